@@ -29,6 +29,7 @@ class Subject:
     def __init__(self, place, activities):
         plates = -(-activities // ACTIVITIES_PER_PLATE)
         environment = lab.environment(readers=["reader1"])
+        environment["x-timeout"] = 10**12
         environment["devices"][0]["spots"] = [f"s{bay}" for bay in range(plates)]
         document = lab.interface(*range(plates)) | {"activities": []}
         files = {"workflow": lab.workflow(STEPS), "environment": environment, "document": document}
@@ -104,12 +105,66 @@ def _restart(subject):
     return "{:.2f} s ({:.2f} s CPU)".format(*subject.restart())
 
 
+def measure_jobs(place, count):
+    """One simulated run takes job after job, each of one plate that the next takes over. It needs refills."""
+    with contextlib.redirect_stderr(io.StringIO()):
+        served = Served(place, "--planner", "cpsat", document=lab.document(**lab.interface(0)))
+    marks, costs, rows = (20, count), [], {}
+    try:
+        served.serve("--speed", 1_000_000)
+        for number in range(2, count + 1):
+            while served.status()["phase"] != "finished":
+                time.sleep(0.005)
+            if number - 1 in marks or number == count:
+                _note_size(served, rows)
+            began = time.perf_counter()
+            answer = served.submit(None, lab.interface(0))
+            assert answer["ok"], answer
+            submitted = time.perf_counter() - began
+            while served.status()["phase"] != "finished":
+                time.sleep(0.005)
+            costs.append((submitted, time.perf_counter() - began))
+        began = time.perf_counter()
+        served.verified_export()
+        rows["`export` of the whole run, and `verify`"] = ["", f"{time.perf_counter() - began:.1f} s"]
+    finally:
+        served.kill()
+    windows = [costs[mark - 11 : mark - 1] for mark in marks]
+    times = {
+        "`submit`, with its new plan": [f"{median(cost[0] for cost in window) * 1000:.0f} ms" for window in windows],
+        "From `submit` to the finish": [f"{median(cost[1] for cost in window) * 1000:.0f} ms" for window in windows],
+    }
+    return {"Job": [f"{mark:,}th" for mark in marks], **times, **rows}
+
+
+def _note_size(served, rows):
+    pid = served.process.pid
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    for name, process in (("Memory of the service", pid), ("Memory of its planning process", children[0])):
+        pages = int(Path(f"/proc/{process}/statm").read_text().split()[1])
+        rows.setdefault(name, []).append(f"{pages * os.sysconf('SC_PAGE_SIZE') / 1e6:.0f} MB")
+    served.kill()
+    began = time.perf_counter()
+    served.serve()
+    rows.setdefault("Restart after `kill -9`", []).append(f"{time.perf_counter() - began:.2f} s")
+
+
+def _print(rows):
+    lines = [f"| {name} | {' | '.join(cells)} |" for name, cells in rows.items()]
+    print(lines[0], "|---|---|---|", *lines[1:], sep="\n")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--idle", type=float, default=10, metavar="SECONDS", help="how long to watch it idle")
     parser.add_argument("--quick", action="store_true", help="leave out the restart with a long history")
     parser.add_argument("--folder", help="where the runs are kept, on the disk to be measured")
+    parser.add_argument("--jobs", type=int, metavar="N", help="instead, compare the N-th job of a run with its 20th")
     arguments = parser.parse_args()
+    if arguments.jobs:
+        with tempfile.TemporaryDirectory(dir=arguments.folder) as place:
+            _print(measure_jobs(Path(place), arguments.jobs))
+        return
     with tempfile.TemporaryDirectory(dir=arguments.folder) as place, contextlib.ExitStack() as stack:
         subjects = []
         for size in (200, 20_000):
@@ -117,8 +172,7 @@ def main():
             subjects.append(Subject(folder, size))
             stack.callback(subjects[-1].served.kill)
         rows = measure(subjects, arguments.idle, not arguments.quick)
-    lines = [f"| {name} | {' | '.join(cells)} |" for name, cells in rows.items()]
-    print(lines[0], "|---|---|---|", *lines[1:], sep="\n")
+    _print(rows)
 
 
 if __name__ == "__main__":

@@ -17,7 +17,7 @@ def test_a_sound_document_is_typed(tmp_path):
     assert job.expansion.arms == ((("Each", 0, "Choose"), "then", ("jobs", 0, "expansion", "arms", 0)),)
     assert job.expansion.loops[0][:3] == (("Clean",), 3, True)
     assert document.inventories == ({"washer": {"buffer": 70}}, 4)
-    assert document.occupied == (("hotel.c", 3, ("occupied", 0)),)
+    assert document.occupied == (("hotel.c", 3, None, ("occupied", 0)),)
     assert document.gaps == (Gap(("Each", "*", "Stop"), ("Each", "*", "Read"), 1, 6, "first", ("x-gaps", 0)),)
     assert document.downtime == (Downtime("operator", 480, 1440, 1440, ("x-downtime", 0)),)
     assert document.deadline == {"first": 240}

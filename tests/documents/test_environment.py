@@ -27,7 +27,9 @@ def test_a_sound_environment_is_typed(tmp_path):
     assert lab.transports[1] == Transport(None, "washer.stage", "hotel.a", 0)
     stage, at = {"plate": "washer.stage"}, ("processes", "wash", "modes", 0)
     assert lab.processes["wash"] == (
-        Mode("gentle", 90, ("washer",), True, stage, stage, {"washer.buffer": 30}, 60, ["wash", "--gentle"], at),
+        Mode(
+            "gentle", 90, ("washer",), True, stage, stage, {"washer.buffer": 30}, 60, ["wash", "--gentle"], None, 0, at
+        ),
     )
     assert [(mode.id, mode.max_wait) for mode in lab.processes["average"]] == [("0", None)]
     assert lab.plain["transporters"] == [{"id": "arm", "x-command": ["move"]}]

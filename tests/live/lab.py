@@ -69,5 +69,10 @@ def two_jobs(**sections):
     return document(jobs=[{"id": "a", **interface(0, 1)}, {"id": "b", **interface(2)}], **sections)
 
 
+def plates(count, **sections):
+    """With no gap, unless `sections` has one."""
+    return document(**{**interface(*range(count)), "x-gaps": []} | sections)
+
+
 def _composite(ports, nodes, returns):
     return {"kind": "composite", "inputs": ports, "outputs": ports, "body": {"nodes": nodes, "returns": returns}}

@@ -1,5 +1,6 @@
 """A run on a clock that the test moves, with no service, and a bench that objects to any collision."""
 
+import json
 import math
 import tempfile
 from pathlib import Path
@@ -8,13 +9,18 @@ from ofplang.schedule import JobInput, verify
 from ofplang.schedule.api.case import read_case
 from ofplang.schedule.api.solving import make_request
 from ofplang.schedule.live.executors import Report
+from ofplang.schedule.live.executors.http import Offering
 from ofplang.schedule.live.replanning.creating import create
 from ofplang.schedule.live.replanning.errands import answer_for
 from ofplang.schedule.live.replanning.exporting import export
+from ofplang.schedule.live.replanning.planning import Search
+from ofplang.schedule.live.replanning.proposals import Situation, Submit
 from ofplang.schedule.live.service.commands import obey
 from ofplang.schedule.live.service.reports import report
 from ofplang.schedule.live.service.run import Run
+from ofplang.schedule.live.service.status import status_of
 from ofplang.schedule.live.state.events import Kind
+from ofplang.schedule.live.state.retirement import OF_A_PAST_JOB
 from ofplang.schedule.live.state.run import Settings
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.log import reading
@@ -26,7 +32,8 @@ class Bench:
     """Which plate is on which spot and which machine is busy, worked out from the events alone."""
 
     def __init__(self):
-        self.plates, self.busy, self.begun, self.entries = {}, {}, set(), {}
+        self.plates, self.busy, self.begun, self.entries, self.failed = {}, {}, set(), {}, set()
+        self.names = {}
 
     def hear(self, event):
         data = event.data
@@ -39,16 +46,28 @@ class Bench:
             self.busy = {machine: work for machine, work in self.busy.items() if work != data["work"]}
             if event.kind == "completed":
                 self._empty(*self._spots(self.entries[data["work"]]))
-        elif event.kind == "retried":
+            else:
+                self.failed.add(data["work"])
+        elif event.kind in ("retried", "skipped") and data["work"] in self.failed:
+            self.failed.remove(data["work"])
             self._empty(*reversed(self._spots(self.entries[data["work"]])))
         elif event.kind == "cleared":
-            self.plates.pop(data["spot"], None)
+            self._empty({data["spot"]})
+        elif event.kind in ("removed", "moved"):
+            assert all(self.names.get(spot, data["object"]) == data["object"] for spot in data["spots"])
+            self._empty({spot for spot in data["spots"] if self.plates.get(spot) == data["job"]})
+            if event.kind == "moved":
+                assert data["spot"] not in self.plates
+                self.plates[data["spot"]], self.names[data["spot"]] = data["job"], data["object"]
+                self.failed.discard(data["failure"])
+        elif event.kind == "submitted":
+            self.plates |= dict.fromkeys(data["job"].get("x-taken-over", ()), data["job"]["id"])
 
     def collect(self, job, left):
         """The job has gone, and whoever withdrew it has taken all but what the run says is left."""
         for spot in [spot for spot, owner in self.plates.items() if owner == job and spot not in left]:
             assert spot.startswith("hotel."), f"{spot} was forgotten"
-            del self.plates[spot]
+            self._empty({spot})
 
     def _start(self, work, entry):
         before, after = self._spots(entry)
@@ -56,15 +75,21 @@ class Bench:
         for spot in after - before:
             assert spot not in self.plates, f"{work} collides on {spot}"
             self.plates[spot] = entry["job"]
+        if name := entry.get("x-object"):
+            assert self.names.get(entry["from_spot"], name) == name, f"{work} takes the wrong plate"
+            self.names[entry["to_spot"]] = name
+        elif entry["kind"] == "processing" and after != before:
+            self.names = {spot: name for spot, name in self.names.items() if spot not in before | after}
         machines = {entry.get("transporter"), entry.get("device"), entry.get("replenisher")} - {None}
         if entry["kind"] != "load" and entry.get("device_access", True):
             machines |= {spot.partition(".")[0] for spot in before | after}
         assert not machines & self.busy.keys(), f"{work} finds a machine busy"
         self.busy |= dict.fromkeys(machines, work)
 
-    def _empty(self, these, but):
+    def _empty(self, these, but=frozenset()):
         for spot in these - but:
-            del self.plates[spot]
+            self.plates.pop(spot, None)
+            self.names.pop(spot, None)
 
     def _spots(self, entry):
         if entry["kind"] == "transport":
@@ -76,6 +101,8 @@ class Bench:
 
 
 class Rehearsal:
+    """It acts as every instrument. Work takes its planned time, times its `stretch`; a rest is left to the run."""
+
     def __init__(self, document=None, environment=None, workflow=None, **settings):
         document, workflow = document or lab.document(), workflow or lab.workflow()
         settings = Settings(**{"planner": "greedy", "drift_seconds": 30} | settings)
@@ -86,14 +113,18 @@ class Rehearsal:
             made = create(folder, case, make_request(settings.planner, None, 5, 0, 1), settings)
             assert made.ok, made.diagnostics
             with reading(folder) as log:
-                self.run, self.events = Run(*log.replay(), takes=lambda *_: False), list(log.events())
-        self.bench, self.stretch, self.failing = Bench(), {}, set()
+                self.run, self.events = Run(*log.replay(), Offering(), self.archive), list(log.events())
+        self.bench, self.stretch, self.failing, self.reasons = Bench(), {}, set(), ()
         self.run.record(Kind.SERVED, {"executor": "http", "simulated": False, "speed": 1})
         self.turn()
 
     @property
     def state(self):
         return self.run.state
+
+    def archive(self, job):
+        of_jobs = (event for event in self.events if event.kind in OF_A_PAST_JOB)
+        return [event for event in of_jobs if job is None or event.data["job"].lower() == job.lower()]
 
     def turn(self):
         self.run.advance()
@@ -109,27 +140,39 @@ class Rehearsal:
         self.turn()
 
     def ask_for_plan(self, proposal=None):
-        """Gives a call that offers the answer to the run, and says whether it was taken."""
+        """Gives a call that offers the answer to the run, and says whether a plan was taken."""
         if proposal is None:
             self.run.take_wish()
-        basis, answer = self.state.seq, answer_for(self.state, self.run.plan, self.run.now, 5, proposal)
+        elif isinstance(proposal, Submit):
+            self.run.retire_finished_jobs()
+        self._hear()
+        situation = Situation(self.state, self.run.plan, self.run.now, self.archive)
+        basis, answer = self.state.seq, answer_for(situation, Search(5), proposal)
         self.reasons = answer.reasons
         self.run.planning += 1
 
         def offer():
             self.run.planning -= 1
-            taken = bool(answer.packed_plan or answer.change) and bool(self.run.adopt(answer, basis, "a test"))
+            before = self.state.plan_seq
+            if proposal is None:
+                self.run.conclude(answer, basis, "a test")
+            elif not answer.reasons:
+                self.run.adopt(answer, basis, "a test")
             self.turn()
-            return taken
+            return self.state.plan_seq > before
 
         return offer
+
+    def propose(self, proposal):
+        return self.ask_for_plan(proposal)()
 
     def step(self, replanning=True):
         """Go to the next thing that happens. False if nothing ever will."""
         if self.run.wish and replanning:
             self.ask_for_plan()()
             return True
-        ends = {work: self._end_of(self.state.attempts[work]) for work in sorted(self.state.running)}
+        running = [self.state.attempts[work] for work in sorted(self.state.running)]
+        ends = {one.key: self._end_of(one) for one in running if one.needs_a_report or one.key in self.failing}
         first = min(ends, key=ends.get, default=None)
         time = min(ends.get(first, math.inf), self.run.next_time())
         if time == math.inf:
@@ -152,22 +195,39 @@ class Rehearsal:
         assert work in self.state.running
         return self
 
+    def status(self):
+        return status_of(self.state, self.run.plan, self.run.now, is_served=True)
+
+    def export(self, job=None):
+        return export(self.state, self.run.plan, int(self.run.now), self.archive, job)
+
     def verified_export(self):
-        document, reasons = export(self.state, self.run.plan, int(self.run.now))
-        jobs = [JobInput(job if "jobs" in document else None, self.state.workflows[job]) for job in self.state.jobs]
+        document, reasons = self.export()
+        submitted = {event.data["job"]["id"]: event.data["workflow"] for event in self.kinds("submitted")}
+        created = self.events[0].data
+        workflows = {job: created["workflows"][place] for job, place in created["workflow_of"].items()} | submitted
+        jobs = [JobInput(job["id"], workflows[job["id"]]) for job in document.get("jobs", ())]
         legs = self.state.settings.max_transport_legs
-        assert verify(document, jobs, self.state.environment, max_transport_legs=legs).errors == [], reasons
+        if document.get("jobs") != []:
+            found = verify(document, jobs or workflows["job1"], self.state.environment, max_transport_legs=legs)
+            assert found.errors == [], (found.errors, reasons)
         return document
 
     def kinds(self, *wanted):
         return [event for event in self.events if event.kind in wanted]
 
+    def completed(self):
+        return [event.data["work"] for event in self.kinds("completed")]
+
     def _hear(self):
         for event in self.run.unwritten()[0]:
+            event = event._replace(data=json.loads(json.dumps(event.data)))
             self.events.append(event)
             self.bench.hear(event)
-        for job in self.state.gone:
+        withdrawn = {event.data["job"] for event in self.kinds("withdrawn")}
+        for job in withdrawn.difference(self.state.jobs):
             self.bench.collect(job, [held["spot"] for held in self.state.terms.get("occupied", ())])
 
     def _end_of(self, attempt):
-        return attempt.start + (attempt.entry["end"] - attempt.entry["start"]) * self.stretch.get(attempt.key, 1)
+        stretch = self.stretch.get(attempt.key, 1)
+        return stretch if stretch == math.inf else attempt.start + (attempt.due - attempt.start) * stretch

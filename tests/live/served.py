@@ -47,11 +47,11 @@ class Served:
     def cli(self, action, *arguments):
         return main(["run", action, str(self.path), *map(str, arguments)])
 
-    def serve(self, *flags, port=0, trust=True, variables=None):
+    def serve(self, *flags, port=0, trust=True, variables=None, **process):
         self.folder.contact.unlink(missing_ok=True)
         words = [sys.executable, "-m", "ofplang.schedule", "run", "serve", self.path, "--port", port, *flags]
         with open(self.place / "serve.err", "a") as err:
-            self.process = subprocess.Popen(map(str, words), stderr=err, env=os.environ | (variables or {}))
+            self.process = subprocess.Popen(map(str, words), stderr=err, env=os.environ | (variables or {}), **process)
         contact = eventually(self._contact)
         self.url, self.port = contact["url"], contact["port"]
         self.http = httpx.Client(base_url=self.url, trust_env=False, timeout=PATIENCE, verify=trust)
@@ -90,6 +90,24 @@ class Served:
 
     def wait_for(self, kind):
         return eventually(lambda: self.events(kind))[-1]
+
+    def to_do(self, kind):
+        return eventually(lambda: [item for item in self.status()["to_do"] if item["kind"] == kind])
+
+    def drive(self, until, **wanted):
+        """Claim work and complete it, up to the piece of that name, which is returned unreported."""
+        while (claimed := self.claim(wait=PATIENCE, **wanted))["work"] != until:
+            assert self.report(claimed).status_code == 200
+        return claimed
+
+    def submit(self, job, document, workflow=None, **more):
+        return self.command("submit", job=job, workflow=workflow or lab.workflow(), document=document, **more)
+
+    def started(self):
+        return [event.data["work"] for event in self.events("started")]
+
+    def steps_done(self):
+        return [event.data["work"] for event in self.events("completed") if "-" not in event.data["work"]]
 
     def verified_export(self):
         assert self.cli("export", "-o", self.place / "record.json") == 0

@@ -1,101 +1,156 @@
-"""Whatever happens in whatever order, nothing collides, the record verifies, and the run can be brought to its end."""
+"""Whatever happens in whatever order, nothing collides, the record verifies, and every plate that can go on does."""
 
+import math
 import os
 from functools import reduce
 from random import Random
 
 import pytest
 
+from ofplang.schedule.live.executors.http import Offering
+from ofplang.schedule.live.replanning.exporting import recent_record
 from ofplang.schedule.live.replanning.proposals import Submit
+from ofplang.schedule.live.replanning.revising import Redo, Skip
 from ofplang.schedule.live.service.run import Run
-from ofplang.schedule.live.service.status import status_of
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.run import State
+from ofplang.schedule.live.store.snapshots import freeze, thaw
+from ofplang.schedule.views import chart_data, render_report
 from tests.live import lab
+from tests.live.judging import needlessly_stopped
 from tests.live.rehearsal import Rehearsal
 
-RUNS = int(os.environ.get("OFP_LIVE_RUNS", 8))
+RUNS = int(os.environ.get("OFP_LIVE_RUNS", 24))
+SPARE_BAYS = ["hotel.s5", "hotel.s6", "hotel.s7"]
 
 
 class Mishaps:
     def __init__(self, seed):
-        self.dice = Random(seed)
-        self.rehearsal = Rehearsal(lab.two_jobs(), *self._lab(seed))
+        self.random = Random(seed)
+        readers = ["reader1", "reader2"][: 1 + seed % 4 // 2]
+        environment = lab.environment(move=(10, 0, 1)[seed % 3], readers=readers)
+        environment["x-routes"].append({"transporter": "arm", "from": "hotel", "to": "hotel", "duration": 5})
+        environment["processes"]["wash"]["x-retries"] = seed % 5 // 4
+        self.workflow = lab.workflow(lab.STEPS if seed % 2 else {"Fill": "dispense", **lab.STEPS})
+        self.rehearsal = Rehearsal(lab.two_jobs(), environment, self.workflow)
         self.offer, self.bays = None, [3, 4]
 
-    def _lab(self, seed):
-        environment = lab.environment(move=(10, 0, 1)[seed % 3])
-        steps = lab.STEPS if seed % 2 else {"Fill": "dispense", **lab.STEPS}
-        self.workflow = lab.workflow(steps)
-        return environment, self.workflow
-
     def happen(self):
-        rehearsal, dice, state = self.rehearsal, self.dice, self.rehearsal.state
-        for work in sorted(state.running):
-            rehearsal.stretch.setdefault(work, dice.choice([1, 1, 1, 1.07, 0.5, 0, 4]))
-        roll = dice.random()
-        if roll < 0.02 and state.running:
-            rehearsal.end(dice.choice(sorted(state.running)), ok=False)
-        elif roll < 0.05 and state.failures:
-            rehearsal.command("retry", work=dice.choice(sorted(state.failures)))
-        elif 0.05 < roll < 0.07:
-            rehearsal.command("down", machine=dice.choice(state.machine_names), duration=dice.choice([None, 1, 90]))
-        elif 0.07 < roll < 0.12:
-            rehearsal.command("up", machine=dice.choice(state.machine_names))
-        elif 0.12 < roll < 0.125 and len(set(state.jobs) - state.leaving) > 1:
-            rehearsal.command("withdraw", job=dice.choice(state.jobs))
-        elif 0.13 < roll < 0.15 and self.bays and not self.offer:
-            release = int(rehearsal.run.now) + dice.choice([0, 0, 50])
-            rehearsal.ask_for_plan(Submit(None, self.workflow, lab.interface(self.bays.pop()), release))()
-        elif 0.15 < roll < 0.16 and not self.offer:
-            rehearsal.run = self._restarted()
-        else:
-            self._plan_slowly()
-            rehearsal.step(replanning=False)
+        rehearsal, random = self.rehearsal, self.random
+        for work in sorted(rehearsal.state.running):
+            rehearsal.stretch.setdefault(work, random.choice([1] * 12 + [1.07, 0.5, 0, 4, 4, math.inf]))
+        rare = [self.fail, self.fail, self.retry, self.retry, self.down, self.up, self.up, self.skip, self.redo]
+        rare += [self.move, self.answer_silence, self.submit, self.restart, random.choice([self.remove, self.withdraw])]
+        (random.choice(rare) if random.random() < 0.25 else self.go_on)()
 
-    def _plan_slowly(self):
+    def go_on(self):
         if self.offer is None and self.rehearsal.run.wish:
             self.offer = self.rehearsal.ask_for_plan()
-        if self.offer and self.dice.random() < 0.5:
+        if self.offer and self.random.random() < 0.5:
             self.settle()
+        self.rehearsal.step(replanning=False)
 
     def settle(self):
         offer, self.offer = self.offer, None
-        if offer and not offer() and not self.rehearsal.reasons:
-            self.rehearsal.ask_for_plan()()
+        return offer and offer()
 
-    def _restarted(self):
-        state = reduce(apply, self.rehearsal.events, State())
-        assert state == self.rehearsal.state
-        run = Run(state, self.rehearsal.run.plan, takes=lambda *_: False)
-        run.now = self.rehearsal.run.now
-        return run
+    def one_of(self, choices):
+        return self.random.sample(sorted(choices), min(1, len(choices)))
+
+    def fail(self):
+        for work in self.one_of(self.rehearsal.state.running):
+            self.rehearsal.end(work, ok=False)
+
+    def retry(self):
+        for work in self.one_of(self.rehearsal.state.failures):
+            self.rehearsal.stretch.pop(work, None)
+            self.rehearsal.command("retry", work=work)
+
+    def answer_silence(self):
+        for work in self.one_of(self.rehearsal.state.overdue):
+            self.rehearsal.command(self.random.choice(["done", "fail"]), work=work)
+
+    def down(self):
+        machine = self.random.choice(self.rehearsal.state.machine_names)
+        self.rehearsal.command("down", machine=machine, duration=self.random.choice([None, 1, 90]))
+
+    def up(self):
+        for machine in self.one_of([one["id"] for one in self.rehearsal.status()["machines"] if one["outage"]]):
+            self.rehearsal.command("up", machine=machine)
+
+    def withdraw(self):
+        for job in self.one_of(self.rehearsal.state.jobs[1:]):
+            self.rehearsal.command("withdraw", job=job)
+
+    def remove(self):
+        for plate in self.one_of([one["plate"] for one in self.rehearsal.status()["plates"]]):
+            self.rehearsal.command("remove", plate=plate)
+
+    def move(self):
+        for plate in self.one_of([one["plate"] for one in self.rehearsal.status()["plates"]]):
+            self.rehearsal.command("move", plate=plate, spot=self.random.choice(SPARE_BAYS))
+
+    def skip(self):
+        self.settle()
+        for work in self.one_of([one["next"] for one in self.rehearsal.status()["plates"] if one["next"]]):
+            self.rehearsal.propose(Skip(work))
+
+    def redo(self):
+        self.settle()
+        for work in self.one_of([work for work in self.rehearsal.completed() if "-" not in work][-3:]):
+            self.rehearsal.propose(Redo(work))
+
+    def submit(self):
+        """A new plate, or one that has been delivered."""
+        self.settle()
+        delivered = [one["spots"][0] for one in self.rehearsal.status()["plates"] if one["state"] == "delivered"]
+        bays = [int(spot[-1]) for spot in self.one_of(delivered)] or self.bays[-1:]
+        release = int(self.rehearsal.run.now) + self.random.choice([0, 0, 50])
+        if bays and self.rehearsal.propose(Submit(None, self.workflow, lab.interface(*bays), release)):
+            self.bays = [bay for bay in self.bays if bay not in bays]
+
+    def restart(self):
+        rehearsal = self.rehearsal
+        self.settle()
+        state = reduce(apply, rehearsal.events, State())
+        assert thaw(freeze(state)) == state == thaw(freeze(rehearsal.state))
+        now, rehearsal.run = rehearsal.run.now, Run(state, rehearsal.run.plan, Offering(), rehearsal.archive)
+        rehearsal.run.now = now
+        rehearsal.turn()
 
     def mend_everything(self):
         rehearsal = self.rehearsal
-        self.settle()
-        rehearsal.go()
+        rehearsal.stretch.clear()
         for machine in rehearsal.state.machine_names:
             rehearsal.command("up", machine=machine)
-        for work in sorted(rehearsal.state.failures):
-            rehearsal.command("retry", work=work)
-        for held in rehearsal.state.terms.get("occupied", ()):
-            rehearsal.command("clear", spot=held["spot"])
+        rehearsal.go()
+        for item in rehearsal.status()["to_do"]:
+            if item["kind"] in ("failed", "refill_failed"):
+                assert rehearsal.command("retry", work=item["work"]).ok
+            elif item["kind"] == "clear":
+                assert rehearsal.command("clear", spot=item["spot"]).ok
 
 
-@pytest.mark.parametrize("seed", [*range(RUNS), 121])
+@pytest.mark.parametrize("seed", range(RUNS))
 def test_a_run_full_of_mishaps(seed):
     mishaps = Mishaps(seed)
     rehearsal = mishaps.rehearsal
-    for count in range(120):
+    for count in range(mishaps.random.randint(40, 200)):
         mishaps.happen()
-        if count % 12 == seed % 12:
-            rehearsal.verified_export()
-            status_of(rehearsal.state, rehearsal.run.plan, rehearsal.run.now, is_served=True)
+        if count % 20 == seed % 20:
+            render_report(rehearsal.verified_export())
+            chart_data(recent_record(rehearsal.state, rehearsal.run.plan, int(rehearsal.run.now), rehearsal.archive))
+    mishaps.settle()
+    rehearsal.go()
+    assert rehearsal.state.no_plan == ()
+    assert needlessly_stopped(rehearsal.status(), rehearsal.verified_export(), rehearsal.state.environment) == []
+
     mishaps.mend_everything()
-    assert rehearsal.go().state.finished, rehearsal.reasons
+    assert rehearsal.go().state.finished, (rehearsal.reasons, rehearsal.status()["to_do"])
     record = rehearsal.verified_export()
-    assert {entry["status"] for entry in record["activities"] if entry["kind"] != "replenishment"} == {"completed"}
+    removed = {(entry.get("job"), f"{entry['object'][7:-1]}") for entry in record.get("x-removed", ())}
     steps = [entry for entry in record["activities"] if entry["kind"] == "processing"]
+    steps = [step for step in steps if (step.get("job"), str(step["node"][1])) not in removed]
+    assert {step["status"] for step in steps} <= {"completed"}
     stops = {(step["job"], step["node"][1]): step["end"] for step in steps if step["node"][2] == "Stop"}
-    assert all(s["start"] >= stops[s["job"], s["node"][1]] + 15 for s in steps if s["node"][2] == "Read")
+    assert all(s["start"] >= stops.get((s["job"], s["node"][1]), -15) + 15 for s in steps if s["node"][2] == "Read")

@@ -62,3 +62,42 @@ def test_a_reader_signs_in_and_gets_no_controls(create, page):
     assert page.locator("#controls button, aside button").count() == 0
     page.get_by_role("link", name="API").click()
     expect(page.locator("#routes")).to_contain_text("machine in the body: string, required")
+
+
+def test_an_operator_moves_skips_redoes_and_removes(create, page):
+    served = create(document=lab.plates(2)).serve("--speed", 5000, "--executor-option", "fail=*/Each.*.Wash")
+    answers = ["hotel.s7", "washed by hand", "cracked", "blurred"]
+    page.on("dialog", lambda dialog: dialog.accept(answers.pop(0)))
+    served.wait_for("stalled")
+    page.goto(served.folder.sign_in_page.as_uri())
+    to_do = page.locator("#to-do")
+    expect(to_do).to_contain_text("plates[1] of job job1 cannot go on, as washer.stage holds plates[0]")
+    to_do.get_by_role("button", name="Move job1/plates[0] from washer.stage", exact=True).click()
+    expect(to_do).to_contain_text("job1/Each.1.Wash failed")
+    to_do.get_by_role("button", name="Skip job1/Each.1.Wash").click()
+    expect(page.locator("#history")).to_contain_text("job1/Each.1.Wash is skipped: washed by hand")
+    page.locator("#plates").get_by_role("button", name="Remove job1/plates[0] from hotel.s7").click()
+    expect(page.locator("#phase")).to_have_text("finished")
+    page.get_by_role("button", name="Redo job1/Each.1.Read").click()
+    expect(page.locator("#attempts")).to_contain_text("attempt 2")
+    assert served.verified_export()["x-removed"][0]["reason"] == "cracked"
+
+
+def test_a_second_click_does_not_act_on_what_has_moved_under_the_pointer(create, page):
+    occupied = [{"spot": f"hotel.s{bay}", "since": 0} for bay in (6, 7)]
+    served = create(document=lab.document(occupied=occupied)).serve("--executor", "http")
+    page.add_init_script("Object.defineProperty(Event.prototype, 'timeStamp', {value: 0})")  # every click is soon after
+    page.goto(served.folder.sign_in_page.as_uri())
+    box = page.get_by_role("button", name="Cleared hotel.s6").bounding_box()
+    page.mouse.click(box["x"] + 5, box["y"] + 5)
+    expect(page.locator("#to-do")).not_to_contain_text("hotel.s6")
+    page.mouse.click(box["x"] + 5, box["y"] + 5)
+    expect(page.locator("#notice")).to_contain_text("that click did nothing")
+
+    box = page.get_by_role("button", name="Pause").bounding_box()
+    page.mouse.click(box["x"] + 5, box["y"] + 5)
+    expect(page.locator("#phase")).to_have_text("paused")
+    page.mouse.click(box["x"] + 5, box["y"] + 5)
+    page.get_by_role("button", name="Cleared hotel.s7").press("Enter")
+    expect(page.locator("#to-do")).not_to_contain_text("hotel.s7")
+    assert [event.kind for event in served.events("cleared", "paused", "resumed")] == ["cleared", "paused", "cleared"]

@@ -1,5 +1,6 @@
 """What is released when, and which plans may take over."""
 
+import math
 import pickle
 
 import pytest
@@ -13,6 +14,7 @@ from tests.live import lab
 from tests.live.rehearsal import Rehearsal
 
 FIRST_MOVE, FIRST_STEP = "job1/move-Each.0.Add-plate", "job1/Each.0.Add"
+PATIENT = {"x-timeout": 10**6}
 
 
 def starts(rehearsal):
@@ -35,9 +37,9 @@ def test_nothing_starts_before_its_planned_time():
     assert "ended early" in rehearsal.run.wish
 
 
-@pytest.mark.parametrize("late", [FIRST_MOVE, "job1/Each.0.Incubate", "job1/Each.1.Wash", "job1/Each.0.Stop"])
+@pytest.mark.parametrize("late", [FIRST_MOVE, "job1/Each.1.Wash", "job1/Each.0.Stop"])
 def test_late_work_holds_back_what_follows_it_even_with_no_replan(late):
-    rehearsal = Rehearsal()
+    rehearsal = Rehearsal(environment=lab.environment() | PATIENT)
     rehearsal.stretch[late] = 50
     rehearsal.go(replanning=False)
     assert starts(rehearsal).keys() == rehearsal.run.plan.tasks.keys()
@@ -47,7 +49,7 @@ def test_late_work_holds_back_what_follows_it_even_with_no_replan(late):
 
 
 def test_a_step_waits_for_the_data_that_it_reads():
-    workflow, environment = lab.workflow({"Read": "read"}), lab.environment()
+    workflow, environment = lab.workflow({"Read": "read"}), lab.environment() | PATIENT
     number = {"value": {"type": "Float", "phase": "data"}}
     workflow["processes"]["read"]["outputs"] |= number
     workflow["processes"]["fit"] = {"kind": "atomic", "inputs": number, "outputs": {}}
@@ -110,11 +112,10 @@ def test_a_busy_lab_takes_up_a_plan_that_agrees_with_what_has_started():
 def test_a_plan_is_dropped_if_work_has_started_that_it_has_differently():
     rehearsal = Rehearsal()
     reader = rehearsal.run.plan.tasks["job1/Each.0.Read"].entry["devices"][0]
-    rehearsal.command("down", machine=reader, duration=1)
     rehearsal.go_until_running("job1/Each.0.Stop", replanning=False)
     rehearsal.command("down", machine=reader, until=int(rehearsal.run.now) + 45)
     offer, plan = rehearsal.ask_for_plan(), rehearsal.state.plan_seq
-    rehearsal.stretch["job1/Each.0.Stop"] = 5
+    rehearsal.stretch["job1/Each.0.Stop"] = 3
     rehearsal.go_until_running("job1/Each.0.Read", replanning=False)
     assert not offer()
     assert rehearsal.state.plan_seq == plan
@@ -128,38 +129,32 @@ def test_a_plan_is_dropped_after_a_failure_that_it_did_not_know_of():
     assert not offer()
 
 
-def test_what_a_stopped_job_left_blocks_its_spot_until_a_person_has_cleared_it():
+def test_what_a_withdrawn_job_left_blocks_its_spot_until_a_person_has_cleared_it():
     rehearsal = Rehearsal(lab.two_jobs())
     washes = [key for key in rehearsal.run.plan.tasks if key.endswith("Wash")]
     job = washes[0][0]
     rehearsal.failing.add(washes[0])
     assert rehearsal.go().state.stalled
-    assert "washer.stage" in rehearsal.reasons[0] or "washer.stage" in rehearsal.reasons[-1]
-    assert {entry["status"] for entry in rehearsal.verified_export()["activities"]} == {
-        "completed",
-        "failed",
-        "cancelled",
-    }
-    assert "withdraw it first" in rehearsal.command("clear", spot="washer.stage").message
+    assert f"washer.stage holds plates[0] of job {job}" in rehearsal.kinds("stalled")[0].data["reasons"][-1]
+    statuses = {entry["status"] for entry in rehearsal.verified_export()["activities"]}
+    assert statuses == {"completed", "failed", "cancelled"}
+    assert "`move` or `remove` that plate" in rehearsal.command("clear", spot="washer.stage").message
     assert rehearsal.command("withdraw", job=job).ok
     assert not rehearsal.go().state.finished
     assert not starts(rehearsal).keys() & washes[1:]
-    assert rehearsal.command("clear", spot="washer.stage").ok
+    for held in rehearsal.state.terms["occupied"]:
+        assert rehearsal.command("clear", spot=held["spot"]).ok
     assert rehearsal.go().state.finished
     assert rehearsal.verified_export()["inventories"]["at"] > 0
 
 
-def test_a_spot_that_a_plan_counts_on_being_cleared_stays_blocked():
+def test_the_plate_that_a_withdrawn_jobs_running_step_leaves_keeps_its_spot():
     environment = lab.environment(readers=["reader1"])
     document = lab.two_jobs(**{"x-gaps": []})
     document["jobs"][1]["release"] = 400
     rehearsal = Rehearsal(document, environment, lab.workflow({"Incubate": "incubate", "Read": "read"}))
-    rehearsal.go(lambda: {"a/Each.0.Read", "a/Each.1.Incubate"} <= rehearsal.state.running)
-    rehearsal.end("a/Each.1.Incubate", ok=False)
-    assert rehearsal.ask_for_plan()()
-    assert [entry["spot"] for entry in rehearsal.run.plan.document["meta"]["must_clear"]] == ["reader1.stage"]
-    assert "b/move-Each.0.Read-plate" not in starts(rehearsal.go())
-    rehearsal.command("withdraw", job="a")
+    rehearsal.go_until_running("a/Each.0.Read").command("withdraw", job="a")
+    assert "b/move-Each.0.Incubate-plate" not in starts(rehearsal.go())
     rehearsal.command("clear", spot="reader1.stage")
     assert rehearsal.go().state.finished
 
@@ -183,10 +178,10 @@ def test_inputs_on_a_spot_that_other_work_needs_first_wait_for_a_person():
     rehearsal.go_until_running("b/load-inputs")
     assert rehearsal.run.now >= 200
     assert not rehearsal.kinds("no_plan")
-    rehearsal.run.now += 1000
-    rehearsal.ask_for_plan()()
+    rehearsal.stretch["b/load-inputs"] = math.inf
+    assert "a/deliver-plates.0" in rehearsal.go().completed()
     assert "b/move-Each.0.Add-plate" not in starts(rehearsal)
-    assert "b/load-inputs" not in (rehearsal.run.wish or "")
+    assert rehearsal.command("done", work="b/load-inputs").ok
     assert rehearsal.go().state.finished
     rehearsal.verified_export()
 
@@ -198,7 +193,7 @@ def test_a_job_cannot_arrive_on_a_spot_that_is_taken():
 
 
 def test_a_limit_that_is_missed_by_less_than_the_drift_is_told_of_at_once():
-    rehearsal = Rehearsal(lab.document(**lab.interface(0)), drift_seconds=10_000)
+    rehearsal = Rehearsal(lab.document(**lab.interface(0)), lab.environment() | PATIENT, drift_seconds=10_000)
     rehearsal.go_until_running("job1/Each.0.Incubate")
     rehearsal.command("pause")
     rehearsal.go(replanning=False).run.now += 150
@@ -206,8 +201,6 @@ def test_a_limit_that_is_missed_by_less_than_the_drift_is_told_of_at_once():
     rehearsal.run.take_wish()
     rehearsal.stretch["job1/move-Each.0.Read-plate"] = 30
     rehearsal.go_until_running("job1/Each.0.Read")
-    assert "too late for a limit" in rehearsal.run.wish
-    rehearsal.go()
     misses = [(event.data["kind"], event.data["actual"]) for event in rehearsal.kinds("limit_missed")]
     assert sorted(misses) == [("gap", 300), ("max_wait", 150)]
 

@@ -10,6 +10,7 @@ import pytest
 
 from ofplang.schedule.cli import main
 from tests.live import lab
+from tests.live.served import Instrument, eventually
 
 STORED = Path(__file__).with_name("stored-by-1.0.sqlite")
 
@@ -41,15 +42,47 @@ def test_a_run_stored_by_release_1_0_carries_on(create, capsys):
     assert {entry["status"] for entry in served.verified_export()["activities"]} == {"completed"}
 
 
+def test_a_run_that_release_1_0_had_given_up_on_is_upgraded_and_finishes(create, capsys):
+    """Real instruments served it. Job c was withdrawn, a failure stopped all of job a, and b's rest was claimed."""
+    served = create()
+    shutil.rmtree(served.path)
+    served.path.mkdir()
+    shutil.copy(STORED.with_name("stalled-by-1.0.sqlite"), served.folder.database)
+    before = served.events()
+    assert served.cli("status") == served.cli("export", "--job", "c", "-o", served.place / "c.json") == 0
+    assert [entry["status"] for entry in json.loads((served.place / "c.json").read_text())["activities"]] == 2 * [
+        "completed"
+    ]
+    assert version_of(served) == 1
+
+    served.serve("--speed", 2000)
+    instrument = Instrument(served)
+    assert version_of(served) == 2
+    assert served.command("done", work="b/Each.0.Incubate")["ok"]
+    eventually(lambda: {"a/Each.1.Read", "b/Each.0.Read"} <= set(served.steps_done()))
+    assert served.command("retry", work="a/Each.0.Incubate")["ok"]
+    served.wait_for("finished")
+    instrument.close()
+    assert served.events()[: len(before)] == before
+    record = served.verified_export()
+    assert {entry["status"] for entry in record["activities"]} == {"completed"}
+    assert [(job["id"], job["state"]) for job in record["x-past-jobs"]] == [("c", "withdrawn")]
+
+
+def version_of(served):
+    with closing(sqlite3.connect(served.folder.database)) as connection:
+        return connection.execute("PRAGMA user_version").fetchone()[0]
+
+
 def test_a_log_of_another_version_or_no_log_is_refused(create, capsys):
     served = create()
     with closing(sqlite3.connect(served.folder.database)) as connection:
-        connection.execute("PRAGMA user_version = 2")
+        connection.execute("PRAGMA user_version = 3")
     assert served.cli("status") == 2
     served.folder.database.write_text("not a database" * 100)
     assert served.cli("status") == main(["run", "status", str(served.place)]) == 2
     err = capsys.readouterr().err
-    assert all(words in err for words in ("has version 2", "not a database", "is not a run"))
+    assert all(words in err for words in ("has version 3", "not a database", "is not a run"))
 
 
 def test_clean_removes_only_a_stopped_runs_own_files(create, tmp_path):

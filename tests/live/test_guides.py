@@ -9,6 +9,7 @@ import yaml
 from ofplang.schedule.cli import command_parser
 from ofplang.schedule.live.hooks.settings import read_hooks
 from tests.live import lab
+from tests.live.served import PATIENCE, eventually
 
 ROOT = Path(__file__).parents[2]
 GUIDE, REFERENCE = ((ROOT / "docs" / name).read_text() for name in ("live.md", "live-api.md"))
@@ -25,6 +26,21 @@ def test_the_guides_commands_run(tmp_path):
     assert {entry["status"] for entry in yaml.safe_load((tmp_path / "record.yaml").read_text())["activities"]} == {
         "completed"
     }
+
+
+def test_the_recovery_guides_day_finishes_without_its_cracked_plate(tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    lines = re.findall(r"^ofp-schedule (.*)", (ROOT / "docs/recovery.md").read_text(), re.MULTILINE)
+    faster = (line.replace("--speed 60", "--speed 20000 --port 0 --exit-when-done") for line in lines)
+    create, serve, status, remove = ([sys.executable, "-m", "ofplang.schedule", *shlex.split(line)] for line in faster)
+    subprocess.run(create, cwd=tmp_path, check=True)
+    with subprocess.Popen(serve, cwd=tmp_path) as service:
+        try:
+            eventually(lambda: "Each.2.Read failed" in subprocess.check_output(status, cwd=tmp_path, text=True))
+            subprocess.run(remove, cwd=tmp_path, check=True)
+            assert service.wait(PATIENCE) == 0
+        finally:
+            service.kill()
 
 
 def test_the_guide_names_every_action_and_the_options_of_create_and_serve():

@@ -10,15 +10,17 @@ from http.server import BaseHTTPRequestHandler
 import pytest
 
 from ofplang.schedule.diagnostics import Refused
+from ofplang.schedule.live.hooks.actions import call_webhook
 from ofplang.schedule.live.hooks.settings import read_hooks
 from tests.live import lab
-from tests.live.served import PATIENCE
+from tests.live.served import PATIENCE, eventually
 
 
 class Webhook(BaseHTTPRequestHandler):
     def do_POST(self):
         self.server.got.append((self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
-        self.send_response_only(500 if "broken" in self.path else 204)
+        self.send_response_only(500 if "broken" in self.path else 302 if "moved" in self.path else 204)
+        self.send_header("Location", "/elsewhere")
         self.end_headers()
 
 
@@ -26,6 +28,10 @@ class Smtp(socketserver.StreamRequestHandler):
     def handle(self):
         self.wfile.write(b"220 ready\r\n")
         for line in self.rfile:
+            self.server.heard.append(line.decode().strip())
+            if b"<gone@" in line:
+                self.wfile.write(b"550 no such user\r\n")
+                continue
             if line.upper().startswith(b"DATA"):
                 self.wfile.write(b"354 go on\r\n")
                 letter = b"".join(iter(self.rfile.readline, b".\r\n"))
@@ -36,7 +42,7 @@ class Smtp(socketserver.StreamRequestHandler):
 @contextmanager
 def listening(handler):
     with socketserver.ThreadingTCPServer(("127.0.0.1", 0), handler) as server:
-        server.got, server.port = [], server.server_address[1]
+        server.got, server.heard, server.port = [], [], server.server_address[1]
         threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
         yield server
         server.shutdown()
@@ -70,6 +76,34 @@ def test_each_action_on_a_failure_and_a_stall(create, tmp_path):
     assert faults.keys() == {4, 5, 6}
     assert (faults[4], faults[6]) == ("the server answered 500", "timed out")
     assert "secret" not in served.said + repr(served.events())
+
+
+def test_an_email_has_an_id_and_a_proper_greeting_and_refused_recipients_are_reported(create):
+    with listening(Smtp) as mail:
+        recipients = (["a@lab.test", "gone@lab.test"], "gone@lab.test")
+        hooks = [{"on": "failure", "email": letter_by(mail.port, security="none", to=to)} for to in recipients]
+        served = create(hooks=hooks).serve("--executor", "http")
+        served.report(served.claim(), "failed")
+        outcomes = eventually(lambda: served.events("hook")[1:] and served.events("hook"))
+    assert all("refused gone@lab.test (550 no such user)" in event.data["message"] for event in outcomes)
+    (letter,) = mail.got
+    assert letter["Message-ID"].endswith("@lab.test>")
+    assert all("." in line for line in mail.heard if line.startswith("ehlo"))
+
+
+def test_a_webhook_goes_by_the_proxy_unless_it_is_exempt_or_on_this_computer(monkeypatch):
+    """Every name is resolved to the loopback address here."""
+    with listening(Webhook) as proxy, listening(Webhook) as web:
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.port}")
+        monkeypatch.setenv("no_proxy", "inside.test")
+        resolve = socket.getaddrinfo
+        monkeypatch.setattr(socket, "getaddrinfo", lambda _, *more: resolve("127.0.0.1", *more))
+        for host in ("outside.test", "inside.test", "127.0.0.1"):
+            call_webhook(f"http://{host}:{web.port}/{host}", {}, PATIENCE)
+        with pytest.raises(OSError, match="answered 302"):
+            call_webhook(f"http://127.0.0.1:{web.port}/moved", {}, PATIENCE)
+    assert [path for path, _ in proxy.got] == [f"http://outside.test:{web.port}/outside.test"]
+    assert [path for path, _ in web.got] == ["/inside.test", "/127.0.0.1", "/moved"]
 
 
 def test_a_hook_that_hangs_holds_nothing_up(create):

@@ -33,7 +33,7 @@ def test_a_chain_allows_each_fewest_move_path_once_and_no_other(edges, origins, 
     written = lab() | {"devices": devices, "transports": rows, "replenishments": [], "processes": {}}
     numbered = Lab(read_environment(written))
     source, target = (tuple(Mode(1, (), (spot,), (spot,)) for spot in ends) for ends in (origins, destinations))
-    chain = Chains(numbered, Capabilities(numbered, {}), most).between(source, 0, target, 0)
+    chain = Chains(numbered, Capabilities(numbered, {}, ()), most).between(source, 0, target, 0)
     wanted = [path for a in origins for b in destinations for path in shortest_paths(edges, a, b, most)]
     assert (chain is None) == (not wanted)
     if chain is None:

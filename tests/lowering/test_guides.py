@@ -9,6 +9,7 @@ import yaml
 from ofplang.schedule import schedule
 from ofplang.schedule.cli import main
 from ofplang.schedule.lowering.limits.downtime import MOST_REPEATS, MOST_REPEATS_IN_ALL
+from tests.live import lab
 from tests.lowering.building import at
 
 REPLANNING, LIMITS = (
@@ -20,7 +21,8 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", page, re.DOTALL)
 
 
-FILES = dict(zip(["workflow.yaml", "env.yaml", "start.yaml", "status.yaml"], blocks(REPLANNING, "yaml"), strict=True))
+*WORKED_EXAMPLE, KEEP_GOING, INTERVENTIONS = blocks(REPLANNING, "yaml")
+FILES = dict(zip(["workflow.yaml", "env.yaml", "start.yaml", "status.yaml"], WORKED_EXAMPLE, strict=True))
 WORKFLOW, ENVIRONMENT, START, _ = map(yaml.safe_load, FILES.values())
 WAIT, GAP, DEADLINE, DOWNTIME, MISSED = map(yaml.safe_load, blocks(LIMITS, "yaml"))
 
@@ -68,6 +70,15 @@ def test_a_limit_is_hard_on_a_first_plan_and_soft_on_a_replan():
     report = planned(at(70, planned(START | GAP).plan) | {"now": 200})
     assert report.plan["meta"]["limits_missed"] == MISSED["meta"]["limits_missed"]
     assert "limit_missed" in [found.code for found in report.diagnostics]
+
+
+def test_the_keys_of_a_recovery_leave_out_what_they_name():
+    document = lab.plates(3, now=900) | yaml.safe_load(KEEP_GOING + INTERVENTIONS)
+    plan = schedule(lab.workflow(), lab.environment(), document_path=document, planner="greedy").plan
+    steps = [entry["node"][1:] for entry in plan["activities"] if "node" in entry and "status" not in entry]
+    assert sorted(steps) == sorted(
+        [plate, step] for plate in (0, 1) for step in lab.STEPS if (plate, step) != (1, "Wash")
+    )
 
 
 def test_the_limits_on_repeating_downtime_are_stated():

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ofp_verifier.case import Case
+from ofp_verifier.cautions import cautions
 from ofp_verifier.question import Data, Settings, Work
 from ofp_verifier.rules import CHECKS
 from ofp_verifier.violation import Violation
 
-__all__ = ["Settings", "Violation", "Work", "verify"]
+__all__ = ["Settings", "Violation", "Work", "cautions", "verify"]
 
 
 def verify(

@@ -26,15 +26,20 @@ class Case:
         entries = enumerate(document.get("activities", ()))
         self.reported = Timetable((pair for pair in entries if pair[1].get("status", "pending") != "pending"), self.lab)
         """The document's history, that of withdrawn jobs included. Its positions are not the plan's."""
+        self.keep_going = document.get("x-keep-going") is True
         stopped = {fact.job for fact in self.reported.of_jobs if fact.status in ("failed", "cancelled")}
+        stopped = set() if self.keep_going else stopped
         self.jobs = [Job(id, work, *self._terms_and_release(id), id in stopped) for id, work in works.items()]
         self.live = [job for job in self.jobs if not job.stopped]
         self.repeated: list[tuple[Step, Step]] = []
         self.strays: list[Step | Leg] = []
         """Activities that no job's work calls for."""
         self._line_up()
-        self.journeys = [journey for job in self.live for journey in job.journeys]
-        """Those of the jobs that have not stopped."""
+        for job in self.jobs if self.keep_going else ():
+            removed = document.get("x-removed", ())
+            job.find_halts({entry["object"] for entry in removed if entry.get("job") in (job.id, None)})
+        self.journeys = [journey for job in self.live for journey in job.journeys if journey not in job.halted]
+        """Those that go on, of the jobs that have not stopped."""
 
     def _terms_and_release(self, id: str | None) -> tuple[Data, int]:
         if id is None:
@@ -68,8 +73,12 @@ class Case:
         """When each job's work ends. A job that has stopped, or has nothing to do, has no completion."""
         completions = {}
         for job in self.live:
-            ends = [step.end for step in job.steps if step]
-            ends += [journey.delivery.end for journey in job.journeys if journey.legs and not journey.target]
+            ends = [step.end for step in job.steps if step and step.status != "cancelled"]
+            for journey in job.journeys:
+                last = journey.delivery if journey.legs and not journey.target else None
+                if journey in job.halted and (last is None or last.status == "cancelled"):
+                    last = journey.behind
+                ends += [last.end] if last else []
             if ends:
                 completions[job.id] = max(ends)
         return completions

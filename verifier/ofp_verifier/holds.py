@@ -36,7 +36,9 @@ def claims(case: Case, jobs: Collection[str | None]) -> list[Claim]:
         terms = case.document if job is None else case.roster.get(job, {})
         collected = job in case.settings.withdraw
         left = [*_never_moved(terms, steps[job], legs[job], case.now), *_moved(terms, steps[job], legs[job], collected)]
-        found += [Claim(job, *place) for place in left]
+        removed = [entry for entry in case.document.get("x-removed", ()) if entry.get("job") == job]
+        freed = {spot: entry.get("at", case.now) for entry in removed for spot in entry.get("spots", ())}
+        found += [Claim(job, spot, since, running) for spot, since, running in left if since > freed.get(spot, -1)]
     return found
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
 from operator import attrgetter
 from typing import Any
 
 from ofp_verifier.question import Arc, Data, NodePath, Work
-from ofp_verifier.timetable import STARTED, ArcKey, Leg, Step, of_job
+from ofp_verifier.timetable import STARTED, ArcKey, Leg, Step, leads_nowhere, of_job
 
 Bindings = dict[tuple[str, tuple[int, ...]], str]
 """The spot of each (port, element index) at a workflow's boundary."""
@@ -82,6 +83,15 @@ class Journey:
         arrivals = (leg for leg in self.legs if leg.status == "completed" and self.goal in (None, leg.destination))
         return next(arrivals, self.legs[-1])
 
+    @property
+    def resting_spots(self) -> list[str]:
+        """Where its Object stays if it goes no further: nowhere if it is never made, both ends of a failed move."""
+        if self.behind:
+            unsure = [self.behind.origin] if leads_nowhere(self.behind) else []
+            return [*unsure, self.behind.destination]
+        is_made = self.source is None or self.source.status != "cancelled"
+        return [self.origin] if self.origin and is_made else []
+
 
 class Job:
     def __init__(self, id: str | None, work: Work, terms: Data, release: int, stopped: bool) -> None:
@@ -97,11 +107,49 @@ class Job:
         """The plan's activity for each of the work's steps."""
         self.journeys: list[Journey] = []
         """One for each of the work's arcs."""
+        self.halted: set[Journey] = set()
+        """Under `x-keep-going`, those that go no further."""
+        self.gone: set[Journey] = set()
+        """Those of Objects that have been removed, or will never be made."""
+        self.dropped: set[int] = set()
+        """The positions in `steps` of the work that was for those alone."""
 
     def take(self, steps: dict[NodePath, Step], legs: dict[ArcKey, list[Leg]]) -> None:
         """Takes its own activities out of those that bear its name."""
         self.steps = [steps.pop(node, None) for node, _ in self.work.steps]
         self.journeys = [Journey(self, arc, legs.pop(arc_key(arc), [])) for arc in self.work.arcs]
+
+    def find_halts(self, removed: Collection[str]) -> None:
+        self.gone = {journey for journey in self.journeys if journey.arc[2] in removed}
+        if self.gone:
+            self._drop_steps()
+        self.halted = self.gone | {
+            journey
+            for journey in self.journeys
+            if any(map(leads_nowhere, [journey.source, *journey.legs]))
+            or (journey.target and journey.target.status == "cancelled")
+        }
+
+    def _drop_steps(self) -> None:
+        taken: dict[int, list[Journey]] = defaultdict(list)
+        given: dict[int, list[Journey]] = defaultdict(list)
+        read: dict[int, list[int]] = defaultdict(list)
+        for journey in self.journeys:
+            given[journey.arc[0][0]].append(journey)
+            taken[journey.arc[1][0]].append(journey)
+        for before, after in self.work.precedences:
+            read[after].append(before)
+        for number, step in enumerate(self.steps):
+            if step and step.status in ("running", "completed"):
+                continue
+            if taken[number]:
+                is_dropped = self.gone.issuperset(taken[number])
+            else:
+                makes_nothing = bool(given[number]) and self.gone.issuperset(given[number])
+                is_dropped = makes_nothing or (bool(read[number]) and self.dropped.issuperset(read[number]))
+            if is_dropped:
+                self.dropped.add(number)
+                self.gone.update(given[number])
 
 
 def arc_key(arc: Arc) -> ArcKey:

@@ -77,6 +77,15 @@ Activity = Step | Leg | Refill
 """Whatever takes a machine's time."""
 
 
+def is_overdue(activity: Activity) -> bool:
+    return activity.status == "running" and activity.entry.get("x-overdue") is True
+
+
+def leads_nowhere(activity: Activity | None) -> bool:
+    """Whether nothing can be planned to follow it."""
+    return activity is not None and (activity.status in ("failed", "cancelled") or is_overdue(activity))
+
+
 class Timetable:
     def __init__(self, entries: Iterable[tuple[int, Data]], lab: Lab) -> None:
         self.steps: list[Step] = []

@@ -59,6 +59,8 @@ def _particulars(activity: Activity, case: Case) -> dict[str, object]:
 
 def check_stopped_jobs(case: Case) -> Iterator[Violation]:
     """A stopped job's unstarted work is cancelled, when the last of its running work ends. Nothing else is."""
+    if case.keep_going:
+        return
     stops = {job.id: case.now for job in case.jobs if job.stopped}
     for fact in case.reported.of_jobs:
         if fact.status == "running" and fact.job in stops:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ofp_verifier.case import Case
 from ofp_verifier.jobs import Job, Journey
 from ofp_verifier.question import Data, NodePath
-from ofp_verifier.timetable import Step, of_job
+from ofp_verifier.timetable import Step, leads_nowhere, of_job
 from ofp_verifier.violation import Violation, broken
 
 
@@ -30,7 +30,12 @@ def check_limits(case: Case) -> Iterator[Violation]:
     for gap in case.document.get("x-gaps", ()):
         stated[gap.get("job")].append(gap)
     for job in case.live:
-        gaps = list(_pairs(job, stated[None] + (stated[job.id] if job.id else [])))
+        pairs = list(_pairs(job, stated[None] + (stated[job.id] if job.id else [])))
+        if case.keep_going:
+            yield from _gaps_left_open(job, pairs)
+        gaps = [
+            (gap, before, after) for gap, before, after in pairs if "cancelled" not in (before.status, after.status)
+        ]
         yield from _short_gaps(gaps)
         for miss, violation in (*_long_waits(job), *_long_gaps(job, gaps), *_late(case, job)):
             if not is_replan:
@@ -44,9 +49,9 @@ def check_limits(case: Case) -> Iterator[Violation]:
 def _owned_up_to(plan: Data) -> Counter[Miss]:
     """No schema looks inside `meta`, so whatever has the wrong shape owns up to nothing."""
     meta = plan.get("meta")
-    entries = meta.get("limits_missed") if isinstance(meta, dict) else None
+    lists = [meta.get(key) for key in ("limits_missed", "within_rounding")] if isinstance(meta, dict) else []
     owned: Counter[Miss] = Counter()
-    for entry in entries if isinstance(entries, list) else ():
+    for entry in (entry for entries in lists if isinstance(entries, list) for entry in entries):
         if isinstance(entry, dict):
             miss = Miss._make(map(entry.get, Miss._fields))
             if all(isinstance(field, str | int | None) for field in miss):
@@ -56,7 +61,9 @@ def _owned_up_to(plan: Data) -> Counter[Miss]:
 
 def _long_waits(job: Job) -> Iterator[tuple[Miss, Violation]]:
     """An Object waits from the end of its move in to the step's start, and from the step's end to its move out."""
-    limits = {step.position: step.mode.max_wait for step in job.steps if step and step.mode}
+    limits = {
+        step.position: step.mode.max_wait for step in job.steps if step and step.mode and step.status != "cancelled"
+    }
     if all(limit is None for limit in limits.values()):
         return
     waits: dict[tuple[int, bool, str], tuple[Step, Journey, int]] = {}
@@ -64,7 +71,8 @@ def _long_waits(job: Job) -> Iterator[tuple[Miss, Violation]]:
         if (step := journey.target) and journey.legs and limits.get(step.position) is not None:
             waits[step.position, True, journey.arc[1][2]] = step, journey, step.start - journey.legs[-1].end
     for journey in job.journeys:
-        if (step := journey.source) and journey.legs and limits.get(step.position) is not None:
+        is_fetched = journey.legs and journey.legs[0].status != "cancelled"
+        if (step := journey.source) and is_fetched and limits.get(step.position) is not None:
             number, _, port, _ = journey.arc[0]
             came_by = job.work.signatures[job.work.steps[number][1]].kept.get(port)
             key = (step.position, came_by is not None, came_by or port)
@@ -86,6 +94,21 @@ def _short_gaps(pairs: list[Pair]) -> Iterator[Violation]:
         least = gap.get("min", 0)
         if after.status == "pending" and after.start - before.end < least:
             yield broken("gap", f"{after} must start at least {least} after {before}", after, before)
+
+
+def _gaps_left_open(job: Job, pairs: list[Pair]) -> Iterator[Violation]:
+    """No step is planned at the end of a gap that has no start, nor at the start of one that then has no end."""
+    dropped = {step.position for number in job.dropped if (step := job.steps[number])}
+    ends: dict[tuple[int, int], list[tuple[Step, Step]]] = defaultdict(list)
+    for gap, before, after in pairs:
+        if after.status == "pending" and leads_nowhere(before) and before.position not in dropped:
+            yield broken("blocked", f"{after} is planned, but a gap puts it after {before}, which is not done", after)
+        if "max" in gap and before.status == "pending" and after.position not in dropped:
+            ends[id(gap), before.position].append((before, after))
+    for group in ends.values():
+        if all(after.status == "cancelled" for _, after in group):
+            before, after = group[0]
+            yield broken("waiting", f"{before} starts a gap with a `max`, but {after} is not planned", before, after)
 
 
 def _long_gaps(job: Job, pairs: list[Pair]) -> Iterator[tuple[Miss, Violation]]:

@@ -11,7 +11,7 @@ from itertools import accumulate
 from ofp_verifier.case import Case
 from ofp_verifier.overlaps import Use, overlaps
 from ofp_verifier.question import Data
-from ofp_verifier.timetable import Activity
+from ofp_verifier.timetable import Activity, is_overdue
 from ofp_verifier.violation import Violation, broken
 
 
@@ -21,9 +21,10 @@ def check_machine_exclusion(case: Case) -> Iterator[Violation]:
     now = case.now
     for activity in case.planned.activities:
         started = activity.status != "pending"
-        if started and (activity.end <= now or activity.status == "cancelled"):
+        end = math.inf if case.keep_going and is_overdue(activity) else activity.end
+        if started and (end <= now or activity.status == "cancelled"):
             continue
-        use = (activity.start, activity.end, started, activity)
+        use = (activity.start, end, started, activity)
         for machine in activity.machines:
             uses[machine].append(use)
     for machine, of_machine in uses.items():

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ofp_verifier.case import Case
-from ofp_verifier.jobs import Journey
+from ofp_verifier.jobs import Journey, arc_key
 from ofp_verifier.timetable import ArcKey, Leg, Relay
 from ofp_verifier.violation import Violation, broken
 
@@ -75,8 +75,9 @@ def check_chains(case: Case) -> Iterator[Violation]:
             yield from _detours(case, journey)
             yield from _junctions(journey, relays.pop((journey.job, journey.legs[0].arc), []))
     stopped = {job.id for job in case.jobs if job.stopped}
-    for (job, _), left in relays.items():
-        if job not in stopped:
+    halted = {(job.id, arc_key(journey.arc)) for job in case.jobs for journey in job.halted}
+    for (job, arc), left in relays.items():
+        if job not in stopped and (job, arc) not in halted:
             yield from (broken("relay", f"{relay} does not stand between two legs", relay) for relay in left)
 
 

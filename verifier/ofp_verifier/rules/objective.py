@@ -37,7 +37,7 @@ def _stages_allowed(case: Case) -> list[list[str]]:
     default = ["completion_time_sum"] * (len(case.jobs) > 1) + ["makespan", REFILLS]
     asked = _as_list(case.document.get("objective", {}).get("kind", default))
     without = [stage for stage in asked if stage != REFILLS] or ["makespan"]
-    refillable = {device for device, _ in case.lab.refills}
+    refillable = {device for device, _ in case.lab.refills}.difference(case.document.get("x-no-refills", ()))
     if case.settings.ignore_resources or not refillable:
         return [without]
 

@@ -8,7 +8,7 @@ from ofp_verifier import holds
 from ofp_verifier.case import Case
 from ofp_verifier.jobs import Job, bindings, roster
 from ofp_verifier.question import Data
-from ofp_verifier.timetable import of_job
+from ofp_verifier.timetable import leads_nowhere, of_job
 from ofp_verifier.violation import Violation, broken
 
 
@@ -20,10 +20,11 @@ def check_roster(case: Case) -> Iterator[Violation]:
     stated = roster(case.plan)
     if list(stated) != expected:
         yield broken("roster", f"the roster lists {list(stated)}, not {expected}")
+    unfinished = {work.job for work in case.planned.of_jobs if case.keep_going and leads_nowhere(work)}
     for id, entry in stated.items():
         if job := jobs.get(id):
             yield from _check_entry(case, job, entry)
-            yield from _check_promise(case, job, entry.get("bound"))
+            yield from _check_promise(case, job, entry.get("bound"), id in unfinished)
 
 
 def _check_entry(case: Case, job: Job, entry: Data) -> Iterator[Violation]:
@@ -37,11 +38,13 @@ def _check_entry(case: Case, job: Job, entry: Data) -> Iterator[Violation]:
     yield from _check_terms(job, entry)
 
 
-def _check_promise(case: Case, job: Job, stated: int | None) -> Iterator[Violation]:
+def _check_promise(case: Case, job: Job, stated: int | None, is_unfinished: bool) -> Iterator[Violation]:
     """A promise that is kept is echoed. Any other is made anew, as this plan's completion."""
     promised, completion = job.terms.get("bound"), case.completions.get(job.id)
     if job.stopped:
         due, reason = None, "it has stopped"
+    elif is_unfinished:
+        due, reason = None, "some of its work has failed, is overdue or is cancelled"
     elif completion is None:
         due, reason = (None if stated is None else promised or 0), "it has nothing to do"
     elif promised is not None and completion <= promised:
@@ -69,7 +72,7 @@ def _expansion(terms: Data) -> list[object]:
 
 
 def check_echoes(case: Case) -> Iterator[Violation]:
-    """The plan repeats the document's `now`, time unit, interface and expansion."""
+    """The plan repeats the document's `now`, time unit, interface and expansion, and how it has recovered."""
     plan = case.plan
     if plan.get("now", 0) != case.now:
         yield broken("echo", f"the plan gives now as {plan.get('now', 0)}, but it is {case.now}")
@@ -78,6 +81,12 @@ def check_echoes(case: Case) -> Iterator[Violation]:
     for job in case.jobs:
         if job.id is None:
             yield from _check_terms(job, plan)
+    for section in ("x-keep-going", "x-skipped", "x-removed", "x-no-refills"):
+        due = case.document.get(section)
+        if isinstance(due, list) and section != "x-no-refills":
+            due = [entry for entry in due if entry.get("job") not in case.settings.withdraw]
+        if (plan.get(section) or None) != (due or None):
+            yield broken("echo", f"the plan's {section} is not the document's")
 
 
 def check_occupied(case: Case) -> Iterator[Violation]:

@@ -13,7 +13,7 @@ from ofp_verifier import holds, shuffle
 from ofp_verifier.case import Case
 from ofp_verifier.jobs import Job, Journey
 from ofp_verifier.overlaps import Use, overlaps
-from ofp_verifier.timetable import STARTED, Leg, Step, of_job
+from ofp_verifier.timetable import STARTED, Leg, Step, leads_nowhere, of_job
 from ofp_verifier.violation import Violation, broken
 
 PHASES = 4
@@ -33,7 +33,10 @@ def check_spot_exclusion(case: Case) -> Iterator[Violation]:
     _add_holds(stays, case)
     for job in case.live:
         for journey in job.journeys:
-            _add_journey(stays, journey, job, case.now, settled)
+            if journey not in job.halted:
+                _add_journey(stays, journey, job, case.now, settled)
+            if case.keep_going and journey not in job.gone:
+                _add_standstill(stays, journey, job, case.now)
     for spot, on_spot in stays.items():
         # One stay is several uses, one for each arc: a clash that goes on through them is told once.
         told: dict[frozenset[str], float] = {}
@@ -62,7 +65,24 @@ def _add_holds(stays: Stays, case: Case) -> None:
         stays[spot].append((PHASES * case.now + APPEARS, until, True, f"what is left{of_job(claim.job)}"))
     for entry in case.document.get("occupied", ()):
         since = max(entry["since"], case.now)
-        stays[entry["spot"]].append((PHASES * since + APPEARS, math.inf, True, "an `occupied` entry"))
+        if since < (until := entry.get("x-until", math.inf)):
+            stays[entry["spot"]].append((PHASES * since + APPEARS, PHASES * until + ENDS, True, "an `occupied` entry"))
+
+
+def _add_standstill(stays: Stays, journey: Journey, job: Job, now: int) -> None:
+    """An Object that goes no further keeps its spot for good. One in a failed step may be at either end of it."""
+    source, target = journey.source, journey.target
+    if target and target.status in STARTED:
+        if journey.goal and leads_nowhere(target):
+            stays[journey.goal].append((PHASES * now + APPEARS, math.inf, True, journey))
+    elif journey in job.halted:
+        is_planned = source is not None and source.status == "pending"
+        since = PHASES * (now if source else max(now, job.release)) + APPEARS
+        for spot in journey.resting_spots:
+            if source and is_planned:
+                came_in = source.mode and spot in source.mode.input_spots.values()
+                since = PHASES * source.end + ENDS if came_in else PHASES * source.start + STARTS
+            stays[spot].append((since, math.inf, not is_planned, journey))
 
 
 def _add_work_under_way(stays: Stays, case: Case) -> None:

@@ -24,6 +24,8 @@ def check_refills(case: Case) -> Iterator[Violation]:
         duration = case.lab.refills.get((device, replenisher))
         if case.settings.ignore_resources:
             yield broken("refill", f"{refill} is planned although resources are ignored", refill)
+        elif device in case.document.get("x-no-refills", ()):
+            yield broken("refill", f"{refill} is planned although {device} is not to be refilled", refill)
         elif duration is None:
             yield broken("refill", f"{refill} has {replenisher} refill {device}, which it cannot", refill)
         elif refill.end - refill.start != duration:

@@ -26,7 +26,8 @@ def check_earliest_starts(case: Case) -> Iterator[Violation]:
 def check_precedence(case: Case) -> Iterator[Violation]:
     """A step waits for its Objects and its data, and a move for the step or the leg before it."""
     for before, after in _too_soon(case):
-        if "pending" in (before.status, after.status):
+        statuses = before.status, after.status
+        if "pending" in statuses and "cancelled" not in statuses:
             yield broken("precedence", f"{after} starts before {before} ends", after, before)
 
 

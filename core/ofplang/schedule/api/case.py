@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -45,10 +45,10 @@ class Case(NamedTuple):
             **({"status": self.document.source.name or IN_MEMORY} if self.document else {}),
         }
 
-    def lower(self) -> Lowered:
+    def lower(self, held_back: Mapping[str | None, str] | None = None) -> Lowered:
         """Its warnings are the lowering's own, but a refusal carries the case's too."""
         try:
-            return lower(self.jobs, self.environment, self.document, self.settings)
+            return lower(self.jobs, self.environment, self.document, self.settings, held_back)
         except Refused as refusal:
             raise Refused([*self.warnings, *refusal.diagnostics]) from None
 

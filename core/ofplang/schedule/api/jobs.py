@@ -10,6 +10,7 @@ from ofplang.schedule.diagnostics import Diagnostic, Refused
 from ofplang.schedule.documents import Document, RosterEntry
 from ofplang.schedule.lowering import GivenJob
 from ofplang.schedule.workflow import MAX_STEPS, Work, Workflow, expand
+from ofplang.schedule.workflow.skipping import apply_skips
 
 IN_MEMORY = "<in-memory>"
 MAX_REFUSED_JOBS = 10
@@ -27,6 +28,8 @@ def expand_jobs(
     for job, workflow in zip(ids, workflows, strict=True):
         try:
             work = _expand(workflow, roster.get(job or ""), document)
+            if document and (skips := [skip for skip in document.skipped if skip.job in (job, None)]):
+                work = apply_skips(work, skips, document.source)
         except Refused as refusal:
             findings.add(_of_job(job, found) for found in refusal.diagnostics)
             refused += 1

@@ -22,6 +22,8 @@ from ofplang.schedule.planning.request import Progress, Request
 DEFAULT_SECONDS = 60
 MAX_WORKERS = 1024
 MAX_SEED = 2**31 - 1
+MOST_HELD_BACK_ALONE = 4
+"""Each try is a search of its own, so only the last few jobs are tried."""
 SECONDS_PER_ACTIVITY = 60e-6
 """Kept back from the search, for rendering, verifying and writing each activity of the plan."""
 
@@ -59,14 +61,27 @@ def make_request(
     return request
 
 
-def solve(case: Case, request: Request) -> ScheduleReport:
+def solve(case: Case, request: Request, *, may_hold_back: bool = True) -> ScheduleReport:
     """Raises `Refused` if the case cannot be lowered."""
     lowered = case.lower()
     report = _solve(case, lowered, request)
     # Only a proof that the laboratory cannot go on by itself justifies a plan that needs a person.
     if report.outcome is Outcome.INFEASIBLE and (helped := lowered.counting_on_clearing()):
         return _solve(case, helped, request)
+    if report.outcome is Outcome.INFEASIBLE and may_hold_back and lowered.document.keep_going:
+        return _holding_back(case, request, report)
     return report
+
+
+def _holding_back(case: Case, request: Request, refusal: ScheduleReport) -> ScheduleReport:
+    """Go on with the Objects that are under way, and begin no more: in one job if that is enough, or else in all."""
+    reason = next(found.message for found in refusal.diagnostics if found.is_error)
+    jobs = [job.id for job in case.jobs]
+    for held in [[job] for job in reversed(jobs[-MOST_HELD_BACK_ALONE:])] + [jobs] * (len(jobs) > 1):
+        report = _solve(case, case.lower(dict.fromkeys(held, f"there is no plan for all the work ({reason})")), request)
+        if report.ok:
+            return report
+    return refusal
 
 
 def _solve(case: Case, lowered: Lowered, request: Request) -> ScheduleReport:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ofp_verifier import cautions
 from ofplang.schedule.api.case import JobInput, read_case
 from ofplang.schedule.api.judging import violations
 from ofplang.schedule.documents import Loadable, Source, ValidationResult, read_document
@@ -32,4 +33,8 @@ def verify_plan(
         plan.error(broken.rule, broken.message, ("activities", broken.activities[0]) if broken.activities else ())
         for broken in violations(case, written.plain)
     ]
-    return ValidationResult((*case.warnings, *errors))
+    cut_short = [
+        plan.warning("rest_cut_short", caution.message, ("activities", caution.activities[0]))
+        for caution in cautions(written.plain, case.environment.plain)
+    ]
+    return ValidationResult((*case.warnings, *cut_short, *errors))

@@ -16,7 +16,9 @@ from ofplang.schedule.documents.document import (
     NodePath,
     Occupied,
     RefillRecord,
+    Removed,
     RosterEntry,
+    Skipped,
     StepRecord,
 )
 from ofplang.schedule.documents.dumping import dump
@@ -34,7 +36,7 @@ from ofplang.schedule.documents.reading import (
 from ofplang.schedule.documents.source import Loadable, Path, Source, load
 from ofplang.schedule.documents.spelling import did_you_mean, shown
 from ofplang.schedule.documents.values import as_boolean, unit_in_milliseconds
-from ofplang.schedule.documents.writing import check_writable, write_text
+from ofplang.schedule.documents.writing import check_writable, sync_folder, write_text
 
 __all__ = [
     "MAX_TIME",
@@ -57,8 +59,10 @@ __all__ = [
     "Occupied",
     "Path",
     "RefillRecord",
+    "Removed",
     "Replenishment",
     "RosterEntry",
+    "Skipped",
     "Source",
     "StepRecord",
     "Transport",
@@ -73,6 +77,7 @@ __all__ = [
     "read_document",
     "read_environment",
     "shown",
+    "sync_folder",
     "unit_in_milliseconds",
     "validate_document",
     "validate_environment",

@@ -50,7 +50,7 @@ def _kinds(unit: str, roster: set[str] | None) -> dict[str, Check]:
     moment = time(unit, most=MAX_PLANNED_TIME)
     common = {"kind": text, "start": moment, "end": moment}
     span = _span(time(unit))
-    job = _no_roster if roster is None else defined("job", roster)
+    job = no_roster if roster is None else defined("job", roster)
     owned = {} if roster is None else {"job": job}
 
     def of_a_job(required: dict[str, Check], optional: dict[str, Check], *rules: Rule) -> Check:
@@ -59,6 +59,7 @@ def _kinds(unit: str, roster: set[str] | None) -> dict[str, Check]:
     def stray_job(refill: dict[str, Any]) -> Sequence[Fault]:
         return under(("job",), job(refill["job"])) if "job" in refill else SOUND
 
+    held_up = {"x-blocked": boolean, "x-overdue": boolean}
     echo = {
         "devices": list_of(identifier),
         "device_access": boolean,
@@ -71,14 +72,14 @@ def _kinds(unit: str, roster: set[str] | None) -> dict[str, Check]:
     refill = {"id": identifier, "device": identifier, "replenisher": identifier, "amounts": amounts}
     arm = one_of("unknown_arm", "then", "else", "continue", "exit")
     return {
-        "processing": of_a_job({"process": text, "mode": text, "node": node_path}, echo),
+        "processing": of_a_job({"process": text, "mode": text, "node": node_path}, echo | held_up),
         "transport": of_a_job(
             {"from_spot": _spot, "to_spot": _spot, "arc": _arc},
-            {"transporter": or_null(text), "seq": whole(), "x-object": text},
+            {"transporter": or_null(text), "seq": whole(), "x-object": text, "x-by-hand": boolean, **held_up},
             _has_transporter,
         ),
         "relay": of_a_job({"arc": _arc, "seq": whole(), "spot": _spot}, {"x-object": text}, _takes_no_time),
-        "replenishment": record(common | refill, {"status": _status}, span, stray_job),
+        "replenishment": record(common | refill, {"status": _status, "x-overdue": boolean}, span, stray_job),
         "decision": of_a_job(
             {"node": node_path, "assumed": boolean, "condition": _condition},
             {"arm": arm, "iteration": whole(), "length": whole()},
@@ -128,5 +129,5 @@ def _takes_no_time(relay: dict[str, Any]) -> Iterator[Fault]:
         yield Fault("relay_nonzero_duration", f"a relay takes no time, so it must end at {start}", ("end",))
 
 
-def _no_roster(job: Any) -> Sequence[Fault]:
+def no_roster(job: Any) -> Sequence[Fault]:
     return text(job) or [Fault("unknown_job", f"there is no job {shown(job)}: the document has no 'jobs'")]

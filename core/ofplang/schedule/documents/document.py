@@ -78,6 +78,23 @@ class Inventories(NamedTuple):
 class Occupied(NamedTuple):
     spot: str
     since: int
+    until: int | None
+    path: Path
+
+
+class Skipped(NamedTuple):
+    job: str | None
+    node: NodePath
+    path: Path
+
+
+class Removed(NamedTuple):
+    """An Object that was taken out of its job. `spots` are those that this freed, if the file says."""
+
+    job: str | None
+    object: str
+    at: int | None
+    spots: tuple[str, ...]
     path: Path
 
 
@@ -176,6 +193,11 @@ class Document(NamedTuple):
     downtime: tuple[Downtime, ...]
     deadline: int | Mapping[str, int] | None
     """One for every job, or one by job id."""
+    keep_going: bool
+    skipped: tuple[Skipped, ...]
+    removed: tuple[Removed, ...]
+    no_refills: tuple[str, ...]
+    """The devices that are not to be refilled."""
     steps: tuple[StepRecord, ...]
     legs: tuple[LegRecord, ...]
     refills: tuple[RefillRecord, ...]
@@ -186,6 +208,7 @@ class Document(NamedTuple):
 
 
 Entry = dict[str, Any]
+_BOOLEANS = ("device_access", "x-keep-going", "x-blocked", "x-overdue", "x-by-hand")
 
 
 def build_document(source: Source, warnings: tuple[Diagnostic, ...]) -> Document:
@@ -193,6 +216,7 @@ def build_document(source: Source, warnings: tuple[Diagnostic, ...]) -> Document
     data = source.data
     kind = data.get("objective", {}).get("kind")
     inventories = data.get("inventories")
+    _make_booleans(data)
     steps, legs, refills = _history(data)
     return Document(
         unit=data.get("time", {}).get("unit"),
@@ -202,13 +226,23 @@ def build_document(source: Source, warnings: tuple[Diagnostic, ...]) -> Document
         interface=_interface(data, ()),
         expansion=_expansion(data, ()),
         inventories=inventories and Inventories(inventories["levels"], inventories.get("at", 0)),
-        occupied=tuple(Occupied(held["spot"], held["since"], path) for held, path in _each(data, (), "occupied")),
+        occupied=tuple(
+            Occupied(held["spot"], held["since"], held.get("x-until"), path)
+            for held, path in _each(data, (), "occupied")
+        ),
         gaps=tuple(_gap(gap, path) for gap, path in _each(data, (), "x-gaps")),
         downtime=tuple(
             Downtime(down["machine"], down.get("start", 0), down.get("end"), down.get("every"), path)
             for down, path in _each(data, (), "x-downtime")
         ),
         deadline=data.get("x-deadline"),
+        keep_going=data.get("x-keep-going", False),
+        skipped=tuple(Skipped(one.get("job"), tuple(one["node"]), path) for one, path in _each(data, (), "x-skipped")),
+        removed=tuple(
+            Removed(one.get("job"), one["object"], one.get("at"), tuple(one.get("spots", ())), path)
+            for one, path in _each(data, (), "x-removed")
+        ),
+        no_refills=tuple(data.get("x-no-refills", ())),
         steps=tuple(steps),
         legs=tuple(legs),
         refills=tuple(refills),
@@ -258,11 +292,16 @@ def _endpoint(entry: Entry) -> Endpoint:
     return Endpoint(tuple(entry["node"]), entry["port"], tuple(entry.get("index", ())))
 
 
+def _make_booleans(entry: Entry) -> None:
+    for key in _BOOLEANS:
+        if key in entry:
+            entry[key] = as_boolean(entry[key])
+
+
 def _history(data: Entry) -> tuple[list[StepRecord], list[LegRecord], list[RefillRecord]]:
     steps, legs, refills = [], [], []
     for index, entry in enumerate(data["activities"]):
-        if "device_access" in entry:
-            entry["device_access"] = as_boolean(entry["device_access"])
+        _make_booleans(entry)
         if entry.get("status", "pending") == "pending":
             continue
         kind, when, path = entry["kind"], (entry["status"], entry["start"], entry["end"]), ("activities", index)

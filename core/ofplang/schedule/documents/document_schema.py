@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ofplang.schedule.documents.activity_schema import activities
+from ofplang.schedule.documents.activity_schema import activities, no_roster
 from ofplang.schedule.documents.limits import MAX_PLANNED_TIME
 from ofplang.schedule.documents.node_paths import element_index, node_path, node_path_or_boundary, step_pattern
 from ofplang.schedule.documents.schema import (
@@ -26,7 +26,9 @@ from ofplang.schedule.documents.schema import (
 )
 from ofplang.schedule.documents.spelling import shown
 from ofplang.schedule.documents.values import (
+    as_boolean,
     boolean,
+    defined,
     identifier,
     one_of,
     qualified,
@@ -47,6 +49,8 @@ def check_document(data: Any, unit: str) -> Sequence[Fault]:
     roster = None
     if "jobs" in as_mapping(data):
         roster = {job["id"] for _, job in entries(data["jobs"]) if type(job.get("id")) is str}
+    owner = {} if roster is None else {"job": defined("job", roster)}
+    note = {"at": moment, "reason": text, "job": owner.get("job", no_roster)}
     sections = {
         "time": time_section,
         "now": moment,
@@ -56,7 +60,8 @@ def check_document(data: Any, unit: str) -> Sequence[Fault]:
         "expansion": _EXPANSION,
         "inventories": record({"levels": map_of(identifier, map_of(identifier, whole()))}, {"at": moment}),
         "occupied": list_of(
-            record({"spot": _spot, "since": moment}), unique("occupied_duplicate_spot", "the spot", "spot")
+            record({"spot": _spot, "since": moment}, {"x-until": moment}),
+            unique("occupied_duplicate_spot", "the spot", "spot"),
         ),
         "jobs": list_of(_job(unit), unique("duplicate_job_id", "the job", "id")),
         "activities": activities(unit, roster),
@@ -64,14 +69,33 @@ def check_document(data: Any, unit: str) -> Sequence[Fault]:
         "x-gaps": list_of(_gap(unit)),
         "x-downtime": list_of(_downtime(unit)),
         "x-deadline": either(dict, map_of(identifier, moment), moment),
+        "x-keep-going": boolean,
+        "x-skipped": list_of(record(owner | {"node": node_path}, note)),
+        "x-removed": list_of(record(owner | {"object": text}, note | {"spots": list_of(_spot)})),
+        "x-no-refills": list_of(identifier),
+        "x-past-jobs": list_of(_past_job(unit)),
     }
-    return record({}, sections, _has_activities)(data)
+    return record({}, sections, _has_activities, _keeps_going)(data)
 
 
 def _has_activities(document: dict[str, Any]) -> Iterator[Fault]:
     if "activities" not in document:
         message = "'activities' is required; write `activities: []` if nothing has happened yet"
         yield Fault("missing_activities", message, ("activities",), at_key=True)
+
+
+def _keeps_going(document: dict[str, Any]) -> Iterator[Fault]:
+    if document.get("x-removed") and not as_boolean(document.get("x-keep-going")):
+        yield missing("x-keep-going", " with 'x-removed'; write `x-keep-going: true`")
+
+
+def _past_job(unit: str) -> Check:
+    def check(job: Any) -> Sequence[Fault]:
+        own = {name for name in [as_mapping(job).get("id")] if type(name) is str}
+        state = one_of("unknown_status", "finished", "withdrawn")
+        return record({"id": identifier, "state": state, "activities": activities(unit, own)})(job)
+
+    return check
 
 
 def _binding(value: Any) -> Sequence[Fault]:
@@ -109,6 +133,7 @@ def _job(unit: str) -> Check:
             "fingerprint": text,
             "interface": _INTERFACE,
             "expansion": _EXPANSION,
+            "x-taken-over": list_of(_spot),
         },
     )
 

@@ -39,6 +39,9 @@ class Mode(NamedTuple):
     """The mode's own `x-max-wait`, or else its process's."""
     command: Any
     """Its `x-command`, unchecked, or None."""
+    timeout: int | None
+    retries: int
+    """Its own `x-timeout` and `x-retries`, or else its process's."""
     path: Path
     """Where it is written. The modes that one `device.*` stands for share a place."""
 
@@ -120,5 +123,7 @@ def _mode(mode: dict[str, Any], position: int, process: dict[str, Any], path: Pa
         mode.get("consumption", {}),
         mode.get("x-max-wait", process.get("x-max-wait")),
         mode.get("x-command"),
+        mode.get("x-timeout", process.get("x-timeout")),
+        mode.get("x-retries", process.get("x-retries", 0)),
         path,
     )

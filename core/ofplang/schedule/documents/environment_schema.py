@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
+from ofplang.schedule.documents.limits import MAX_RETRIES
 from ofplang.schedule.documents.schema import (
     SOUND,
     Check,
@@ -107,7 +108,7 @@ def check_environment(data: Any, names: Names) -> Sequence[Fault]:
     sections = {
         "time": time_section,
         "devices": _machines("device", _DEVICE_FIELDS, Fault("empty_devices", "list at least one device")),
-        "transporters": _machines("transporter", {"x-command": anything}),
+        "transporters": _machines("transporter", {"x-command": anything, "x-timeout": duration}),
         "replenishers": _machines("replenisher", {}),
         "transports": list_of(
             transport, unique("duplicate_transport_entry", "transporter, from and to", "transporter", "from", "to")
@@ -117,6 +118,7 @@ def check_environment(data: Any, names: Names) -> Sequence[Fault]:
             refill, unique("duplicate_replenishment_entry", "replenisher and device", "replenisher", "device")
         ),
         "processes": map_of(text, _process(names, unit)),
+        "x-timeout": duration,
         "objective": lambda _: [Fault("objective_in_environment", "move it to the execution document")],
     }
     return record({}, sections, _required_sections, _distinct_names)(data)
@@ -152,6 +154,11 @@ def _route_ends(row: dict[str, Any]) -> Iterator[Fault]:
 
 
 def _process(names: Names, unit: str) -> Check:
+    on_either = {
+        "x-max-wait": time(unit),
+        "x-timeout": time(unit, 1, too_small="nonpositive_duration"),
+        "x-retries": whole(most=MAX_RETRIES),
+    }
     mode = record(
         {"duration": time(unit, too_small="nonpositive_duration")},
         {
@@ -160,8 +167,8 @@ def _process(names: Names, unit: str) -> Check:
             "device_access": boolean,
             **{side: map_of(text, names.spot_or_any_bay, _one_port_to_a_spot(side)) for side in SIDES},
             "consumption": map_of(names.stock, whole(1)),
-            "x-max-wait": time(unit),
             "x-command": anything,
+            **on_either,
         },
         _mode_takes_time,
         _mode_access,
@@ -170,7 +177,7 @@ def _process(names: Names, unit: str) -> Check:
     modes = list_of(
         mode, unique("duplicate_mode_id", "the mode", "id"), empty=Fault("empty_modes", "list at least one")
     )
-    return record({"modes": modes}, {"x-max-wait": time(unit)})
+    return record({"modes": modes}, on_either)
 
 
 _devices_once = unique("duplicate_device_id", "the device")

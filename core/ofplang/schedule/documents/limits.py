@@ -15,5 +15,6 @@ MAX_ROUTES = 500_000
 """How many `x-routes` may stand for."""
 MAX_MODE_TEXT = 20_000_000
 """The characters of the modes that `device.*` may stand for."""
+MAX_RETRIES = 100
 MAX_FAULTS = 1_000
 """How many diagnostics of one file are spelt out."""

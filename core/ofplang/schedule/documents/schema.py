@@ -18,10 +18,22 @@ EXTENSION_HOMES = {
     "x-routes": "at the top of an environment",
     "x-max-wait": "on a process or a mode of an environment",
     "x-command": "on a mode or a transporter of an environment",
+    "x-timeout": "on a mode, a process or a transporter of an environment, or at its top",
+    "x-retries": "on a process or a mode of an environment",
     "x-gaps": "at the top of an execution document",
     "x-downtime": "at the top of an execution document",
     "x-deadline": "at the top of an execution document",
+    "x-keep-going": "at the top of an execution document",
+    "x-skipped": "at the top of an execution document",
+    "x-removed": "at the top of an execution document",
+    "x-no-refills": "at the top of an execution document",
+    "x-past-jobs": "at the top of an execution document",
+    "x-taken-over": "on an entry of jobs",
+    "x-until": "on an entry of occupied",
     "x-object": "on a transport or a relay of a plan",
+    "x-blocked": "on a cancelled step or transport",
+    "x-overdue": "on a running step, transport or replenishment",
+    "x-by-hand": "on a completed transport",
 }
 
 

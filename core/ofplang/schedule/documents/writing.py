@@ -31,6 +31,17 @@ def write_text(path: str | os.PathLike[str], text: str) -> None:
             os.fsync(draft.fileno())
             draft.close()
             os.replace(draft.name, target)
+        sync_folder(os.path.dirname(target))
+
+
+def sync_folder(path: str | os.PathLike[str]) -> None:
+    """Make a file's new name last through a power cut. Windows, and some file systems, cannot sync a folder."""
+    with suppress(OSError):
+        folder = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:

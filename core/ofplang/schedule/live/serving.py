@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import gc
 import signal
-import sqlite3
 import time
 from collections.abc import Callable, Mapping
 from contextlib import closing
@@ -17,19 +16,21 @@ from ofplang.schedule.live.api.access import Service
 from ofplang.schedule.live.api.app import make_app
 from ofplang.schedule.live.api.listening import Address, Listener, Server
 from ofplang.schedule.live.executors import Executor
+from ofplang.schedule.live.executors.contract import Forecaster
 from ofplang.schedule.live.executors.registry import find_executor, make_executor
 from ofplang.schedule.live.hooks.caller import HookCaller
 from ofplang.schedule.live.hooks.settings import read_hooks
 from ofplang.schedule.live.replanning.worker import Worker
-from ofplang.schedule.live.service.clock import Clock
+from ofplang.schedule.live.service.clock import Clock, SimulatedClock
 from ofplang.schedule.live.service.launcher import Launcher
 from ofplang.schedule.live.service.loop import Loop
 from ofplang.schedule.live.service.replanner import Replanner
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state.events import Data, Event, Kind
 from ofplang.schedule.live.state.run import Serving, State
+from ofplang.schedule.live.store.clock_mark import time_now
 from ofplang.schedule.live.store.folder import Folder
-from ofplang.schedule.live.store.log import writing
+from ofplang.schedule.live.store.log import SCHEMA_VERSION, writing
 from ofplang.schedule.live.store.tokens import Role, Tokens
 
 FASTEST = 1_000_000
@@ -57,29 +58,29 @@ def serve(folder: Folder, options: Options) -> State:
         serving, executor = _choose_executor(state, options)
         listener = Listener(options.address)
         folder.copy_inputs(state, missing_only=True)
-        run = Run(state, plan, executor.takes)
-        run.wall = time.time()
-        run.now = state.time_at(run.wall, is_served=False)
+        run = Run(state, plan, executor, log.archive)
+        run.now, run.wall = time_now(folder, state, is_served=False), time.time()
+        if log.version < SCHEMA_VERSION:
+            run.record(Kind.UPGRADED, {"version": SCHEMA_VERSION})
         run.record(Kind.SERVED, serving._asdict() | {"options": dict(options.executor_options)})
         # What has been read stays, so the collector need not pause to look through it.
         gc.freeze()
         gc.set_threshold(_COLLECTOR_THRESHOLD)
-        try:
-            with closing(listener.socket):
-                loop = Loop(run, log, Clock(run.now, run.state.rate))
-                asyncio.run(_serve(folder, loop, executor, listener, hooks, options))
-        except sqlite3.Error as fault:
-            raise UsageError(f"cannot write {folder.database}: {fault}; mend that and serve it again") from None
+        clock = Clock(folder, run.now, run.state.rate)
+        if serving.simulated:
+            clock = SimulatedClock(folder, run.now, run.state.rate, slows_for_plans=isinstance(executor, Forecaster))
+        with closing(listener.socket):
+            asyncio.run(_serve(folder, Loop(run, log, clock), executor, listener, hooks, options))
         return run.state
 
 
-def _choose_executor(state: State, options: Options) -> tuple[Serving, Executor]:
+def _choose_executor(state: State, options: Options) -> tuple[Serving, Executor | Forecaster]:
     last = state.serving or Serving("simulate", True, 1)
     kind = find_executor(options.executor or last.executor)
     speed = last.speed if options.speed is None else options.speed
     if not 0 < speed <= FASTEST:
         raise UsageError(f"the speed must be over 0 and at most {FASTEST:,}, not {speed}")
-    if state.attempts and kind.simulated != last.simulated:
+    if (state.attempts or state.retired_count) and kind.simulated != last.simulated:
         raise UsageError(f"this run has been served by {last.executor}, so {kind.name} would falsify its record")
     if others := [key for key in sorted(state.running) if state.attempts[key].executor not in (None, kind.name)]:
         raise UsageError(f"{others[0]} is still with the {last.executor} executor; serve the run with that one")
@@ -89,7 +90,7 @@ def _choose_executor(state: State, options: Options) -> tuple[Serving, Executor]
 
 
 async def _serve(
-    folder: Folder, loop: Loop, executor: Executor, listener: Listener, hooks: list[Data], options: Options
+    folder: Folder, loop: Loop, executor: Executor | Forecaster, listener: Listener, hooks: list[Data], options: Options
 ) -> None:
     service = Service(folder, Tokens(folder), loop, Replanner(loop, folder), Worker(folder))
     launcher = Launcher(loop, executor, folder, service.tokens, listener.url)
@@ -117,8 +118,9 @@ async def _serve(
         for part in parts:
             part.cancel()
         await asyncio.gather(*parts, service.reader.close(), return_exceptions=True)
-        for part in ended:
-            part.result()
+        for part in (parts[0], *ended):  # the loop's own fault is the cause of any other
+            if not part.cancelled():
+                part.result()
 
 
 def _stop(loop: Loop, reason: str) -> asyncio.Future[object]:

@@ -71,8 +71,10 @@ def _check_shared_inputs(runs: Sequence[Run], findings: Findings) -> None:
 def _check_shared_outputs(runs: Sequence[Run], findings: Findings) -> None:
     first: dict[str, Run] = {}
     for run in runs:
+        ends = (run.work.arcs[index].target for index in run.gone)
+        gone = {(end.port, end.index) for end in ends if end.step == BOUNDARY}
         for element, spot in run.outputs.items():
-            if (other := first.setdefault(spot, run)) is not run:
+            if element not in gone and (other := first.setdefault(spot, run)) is not run:
                 message = (
                     f"jobs {other.id} and {run.id} both deliver to {spot}, and what is delivered stays there: "
                     f"give one of them another spot, or withdraw {other.id} once its output is collected"

@@ -14,12 +14,13 @@ from ofplang.schedule.documents import Document, copy_plain
 from ofplang.schedule.lowering.future.activities import Remainder
 from ofplang.schedule.lowering.future.previous import Changes, OldPlan
 from ofplang.schedule.lowering.lab import Lab
-from ofplang.schedule.lowering.limits.ledger import Limits, miss_warnings
+from ofplang.schedule.lowering.limits.ledger import Limits, limit_warnings
 from ofplang.schedule.lowering.past.busy import Use, busy_spots
 from ofplang.schedule.lowering.past.leftovers import Leftover, clearings
 from ofplang.schedule.lowering.plan.echoes import broken_promise, roster_entry
 from ofplang.schedule.lowering.plan.entries import Entry
 from ofplang.schedule.lowering.plan.planned import refill_entries, without_idle_refills, work_entries
+from ofplang.schedule.lowering.recovery.leaving_out import Blocked, blocked_warnings
 from ofplang.schedule.lowering.roster import Run
 from ofplang.schedule.model import Problem, Schedule, Stage
 
@@ -30,7 +31,7 @@ class Rendered(NamedTuple):
     plan: dict[str, Any]
     makespan: int
     warnings: tuple[Diagnostic, ...]
-    """`job_bound_relaxed`, `spot_must_be_cleared` and `limit_missed`."""
+    """`job_bound_relaxed`, `spot_must_be_cleared`, `work_blocked`, `limit_at_risk` and `limit_missed`."""
     values: tuple[int, ...]
     """Of each of the Problem's stages."""
 
@@ -51,6 +52,7 @@ class Lowered:
     settled: list[Entry]
     uses: list[Use]
     leftovers: list[Leftover]
+    blocked: list[Blocked]
 
     def counting_on_clearing(self) -> Lowered | None:
         """The same, if a person takes away what stopped jobs' running work leaves. None if it leaves nothing."""
@@ -95,7 +97,14 @@ class Lowered:
         if to_clear := clearings(self.leftovers, self.problem, schedule):
             plan["meta"]["must_clear"] = [clearing.as_data() for clearing in to_clear]
             warnings += [clearing.as_warning(self.document.source) for clearing in to_clear]
-        rendered = Rendered(plan, makespan(self.problem, schedule), (*warnings, *miss_warnings(misses)), values)
+        if self.blocked:
+            plan["meta"]["blocked"] = [entry.as_data() for entry in self.blocked]
+            warnings += blocked_warnings(self.blocked, self.document.source)
+        if risks := self.limits.risks:
+            plan["meta"]["limits_at_risk"] = [risk.as_data() for risk in risks]
+            warnings += limit_warnings("limit_at_risk", "at risk", risks)
+        warnings += limit_warnings("limit_missed", "missed", misses)
+        rendered = Rendered(plan, makespan(self.problem, schedule), tuple(warnings), values)
         self.conclude(rendered, outcome, bound)
         return rendered
 
@@ -111,6 +120,8 @@ class Lowered:
         if self.runs[0].id is None:
             return [], []
         done = dict(zip((rest.run for rest in self.remainders), completions(self.problem, schedule), strict=True))
+        unfinished = {entry.get("job") for entry in self.settled if _falls_short(entry, self.document)}
+        done = {run: completion for run, completion in done.items() if run.id not in unfinished}
         broken = (broken_promise(run, done.get(run), self.document) for run in self.runs)
         return [roster_entry(run, done.get(run), self.document) for run in self.runs], list(filter(None, broken))
 
@@ -131,6 +142,12 @@ class Lowered:
     @cached_property
     def _old_plan(self) -> OldPlan:
         return OldPlan(self.document)
+
+
+def _falls_short(entry: Entry, document: Document) -> bool:
+    """Whether it keeps its job from being promised a completion."""
+    is_overdue = document.keep_going and entry.get("status") == "running" and entry.get("x-overdue", False)
+    return is_overdue or entry.get("status") in ("failed", "cancelled")
 
 
 def _shaped(values: Sequence[Any]) -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ofplang.schedule.analysis.shortages import exhausted_stocks
 from ofplang.schedule.documents import Document, Environment
@@ -34,26 +34,42 @@ from ofplang.schedule.lowering.past.log import (
 from ofplang.schedule.lowering.past.withdrawal import check_finished, left_behind, report_withdrawal
 from ofplang.schedule.lowering.plan.echoes import echoed_sections
 from ofplang.schedule.lowering.plan.settled import settled_entries
+from ofplang.schedule.lowering.recovery.leaving_out import LeftOut, leave_out
+from ofplang.schedule.lowering.recovery.obstacles import Obstacles
+from ofplang.schedule.lowering.recovery.removal import drop_removed
 from ofplang.schedule.lowering.roster import Run, check_roster, enrol, no_document
 from ofplang.schedule.model import Problem, Spot, Stage
 
 
-def lower(jobs: Sequence[GivenJob], environment: Environment, document: Document | None, settings: Settings) -> Lowered:
-    """Make the Problem, or raise `Refused`."""
+def lower(
+    jobs: Sequence[GivenJob],
+    environment: Environment,
+    document: Document | None,
+    settings: Settings,
+    held_back: Mapping[str | None, str] | None = None,
+) -> Lowered:
+    """Make the Problem, or raise `Refused`. Under `x-keep-going`, `held_back` says why jobs begin nothing new."""
     document = document or no_document()
     check_roster([job.id for job in jobs], document, settings)
     findings, lab, leaving = Findings(document.source), Lab(environment), settings.withdraw
     runs, whole_log = _read_runs(jobs, lab, document, settings, findings)
     log = whole_log.without(leaving)
     levels = replay_levels(runs, lab, document, whole_log, settings, findings)
-    residue = one_per_spot(holds_of(log.stopped - {None}, document, log))
+    residue = one_per_spot(holds_of({run.id for run in runs if run.stopped}, document, log))
     left = left_behind(leaving, residue, document, whole_log, lab)
     uses = spot_uses(runs, residue, left, lab, document, log, findings)
     links = match_gaps(runs, document, leaving, findings)
     orders = {run: step_order(run, links[run], findings) for run in runs if not run.stopped}
     findings.refuse_on_error()
+    left_out = LeftOut([], [])
+    if document.keep_going:
+        obstacles = Obstacles(lab, document, log, settings.max_transport_legs)
+        obstacles.hold({hold.spot: f"{hold.spot} holds {hold.what} of withdrawn job {hold.job}" for hold in left})
+        left_out = leave_out(orders, links, obstacles, levels.ahead, document, held_back or {})
+        uses += left_out.uses
 
-    future = Future(lab, Capabilities(lab, levels.ahead), settings.max_transport_legs, log.now, findings)
+    capabilities = Capabilities(lab, levels.ahead, document.no_refills)
+    future = Future(lab, capabilities, settings.max_transport_legs, log.now, findings)
     remainders = [future.add_job(run, order, links[run]) for run, order in orders.items()]
     limits = _limits(links, remainders, future, document, log)
     settled = settled_entries(runs, lab, document, log, not settings.ignore_resources)
@@ -80,6 +96,7 @@ def lower(jobs: Sequence[GivenJob], environment: Environment, document: Document
         settled=settled,
         uses=uses,
         leftovers=leftovers,
+        blocked=left_out.blocked,
     )
 
 
@@ -99,7 +116,11 @@ def _read_runs(
     match_history(runs, log.without(settings.withdraw), findings)
     for run in () if findings.has_errors else runs:
         check_history(run, findings)
+        drop_removed(run, document, findings)
     check_capabilities(runs, environment, findings)
+    for place, device in enumerate(document.no_refills):
+        if device not in lab.devices:
+            lab.report_device(device, ("x-no-refills", place), findings)
     check_bindings(runs, lab, findings)
     check_downtime(document, lab, findings)
     check_deadlines(runs, document, settings.withdraw, findings)
@@ -153,7 +174,7 @@ def _problem(
     stages = [s for s in document.objective or default if refill_options or s is not Stage.REPLENISHMENT_COUNT]
     leading = MISS_STAGES if limits.soft and limits.limits else ()
     return Problem(
-        machines=busy_machines(future.lab, log, downtime_spans(document, future, reached)),
+        machines=busy_machines(future.lab, log, downtime_spans(document, future, reached), document.keep_going),
         spots=spots,
         routes=future.lab.routes,
         activities=tuple(future.activities),

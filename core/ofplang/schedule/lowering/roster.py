@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -26,6 +26,9 @@ from ofplang.schedule.workflow import BOUNDARY, Arc, StepId, Work, Workflow
 ArcId = int
 """A position in `Work.arcs`."""
 
+Target = int
+"""What an arc leads to: a step by its id or, numbered on from the steps, the delivery of a final output."""
+
 Element = tuple[str, tuple[int, ...]]
 """One Object at the boundary: a port, and an index if the port is an Array."""
 
@@ -45,6 +48,16 @@ class Run:
     started: dict[StepId, StepRecord] = field(default_factory=dict)
     legs: dict[ArcId, list[LegRecord]] = field(default_factory=dict)
     """The legs that each arc's Object has started, in order."""
+    gone: set[ArcId] = field(default_factory=set)
+    """The arcs of Objects that have been removed, or that now will never be made."""
+    dropped: set[Target] = field(default_factory=set)
+    """The work that was only for those. It includes a failed step whose Objects are all gone."""
+    cancelled: set[Target] = field(default_factory=set)
+    """The work that the document itself gives up."""
+    blocked: dict[Target, str] = field(default_factory=dict)
+    """The work that cannot be planned for now, each with the cause in words."""
+    waiting_spots: dict[ArcId, str] = field(default_factory=dict)
+    """Where a planned step is to leave an Object whose next work is blocked."""
 
     @cached_property
     def inputs(self) -> dict[Element, str]:
@@ -60,6 +73,29 @@ class Run:
         for index, arc in enumerate(self.work.arcs):
             found.setdefault(arc.target.step, []).append(index)
         return found
+
+    @cached_property
+    def arcs_out(self) -> dict[StepId, list[ArcId]]:
+        found: dict[StepId, list[ArcId]] = {}
+        for index, arc in enumerate(self.work.arcs):
+            found.setdefault(arc.source.step, []).append(index)
+        return found
+
+    def target_of(self, index: ArcId) -> Target:
+        step = self.work.arcs[index].target.step
+        return len(self.work.steps) + index if step == BOUNDARY else step
+
+    def arcs_from(self, first: ArcId) -> Iterator[ArcId]:
+        """That arc, and the later ones of its Object."""
+        arcs = self.work.arcs
+        index: ArcId | None = first
+        while index is not None:
+            yield index
+            onward = self.arcs_out.get(self.target_of(index), ())
+            index = next((other for other in onward if arcs[other].object == arcs[first].object), None)
+
+    def is_left_out(self, target: Target) -> bool:
+        return target in self.blocked or target in self.dropped
 
     def destination(self, arc: Arc) -> str | None:
         """Where a final output must come to rest, unless the planner chooses. An untouched one stays where it is."""
@@ -130,7 +166,7 @@ def enrol(jobs: Sequence[GivenJob], document: Document, log: Log, findings: Find
             findings.error("job_workflow_mismatch", message, (*entry.path, "fingerprint"))
         release = (entry.release or 0) if entry else log.now if roster else 0
         interface = entry.interface if entry else document.interface
-        stopped = job in log.stopped
+        stopped = job in log.stopped and not document.keep_going
         runs.append(
             Run(
                 id=job,

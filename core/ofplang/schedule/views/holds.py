@@ -13,7 +13,7 @@ from ofplang.schedule.views.plates import Plate
 
 
 class Hold(NamedTuple):
-    """By the `plate` of a stopped job, or by something outside the plan, until another job `needs` the spot."""
+    """By a `plate` that goes no further, or by something outside the plan, until another job `needs` the spot."""
 
     spot: str
     since: int
@@ -27,7 +27,11 @@ class Hold(NamedTuple):
 
 
 def find_holds(document: Entry, activities: list[Activity], abandoned: list[Plate]) -> list[Hold]:
-    holds = [Hold(printable(entry["spot"]), entry["since"]) for entry in document.get("occupied") or ()]
+    holds = [
+        Hold(printable(entry["spot"]), entry["since"])
+        for entry in document.get("occupied") or ()
+        if "x-until" not in entry
+    ]
     uses: dict[str, list[Activity]] = defaultdict(list)
     for activity in activities if abandoned else ():
         for spot in () if activity.cancelled else activity.spots:

@@ -7,12 +7,13 @@ from typing import NamedTuple
 
 from ofplang.schedule.views.activities import Activity, Entry, Move, Refill, optional_text
 from ofplang.schedule.views.plates import Plate
+from ofplang.schedule.views.recovery import Recovery
 
 
 class Job(NamedTuple):
     """`id` is None for a plan's only, unnamed workflow.
 
-    There is no `finish` if the job has stopped, or if the document leaves out work that it has yet to do.
+    There is no `finish` if the job has stopped, is blocked or was withdrawn, or if the document leaves out some of it.
     """
 
     id: str | None
@@ -27,18 +28,38 @@ class Job(NamedTuple):
         return 0 if self.finish is None or self.deadline is None else max(0, self.finish - self.deadline)
 
 
-def read_jobs(document: Entry, activities: list[Activity], plates: list[Plate]) -> list[Job]:
-    """In the roster's order."""
-    roster = {optional_text(entry, "id"): entry for entry in document.get("jobs") or ()}
+def read_jobs(document: Entry, activities: list[Activity], plates: list[Plate], recovery: Recovery) -> list[Job]:
+    """Past jobs, and then the roster in its order."""
+    listed = (*document.get("x-past-jobs", ()), *(document.get("jobs") or ()))
+    roster = {optional_text(entry, "id"): entry for entry in listed}
     work: dict[str | None, list[Activity]] = {job: [] for job in roster}
     for activity in activities:
         if not isinstance(activity, Refill):
             work.setdefault(activity.job, []).append(activity)
     partly_listed = {plate.job for plate in plates if not plate.path[-1].is_last}
-    return [
-        _job(job, roster.get(job, document), own, job in partly_listed, _deadline(document, job))
-        for job, own in work.items()
-    ]
+    held_up = _held_up(activities, plates, recovery)
+    jobs = []
+    for job, own in work.items():
+        if recovery.keeps_going or job in recovery.past_jobs:
+            own = [activity for activity in own if activity.status not in ("failed", "cancelled")]
+        deadline = None if job in recovery.past_jobs else _deadline(document, job)
+        found = _job(job, roster.get(job, document), own, job in partly_listed, deadline)
+        jobs.append(found._replace(state=held_up[job], finish=None) if job in held_up else found)
+    return jobs
+
+
+def _held_up(activities: list[Activity], plates: list[Plate], recovery: Recovery) -> dict[str | None, str]:
+    """The state of each job that will not finish as things stand. A removed plate's work holds nothing up."""
+    removed = recovery.removed
+    unfinished = {entry.job for entry in recovery.blocked}
+    if recovery.keeps_going:
+        of_plates: dict[Activity, object] = {
+            stop.activity: (plate.job, plate.name) for plate in plates for stop in plate.path
+        }
+        failed = (one for one in activities if one.status == "failed" and not isinstance(one, Refill))
+        unfinished |= {one.job for one in failed if of_plates.get(one) not in removed}
+    withdrawn = {job: state for job, state in recovery.past_jobs.items() if state == "withdrawn"}
+    return dict.fromkeys(unfinished, "blocked") | withdrawn
 
 
 def _deadline(document: Entry, job: str | None) -> int | None:

@@ -9,6 +9,7 @@ from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.activities import Entry, optional_text
 from ofplang.schedule.views.clock import Clock
 from ofplang.schedule.views.jobs import Job
+from ofplang.schedule.views.recovery import meta_entries
 from ofplang.schedule.views.stays import Stay
 from ofplang.schedule.views.words import path_text
 
@@ -76,7 +77,9 @@ def read_gaps(document: Entry) -> list[Gap]:
 
 def find_misses(meta: Entry, stays: list[Stay], jobs: list[Job]) -> list[Miss]:
     """Those that the planner recorded and, since a status records none, those plain to see in the times."""
-    misses = {miss[:5]: miss for miss in (*_seen(stays, jobs), *_recorded(meta))}
+    excused = {miss[:5] for miss in _recorded(meta, "within_rounding")}
+    misses = {miss[:5]: miss for miss in (*_seen(stays, jobs), *_recorded(meta, "limits_missed"))}
+    misses = {limit: miss for limit, miss in misses.items() if limit not in excused}
     return sorted(misses.values(), key=lambda miss: miss.limit - miss.actual)
 
 
@@ -89,10 +92,8 @@ def _seen(stays: list[Stay], jobs: list[Job]) -> Iterator[Miss]:
             yield Miss("deadline", job.id, None, None, job.deadline or 0, job.finish or 0)
 
 
-def _recorded(meta: Entry) -> Iterator[Miss]:
-    """`meta` is free-form, so an entry of another shape is another tool's business."""
-    entries = meta.get("limits_missed")
-    for entry in entries if isinstance(entries, list) else ():
+def _recorded(meta: Entry, key: str) -> Iterator[Miss]:
+    for entry in meta_entries(meta, key):
         match entry:
             case {"kind": "deadline", "limit": int(limit), "actual": int(actual)} if 0 <= limit < actual:
                 yield Miss("deadline", optional_text(entry, "job"), None, None, limit, actual)

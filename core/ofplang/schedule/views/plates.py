@@ -42,6 +42,10 @@ class Plate:
         return [stop for stop in self.path if not stop.activity.cancelled and stop.activity.kind != "relay"]
 
     @property
+    def is_halted(self) -> bool:
+        return any(stop.activity.status in ("failed", "cancelled") for stop in self.path)
+
+    @property
     def numbers(self) -> list[str]:
         """The element and iteration indices in its name."""
         return re.findall(r"(?<=[\[/])[0-9]+(?=[\]/.])", self.name)

@@ -15,6 +15,7 @@ from ofplang.schedule.views.holds import Hold, find_holds
 from ofplang.schedule.views.jobs import Job, read_jobs
 from ofplang.schedule.views.limits import Downtime, Gap, Miss, find_misses, read_downtime, read_gaps
 from ofplang.schedule.views.plates import Plate, follow_plates
+from ofplang.schedule.views.recovery import Recovery, read_recovery
 from ofplang.schedule.views.stays import Stay, find_stays
 from ofplang.schedule.views.usage import Use, measure_use
 
@@ -51,6 +52,7 @@ class Timeline(NamedTuple):
     downtime: list[Downtime]
     gaps: list[Gap]
     misses: list[Miss]
+    recovery: Recovery
 
     @property
     def open_stage(self) -> Stage | None:
@@ -79,11 +81,21 @@ def read_timeline(plan: PlanInput) -> Timeline:
     """Raises `UsageError` for a file that cannot be read, and `Refused` for one that is not a plan or status."""
     document = _checked(plan)
     meta = document["meta"] if isinstance(document.get("meta"), Mapping) else {}
-    activities = read_activities(document["activities"])
-    plates = follow_plates(activities, [printable(job["id"]) for job in document.get("jobs") or ()])
-    jobs = read_jobs(document, activities, plates)
-    now, stopped = document.get("now"), {job.id for job in jobs if job.state == "stopped"}
-    stays = [stay for plate in plates for stay in find_stays(plate, None if plate.job in stopped else now)]
+    recovery, past = read_recovery(document, meta), document.get("x-past-jobs", ())
+    activities = read_activities([*(entry for job in past for entry in job["activities"]), *document["activities"]])
+    plates = follow_plates(activities, [printable(job["id"]) for job in (*past, *(document.get("jobs") or ()))])
+    jobs = read_jobs(document, activities, plates, recovery)
+    now, stopped, removed = document.get("now"), {job.id for job in jobs if job.state == "stopped"}, recovery.removed
+    present = {
+        plate for plate in plates if plate.job not in recovery.past_jobs and (plate.job, plate.name) not in removed
+    }
+    abandoned = [
+        plate
+        for plate in plates
+        if plate in present and (plate.job in stopped or (recovery.keeps_going and plate.is_halted))
+    ]
+    waiting = {plate for plate in present if plate.job not in stopped}
+    stays = [stay for plate in plates for stay in find_stays(plate, now if plate in waiting else None)]
     return Timeline(
         clock=Clock.of(optional_text(document.get("time") or {}, "unit")),
         now=now,
@@ -103,10 +115,11 @@ def read_timeline(plan: PlanInput) -> Timeline:
         },
         stays=stays,
         use=measure_use(activities),
-        holds=find_holds(document, activities, [plate for plate in plates if plate.job in stopped]),
+        holds=find_holds(document, activities, abandoned),
         downtime=read_downtime(document),
         gaps=read_gaps(document),
         misses=find_misses(meta, stays, jobs),
+        recovery=recovery,
     )
 
 

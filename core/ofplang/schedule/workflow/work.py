@@ -86,12 +86,16 @@ class Work:
     """The workflow's own ports."""
     untouched: tuple[tuple[End, End], ...] = ()
     """What is returned just as it came, an Array that stays whole counting as one. Its Objects have arcs too."""
+    whole: Work | None = None
+    """The work with its skipped steps still in it, if any are."""
 
     @cached_property
     def fingerprint(self) -> str:
-        """Sixteen hex digits that tell this graph from any other."""
+        """Sixteen hex digits that tell this graph from any other. Skipping a step does not change them."""
         import hashlib  # only joint plans pay for it
 
+        if self.whole:
+            return self.whole.fingerprint
         interior = [(arc.source, arc.target) for arc in self.arcs if arc.source.node and arc.target.node]
         orders = {(source.step, target.step) for source, target in interior}.union(self.precedences)
         untouched = [

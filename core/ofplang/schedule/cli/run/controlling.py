@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from typing import Any
 
 from ofplang.schedule.cli.inputs import jobs_of
@@ -17,18 +17,28 @@ _OPERANDS = {
     "job": "a job's id",
     "machine": "a device, a transporter or a replenisher",
     "work": "JOB/STEP, as `run status` names it",
+    "plate": "JOB/PLATE, as `run status` names it",
     "spot": "DEVICE.SPOT",
+}
+_OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
+    "until": ("--until", {"type": int, "metavar": "TIME", "help": "on the run's clock (default: until `up`)"}),
+    "duration": ("--for", {"type": int, "metavar": "TIME", "help": "in the environment's unit"}),
+    "attempt": ("--attempt", {"type": int, "metavar": "N", "help": "the attempt that is meant (default: the latest)"}),
+    "message": ("--message", {"default": "", "metavar": "TEXT", "help": "a note for the record"}),
+    "early": ("--early", {"action": "store_true", "help": "cut a rest short"}),
+    "origin": ("--from", {"metavar": "SPOT", "help": "refuse unless the run has the plate on this spot"}),
 }
 
 
 def add_actions(add_action: AddAction) -> None:
-    def add_command(name: str, summary: str, *fields: str) -> ArgumentParser:
-        """The first field is its operand."""
+    def add_command(name: str, summary: str, *fields: str) -> None:
         parser = add_action(name, summary)
         parser.set_defaults(act=_send_fields, fields=fields)
-        if fields:
-            parser.add_argument(fields[0], metavar=fields[0].upper(), help=_OPERANDS[fields[0]])
-        return parser
+        for field in fields:
+            if field in _OPERANDS:
+                parser.add_argument(field, metavar=field.upper(), help=_OPERANDS[field])
+            else:
+                parser.add_argument(_OPTIONS[field][0], dest=field, **_OPTIONS[field][1])
 
     submit = add_action("submit", "add a job, if a plan can be found for it")
     submit.add_argument("workflows", nargs=1, metavar="WORKFLOW", help="a workflow file, or ID=FILE to name the job")
@@ -36,17 +46,18 @@ def add_actions(add_action: AddAction) -> None:
     submit.add_argument("--release", type=int, metavar="TIME", help="when its inputs will be there (default: now)")
     submit.set_defaults(act=_submit)
     add_command("withdraw", "give a job up, or take a finished one out of the run", "job")
-    down = add_command("down", "take a machine out of service", "machine", "until", "duration")
-    down.add_argument("--until", type=int, metavar="TIME", help="on the run's clock (default: until `up`)")
-    down.add_argument("--for", dest="duration", type=int, metavar="TIME", help="in the environment's unit")
+    add_command("down", "take a machine out of service", "machine", "until", "duration")
     add_command("up", "end a machine's outage", "machine")
     add_command("pause", "release no more work")
     add_command("resume", "release work again, and replan")
-    add_command("retry", "make a new attempt at failed work", "work")
+    add_command("retry", "make a new attempt at failed work", "work", "attempt")
+    add_command("skip", "leave out a step that has failed or not started", "work", "attempt", "message")
+    add_command("redo", "do a completed step again", "work", "attempt", "message")
+    add_command("remove", "say that a plate has been taken out of its job", "plate", "origin", "message")
+    add_command("move", "say that a plate has been put on another spot by hand", "plate", "spot", "origin", "message")
     add_command("clear", "say that an occupied spot has been emptied", "spot")
-    for name, verb in (("done", "has been done"), ("fail", "has failed")):
-        ending = add_command(name, f"say that work which was on offer {verb}", "work", "message")
-        ending.add_argument("--message", default="", metavar="TEXT", help="a note for the log")
+    add_command("done", "say that work on offer or overdue has been done", "work", "attempt", "message", "early")
+    add_command("fail", "say that work on offer or overdue has failed", "work", "attempt", "message")
     reload = add_action("reload", "take a changed environment, if the run can be planned in it")
     reload.add_argument("--env", metavar="ENV", help="default: DIR/inputs/env.yaml, as you have edited it")
     reload.set_defaults(act=_reload)
@@ -99,6 +110,7 @@ def _reload(arguments: Namespace) -> int:
 def _stop(arguments: Namespace) -> int:
     """A run that nothing serves is marked as stopped, so that it can be cleaned."""
     from ofplang.schedule.live.state.events import Event, Kind
+    from ofplang.schedule.live.store.clock_mark import time_now
     from ofplang.schedule.live.store.folder import Folder
     from ofplang.schedule.live.store.log import writing
 
@@ -110,10 +122,8 @@ def _stop(arguments: Namespace) -> int:
         return status
     with writing(folder) as log:
         state, _ = log.replay()
-        wall, data = time.time(), {"reason": "it was given up while nothing served it"}
         if not state.stopped:
-            log.append(
-                [Event(state.seq + 1, state.time_at(wall, is_served=False), wall, Kind.STOPPED, data, "local")], {}
-            )
+            now, data = time_now(folder, state, is_served=False), {"reason": "it was given up while nothing served it"}
+            log.append([Event(state.seq + 1, now, time.time(), Kind.STOPPED, data, "local")], {})
     print("the run is stopped")
     return 0

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 AddAction = Callable[[str, str], ArgumentParser]
 DEFAULT_PORT = 8765
-_ROUTINE = ("served", "started", "claimed", "completed", "overtaken")
+_ROUTINE = ("served", "started", "claimed", "reported", "completed", "overtaken", "retired")
 
 
 def add_actions(add_action: AddAction) -> None:
@@ -40,7 +40,7 @@ def _add_create(parser: ArgumentParser) -> None:
     add("workflows", nargs="+", metavar="WORKFLOW", help="a workflow file, or ID=FILE to name its job")
     add("--env", required=True, metavar="ENV", help="the laboratory's environment file")
     add("--document", metavar="DOC", help="where Objects start and end, stock levels and limits")
-    add("--hooks", metavar="FILE", help="what to do on a failure, a stall, a missed limit or the finish")
+    add("--hooks", metavar="FILE", help="whom to tell of a failure, a silence, a missed limit and the like")
     add("--ignore-resources", action="store_true", help="plan as if nothing drew on any stock")
     add("--max-transport-legs", type=int, default=1, metavar="N", help="move an Object in up to N legs (default: 1)")
     add("--planner", default="cpsat", metavar="NAME", help="for every plan of the run (default: cpsat)")
@@ -74,23 +74,20 @@ def _add_serve(parser: ArgumentParser) -> None:
 
 
 def _create(arguments: Namespace) -> int:
-    from ofplang.schedule.documents import dump
     from ofplang.schedule.live.hooks.settings import read_hooks
     from ofplang.schedule.live.replanning.creating import create
     from ofplang.schedule.live.state.run import Settings
-    from ofplang.schedule.live.store.folder import Folder, write_private
+    from ofplang.schedule.live.store.folder import Folder
 
     folder, stopwatch = Folder(arguments.folder), Stopwatch()
     planner, seed, workers = arguments.planner, arguments.seed, arguments.workers
     request = make_request(planner, None, arguments.max_time, seed, workers, on_progress=stopwatch.note)
     problem = arguments.max_transport_legs, arguments.ignore_resources
     settings = Settings(planner, seed, workers, arguments.replan_time, arguments.drift, *problem)
-    hooks = read_hooks(arguments.hooks) if arguments.hooks else None
+    hooks = read_hooks(arguments.hooks) if arguments.hooks else []
     with stopwatch.on_screen():
-        report = create(folder, case_of(arguments), request, settings)
+        report = create(folder, case_of(arguments), request, settings, hooks)
     show(report.diagnostics, sys.stderr)
-    if report.ok and hooks:
-        write_private(folder.hooks, dump({"hooks": hooks}, "yaml"))
     say(stopwatch.closing_line(report, arguments.folder))
     return 0 if report.ok else 1
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import json
 import os
-import time
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,15 +14,17 @@ from ofplang.schedule.cli.output import add_output_arguments, check_output, writ
 from ofplang.schedule.cli.run.keeping import AddAction
 from ofplang.schedule.cli.terminal import say
 from ofplang.schedule.diagnostics import UsageError
+from ofplang.schedule.documents import shown
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.clock import Clock
 
 if TYPE_CHECKING:
     from ofplang.schedule.live.state.events import Event
-    from ofplang.schedule.live.state.plan import Plan
     from ofplang.schedule.live.state.run import State
+    from ofplang.schedule.live.store.folder import Folder
 
 _NEXT_SHOWN = 5
+_PLATES_SHOWN = 20
 
 
 def add_actions(add_action: AddAction) -> None:
@@ -36,6 +38,7 @@ def add_actions(add_action: AddAction) -> None:
         parser.set_defaults(act=act)
     export = add_action("export", "write the run as an execution document")
     export.add_argument("--as-is", action="store_true", help="keep the pending times of the plan in force")
+    export.add_argument("--job", metavar="JOB", help="only this job, even if it has been withdrawn")
     add_output_arguments(export, "document")
     export.set_defaults(act=_export)
 
@@ -47,23 +50,23 @@ def event_line(event: Event, unit: str) -> str:
     return f"at {Clock.of(unit).text(int(event.time))}: {sentence(event)}{sender}"
 
 
-def _read(path: str | Path) -> tuple[State, Plan, float, bool]:
-    """With the time on the run's clock, and whether it is being served."""
+def _time_shown(folder: Folder, state: State) -> float:
+    """Nobody asks how long ago a run finished."""
+    from ofplang.schedule.live.store.clock_mark import time_now
+
+    is_served = folder.is_served()
+    return state.time if state.finished and not is_served else time_now(folder, state, is_served=is_served)
+
+
+def _status_data(path: str | Path) -> dict[str, Any]:
+    from ofplang.schedule.live.service.status import status_of
     from ofplang.schedule.live.store.folder import Folder
     from ofplang.schedule.live.store.log import reading
 
     folder = Folder.of_run(path)
     with reading(folder) as log:
         state, plan = log.replay()
-    is_served = folder.is_served()
-    return state, plan, state.time_at(time.time(), is_served=is_served), is_served
-
-
-def _status_data(path: str | Path) -> dict[str, Any]:
-    from ofplang.schedule.live.service.status import status_of
-
-    state, plan, now, is_served = _read(path)
-    return {"run": str(path), **status_of(state, plan, now, is_served=is_served)}
+    return {"run": str(path), **status_of(state, plan, _time_shown(folder, state), is_served=folder.is_served())}
 
 
 def _status(arguments: Namespace) -> int:
@@ -74,21 +77,40 @@ def _status(arguments: Namespace) -> int:
 
 def _screen(status: dict[str, Any]) -> Iterator[str]:
     at = Clock.of(status["unit"]).text
-    yield f"{_headline(status)}; the plan ends at {at(status['makespan'])}"
+    is_held_up = any(job["state"] in ("failed", "blocked") for job in status["jobs"])
+    ending = "some work waits for a person" if is_held_up else f"the plan ends at {at(status['makespan'])}"
+    yield f"{_headline(status)}; {ending}"
+    plates = sorted(status["plates"], key=lambda plate: plate["state"] == "delivered")
     sections = {
         "Jobs": [f"{job['id']}: {job['state']}, {job['done']} of {job['steps']} steps" for job in status["jobs"]],
-        "To do": [item["text"] + (f", at {at(item['at'])}" if "at" in item else "") for item in status["to_do"]],
-        "Running": [f"{one['work']}: {one['text']}, until {at(one['end'])}" for one in status["running"]],
+        "Withdrawn": status["withdrawn"],
+        "To do": [line for item in status["to_do"] for line in _to_do_lines(item, at)],
+        "Running": [
+            f"{_attempt(one)}: {one['text']}, " + ("overdue" if one["overdue"] else f"until {at(one['end'])}")
+            for one in status["running"]
+        ],
         "Next": [
             f"{one['work']}: {one['text']}, at {at(one['start'])}" + (f"; {one['blocked']}" if one["blocked"] else "")
             for one in status["next"][:_NEXT_SHOWN]
         ],
+        "Plates": [f"{one['plate']}: {one['state']} on {' or '.join(one['spots'])}" for one in plates[:_PLATES_SHOWN]]
+        + [f"and {len(plates) - _PLATES_SHOWN} more, which --format json lists"] * (len(plates) > _PLATES_SHOWN),
         "Down": [machine["id"] for machine in status["machines"] if machine["state"] == "down"],
         "Limits missed": status["limits_missed"],
     }
     for title, lines in sections.items():
         if lines:
             yield from ("", title, *(f"  {line}" for line in lines))
+
+
+def _to_do_lines(item: dict[str, Any], at: Callable[[int], str]) -> Iterator[str]:
+    yield item["text"] + (f", at {at(item['at'])}" if "at" in item else "")
+    if item["kind"] in ("failed", "overdue", "refill_failed"):
+        yield f"  {item['detail']}"
+
+
+def _attempt(one: dict[str, Any]) -> str:
+    return f"{one['work']} (attempt {one['attempt']})" if one["attempt"] > 1 else str(one["work"])
 
 
 def _headline(status: dict[str, Any]) -> str:
@@ -131,16 +153,18 @@ def _list(arguments: Namespace) -> int:
 
 def _export(arguments: Namespace) -> int:
     from ofplang.schedule.live.replanning.exporting import export
-    from ofplang.schedule.live.state.record import as_it_was_given, status_document
     from ofplang.schedule.live.store.folder import Folder
+    from ofplang.schedule.live.store.log import reading
 
     folder = Folder.of_run(arguments.folder)
     check_output(arguments.out, map(str, (folder.database, folder.hooks, *folder.inputs.rglob("*.yaml"))))
-    state, plan, now, _ = _read(arguments.folder)
-    if arguments.as_is:
-        write_output(as_it_was_given(status_document(state, plan, int(now)), state), arguments)
-        return 0
-    document, reasons = export(state, plan, int(now))
+    with reading(folder) as log:
+        state, plan = log.replay()
+        archive = partial(log.archive, upto=state.seq)
+        found = export(state, plan, int(_time_shown(folder, state)), archive, arguments.job, as_is=arguments.as_is)
+    if found is None:
+        raise UsageError(f"the run has had no job {shown(arguments.job)}; `run events` names them all")
+    document, reasons = found
     for reason in reasons:
         say(f"warning: the rest of the run has no plan, and is listed as cancelled: {reason}")
     write_output(document, arguments)

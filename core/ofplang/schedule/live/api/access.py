@@ -14,6 +14,8 @@ from ofplang.schedule.live.replanning.errands import Moment
 from ofplang.schedule.live.replanning.worker import Worker
 from ofplang.schedule.live.service.loop import Loop
 from ofplang.schedule.live.service.replanner import Replanner
+from ofplang.schedule.live.state.retirement import latest_attempt
+from ofplang.schedule.live.state.run import Attempt
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.tokens import Role, Tokens
 
@@ -30,6 +32,13 @@ class Service(NamedTuple):
 
     def moment(self) -> Moment:
         return Moment(self.folder, self.loop.run.state.seq, self.loop.clock.now())
+
+    def attempt(self, job: str, step: str, number: int) -> Attempt:
+        """The latest at that work, which must have had an attempt of that number."""
+        latest = latest_attempt(f"{job}/{step}", self.loop.run.state, self.loop.run.archive)
+        if latest is None or not 1 <= number <= latest.number:
+            raise HTTPException(404, "there is no such attempt")
+        return latest
 
 
 class Caller(NamedTuple):

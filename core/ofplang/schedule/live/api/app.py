@@ -13,6 +13,7 @@ from starlette.types import ASGIApp
 from ofplang.schedule.live.api import commands, jobs, queries
 from ofplang.schedule.live.api.access import Service, as_json
 from ofplang.schedule.live.api.guards import Guard
+from ofplang.schedule.live.service.loop import CannotWrite
 from ofplang.schedule.views import chart_script, chart_style
 
 _TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
@@ -24,6 +25,7 @@ def make_app(service: Service, host_names: Collection[str]) -> ASGIApp:
     app = FastAPI(title="ofp-schedule run", version=version("ofplang-schedule"), docs_url=None, redoc_url=None)
     app.state.service = service
     app.exception_handler(RequestValidationError)(_malformed)
+    app.exception_handler(CannotWrite)(_not_written)
     for part in (jobs, commands, queries):
         app.include_router(part.router)
     _add_file(app, "chart.js", chart_script())
@@ -41,6 +43,10 @@ def _add_file(app: FastAPI, name: str, text: str) -> None:
         return Response(text, media_type=_TYPES[name.rpartition(".")[2]])
 
     app.add_route(_PAGES.get(name, f"/static/{name}"), page, include_in_schema=False)
+
+
+async def _not_written(request: Request, error: CannotWrite) -> Response:
+    return as_json({"detail": f"{error}; this was not recorded, so send it again once the run is served anew"}, 507)
 
 
 async def _malformed(request: Request, error: RequestValidationError) -> Response:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ofplang.schedule.documents import MAX_TIME
 from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, Caller, Controller, as_json
-from ofplang.schedule.live.replanning import proposals
+from ofplang.schedule.live.replanning import proposals, revising
 from ofplang.schedule.live.service.commands import Outcome, obey
 
 Name = Annotated[str, Field(min_length=1, max_length=2000)]
@@ -40,14 +40,30 @@ class Job(Body):
 
 class Spot(Body):
     spot: Name
+    since: Time | None = None
 
 
 class Work(Body):
     work: Name
+    attempt: Annotated[int, Field(ge=1)] | None = None
 
 
-class Ending(Work):
+class Decision(Work):
     message: Note = ""
+
+
+class Done(Decision):
+    early: bool = False
+
+
+class Plate(Body):
+    plate: Name
+    origin: Name | None = None
+    message: Note = ""
+
+
+class Move(Plate):
+    spot: Name
 
 
 class Stop(Body):
@@ -129,6 +145,32 @@ async def retry(caller: Controller, body: Work) -> Response:
     return await _obey(caller, "retry", body)
 
 
+@router.post("/skip")
+async def skip(caller: Controller, body: Decision) -> Response:
+    """Leave out a step that has failed or not started. Its plates go straight on to their next steps."""
+    proposal = revising.Skip(body.work, body.attempt, body.message)
+    return _answer(await caller.service.replanner.propose(proposal, "skip", body.model_dump(), caller.sender))
+
+
+@router.post("/redo")
+async def redo(caller: Controller, body: Decision) -> Response:
+    """Do a completed step again, if no later step has built on it. Its plates are fetched back."""
+    proposal = revising.Redo(body.work, body.attempt, body.message)
+    return _answer(await caller.service.replanner.propose(proposal, "redo", body.model_dump(), caller.sender))
+
+
+@router.post("/remove")
+async def remove(caller: Controller, body: Plate) -> Response:
+    """Say that a plate has been taken out of the laboratory. The rest of its job goes on."""
+    return await _obey(caller, "remove", body)
+
+
+@router.post("/move")
+async def move(caller: Controller, body: Move) -> Response:
+    """Say that a plate has been put on another spot by hand."""
+    return await _obey(caller, "move", body)
+
+
 @router.post("/clear")
 async def clear(caller: Controller, body: Spot) -> Response:
     """Say that an occupied spot has been emptied."""
@@ -136,14 +178,14 @@ async def clear(caller: Controller, body: Spot) -> Response:
 
 
 @router.post("/done")
-async def done(caller: Controller, body: Ending) -> Response:
-    """Say that work which was on offer has been done."""
+async def done(caller: Controller, body: Done) -> Response:
+    """Say that work which is on offer or overdue has been done. Only `early` cuts a rest short."""
     return await _obey(caller, "done", body)
 
 
 @router.post("/fail")
-async def fail(caller: Controller, body: Ending) -> Response:
-    """Say that work which was on offer has failed, and is no longer under way."""
+async def fail(caller: Controller, body: Decision) -> Response:
+    """Say that work which is on offer or overdue has failed, and is no longer under way."""
     return await _obey(caller, "fail", body)
 
 

@@ -61,9 +61,7 @@ async def claim(caller: Performer, request: Request, body: Wanted | None = None)
 
 async def _attempt_token(request: Request, job: str, step: str, attempt: int) -> Service:
     service: Service = request.app.state.service
-    latest = service.loop.run.state.attempts.get(f"{job}/{step}")
-    known = latest and attempt <= latest.number and service.tokens.of_attempt(latest.key, attempt)
-    if not (known and is_same(bearer(request.headers), known)):
+    if not is_same(bearer(request.headers), service.tokens.of_attempt(f"{job}/{step}", attempt)):
         raise unauthorized("this attempt's own token")
     return service
 
@@ -86,7 +84,9 @@ async def report(service: OfTheAttempt, request: Request, job: str, step: str, a
 async def output(service: OfTheAttempt, job: str, step: str, attempt: int, body: Output) -> Response:
     """Add to an attempt's logs."""
     try:
-        append_output(service.folder.attempt_logs(f"{job}/{step}", attempt), body.stream, body.text)
+        append_output(service.folder.attempt_logs(service.attempt(job, step, attempt), attempt), body.stream, body.text)
+    except OSError as fault:
+        raise HTTPException(507, f"the attempt's logs cannot be written: {fault.strerror}") from None
     except UsageError as refusal:
         raise HTTPException(413, str(refusal)) from None
     return as_json({"ok": True})

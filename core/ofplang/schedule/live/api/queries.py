@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import AsyncIterator, Callable
+from contextlib import suppress
 from heapq import nlargest
 from operator import attrgetter
 from typing import Annotated
@@ -11,11 +12,12 @@ from fastapi import APIRouter, Header, HTTPException, Query, Response
 from fastapi.responses import StreamingResponse
 
 from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, Reader, Service, as_json
-from ofplang.schedule.live.replanning.errands import Moment, draw_chart, write_record
+from ofplang.schedule.live.replanning.errands import draw_chart, write_record
 from ofplang.schedule.live.replanning.worker import WorkerCrashed
-from ofplang.schedule.live.service.loop import Loop
+from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.service.replanner import PATIENCE_SECONDS
 from ofplang.schedule.live.service.status import attempt_data, status_of
+from ofplang.schedule.live.state.retirement import attempts_of, recent_jobs
 from ofplang.schedule.live.state.story import as_data
 from ofplang.schedule.live.state.work import is_hand_off
 from ofplang.schedule.live.store.log import LAST
@@ -61,9 +63,11 @@ async def stream(
 
 @router.get("/attempts")
 async def attempts(caller: Reader, search: str = "", limit: Limit = 100) -> Response:
-    """The latest attempt at each piece of work whose name has `search` in it, newest first."""
+    """The latest attempt at each piece of work whose name has `search` in it, of the open and recent jobs."""
     loop = caller.service.loop
-    known, now = loop.run.state.attempts.values(), loop.clock.now()
+    state, now = loop.run.state, loop.clock.now()
+    past = recent_jobs(state, loop.run.archive).values()
+    known = [*state.attempts.values(), *(attempt for one in past for attempt in attempts_of(one["record"]))]
     found = (one for one in known if search.lower() in one.key.lower() and not is_hand_off(one.entry))
     newest = await asyncio.to_thread(lambda: nlargest(limit, found, key=attrgetter("start_seq")))
     return as_json([attempt_data(attempt, now) for attempt in newest])
@@ -72,10 +76,8 @@ async def attempts(caller: Reader, search: str = "", limit: Limit = 100) -> Resp
 @router.get("/attempts/{job}/{step}/{attempt}/logs")
 async def logs(caller: Reader, job: str, step: str, attempt: int) -> Response:
     """The end of an attempt's `out` and `err`."""
-    latest = caller.service.loop.run.state.attempts.get(f"{job}/{step}")
-    if latest is None or not 1 <= attempt <= latest.number:
-        raise HTTPException(404, "there is no such attempt")
-    folder = caller.service.folder.attempt_logs(latest.key, attempt)
+    latest = caller.service.attempt(job, step, attempt)
+    folder = caller.service.folder.attempt_logs(latest, attempt)
     return as_json({"attempts": latest.number} | {name: tail_of_output(folder, name) for name in STREAMS})
 
 
@@ -90,9 +92,9 @@ async def plan(caller: Reader, event: Annotated[int | None, Query(ge=0, le=LAST)
 
 
 @router.get("/export")
-async def export(caller: Reader) -> Response:
-    """The run so far and the rest planned from now, as `run export` writes it."""
-    return await _from_reader(caller.service, write_record)
+async def export(caller: Reader, job: str | None = None) -> Response:
+    """The run so far and the rest planned from now, or one `job` of it, as `run export` writes it."""
+    return await _from_reader(caller.service, write_record, job)
 
 
 @router.get("/chart")
@@ -101,20 +103,23 @@ async def chart(caller: Reader) -> Response:
     return await _from_reader(caller.service, draw_chart)
 
 
-async def _from_reader(service: Service, errand: Callable[[Moment], str]) -> Response:
+async def _from_reader(service: Service, errand: Callable[..., str | None], *arguments: object) -> Response:
     try:
-        text = await service.reader.run(PATIENCE_SECONDS, errand, service.moment())
+        text = await service.reader.run(PATIENCE_SECONDS, errand, service.moment(), *arguments)
     except WorkerCrashed as crash:
         raise HTTPException(503, f"the reading process ended early: {crash}") from None
+    if text is None:
+        raise HTTPException(404, "the run has had no such job")
     return Response(text, media_type="application/json")
 
 
 async def _events_after(seq: int, loop: Loop) -> AsyncIterator[str]:
     """Read from the log, so that a slow listener costs no memory and misses nothing."""
     yield ": open\n\n"
-    while seq < loop.run.state.seq or not loop.run.state.stopped:
-        if page := list(loop.log.events(seq, limit=PAGE)):
-            seq = page[-1].seq
-            yield "".join(f"id: {event.seq}\ndata: {json.dumps(as_data(event))}\n\n" for event in page)
-        elif not await loop.within(QUIET_SECONDS, lambda run: run.state.seq > seq or run.state.stopped):  # noqa: B023
-            yield ": quiet\n\n"
+    with suppress(CannotWrite):
+        while seq < loop.run.state.seq or not loop.run.state.stopped:
+            if page := list(loop.log.events(seq, limit=PAGE)):
+                seq = page[-1].seq
+                yield "".join(f"id: {event.seq}\ndata: {json.dumps(as_data(event))}\n\n" for event in page)
+            elif not await loop.within(QUIET_SECONDS, lambda run: run.state.seq > seq or run.state.stopped):  # noqa: B023
+                yield ": quiet\n\n"

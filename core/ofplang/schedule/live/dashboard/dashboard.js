@@ -4,12 +4,14 @@ import { button, byId, fill } from "./dom.js";
 import * as panels from "./panels.js";
 import * as service from "./service.js";
 
-const ROUTINE = ["started", "claimed", "completed"];
+const ROUTINE = ["started", "claimed", "reported", "completed", "retired"];
 const HISTORY_PAGE = 60;
 const LEAST_PAUSE_MS = 300;
 const RECONNECT_MS = 2000;
+const SECOND_CLICK = { ms: 3000, pixels: 12 };
+const PLATES_SHOWN = 100;
 
-let status, statusAt, chart, shownLogs, noticeTimer;
+let status, statusAt, chart, shownLogs, noticeTimer, lastClick;
 let events = [];
 let historyLength = HISTORY_PAGE;
 let isConnected = false;
@@ -23,12 +25,20 @@ const page = {
     return `${Math.floor(seconds / 3600)}:${two(seconds / 60)}:${two(seconds)}`;
   },
 
-  hasSeveralJobs: () => status.jobs.length !== 1,
+  hasSeveralJobs: () => status.jobs.length + status.withdrawn.length !== 1,
 
-  control(text, subject, name, body, { question, className } = {}) {
+  // A `question` is confirmed first. With a `field`, its answer goes into the command under that name.
+  control(text, subject, name, body, { question, field, className, disabled } = {}) {
     if (status.role !== "control" || !isConnected) return null;
-    const send = () => service.command(name, body).then(({ ok, message }) => notify(message, ok), report);
-    return button(text, subject, () => (!question || confirm(question)) && send(), className);
+    const send = (more) =>
+      service.command(name, { ...body, ...more }).then(({ ok, message }) => notify(message, ok), report);
+    const onclick = (event) => {
+      if (field) {
+        const answer = prompt(question);
+        if (answer !== null) send({ [field]: answer.trim() });
+      } else if (question ? confirm(question) : !isStrayClick(event, JSON.stringify([name, body]))) send();
+    };
+    return Object.assign(button(text, subject, onclick, className), { disabled: Boolean(disabled) });
   },
 
   showLogs(work, attempt) {
@@ -36,6 +46,19 @@ const page = {
     refreshLogs().then(() => byId("logs").open || byId("logs").showModal(), report);
   },
 };
+
+// A command redraws its list, so a second click in the same place may land on another row's button.
+function isStrayClick({ detail, clientX: x, clientY: y, timeStamp: time }, command) {
+  const isByPointer = detail > 0;
+  const isSoon = lastClick && time - lastClick.time < SECOND_CLICK.ms;
+  const isInPlace = isSoon && Math.hypot(x - lastClick.x, y - lastClick.y) < SECOND_CLICK.pixels;
+  if (isByPointer && isInPlace && command !== lastClick.command) {
+    notify("Another button has moved under the pointer, so that click did nothing. Wait a moment if you meant it.");
+    return true;
+  }
+  if (isByPointer) lastClick = { x, y, time, command };
+  return false;
+}
 
 function notify(message, ok) {
   Object.assign(byId("notice"), { textContent: message, className: ok ? "" : "bad", hidden: false });
@@ -85,11 +108,14 @@ function draw() {
   byId("name").textContent = status.run;
   Object.assign(byId("phase"), { textContent: phase, className: `badge ${panels.toneOf(phase)}` });
   const pace = status.speed === 1 ? "" : ` at ${status.speed}× speed`;
-  byId("outlook").textContent = `The plan ends at ${page.time(status.makespan)} · ${status.executor} executor${pace}`;
+  const isHeldUp = status.jobs.some((job) => ["failed", "blocked"].includes(job.state));
+  const outlook = isHeldUp ? "Some work waits for a person" : `The plan ends at ${page.time(status.makespan)}`;
+  byId("outlook").textContent = `${outlook} · ${status.executor} executor${pace}`;
   fill(byId("controls"), controls().filter(Boolean));
   const toDo = status.to_do.map((item) => panels.toDoRow(page, item));
   fill(byId("to-do"), [...toDo, ...status.limits_missed.map(panels.missRow)]);
   list("jobs", status.jobs, panels.jobRow);
+  list("plates", shownPlates(), panels.plateRow);
   list("machines", status.machines, panels.machineRow);
   list("running", status.running, panels.runningRow);
   list("next", status.next, panels.nextRow);
@@ -101,11 +127,17 @@ function draw() {
 function controls() {
   const question = "Stop the service? Nothing more is released until the run is served again.";
   return [
-    status.paused
-      ? page.control("Resume", "", "resume", {}, { className: "primary" })
-      : page.control("Pause", "", "pause"),
+    page.control("Pause", "", "pause", {}, { disabled: status.paused }),
+    page.control("Resume", "", "resume", {}, { disabled: !status.paused, className: status.paused ? "primary" : "" }),
     page.control("Stop", "", "stop", {}, { question }),
   ];
+}
+
+function shownPlates() {
+  const words = byId("plate-search").value.trim().toLowerCase();
+  const found = status.plates.filter(({ plate, spots }) => `${plate} ${spots}`.toLowerCase().includes(words));
+  const isDelivered = (plate) => plate.state === "delivered";
+  return found.sort((one, other) => isDelivered(one) - isDelivered(other)).slice(0, PLATES_SHOWN);
 }
 
 const shownEvents = () => events.filter((event) => byId("routine").checked || !ROUTINE.includes(event.kind));
@@ -194,6 +226,7 @@ byId("sign-in").onsubmit = (event) => {
 };
 byId("sign-out").onclick = () => (service.signOut(), location.reload());
 byId("routine").onchange = draw;
+byId("plate-search").oninput = draw;
 byId("search").oninput = updateAttempts;
 byId("older").onclick = () => ((historyLength += HISTORY_PAGE), loadOlderEvents().then(draw, report));
 byId("logs-close").onclick = () => byId("logs").close();

@@ -4,8 +4,11 @@ import { button, make, span } from "./dom.js";
 
 const TONES = {
   good: ["finished", "completed", "running", "busy"],
-  bad: ["failed", "stalled", "down", "offline", "no_plan", "limit_missed", "worker_crashed", "refused", "needed"],
-  heed: ["paused", "stopping", "leaving", "retried", "confirm", "clear"],
+  bad: [
+    ...["failed", "overdue", "at_risk", "refill_failed", "stalled", "down", "offline"],
+    ...["no_plan", "limit_missed", "worker_crashed", "refused"],
+  ],
+  heed: ["paused", "stopping", "leaving", "blocked", "retried", "skipped", "confirm", "clear"],
 };
 
 export const toneOf = (word) => Object.keys(TONES).find((tone) => TONES[tone].includes(word)) ?? "";
@@ -19,11 +22,31 @@ function logsButton(page, work, attempt) {
   return button("Logs", `of ${work}, attempt ${attempt}`, () => page.showLogs(work, attempt), "quiet");
 }
 
-function endingButtons(page, { work, attempt }) {
-  const subject = `${work}, attempt ${attempt}`;
+// Each command carries the attempt or the spot that was on the screen, so a stale one is refused.
+function endingButtons(page, { work, attempt, rest }) {
+  const [subject, meant] = [`${work}, attempt ${attempt}`, { work, attempt }];
+  const cutShort = `End the rest ${work} now, before its time has passed?`;
   return [
-    page.control("Done", subject, "done", { work }, { className: "primary" }),
-    page.control("Failed", subject, "fail", { work }, { question: `Has ${work} failed, and stopped moving?` }),
+    rest
+      ? page.control("End early", subject, "done", { ...meant, early: true }, { question: cutShort })
+      : page.control("Done", subject, "done", meant, { className: "primary" }),
+    page.control("Failed", subject, "fail", meant, { question: `Has ${subject} failed, and stopped moving?` }),
+  ];
+}
+
+function skipButton(page, work, attempt, className) {
+  const question = `Skip ${work}? Its plates go on without it. Give a reason for the record:`;
+  const subject = attempt ? `${work}, attempt ${attempt}` : work;
+  return page.control("Skip", subject, "skip", { work, attempt }, { question, field: "message", className });
+}
+
+function plateButtons(page, { plate, spots, state }, className) {
+  const [subject, seen] = [`${plate} from ${spots[0]}`, { plate, origin: spots[0] }];
+  const moved = `On which spot have you put ${plate}? Give it as device.spot:`;
+  const removed = `Have you taken ${plate} out for good? No more of its steps will run. Give a reason for the record:`;
+  return [
+    state !== "delivered" && page.control("Move", subject, "move", seen, { question: moved, field: "spot", className }),
+    page.control("Remove", subject, "remove", seen, { question: removed, field: "message", className }),
   ];
 }
 
@@ -33,14 +56,18 @@ function withdrawButton(page, job) {
 }
 
 export function toDoRow(page, item) {
-  const { work, spot } = item;
+  const { work, attempt, spot, since } = item;
+  const retry = (question) => page.control("Retry", `${work}, attempt ${attempt}`, "retry", { work, attempt }, { question });
   const buttons = {
     confirm: () => endingButtons(page, item),
-    clear: () => [page.control("Cleared", spot, "clear", { spot }, { className: "primary" })],
+    overdue: () => [...endingButtons(page, item), logsButton(page, work, attempt)],
+    clear: () => [page.control("Cleared", `${spot}, taken at ${since}`, "clear", { spot, since }, { className: "primary" })],
+    refill_failed: () => [retry(`Can ${work} be done now?`), logsButton(page, work, attempt)],
     failed: () => [
-      page.control("Retry", work, "retry", { work }, { question: `Is everything back as ${work} found it?` }),
-      withdrawButton(page, item.job),
-      logsButton(page, work, item.attempt),
+      retry(`Is everything back as ${work} found it?`),
+      item.can_be_skipped && skipButton(page, work, attempt),
+      ...(item.plates.length === 1 ? plateButtons(page, item.plates[0]) : []),
+      logsButton(page, work, attempt),
     ],
   }[item.kind]?.();
   const detail = joined("at" in item && `At ${page.time(item.at)}`, item.detail);
@@ -56,6 +83,13 @@ export function jobRow(page, job) {
   return row("", span("lines", title, progress, span("muted", detail)), withdrawButton(page, job.id));
 }
 
+export function plateRow(page, one) {
+  const title = span("title", make("b", {}, one.plate), badge(one.state));
+  const detail = joined(`on ${one.spots.join(" or ")}`, one.next && `next ${one.next.split("/")[1]}`);
+  const atRest = one.state === "running" ? [] : plateButtons(page, one, "quiet");
+  return row("", lines(title, detail), one.next && skipButton(page, one.next, undefined, "quiet"), ...atRest);
+}
+
 export function machineRow(page, { id, state, until, outage, work, spots, spots_taken }) {
   const question = `Take ${id} out of service? Work that is running on it goes on.`;
   const action = outage
@@ -66,26 +100,35 @@ export function machineRow(page, { id, state, until, outage, work, spots, spots_
 }
 
 export function runningRow(page, one) {
-  const holder = one.executor ? "" : (one.claimant ?? "on offer");
+  const holder = one.executor ? "" : (one.claimant ?? (one.rest ? "ends by itself" : "on offer"));
   const detail = joined(
     ofJob(page, one),
     one.attempt > 1 && `attempt ${one.attempt}`,
     `due at ${page.time(one.due)}`,
+    one.overdue && "overdue",
     holder,
   );
-  const buttons = one.executor ? [] : endingButtons(page, one);
+  const [done, failed] = endingButtons(page, one);
+  const buttons = !one.executor || one.overdue ? [done, failed] : one.rest ? [done] : [];
   const cells = [span("time", page.time(one.start)), lines(one.text, detail)];
   return row("", ...cells, ...buttons, logsButton(page, one.work, one.attempt));
 }
 
 export function nextRow(page, one) {
-  return row("", span("time", page.time(one.start)), lines(one.text, joined(ofJob(page, one), one.blocked)));
+  const cells = [span("time", page.time(one.start)), lines(one.text, joined(ofJob(page, one), one.blocked))];
+  return row("", ...cells, one.kind === "processing" && skipButton(page, one.work, undefined, "quiet"));
 }
 
 export function attemptRow(page, one) {
   const detail = joined(ofJob(page, one), one.attempt > 1 && `attempt ${one.attempt}`, one.message);
   const cells = [span("time", page.time(one.start)), lines(one.text, detail), badge(one.status)];
-  return row("", ...cells, logsButton(page, one.work, one.attempt));
+  const { work, attempt } = one;
+  const question = `Do ${work} again? Its plates are fetched back for it. Give a reason for the record:`;
+  const redo =
+    one.kind === "processing" &&
+    one.status === "completed" &&
+    page.control("Redo", `${work}, attempt ${attempt}`, "redo", { work, attempt }, { question, field: "message", className: "quiet" });
+  return row("", ...cells, redo, logsButton(page, work, attempt));
 }
 
 export function eventRow(page, { seq, time, wall, kind, text, sender, data }) {

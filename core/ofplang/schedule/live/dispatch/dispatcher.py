@@ -3,20 +3,37 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from enum import Enum, auto
 from heapq import heappop, heappush
-from itertools import pairwise
 
 from ofplang.schedule.live.dispatch.gates import obstacle
 from ofplang.schedule.live.dispatch.index import Index, has_completed
-from ofplang.schedule.live.state import work
-from ofplang.schedule.live.state.events import Event, Kind
-from ofplang.schedule.live.state.plan import Plan, Task
+from ofplang.schedule.live.state import terms, work
+from ofplang.schedule.live.state.events import Data, Event, Kind
+from ofplang.schedule.live.state.plan import Plan, Task, is_to_do
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Key
 
 LEAST_DRIFT_SECONDS = 0.25
 """Of real time. A fast simulation would otherwise take its own overhead for drift."""
+_CAUTION = ""
+"""In place of the name of a job, machine or spot, as what a task is parked for."""
+
+
+class Caution(Enum):
+    """How far the plan in force can still be trusted."""
+
+    NONE = auto()
+    NO_NEW_LIMITS = auto()
+    """It is out of date and there is no other, so no plate enters a timed stretch that it might not get through."""
+    ONLY_WITHIN_LIMITS = auto()
+    """A new plan is on its way. Only the plates whose time is running go on meanwhile."""
+
+    def allows(self, task: Task) -> bool:
+        if self is Caution.ONLY_WITHIN_LIMITS:
+            return task.is_within_limit
+        return self is Caution.NONE or not task.opens_limit
 
 
 class Dispatcher:
@@ -26,12 +43,13 @@ class Dispatcher:
         self.plan = plan
         self._index = Index(plan, state)
         self._ask_for_replan = ask_for_replan
+        self._caution = Caution.NONE
         self._drift = max(1, state.settings.drift_seconds / state.tick_seconds, LEAST_DRIFT_SECONDS * state.rate)
         self._lateness = state.plan_slip + self._drift
-        self._overdue: list[tuple[float, Key]] = []
+        self._late: list[tuple[float, Key]] = []
         for key, task in plan.tasks.items():
             if key in state.running:
-                heappush(self._overdue, (task.entry["end"] + self._lateness, key))
+                heappush(self._late, (task.entry["end"] + self._lateness, key))
             elif has_completed(key, state):
                 self._note_end(task, state)
 
@@ -48,38 +66,50 @@ class Dispatcher:
                 self._index.wake(resource, state)
             self._note_end(task, state)
 
-    def release(self, state: State, now: float) -> Task | None:
+    def release(self, state: State, now: float, caution: Caution) -> Task | None:
         """The next task that may start now. It must be started before another is asked for."""
+        if caution is not self._caution:
+            self._caution = caution
+            self._index.wake(_CAUTION, state)
         while task := self._index.take_due(now):
-            found = obstacle(task.entry, state, now)
-            if found is None:
+            if not caution.allows(task):
+                self._index.park(task, _CAUTION, math.inf)
+            elif found := obstacle(task.entry, state, now):
+                self._index.park(task, found.cause, found.until)
+                if found.is_downtime:
+                    self._ask_for_replan(found.reason)
+            else:
                 return task
-            self._index.park(task, found.cause, found.until)
-            if found.is_downtime:
-                self._ask_for_replan(found.reason)
         return None
 
-    def note_overdue(self, state: State, now: float) -> None:
-        while self.next_overdue(state) <= now:
-            self._ask_for_replan(f"{heappop(self._overdue)[1]} is running late")
+    def note_late_work(self, state: State, now: float) -> None:
+        while self.next_late(state) <= now:
+            self._ask_for_replan(f"{heappop(self._late)[1]} is running late")
 
     def next_release(self) -> float:
         return self._index.next_time()
 
-    def next_overdue(self, state: State) -> float:
-        while self._overdue and self._overdue[0][1] not in state.running:
-            heappop(self._overdue)
-        return self._overdue[0][0] if self._overdue else math.inf
+    def next_late(self, state: State) -> float:
+        while self._late and (self._late[0][1] not in state.running or self._late[0][1] in state.overdue):
+            heappop(self._late)
+        return self._late[0][0] if self._late else math.inf
+
+    def limits_behind(self, key: Key, state: State) -> Iterator[Data]:
+        """The limits whose time is running, and which the plan keeps only by work that waits for that one."""
+        behind = self._index.waiting_on(key) | {key}
+        for task in self.plan.tasks.values():
+            for most, earlier, about in task.watches if task.key in behind and is_to_do(task.key, state) else ():
+                if about and not is_to_do(earlier[0], state):
+                    yield about | {"limit": most}
+        jobs = set(map(work.job_of, behind))
+        for job, deadline in terms.deadlines(state).items():
+            if job in jobs:
+                yield {"kind": "deadline", "job": job, "limit": deadline}
 
     def _note_start(self, task: Task, state: State) -> None:
-        heappush(self._overdue, (task.entry["end"] + self._lateness, task.key))
+        heappush(self._late, (task.entry["end"] + self._lateness, task.key))
         if state.time > task.entry["start"] + self._lateness:
             self._ask_for_replan(f"{task.key} started late")
-        for most, earlier in task.watches:
-            chain = [state.attempts[key] for key in (*earlier, task.key)]
-            idle = sum(int(after.start) - int(before.end) for before, after in pairwise(chain))
-            if idle > most:
-                self._ask_for_replan(f"{task.key} was too late for a limit")
 
     def _note_end(self, task: Task, state: State) -> None:
         if state.attempts[task.key].end < task.entry["end"] - self._drift:

@@ -48,13 +48,15 @@ def down_until(down: Data, start: int, end: int) -> float | None:
 
 
 def _job_goes_on(entry: Entry, state: State, now: float) -> Iterator[Obstacle]:
-    job, stopped = entry.get("job"), state.stopped_jobs
+    job = entry.get("job")
     if job is None:
-        if len(stopped) == len(state.roster):
+        if len(state.leaving) == len(state.roster):
             yield Obstacle(work.NO_JOB, "no job needs it")
-    elif job in stopped or job in state.gone:
-        yield Obstacle(job, f"job {job} has stopped")
-    elif job in state.retrying:
+        elif entry["device"] in state.no_refills:
+            yield Obstacle(work.NO_JOB, f"the refills of {entry['device']} keep failing")
+    elif job in state.leaving or job not in state.workflows:
+        yield Obstacle(job, f"job {job} has been withdrawn")
+    elif job in state.awaiting_plan:
         yield Obstacle(job, f"job {job} waits for a new plan")
 
 
@@ -64,12 +66,12 @@ def _spots_are_ready(entry: Entry, state: State, now: float) -> Iterator[Obstacl
             yield Obstacle(spot, f"nothing has arrived on {spot}")
     entered = work.spots_entered(entry)
     for spot in entered:
-        if spot in state.spots:
-            yield Obstacle(spot, f"{spot} holds something of job {state.spots[spot].job}")
+        if resting := state.spots.get(spot) or state.delivered.get(spot):
+            yield Obstacle(spot, f"{spot} holds something of job {resting.job}")
     last_tick = int(now) + max(work.duration_of(entry) - 1, 0)
     for held in terms.occupied(state):
-        if held["spot"] in entered and held["since"] <= last_tick:
-            yield Obstacle(held["spot"], f"{held['spot']} is occupied")
+        if held["spot"] in entered and held["since"] <= last_tick and now < (until := held.get("x-until", math.inf)):
+            yield Obstacle(held["spot"], f"{held['spot']} is occupied", until)
 
 
 def _machines_are_free(entry: Entry, state: State, now: float) -> Iterator[Obstacle]:

@@ -32,6 +32,15 @@ class Index:
             if not self._unmet[dependant]:
                 self._ready(self._tasks[dependant], state)
 
+    def waiting_on(self, first: Key) -> set[Key]:
+        """The tasks that cannot start until that one has completed, however far behind it they are."""
+        found, stack = set[Key](), [first]
+        while stack:
+            new = set(self._dependants.get(stack.pop(), ())) - found
+            found |= new
+            stack += new
+        return found
+
     def take_due(self, now: float) -> Task | None:
         if self.next_time() > now:
             return None

@@ -2,47 +2,53 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 from ofplang.schedule.live.dispatch.sequence import in_sequence
-from ofplang.schedule.live.state import work
+from ofplang.schedule.live.dispatch.watches import Link, Way, under_limits, watches_of
+from ofplang.schedule.live.state import terms, work
 from ofplang.schedule.live.state.events import Data
-from ofplang.schedule.live.state.plan import Plan, Task, Watch
+from ofplang.schedule.live.state.plan import Handling, Plan, Task, is_to_do
 from ofplang.schedule.live.state.record import expected_end
-from ofplang.schedule.live.state.run import State, Status
+from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Entry, Key
 
 
-class Link(NamedTuple):
-    """What a plan does not show: that one step reads another's data, or is kept a gap apart from it."""
-
-    before: Key
-    after: Key
-    least: int = 0
-    most: int | None = None
-
-
-def as_plan(document: Data, links: list[Link], state: State, command_of: Callable[[Entry], list[str] | None]) -> Plan:
+def as_plan(document: Data, links: list[Link], state: State, handling_of: Callable[[Entry], Handling]) -> Plan:
     """`document` is a verified plan from `state`."""
     listed = [entry for entry in document["activities"] if entry["kind"] != "relay"]
-    everything = {work.key_of(entry): entry for entry in listed if entry.get("status") != "cancelled"}
+    everything = {work.key_of(entry): entry for entry in listed if entry.get("status") not in ("cancelled", "failed")}
     entries = {key: entry for key, entry in everything.items() if entry.get("status") in (None, "running")}
     entries |= {work.key_of(load): load for load in _loads(document, state)}
     journeys = _journeys(everything)
+    links = [link for link in links if link.before in everything]
     waits: dict[Key, dict[Key, int]] = {key: {} for key in entries}
     for before, after, least, _ in (*_handovers(journeys, everything), *links):
         if after in entries and (before in entries or least):
             waits[after][before] = max(least, waits[after].get(before, 0))
-    stopped = state.stopped_jobs  # a plan may count on their spots being cleared; the gates do not
-    sequence = in_sequence(entries, waits, {spot for spot, held in state.spots.items() if held.job not in stopped})
+    sequence = in_sequence(entries, waits, set(state.spots))
     for before, after in _turns(sequence, entries):
         waits[after].setdefault(before, 0)
-    watches: dict[Key, list[Watch]] = {}
-    for key, watch in _watches(journeys, everything, links):
-        watches.setdefault(key, []).append(watch)
-    tasks = (Task(key, entries[key], command_of(entries[key]), waits[key], watches.get(key, [])) for key in sequence)
+    ways = [Way(*_ends(everything[legs[0]]), everything[legs[0]], legs) for legs in journeys]
+    watches = watches_of(ways, everything, links)
+    opening, within = under_limits(ways, watches)
+    folders = _folders(listed, state)
+    tasks = (
+        Task(
+            key,
+            entries[key],
+            handling_of(entries[key]),
+            waits[key],
+            watches.get(key, []),
+            key in opening,
+            key in within,
+            folders(key),
+        )
+        for key in sequence
+    )
     return Plan(document, {task.key: task for task in tasks})
 
 
@@ -50,12 +56,29 @@ def _loads(document: Data, state: State) -> Iterator[Entry]:
     """Entry material takes its turn on a spot like anything else."""
     stopped = state.stopped_jobs
     for job in document["jobs"]:
-        attempt, spots = state.attempts.get(work.load_key(job["id"])), [*work.bound_spots(job, "inputs").values()]
-        if attempt and attempt.status is Status.RUNNING:
-            yield attempt.entry | {"status": "running", "end": expected_end(attempt, document["now"])}
-        elif spots and job["id"] not in stopped and (attempt is None or attempt.status is Status.RETRIED):
+        key = work.load_key(job["id"])
+        if key in state.running:
+            attempt = state.attempts[key]
+            if key not in state.overdue:
+                yield attempt.entry | {"status": "running", "end": expected_end(attempt, document["now"])}
+        elif job["id"] not in stopped and is_to_do(key, state) and (spots := terms.spots_to_load(job, state)):
             start = max(job["release"], document["now"])
             yield {"kind": work.LOAD, "job": job["id"], "start": start, "end": start, "spots": spots}
+
+
+def _folders(listed: list[Entry], state: State) -> Callable[[Key], str | None]:
+    """Some file systems ignore case, so names that differ in nothing else are marked."""
+    names = {work.journey_key(entry) if entry["kind"] == work.MOVE else work.key_of(entry) for entry in listed}
+    spellings = Counter((work.job_of(name), name.lower()) for name in names)
+
+    def folder_of(key: Key) -> str | None:
+        job, _, step = key.partition("/")
+        without_seq = re.sub(r"-[0-9]+$", "", key)
+        step = work.marked(step) if spellings[job, without_seq.lower()] > 1 else step
+        folder = f"{state.folders.get(job, job)}/{step}"
+        return None if folder == key else folder
+
+    return folder_of
 
 
 def _journeys(entries: dict[Key, Entry]) -> list[list[Key]]:
@@ -87,16 +110,3 @@ def _turns(sequence: Iterable[Key], entries: dict[Key, Entry]) -> Iterator[tuple
             if resource in last:
                 yield last[resource], key
             last[resource] = key
-
-
-def _watches(journeys: list[list[Key]], entries: dict[Key, Entry], links: list[Link]) -> Iterator[tuple[Key, Watch]]:
-    yield from ((link.after, Watch(link.most, [link.before])) for link in links if link.most is not None)
-    limits = {key: entry["x-max-wait"] for key, entry in entries.items() if "x-max-wait" in entry}
-    ways = [(*_ends(entries[legs[0]]), entries[legs[0]]["x-object"], legs) for legs in journeys] if limits else []
-    came_by = {(taker, plate): legs[-1] for _, taker, plate, legs in ways}
-    for giver, taker, plate, legs in ways:
-        if taker and taker in limits:
-            yield taker, Watch(limits[taker], [legs[-1]])
-        if giver in limits:
-            arrival = came_by.get((giver, plate))
-            yield legs[0], Watch(limits[giver], [arrival, giver] if arrival else [giver])

@@ -8,10 +8,11 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterable
+from contextlib import nullcontext
 from pathlib import Path
 
 from ofplang.schedule.live.executors import Assignment, ExecutorType, Report, Setting, hookimpl
-from ofplang.schedule.live.state.work import Entry, duration_of
+from ofplang.schedule.live.state.work import Entry, duration_of, is_rest
 from ofplang.schedule.live.threads import in_thread
 
 _KEEPER = Path(__file__).with_name("keeper.py")
@@ -29,7 +30,7 @@ class CommandRunner:
         """The keeper outlives the service, and starts its command once however often it is itself started."""
         assignment.scratch.mkdir(parents=True, exist_ok=True)
         result = assignment.scratch / "result"
-        async with self._pool:
+        async with nullcontext() if is_rest(assignment.activity) else self._pool:
             # A keeper that is killed leaves no result. The next waits for the command, and then writes one.
             for _ in range(2):
                 if not result.exists():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import pluggy
 
@@ -59,11 +59,25 @@ class Executor(Protocol):
         """
 
 
+class Forecast(NamedTuple):
+    stretch: float
+    """How long the attempt takes, as a multiple of its planned time."""
+    report: Report
+
+
+@runtime_checkable
+class Forecaster(Protocol):
+    """A simulator that knows each attempt's fate beforehand, so that the service can end it at the exact time."""
+
+    def forecast(self, work: str, attempt: int, activity: Entry) -> Forecast:
+        """The same every time that it is asked."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class ExecutorType:
     name: str
     summary: str
-    make: Callable[[Mapping[str, Any]], Executor]
+    make: Callable[[Mapping[str, Any]], Executor | Forecaster]
     """Is given a value for each of `settings`."""
     settings: tuple[Setting, ...] = ()
     simulated: bool = False

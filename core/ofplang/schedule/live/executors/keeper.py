@@ -10,6 +10,7 @@ import fcntl
 import os
 import subprocess
 import sys
+from contextlib import suppress
 
 
 def keep(folder: str, command: list[str]) -> None:
@@ -41,11 +42,19 @@ def _write(folder: str, name: str, text: str) -> None:
     with open(draft, "w", encoding="utf-8", errors="replace") as file:
         file.write(text)
         file.flush()
-        os.fsync(file.fileno())
+        _sync(file.fileno())
     os.replace(draft, os.path.join(folder, name))
     listing = os.open(folder, os.O_RDONLY)
-    os.fsync(listing)
+    _sync(listing)
     os.close(listing)
+
+
+def _sync(descriptor: int) -> None:
+    """On macOS a plain sync leaves the data in the drive's cache."""
+    os.fsync(descriptor)
+    if hasattr(fcntl, "F_FULLFSYNC"):
+        with suppress(OSError):  # not every file system has it
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
 if __name__ == "__main__":

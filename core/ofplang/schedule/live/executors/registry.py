@@ -11,7 +11,7 @@ import pluggy
 from ofplang.schedule.contract.planner import parse_settings
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.live.executors import contract
-from ofplang.schedule.live.executors.contract import ENTRY_POINT_GROUP, Executor, ExecutorType
+from ofplang.schedule.live.executors.contract import ENTRY_POINT_GROUP, Executor, ExecutorType, Forecaster
 
 
 def find_executor(name: str) -> ExecutorType:
@@ -32,7 +32,7 @@ def find_executor(name: str) -> ExecutorType:
     return named[0]
 
 
-def make_executor(kind: ExecutorType, given: Mapping[str, str]) -> Executor:
+def make_executor(kind: ExecutorType, given: Mapping[str, str]) -> Executor | Forecaster:
     return kind.make(parse_settings(f"executor {kind.name}", kind.settings, given))
 
 

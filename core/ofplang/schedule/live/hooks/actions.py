@@ -8,38 +8,49 @@ import signal
 import smtplib
 import ssl
 import subprocess
-from contextlib import closing, suppress
+from contextlib import suppress
 from email.message import EmailMessage
-from email.utils import formatdate
-from http.client import HTTPConnection, HTTPSConnection
+from email.utils import formatdate, make_msgid
+from ipaddress import ip_address
 from pathlib import Path
+from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
+from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
 from ofplang.schedule.live.state.events import Data
 
 _SMTP_PORTS = {"starttls": 587, "tls": 465, "none": 25}
 
 
+class _NoRedirects(HTTPRedirectHandler):
+    def redirect_request(self, *_: object, **__: object) -> None:
+        return None
+
+
 def call_webhook(url: str, news: Data, seconds: float) -> None:
-    """No redirect is followed, and no fault repeats the address, which may hold a secret."""
-    parts = urlsplit(url)
-    kind = HTTPSConnection if parts.scheme == "https" else HTTPConnection
-    with closing(kind(parts.netloc, timeout=seconds)) as connection:
-        target = (parts.path or "/") + (f"?{parts.query}" if parts.query else "")
-        connection.request("POST", target, json.dumps(news), {"Content-Type": "application/json"})
-        if (status := connection.getresponse().status) >= 300:
-            raise OSError(f"the server answered {status}")
+    """No redirect is followed, and no fault repeats the address, which may hold a secret.
+
+    Proxies are chosen by urllib's rules, except that a proxy could not reach this computer's own addresses.
+    """
+    proxies = ProxyHandler({} if _is_loopback(urlsplit(url).hostname or "") else None)
+    request = Request(url, json.dumps(news).encode(), {"Content-Type": "application/json"})
+    try:
+        build_opener(proxies, _NoRedirects).open(request, timeout=seconds).close()
+    except HTTPError as answer:
+        answer.close()
+        raise OSError(f"the server answered {answer.code}") from None
+    except URLError as fault:
+        raise OSError(str(fault.reason)) from None
 
 
 def send_email(email: Data, news: Data, seconds: float) -> None:
+    """smtplib greets with this computer's full name, or with its address if it has none."""
     security = email.get("security", "starttls")
     host, port = email["host"], email.get("port", _SMTP_PORTS[security])
     if security == "tls":
-        server: smtplib.SMTP = smtplib.SMTP_SSL(
-            host, port, "localhost", timeout=seconds, context=ssl.create_default_context()
-        )
+        server: smtplib.SMTP = smtplib.SMTP_SSL(host, port, timeout=seconds, context=ssl.create_default_context())
     else:
-        server = smtplib.SMTP(host, port, "localhost", timeout=seconds)
+        server = smtplib.SMTP(host, port, timeout=seconds)
     with server:
         if security == "starttls":
             server.starttls(context=ssl.create_default_context())
@@ -47,7 +58,12 @@ def send_email(email: Data, news: Data, seconds: float) -> None:
             if (password := os.environ.get(email["password_variable"])) is None:
                 raise OSError(f"the variable {email['password_variable']} is not set")
             server.login(email["user"], password)
-        server.send_message(_letter(email, news))
+        try:
+            refused = server.send_message(_letter(email, news))
+        except smtplib.SMTPRecipientsRefused as fault:
+            raise OSError(f"the server refused {_refusals(fault.recipients)}") from None
+    if refused:
+        raise OSError(f"the server refused {_refusals(refused)}; it took the message for the others")
 
 
 def run_command(command: list[str | int], news: Data, seconds: float, output: Path) -> None:
@@ -68,12 +84,23 @@ def run_command(command: list[str | int], news: Data, seconds: float, output: Pa
         raise TimeoutError("timed out") from None
 
 
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host == "localhost"
+
+
+def _refusals(refused: dict[str, tuple[int, bytes]]) -> str:
+    return ", ".join(f"{name} ({code} {why.decode(errors='replace')})" for name, (code, why) in refused.items())
+
+
 def _letter(email: Data, news: Data) -> EmailMessage:
     """What users wrote goes into the body alone, but for the run's name, cut down to plain characters."""
     name = "".join(letter if letter.isalnum() or letter in " ._-" else "_" for letter in news["run"])
     letter = EmailMessage()
     letter["Subject"] = f"Run {name}: {news['kind'].replace('_', ' ')}"
     letter["From"], letter["To"], letter["Date"] = email["from"], email["to"], formatdate()
+    letter["Message-ID"] = make_msgid(domain=email["from"].rpartition("@")[2])
     body = f"{news['text']}\n\nEvent {news['seq']}, at {news['wall']}.\n"
     letter.set_content(body.encode(errors="replace").decode(), cte="quoted-printable")
     return letter

@@ -25,6 +25,8 @@ class HookCaller:
         self._calls: set[asyncio.Task[None]] = set()
 
     def hear(self, event: Event) -> None:
+        if event.data.get("is_retried"):  # `x-retries` is there so that nobody is called
+            return
         for place, hook in enumerate(self._hooks):
             if any(OCCASIONS[name] is event.kind for name in _listed(hook["on"])):
                 self._calls.add(call := asyncio.create_task(self._call(place, event)))
@@ -43,7 +45,8 @@ class HookCaller:
         except Exception as error:
             fault = str(error) or type(error).__name__
         outcome = {"outcome": "failed" if fault else "succeeded", "message": fault}
-        await self._record(Kind.HOOK, {"hook": place + 1, "action": action_of(hook), "event": event.seq, **outcome})
+        data = {"hook": place + 1, "action": action_of(hook), "event": event.seq, **outcome}
+        await asyncio.gather(self._record(Kind.HOOK, data), return_exceptions=True)  # a full disk is told of elsewhere
 
     def _act(self, place: int, event: Event) -> Awaitable[object]:
         hook, news = self._hooks[place], {"run": self._folder.path.name, **as_data(event)}

@@ -15,7 +15,14 @@ from ofplang.schedule.documents.values import one_of, text, whole
 from ofplang.schedule.live.state.events import Data, Kind
 from ofplang.schedule.live.state.work import command_fault
 
-OCCASIONS = {"failure": Kind.FAILED, "stall": Kind.STALLED, "limit_missed": Kind.LIMIT_MISSED, "finish": Kind.FINISHED}
+OCCASIONS = {
+    "failure": Kind.FAILED,
+    "overdue": Kind.OVERDUE,
+    "blocked": Kind.BLOCKED,
+    "stall": Kind.STALLED,
+    "limit_missed": Kind.LIMIT_MISSED,
+    "finish": Kind.FINISHED,
+}
 ACTIONS = ("webhook", "email", "command", "shutdown")
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import Refused, UsageError
-from ofplang.schedule.live.state.events import Data, Kind
+from ofplang.schedule.live.state.events import Change, Data
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.work import LOAD
 
@@ -13,13 +13,12 @@ MOST_REASONS = 10
 THE_RUN = "the run"
 """What diagnostics call the document that a run makes of itself."""
 
-Change = tuple[Kind, Data]
-
 
 class Answer(NamedTuple):
-    """With neither a plan nor reasons, no job is left to plan."""
+    """A plan with the changes that it allows for, or the reasons why there is none."""
 
-    change: Change | None = None
+    changes: tuple[Change, ...] = ()
+    """The last is the one that was asked for."""
     packed_plan: bytes | None = None
     reasons: tuple[str, ...] = ()
 
@@ -35,6 +34,7 @@ def announcement(plan: Plan, basis: int, reason: str) -> Data:
         "roster": document["jobs"],
         "loaded_on_request": [task.entry["job"] for task in loads if task.waits],
         "makespan": makespan,
+        "is_blocked": bool(plan.blocked or plan.risks),
         "reason": reason,
     }
 

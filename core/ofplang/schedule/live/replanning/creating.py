@@ -9,22 +9,26 @@ from functools import reduce
 from ofplang.schedule.api import Refused, ScheduleReport
 from ofplang.schedule.api.case import Case
 from ofplang.schedule.api.solving import solve
+from ofplang.schedule.documents import dump
 from ofplang.schedule.live.replanning.answers import announcement
 from ofplang.schedule.live.replanning.environments import commands_of
 from ofplang.schedule.live.replanning.planning import to_carry_out
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.events import Data, Event, Kind
 from ofplang.schedule.live.state.run import Settings, State
-from ofplang.schedule.live.store.folder import Folder
+from ofplang.schedule.live.state.work import marked
+from ofplang.schedule.live.store.folder import Folder, write_private
 from ofplang.schedule.live.store.log import create_log, pack
 from ofplang.schedule.live.store.tokens import Tokens
 from ofplang.schedule.planning.request import Request
 
 LONE_JOB = "job1"
-_TERMS = ("inventories", "occupied", "x-gaps", "x-downtime", "x-deadline")
+_TERMS = ("inventories", "occupied", "x-gaps", "x-downtime", "x-deadline", "x-skipped")
 
 
-def create(folder: Folder, case: Case, request: Request, settings: Settings) -> ScheduleReport:
+def create(
+    folder: Folder, case: Case, request: Request, settings: Settings, hooks: Sequence[Data] = ()
+) -> ScheduleReport:
     """The folder is made only if the report has a plan. Raises `Refused` or `UsageError`."""
     folder.check_unused()
     commands_of(case.environment)
@@ -41,10 +45,12 @@ def create(folder: Folder, case: Case, request: Request, settings: Settings) -> 
     plan = to_carry_out(case, document, apply(State(), created))
     events = [created, Event(2, now, wall, Kind.PLANNED, announcement(plan, 1, "it is the first"))]
     events += [Event(3 + n, now, wall, Kind.LIMIT_MISSED, miss) for n, miss in enumerate(_misses(document))]
-    folder.make()
-    folder.copy_inputs(reduce(apply, events, State()))
-    Tokens(folder)
-    create_log(folder, events, {2: pack(plan)})
+    with folder.being_made():
+        folder.copy_inputs(reduce(apply, events, State()))
+        if hooks:
+            write_private(folder.hooks, dump({"hooks": list(hooks)}, "yaml"))
+        Tokens(folder)
+        create_log(folder, events, {2: pack(plan)})
     return report
 
 
@@ -53,6 +59,10 @@ def _check_no_history(case: Case) -> None:
     if document and (records := document.steps or document.legs or document.refills):
         message = "a run begins before any work has started, and keeps its own history: write `activities: []`"
         raise Refused([document.source.error("run_has_history", message, records[0].path)])
+    for key in ("x-keep-going", "x-removed", "x-no-refills"):
+        if document and document.plain.get(key):
+            message = f"a run begins with a plan for all of its work, and sets {key} itself when it must: remove it"
+            raise Refused([document.source.error("run_has_history", message, (key,), at_key=True)])
 
 
 def _named(plan: Data) -> Data:
@@ -60,6 +70,8 @@ def _named(plan: Data) -> Data:
     own: Data = {name: plan[name] for name in ("interface", "expansion") if name in plan}
     activities = [entry if "id" in entry else entry | {"job": LONE_JOB} for entry in plan["activities"]]
     meta = plan["meta"] | {"limits_missed": [miss | {"job": LONE_JOB} for miss in _misses(plan)]}
+    if "x-skipped" in plan:
+        plan = plan | {"x-skipped": [entry | {"job": LONE_JOB} for entry in plan["x-skipped"]]}
     rest: Data = {name: value for name, value in plan.items() if name not in own}
     return rest | {"jobs": [own | {"id": LONE_JOB, "release": 0}], "activities": activities, "meta": meta}
 
@@ -72,7 +84,9 @@ def _inputs(case: Case, plan: Data, settings: Settings, is_lone: bool) -> Data:
     places = {workflow: place for place, workflow in enumerate(dict.fromkeys(job.workflow for job in case.jobs))}
     asked = case.document.plain.get("objective") if case.document else None
     objective = {"objective": {"kind": asked["kind"]}} if asked else {}
+    first_spelling = {job["id"].lower(): job["id"] for job in reversed(plan["jobs"])}
     return {
+        "folders": {job["id"]: marked(job["id"]) for job in plan["jobs"] if job["id"] not in first_spelling.values()},
         "settings": settings._asdict(),
         "environment": case.environment.source.data,
         "workflows": [workflow.plain for workflow in places if workflow],

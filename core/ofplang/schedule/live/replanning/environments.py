@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ofplang.schedule.diagnostics import Refused
 from ofplang.schedule.documents import Environment, Path
 from ofplang.schedule.live.state import work
+from ofplang.schedule.live.state.plan import Handling
 from ofplang.schedule.live.state.work import Entry
 
 Commands = dict[str, list[str]]
@@ -32,10 +33,24 @@ def commands_of(environment: Environment) -> Commands:
     return {name: [str(word) for word in command] for name, command, _ in stated}
 
 
-def command_for(commands: Commands, entry: Entry) -> list[str] | None:
-    if entry["kind"] == work.STEP:
-        return commands.get(_mode(entry["process"], entry["mode"]))
-    return commands.get(_transporter(entry["transporter"])) if entry.get("transporter") else None
+def handling_in(environment: Environment) -> Callable[[Entry], Handling]:
+    """A mode's or a transporter's own `x-timeout` wins over the environment's."""
+    commands, timeout = commands_of(environment), environment.plain.get("x-timeout")
+    known: dict[str, Handling] = {}
+    for process, modes in environment.processes.items():
+        for mode in modes:
+            name = _mode(process, mode.id)
+            known[name] = Handling(commands.get(name), mode.timeout or timeout, mode.retries)
+    for arm in environment.plain.get("transporters", ()):
+        name = _transporter(arm["id"])
+        known[name] = Handling(commands.get(name), arm.get("x-timeout", timeout))
+
+    def handling_of(entry: Entry) -> Handling:
+        is_step = entry["kind"] == work.STEP
+        name = _mode(entry["process"], entry["mode"]) if is_step else _transporter(entry.get("transporter") or "")
+        return known.get(name) or Handling(timeout=timeout)
+
+    return handling_of
 
 
 def differences(old: Environment, new: Environment) -> list[str]:
@@ -56,6 +71,7 @@ def _compare(old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[s
 
 def _parts(lab: Environment) -> list[Mapping[str, object]]:
     return [
+        {"x-timeout": lab.plain["x-timeout"]} if "x-timeout" in lab.plain else {},
         dict.fromkeys(f"device {name}" for name in lab.devices),
         dict.fromkeys(f"spot {name}" for name in lab.spots),
         {f"stock {name}": capacity for name, capacity in lab.capacities.items()},

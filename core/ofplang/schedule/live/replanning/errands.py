@@ -3,17 +3,22 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import NamedTuple
 
+from ofplang.schedule.api import Cancel, installed_planners
 from ofplang.schedule.diagnostics import Refused, UsageError
-from ofplang.schedule.live.replanning.answers import Answer, reasons_for
-from ofplang.schedule.live.replanning.exporting import export
-from ofplang.schedule.live.replanning.planning import replan, to_carry_out
-from ofplang.schedule.live.replanning.proposals import Proposal
+from ofplang.schedule.live.replanning.answers import MOST_REASONS, Answer, reasons_for
+from ofplang.schedule.live.replanning.exporting import export, recent_record
+from ofplang.schedule.live.replanning.planning import Search, next_plan
+from ofplang.schedule.live.replanning.proposals import Proposal, Situation, new_troubles
 from ofplang.schedule.live.state.apply import apply
-from ofplang.schedule.live.state.events import Event
+from ofplang.schedule.live.state.events import Event, Kind
 from ofplang.schedule.live.state.plan import Plan
-from ofplang.schedule.live.state.record import as_it_was_given, status_document
+from ofplang.schedule.live.state.repeats import AlreadyDone
+from ofplang.schedule.live.state.retirement import Archive
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.log import pack, reading
@@ -25,34 +30,48 @@ class Moment(NamedTuple):
     seq: int
     now: float
 
-    def read(self) -> tuple[State, Plan]:
+    @contextmanager
+    def read(self) -> Iterator[tuple[State, Plan, Archive]]:
         with reading(self.folder) as log:
-            return log.replay(self.seq)
+            yield (*log.replay(self.seq), partial(log.archive, upto=self.seq))
 
 
-def make_plan(moment: Moment, seconds: float, proposal: Proposal | None) -> Answer:
-    return answer_for(*moment.read(), moment.now, seconds, proposal)
+def warm_up(cancel: Cancel, planner: str) -> None:
+    """Import the solver now, as the first replan may be one that plates are waiting for."""
+    with suppress(Exception):  # the replan says what is wrong with it
+        installed_planners().find(planner).load()
 
 
-def answer_for(state: State, plan: Plan, now: float, seconds: float, proposal: Proposal | None) -> Answer:
+def make_plan(cancel: Cancel, moment: Moment, seconds: float, proposal: Proposal | None) -> Answer:
+    with moment.read() as (state, plan, archive):
+        return answer_for(Situation(state, plan, moment.now, archive), Search(seconds, cancel), proposal)
+
+
+def answer_for(situation: Situation, search: Search, proposal: Proposal | None) -> Answer:
+    state, old, now, _ = situation
     try:
-        change = proposal.change(state, int(now)) if proposal else None
-        if change:
+        if proposal is None:
+            return Answer((), pack(next_plan(state, old, int(now), search)))
+        changes = proposal.changes(situation)
+        for change in changes:
             state = apply(state, Event(state.seq + 1, now, state.wall, *change))
-        if state.stopped_jobs.issuperset(state.jobs):
-            return Answer(change)
-        case, document = replan(state, plan, int(now), seconds)
-        return Answer(change, pack(to_carry_out(case, document, state)))
+        plan = next_plan(state, old, int(now), search._replace(may_hold_back=not proposal.must_do_no_harm))
+        if proposal.must_do_no_harm and (harms := new_troubles(situation, state, plan, search)):
+            return Answer(reasons=tuple(harms[:MOST_REASONS]))
+        return Answer(tuple(changes), pack(plan))
+    except AlreadyDone as repeat:
+        return Answer(((Kind.REPEATED, repeat.data),))
     except (Refused, UsageError) as refusal:
         return Answer(reasons=reasons_for(refusal))
 
 
-def draw_chart(moment: Moment) -> str:
-    state, plan = moment.read()
-    document = status_document(state, plan, int(moment.now))
-    misses = [miss for miss in plan.document["meta"].get("limits_missed", ()) if miss["job"] not in state.gone]
-    return json.dumps(chart_data(as_it_was_given(document | {"meta": {"limits_missed": misses}}, state)))
+def draw_chart(cancel: Cancel, moment: Moment) -> str:
+    with moment.read() as (state, plan, archive):
+        return json.dumps(chart_data(recent_record(state, plan, int(moment.now), archive)))
 
 
-def write_record(moment: Moment) -> str:
-    return json.dumps(export(*moment.read(), int(moment.now)).document)
+def write_record(cancel: Cancel, moment: Moment, job: str | None) -> str | None:
+    """None if the run has had no such job."""
+    with moment.read() as (state, plan, archive):
+        found = export(state, plan, int(moment.now), archive, job)
+    return found and json.dumps(found.document)

@@ -1,20 +1,24 @@
-"""The run as an execution document that verifies."""
+"""The run as an execution document: whole and verified, for one job, or as far back as the dashboard looks."""
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from ofplang.schedule.api import Refused
 from ofplang.schedule.live.replanning.answers import reasons_for
-from ofplang.schedule.live.replanning.planning import plan_document, replan
-from ofplang.schedule.live.state.events import Data
+from ofplang.schedule.live.replanning.planning import Search, plan_document, replan
+from ofplang.schedule.live.state import retirement, terms
+from ofplang.schedule.live.state.events import Data, Event, Kind
+from ofplang.schedule.live.state.misses import standing_misses
 from ofplang.schedule.live.state.plan import Plan
-from ofplang.schedule.live.state.record import as_it_was_given, status_document
+from ofplang.schedule.live.state.record import META_BY_JOB, as_it_was_given, cancelled, history_of, status_document
+from ofplang.schedule.live.state.retirement import Archive, attempts_of, past_jobs, retirement_of
 from ofplang.schedule.live.state.run import State
 
-NO_SEARCH = 0
-"""Seconds. A planner then gives its start, which is the plan in force timed anew unless it can build a better one."""
+NO_SEARCH = Search(0)
+"""A planner then gives its start, which is the plan in force timed anew unless it can build a better one."""
 _FILE_NAMES = ("workflow", "environment", "status")
 
 
@@ -24,10 +28,46 @@ class Export(NamedTuple):
     """Why the rest has no plan, and is listed as cancelled."""
 
 
-def export(state: State, plan: Plan, now: int) -> Export:
-    """Once anything is late, the plan in force no longer verifies as it stands. So what is left is planned from now."""
-    if state.stopped_jobs.issuperset(state.jobs):
-        return Export(_ended(status_document(state, plan, now), state))
+def export(
+    state: State, plan: Plan, now: int, archive: Archive, job: str | None = None, *, as_is: bool = False
+) -> Export | None:
+    """None if the run has had no such job.
+
+    Once anything is late, the plan in force no longer verifies as it stands. So what is left is planned from now.
+    """
+    events = list(archive(job))
+    past = past_jobs(events, state) | _unretired(state, plan, now)
+    if job in past:
+        return Export(as_it_was_given(_one_past_job(past[job], state), state))
+    if job is not None:
+        found = _open_jobs(state, plan, now, as_is) if job in state.workflows else None
+        return found and found._replace(document=as_it_was_given(_only(job, found.document), state))
+    whole = _with_finished_jobs(state, past, events)
+    document, reasons = _open_jobs(whole, plan, now, as_is)
+    if reasons and whole is not state:  # an old job may name what the laboratory no longer has
+        whole, (document, reasons) = state, _open_jobs(state, plan, now, as_is)
+    others = [one for one in past.values() if one["job"] not in whole.workflows]
+    return Export(as_it_was_given(_with_past_jobs(document, others), state), reasons)
+
+
+def recent_record(state: State, plan: Plan, now: int, archive: Archive) -> Data:
+    """The plan in force as it stands, with the jobs that have ended lately."""
+    retired = list(retirement.recent_jobs(state, archive).values())
+    past = [*retired, *_unretired(state, plan, now).values()]
+    document = _open_jobs(state, plan, now, as_is=True).document
+    refills = history_of((refill for one in retired for refill in attempts_of(one["record"], "refills")), now)
+    document |= {"activities": [*refills, *document["activities"]]}
+    return as_it_was_given(_with_past_jobs(document, past), state)
+
+
+def _unretired(state: State, plan: Plan, now: int) -> dict[str, Data]:
+    """A job that has only just been withdrawn, or that release 1.0.0 withdrew, has not been retired yet."""
+    return {job: retirement_of(job, state, plan) | {"removals": [], "at": now} for job in sorted(state.withdrawn)}
+
+
+def _open_jobs(state: State, plan: Plan, now: int, as_is: bool) -> Export:
+    if as_is or not state.roster:
+        return Export(_unplanned(status_document(state, plan, now), state, plan))
     try:
         return Export(_written(replan(state, plan, now, NO_SEARCH)[1], state))
     except Refused as refusal:
@@ -36,19 +76,90 @@ def export(state: State, plan: Plan, now: int) -> Export:
 
 def _cut_short(state: State, plan: Plan, now: int) -> Data:
     """The record that the run would have if nothing more were started."""
-    everything = status_document(state, plan, now, frozenset(state.jobs))["activities"]
-    unfinished = frozenset(entry["job"] for entry in everything if entry["status"] == "cancelled")
-    document = status_document(state, plan, now, unfinished)
+    document = status_document(state, plan, now, frozenset(state.jobs))
     with suppress(Refused):
         return _written(plan_document(state, document, NO_SEARCH)[1], state)
-    return _ended(document, state)
+    return _unplanned(document, state, plan)
 
 
-def _ended(document: Data, state: State) -> Data:
+def _unplanned(document: Data, state: State, plan: Plan) -> Data:
     """Where nothing was planned, nothing was minimised."""
-    return as_it_was_given({name: value for name, value in document.items() if name != "objective"}, state)
+    meta = {"limits_missed": standing_misses(plan.misses, state), "blocked": plan.blocked, "limits_at_risk": plan.risks}
+    meta = {name: [one for one in entries if one["job"] in state.workflows] for name, entries in meta.items()}
+    return {name: value for name, value in document.items() if name != "objective"} | {"meta": _filled(meta)}
 
 
 def _written(plan: Data, state: State) -> Data:
+    """The whole numbers of a document can show a miss where the service's own clock shows none."""
     meta = {name: value for name, value in plan["meta"].items() if name not in _FILE_NAMES}
-    return as_it_was_given(plan | {"meta": meta}, state)
+    misses = meta.pop("limits_missed", [])
+    real = [miss for miss in standing_misses(misses, state) if miss["job"] in state.workflows]
+    split = {"limits_missed": real, "within_rounding": [miss for miss in misses if miss not in real]}
+    return plan | {"meta": meta | _filled(split)}
+
+
+def _with_finished_jobs(state: State, past: dict[str, Data], events: list[Event]) -> State:
+    """The state with the finished jobs, refills and outages that retirement took out of it."""
+    if not (records := [event.data["record"] for event in events if event.kind is Kind.RETIRED]):
+        return state
+    open_jobs = state.roster
+    for one in past.values():
+        if one["state"] == "finished":
+            state = retirement.restored(state, Event(state.seq, state.time, state.wall, Kind.RESTORED, one))
+    refills = {refill.key: refill for record in records for refill in attempts_of(record, "refills")}
+    downtime = [*(entry for record in records for entry in record["downtime"]), *terms.downtime(state)]
+    downtime = [entry for entry in downtime if entry["machine"] in state.machine_names]
+    return terms.with_sections(state, {"x-downtime": downtime})._replace(
+        roster=(*state.roster[len(open_jobs) :], *open_jobs), attempts=state.attempts.update(refills)
+    )
+
+
+def _with_past_jobs(document: Data, past: list[Data]) -> Data:
+    if not past:
+        return document
+    jobs = [{"id": one["job"], "state": one["state"], "activities": _activities(one)} for one in past]
+    misses = [miss for one in past for miss in one["record"]["missed"]] + document["meta"].get("limits_missed", [])
+    return document | {"x-past-jobs": jobs, "meta": document["meta"] | _filled({"limits_missed": misses})}
+
+
+def _one_past_job(past: Data, state: State) -> Data:
+    record = past["record"]
+    alone = State(environment=state.environment, terms={"x-gaps": _gaps_of_any_job(state)})
+    alone = retirement.restored(alone, Event(0, past["at"], 0, Kind.RESTORED, past))
+    entry = {name: value for name, value in record["entry"].items() if name != "bound" or not record["undone"]}
+    now = max([past["at"], *(removal["at"] for removal in past["removals"])])
+    head = {"time": {"unit": state.unit}, "now": now, "jobs": [entry], **alone.terms, "x-keep-going": True}
+    return head | {"activities": _activities(past), "meta": _filled({"limits_missed": record["missed"]})}
+
+
+def _gaps_of_any_job(state: State) -> list[Data]:
+    return [gap for gap in state.terms.get("x-gaps", ()) if "job" not in gap]
+
+
+def _activities(past: Data) -> list[Data]:
+    history = history_of(attempts_of(past["record"]), past["at"])
+    end = max((entry["end"] for entry in history), default=past["at"])
+    return [*history, *(cancelled(entry, end) for entry in past["record"]["undone"])]
+
+
+def _only(job: str, document: Data) -> Data:
+    """What belongs to the whole laboratory is left out: its stocks, refills and objective."""
+
+    def own(entries: Iterable[Data]) -> list[Data]:
+        return [entry for entry in entries if entry.get("job", job) == job]
+
+    deadline = document.get("x-deadline")
+    sections = {name: own(document.get(name, ())) for name in ("x-gaps", "x-skipped", "x-removed")}
+    deadline = deadline.get(job) if isinstance(deadline, dict) else deadline
+    return {
+        **{name: document[name] for name in ("time", "now", "x-keep-going")},
+        "jobs": [entry for entry in document["jobs"] if entry["id"] == job],
+        **_filled(sections),
+        **({} if deadline is None else {"x-deadline": {job: deadline}}),
+        "activities": [entry for entry in document["activities"] if entry.get("job") == job],
+        "meta": _filled({name: own(document["meta"].get(name, ())) for name in META_BY_JOB}),
+    }
+
+
+def _filled(lists: dict[str, list[Data]]) -> Data:
+    return {name: entries for name, entries in lists.items() if entries}

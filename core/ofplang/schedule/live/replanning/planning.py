@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
+from contextlib import suppress
+from typing import NamedTuple
 
 from ofplang.schedule import lowering
-from ofplang.schedule.api import JobInput, Outcome, Refused
+from ofplang.schedule.api import Cancel, JobInput, Outcome, Refused
 from ofplang.schedule.api.case import Case, read_case
 from ofplang.schedule.api.solving import make_request, solve
 from ofplang.schedule.documents import Source, load
-from ofplang.schedule.live.dispatch.order import Link, as_plan
+from ofplang.schedule.live.dispatch.order import as_plan
+from ofplang.schedule.live.dispatch.watches import Link
 from ofplang.schedule.live.replanning.answers import THE_RUN
-from ofplang.schedule.live.replanning.environments import command_for, commands_of
+from ofplang.schedule.live.replanning.environments import handling_in
 from ofplang.schedule.live.state.events import Data
-from ofplang.schedule.live.state.plan import Plan, is_to_do
+from ofplang.schedule.live.state.plan import Handling, Plan, is_to_do
 from ofplang.schedule.live.state.record import status_document
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import load_key, step_key
@@ -23,23 +25,39 @@ from ofplang.schedule.lowering.limits import gaps
 from ofplang.schedule.lowering.past.log import read_log
 from ofplang.schedule.lowering.roster import Run, enrol, no_document
 
+_LOADING_TRIES = 12
+_FIRST_DELAY_SECONDS = 30
 
-def replan(state: State, plan: Plan, now: int, seconds: float) -> tuple[Case, Data]:
+
+class Search(NamedTuple):
+    seconds: float
+    cancel: Cancel | None = None
+    may_hold_back: bool = True
+    """Whether plates that have not begun may be left out, if there is no plan with them."""
+
+
+def next_plan(state: State, plan: Plan, now: int, search: Search) -> Plan:
+    """Raises `Refused` if there is none."""
+    if not state.roster:
+        return as_plan(status_document(state, None, now) | {"meta": {}}, [], state, lambda _: Handling())
+    return to_carry_out(*replan(state, plan, now, search), state)
+
+
+def replan(state: State, plan: Plan, now: int, search: Search) -> tuple[Case, Data]:
     """Raises `Refused` if there is no plan."""
-    document = status_document(state, plan, now)
-    try:
-        return plan_document(state, document, seconds)
-    except Refused:
-        if (later := _with_loading_put_off(document, state)) == document:
-            raise
-        return plan_document(state, later, seconds)
+    first, *later = _with_loading_put_off(status_document(state, plan, now), state)
+    for document in (first, *later) if later else ():
+        with suppress(Refused):
+            return plan_document(state, document, search._replace(may_hold_back=False))
+    return plan_document(state, first, search)
 
 
-def plan_document(state: State, document: Data, seconds: float) -> tuple[Case, Data]:
-    """If `seconds` are too few to find any plan, the usual time limit is allowed. Raises `Refused`."""
-    case, settings = _case(state, document), state.settings
-    for limit in (seconds, None):
-        report = solve(case, make_request(settings.planner, None, limit, settings.seed, settings.workers))
+def plan_document(state: State, document: Data, search: Search) -> tuple[Case, Data]:
+    """If the seconds are too few to find any plan, the usual time limit is allowed. Raises `Refused`."""
+    case, settings = case_of(state, document), state.settings
+    for limit in (search.seconds, None):
+        request = make_request(settings.planner, None, limit, settings.seed, settings.workers, cancel=search.cancel)
+        report = solve(case, request, may_hold_back=search.may_hold_back)
         if report.plan is not None:
             return case, report.plan
         if report.outcome != Outcome.UNKNOWN:
@@ -48,15 +66,15 @@ def plan_document(state: State, document: Data, seconds: float) -> tuple[Case, D
 
 
 def to_carry_out(case: Case, document: Data, state: State) -> Plan:
-    return as_plan(document, list(_links(case)), state, partial(command_for, commands_of(case.environment)))
+    return as_plan(document, list(_links(case)), state, handling_in(case.environment))
 
 
-def _case(state: State, document: Data) -> Case:
+def case_of(state: State, document: Data) -> Case:
     jobs = [JobInput(job, state.workflows[job], f"the workflow of {job}") for job in state.jobs]
     settings = lowering.Settings(0, state.settings.ignore_resources, state.settings.max_transport_legs)
     environment = load(state.environment, "the environment")
     case = read_case(jobs, environment, load(document, THE_RUN), settings)
-    if state.gone and "x-gaps" in document:
+    if (state.withdrawn or state.retired_count) and "x-gaps" in document:
         # A gap for any job may have been meant for one that has left. It still holds for those to come.
         used = {link.gap.path[-1] for links in _gaps(case).values() for link in links}
         kept = [gap for place, gap in enumerate(document["x-gaps"]) if place in used or "job" in gap]
@@ -78,17 +96,25 @@ def _links(case: Case) -> Iterator[Link]:
         yield from (Link(keys[before], keys[after], gap.least, gap.most) for before, after, gap in matched)
 
 
-def _with_loading_put_off(document: Data, state: State) -> Data:
-    """A job's inputs cannot be put on a spot that late work has not left, so its release moves back with that work."""
+def _with_loading_put_off(document: Data, state: State) -> Iterator[Data]:
+    """A job's inputs cannot be put on a spot that other work has not left, so its release moves back with that work.
+
+    It moves not at all, then as far as the work under way is late, and then twice as far each time.
+    """
     now = document["now"]
     unloaded = {job for job in state.loaded_on_request if is_to_do(load_key(job), state)}
-    if not unloaded:
-        return document
+    releases = [job["release"] for job in document["jobs"] if job["id"] in unloaded]
+    if not releases:
+        yield document
+        return
     rest = [entry for entry in document["activities"] if entry.get("status") in (None, "running")]
     under_way = max((entry["end"] for entry in rest if "status" in entry), default=now)
-    delay = max(0, under_way - min((entry["start"] for entry in rest if "status" not in entry), default=under_way))
-    jobs = [
-        job | {"release": max(job["release"], now) + delay} if job["id"] in unloaded else job
-        for job in document["jobs"]
-    ]
-    return document | {"jobs": jobs}
+    late = under_way - min((entry["start"] for entry in rest if "status" not in entry), default=under_way)
+    overdue = max(0, now + 1 - min(releases))
+    first = late if late > 0 else max(1, int(_FIRST_DELAY_SECONDS / state.tick_seconds))
+    for delay in (0, *(first * 2**count for count in range(_LOADING_TRIES))):
+        jobs = [
+            job | {"release": job["release"] + overdue + delay} if job["id"] in unloaded else job
+            for job in document["jobs"]
+        ]
+        yield document | {"jobs": jobs}

@@ -2,19 +2,44 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
+from itertools import count
+from typing import NamedTuple, Protocol
 
-from ofplang.schedule.diagnostics import UsageError
+from ofplang.schedule.diagnostics import Refused, UsageError
 from ofplang.schedule.documents import load, read_document, read_environment
 from ofplang.schedule.documents.values import is_identifier
-from ofplang.schedule.live.replanning.answers import Change
 from ofplang.schedule.live.replanning.environments import commands_of, differences
-from ofplang.schedule.live.state.events import Data, Kind
+from ofplang.schedule.live.replanning.planning import Search, next_plan
+from ofplang.schedule.live.state import work
+from ofplang.schedule.live.state.events import Change, Data, Kind
+from ofplang.schedule.live.state.misses import limit_of, real_misses
+from ofplang.schedule.live.state.plan import Plan
+from ofplang.schedule.live.state.plates import plates_of
+from ofplang.schedule.live.state.retirement import Archive
 from ofplang.schedule.live.state.run import State
+from ofplang.schedule.live.state.story import blocked_by_cause, blocked_in_words, miss_in_words
 from ofplang.schedule.workflow import read_workflow
 
 _OF_A_JOB = ("interface", "expansion")
 _SUBMITTABLE = {*_OF_A_JOB, "jobs", "x-gaps", "x-deadline", "time", "activities"}
+
+
+class Situation(NamedTuple):
+    state: State
+    plan: Plan
+    now: float
+    archive: Archive
+
+
+class Proposal(Protocol):
+    @property
+    def must_do_no_harm(self) -> bool:
+        """Whether it is refused for the troubles that it would bring, and not only for leaving no plan."""
+
+    def changes(self, situation: Situation) -> list[Change]:
+        """The one that was asked for comes last. Raises `Refused`, `UsageError` or `AlreadyDone`."""
 
 
 class Submit(NamedTuple):
@@ -22,32 +47,40 @@ class Submit(NamedTuple):
     workflow: Data
     document: Data
     release: int | None
+    must_do_no_harm: bool = True
 
-    def change(self, state: State, now: int) -> Change:
-        """Raises `Refused` or `UsageError`."""
+    def changes(self, situation: Situation) -> list[Change]:
+        state, now = situation.state, int(situation.now)
         workflow = read_workflow(self.workflow, "the workflow", validate=True, imports=False)
         document = read_document(load({"activities": []} | self.document, "the document"), state.unit).plain
         entries = document.get("jobs") or [document]
-        job = self.job or entries[0].get("id") or _unused_name(state)
+        job = self.job or entries[0].get("id") or _unused_name(situation)
         _check_submission(job, document, state)
-        own = {name: entries[0][name] for name in _OF_A_JOB if name in entries[0]}
-        release = max(now, entries[0].get("release", 0) if self.release is None else self.release)
+        if job in (spellings := _spellings(job, situation)):
+            raise UsageError(f"the run has already had a job named {job}; give this one another name")
+        entry = {"id": job, "release": max(now, entries[0].get("release", 0) if self.release is None else self.release)}
+        entry |= {name: entries[0][name] for name in _OF_A_JOB if name in entries[0]}
+        taken_over = list(_taken_over(entry, situation))
+        entry |= {"x-taken-over": [removal["spots"][0] for removal in taken_over]} if taken_over else {}
         deadline = document.get("x-deadline")
-        return Kind.SUBMITTED, {
-            "job": {"id": job, "release": release, **own},
+        submitted = {
+            "job": entry,
             "workflow": workflow.plain,
             "gaps": [gap | {"job": job} for gap in document.get("x-gaps", ())],
             "deadline": deadline.get(job) if isinstance(deadline, dict) else deadline,
+            "folder": work.marked(job) if spellings else None,
         }
+        return [*((Kind.REMOVED, removal) for removal in taken_over), (Kind.SUBMITTED, submitted)]
 
 
 class Reload(NamedTuple):
     source: str | Data
     """A file in the run's folder, or what was sent over the API."""
+    must_do_no_harm: bool = True
 
-    def change(self, state: State, now: int) -> Change:
+    def changes(self, situation: Situation) -> list[Change]:
         was_sent = not isinstance(self.source, str)
-        old = read_environment(state.environment)
+        old = read_environment(situation.state.environment)
         new = read_environment(load(self.source, "the environment" if was_sent else None))
         known, commands = commands_of(old), commands_of(new)
         if was_sent and (other := [name for name, command in commands.items() if known.get(name) != command]):
@@ -55,22 +88,60 @@ class Reload(NamedTuple):
         if new.unit != old.unit:
             raise UsageError(f"the run counts time in {old.unit!r}, which cannot change to {new.unit!r}")
         changes = differences(old, new) or ["nothing changed"]
-        return Kind.RELOADED, {"environment": new.source.data, "changes": changes}
+        return [(Kind.RELOADED, {"environment": new.source.data, "changes": changes})]
 
 
-Proposal = Submit | Reload
+def new_troubles(before: Situation, state: State, plan: Plan, search: Search) -> list[str]:
+    """The work that a plan blocks and that would otherwise go on. With a new job, also the limits that it misses."""
+    weighs_limits = len(state.roster) > len(before.state.roster)
+
+    def beyond(other: Plan) -> list[str]:
+        known: set[Hashable] = {*map(_blocked_one, other.blocked), *map(limit_of, other.misses)}
+        blocked = blocked_by_cause(entry for entry in plan.blocked if _blocked_one(entry) not in known)
+        misses = [miss for miss in real_misses(plan.misses, state) if weighs_limits and limit_of(miss) not in known]
+        return [*map(blocked_in_words, blocked.values()), *(f"at best, {miss_in_words(miss)}" for miss in misses)]
+
+    if troubles := beyond(before.plan):  # the plan in force may be out of date
+        with suppress(Refused):
+            return beyond(next_plan(before.state, before.plan, int(before.now), search))
+    return troubles
 
 
-def _unused_name(state: State) -> str:
-    taken = {*state.jobs, *state.gone}
-    return next(name for number in range(len(taken) + 1, 2 * len(taken) + 2) if (name := f"job{number}") not in taken)
+def _blocked_one(entry: Data) -> Hashable:
+    return entry["job"], entry.get("object") or tuple(entry["node"])
+
+
+def _taken_over(entry: Data, situation: Situation) -> Iterator[Data]:
+    """An input on a spot where an earlier job has delivered a plate is that plate."""
+    state = situation.state
+    outputs = {spot: (output.job, output.object) for spot, output in state.delivered.items()}
+    spots = list(work.bound_spots(entry, "inputs").values())
+    for job in {state.spots[spot].job for spot in spots if spot in state.spots} - state.leaving:
+        plates = plates_of(state, situation.plan, job)
+        outputs |= {plate.spots[0]: (job, plate.name) for plate in plates if plate.is_delivered}
+    for spot in spots:
+        if spot in outputs:
+            job, name = outputs[spot]
+            message = f"taken over by job {entry['id']}"
+            yield {"job": job, "object": name, "spots": [spot], "settles": [], "message": message}
+
+
+def _spellings(job: str, situation: Situation) -> set[str]:
+    """The ids that the run has had which are that one, or differ from it only in case."""
+    state = situation.state
+    names = {*state.workflows, *state.withdrawn, *(event.data["job"] for event in situation.archive(job))}
+    return {name for name in names if name.lower() == job.lower()}
+
+
+def _unused_name(situation: Situation) -> str:
+    state = situation.state
+    names = (f"job{number}" for number in count(len(state.roster) + len(state.withdrawn) + state.retired_count + 1))
+    return next(name for name in names if not _spellings(name, situation))
 
 
 def _check_submission(job: str, document: Data, state: State) -> None:
     if not is_identifier(job):
         raise UsageError(f"{job!r} cannot be a job id: use letters, digits and '_', and no digit first")
-    if job in state.jobs or job in state.gone:
-        raise UsageError(f"the run has already had a job named {job}; give this one another name")
     if others := sorted(document.keys() - _SUBMITTABLE) + ["history"] * bool(document["activities"]):
         raise UsageError(f"a submitted job cannot bring its own {others[0]}, which belongs to the whole run")
     if document.get("time", {}).get("unit", state.unit) != state.unit:

@@ -10,10 +10,12 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 from ofplang.schedule.collector import collector_relaxed
+from ofplang.schedule.contract import Cancel
 from ofplang.schedule.live.store.folder import Folder
 
 _T = TypeVar("_T")
@@ -31,7 +33,7 @@ class Worker:
         self._turn = asyncio.Lock()
 
     async def run(self, patience: float, errand: Callable[..., _T], *arguments: Any) -> _T:
-        """A process that has not answered in `patience` seconds is ended."""
+        """A process that has not answered in `patience` seconds is ended. The errand is first given a `Cancel`."""
         async with self._turn:
             try:
                 answer: _T = await asyncio.wait_for(self._exchange((errand, arguments)), patience)
@@ -44,6 +46,11 @@ class Worker:
             except asyncio.CancelledError:
                 await self.close()
                 raise
+
+    def hurry(self) -> None:
+        """Ask the errand under way, if there is one, to end its search."""
+        if self._process and self._process.stdin:
+            self._process.stdin.write(pickle.dumps(None))
 
     async def close(self) -> int | None:
         process, self._process = self._process, None
@@ -74,22 +81,26 @@ class Worker:
 def _work() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a planner may print
-    requests: SimpleQueue[tuple[Callable[..., object], tuple[object, ...]]] = SimpleQueue()
+    requests: SimpleQueue[Callable[[], object]] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests.put,), daemon=True).start()
     while True:
-        errand, arguments = requests.get()
+        errand = requests.get()
         with collector_relaxed():
-            answer = pickle.dumps(errand(*arguments))
+            answer = pickle.dumps(errand())
         answers.write(_LENGTH.pack(len(answer)) + answer)
         answers.flush()
 
 
 def _listen(pass_on: Callable[[Any], None]) -> None:
     """The pipe closes when the service ends, however it does, and this process ends with it."""
-    pipe = os.fdopen(0, "rb")
+    pipe, cancel = os.fdopen(0, "rb"), Cancel()
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
-            pass_on(pickle.load(pipe))
+            if request := pickle.load(pipe):
+                errand, arguments = request
+                pass_on(partial(errand, cancel := Cancel(), *arguments))
+            else:
+                cancel.set()
     os._exit(0)
 
 

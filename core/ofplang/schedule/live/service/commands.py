@@ -1,18 +1,24 @@
-"""What people may ask of a run. A command becomes the event that carries it out, or raises `UsageError`."""
+"""What people may ask of a run. A command becomes the events that carry it out, or raises `UsageError`."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import MAX_TIME, did_you_mean, shown
-from ofplang.schedule.live.replanning.answers import Change
+from ofplang.schedule.live.executors import Report
+from ofplang.schedule.live.service import plate_commands
+from ofplang.schedule.live.service.endings import ending
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state import terms
-from ofplang.schedule.live.state.events import Data, Event, Kind
-from ofplang.schedule.live.state.run import State
+from ofplang.schedule.live.state.events import Change, Data, Event, Kind
+from ofplang.schedule.live.state.repeats import AlreadyDone, attempt_at, check_meant
+from ofplang.schedule.live.state.retirement import past_jobs
+from ofplang.schedule.live.state.run import Attempt, Status
 from ofplang.schedule.live.state.story import sentence
+from ofplang.schedule.live.state.work import is_rest
 from ofplang.schedule.views.clock import Clock
 
 
@@ -30,7 +36,9 @@ class Outcome(NamedTuple):
 def obey(run: Run, name: str, arguments: Data, sender: str) -> Outcome:
     """Refused or not, the command goes into the log."""
     try:
-        return Outcome.of(run.record(*COMMANDS[name](run.state, run.now, **arguments), sender))
+        return Outcome.of(run.record_all(COMMANDS[name](run, **arguments), sender)[0])
+    except AlreadyDone as repeat:
+        return Outcome.of(run.record(Kind.REPEATED, repeat.data, sender))
     except UsageError as refusal:
         return refuse(run, name, arguments, sender, [str(refusal)])
 
@@ -39,77 +47,123 @@ def refuse(run: Run, name: str, arguments: Data, sender: str, reasons: Collectio
     return Outcome.of(run.record(Kind.REFUSED, {"name": name, "arguments": arguments, "reasons": [*reasons]}, sender))
 
 
-def pause(state: State, now: float) -> Change:
-    return Kind.PAUSED, {}
+def pause(run: Run) -> list[Change]:
+    return [(Kind.PAUSED, {})]
 
 
-def resume(state: State, now: float) -> Change:
-    return Kind.RESUMED, {}
+def resume(run: Run) -> list[Change]:
+    return [(Kind.RESUMED, {})]
 
 
-def stop(state: State, now: float, when_idle: bool = False) -> Change:
-    return (Kind.STOPPING, {}) if when_idle else (Kind.STOPPED, {"reason": "it was asked to"})
+def stop(run: Run, when_idle: bool = False) -> list[Change]:
+    return [(Kind.STOPPING, {}) if when_idle else (Kind.STOPPED, {"reason": "it was asked to"})]
 
 
-def down(state: State, now: float, machine: str, until: int | None = None, duration: int | None = None) -> Change:
-    _check_among(machine, state.machine_names, "the laboratory has no machine")
+def down(run: Run, machine: str, until: int | None = None, duration: int | None = None) -> list[Change]:
+    """Taking the wrong machine down harms nothing, so this is the one command that guesses at a misspelt name."""
+    state, now = run.state, run.now
+    if machine not in state.machine_names:
+        raise UsageError(f"the laboratory has no machine {shown(machine)}{did_you_mean(machine, state.machine_names)}")
     if until is not None and duration is not None:
         raise UsageError("give the end of the outage or its duration, not both")
     until = until if duration is None else int(now) + duration
     if until is not None and not now < until <= MAX_TIME:
         raise UsageError(f"the outage must end after now, which is {int(now)}, and by {MAX_TIME}; not at {until}")
     note = "" if until is None else f"until {Clock.of(state.unit).text(until)}"
-    return Kind.DOWN, {"machine": machine, "until": until, "message": note}
+    return [(Kind.DOWN, {"machine": machine, "until": until, "message": note, "replaces": True})]
 
 
-def up(state: State, now: float, machine: str) -> Change:
-    _check_among(machine, state.machine_names, "the laboratory has no machine")
-    if not terms.outages(state, machine, now):
+def up(run: Run, machine: str) -> list[Change]:
+    if machine not in run.state.machine_names:
+        raise UsageError(f"the laboratory has no machine {shown(machine)}; see `run status`")
+    if not terms.outages(run.state, machine, run.now):
         raise UsageError(f"{machine} has no outage to end")
-    return Kind.UP, {"machine": machine}
+    return [(Kind.UP, {"machine": machine})]
 
 
-def retry(state: State, now: float, work: str) -> Change:
-    _check_among(work, list(state.failures), "no job has been stopped by a failure of")
-    if state.failures[work] in state.leaving:
-        raise UsageError(f"job {state.failures[work]} has been withdrawn")
-    return Kind.RETRIED, {"work": work}
+def retry(run: Run, work: str, attempt: int | None = None) -> list[Change]:
+    state, latest = run.state, attempt_at(work, run.state)
+    is_waiting = work in state.failures or any(work in keys for keys in state.failed_refills.values())
+    is_past = attempt is not None and attempt < latest.number and not latest.earlier[attempt - 1]
+    if is_past or (latest.status is Status.RETRIED and not is_waiting):
+        raise AlreadyDone("retry", f"{work} has been retried already")
+    check_meant(latest, attempt)
+    if not is_waiting:
+        raise UsageError(f"{work} has no failure that waits for a decision")
+    if latest.entry.get("job") in state.leaving:
+        raise UsageError(f"job {latest.entry['job']} has been withdrawn")
+    return [(Kind.RETRIED, {"work": work})]
 
 
-def withdraw(state: State, now: float, job: str) -> Change:
-    _check_among(job, state.jobs, "the run has no job")
-    return Kind.WITHDRAWN, {"job": job}
+def withdraw(run: Run, job: str) -> list[Change]:
+    state = run.state
+    past = past_jobs(run.archive(job), state).get(job)
+    if job in state.leaving or job in state.withdrawn or (past and past["state"] == "withdrawn"):
+        raise AlreadyDone("withdraw", f"job {job} has been withdrawn already")
+    if job not in state.workflows and not past:
+        raise UsageError(f"the run has no job {shown(job)}; see `run status`")
+    return [(Kind.WITHDRAWN, {"job": job})]
 
 
-def clear(state: State, now: float, spot: str) -> Change:
-    if resting := state.spots.get(spot):
-        advice = "it leaves once its running work has ended" if resting.job in state.leaving else "withdraw it first"
-        raise UsageError(f"what is on {spot} still belongs to job {resting.job}: {advice}")
-    _check_among(spot, [held["spot"] for held in terms.occupied(state)], "nothing is known to be on")
-    return Kind.CLEARED, {"spot": spot}
+def clear(run: Run, spot: str, since: int | None = None) -> list[Change]:
+    """`since` tells what is on the spot now from what was there when the command was meant."""
+    state = run.state
+    held = next((entry for entry in terms.occupied(state) if entry["spot"] == spot), None)
+    if held and since not in (None, held["since"]):
+        raise UsageError(f"something else has been left on {spot} since that was meant")
+    if held:
+        return [(Kind.CLEARED, {"spot": spot})]
+    if since is not None:
+        raise AlreadyDone("clear", f"{spot} has been cleared already")
+    return [plate_commands.collection(run, spot)]
 
 
-def done(state: State, now: float, work: str, message: str = "") -> Change:
-    return Kind.COMPLETED, _by_hand(state, work, message)
+def done(run: Run, work: str, message: str = "", attempt: int | None = None, early: bool = False) -> list[Change]:
+    running = _to_end_by_hand(run, "done", work, attempt, early=early)
+    if not is_rest(running.entry) or run.now >= running.due:
+        return _by_hand(ending(running, Report(True, message), run.state, run.now))
+    left = Clock.of(run.state.unit).text(math.ceil(running.due - run.now))
+    if not early:
+        raise UsageError(f"{work} is a rest, which ends by itself in {left}; to cut it short, say `done --early`")
+    note = "; ".join(filter(None, [f"it was cut short by {left}", message]))
+    return _by_hand([(Kind.COMPLETED, {"work": work, "attempt": running.number, "message": note})])
 
 
-def fail(state: State, now: float, work: str, message: str = "") -> Change:
-    return Kind.FAILED, _by_hand(state, work, message)
+def fail(run: Run, work: str, message: str = "", attempt: int | None = None) -> list[Change]:
+    return _by_hand(ending(_to_end_by_hand(run, "fail", work, attempt), Report(False, message), run.state, run.now))
 
 
-def _by_hand(state: State, work: str, message: str) -> Data:
-    _check_among(work, state.running, "nothing is running that is called")
-    attempt = state.attempts[work]
-    if attempt.executor:
-        raise UsageError(f"the {attempt.executor} executor has {work}, and will say when it ends")
-    return {"work": work, "attempt": attempt.number, "message": message}
+def _by_hand(changes: list[Change]) -> list[Change]:
+    return [(kind, data | {"by_hand": True}) for kind, data in changes]
 
 
-def _check_among(name: str, known: Collection[str], complaint: str) -> None:
-    if name not in known:
-        raise UsageError(f"{complaint} {shown(name)}{did_you_mean(name, known)}")
+def _to_end_by_hand(run: Run, name: str, work: str, number: int | None, *, early: bool = False) -> Attempt:
+    latest = attempt_at(work, run.state)
+    ended = latest.earlier if latest.status is Status.RUNNING else (*latest.earlier, latest.has_completed)
+    if (meant := number or latest.number) <= len(ended):
+        outcome = f"attempt {meant} at {work} has already {'completed' if ended[meant - 1] else 'failed'}"
+        raise AlreadyDone(name, outcome) if ended[meant - 1] == (name == "done") else UsageError(outcome)
+    check_meant(latest, number)
+    is_free = latest.reported is not None or work in run.state.overdue or (early and is_rest(latest.entry))
+    if latest.executor and not is_free:
+        raise UsageError(f"the {latest.executor} executor has {work}, and will say when it ends")
+    return latest
 
 
-COMMANDS: dict[str, Callable[..., Change]] = {
-    command.__name__: command for command in (pause, resume, stop, down, up, retry, withdraw, clear, done, fail)
+COMMANDS: dict[str, Callable[..., list[Change]]] = {
+    command.__name__: command
+    for command in (
+        pause,
+        resume,
+        stop,
+        down,
+        up,
+        retry,
+        withdraw,
+        clear,
+        done,
+        fail,
+        plate_commands.move,
+        plate_commands.remove,
+    )
 }

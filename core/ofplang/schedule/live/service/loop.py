@@ -1,9 +1,9 @@
-"""The one writer. It sleeps until a message comes or something is due, and never ticks."""
+"""The one writer. It sleeps until a message comes or something is due."""
 
 from __future__ import annotations
 
 import asyncio
-import math
+import sqlite3
 import time
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -12,10 +12,16 @@ from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.live.service.clock import Clock
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state.events import Data, Event, Kind
+from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.log import Log
 
 _T = TypeVar("_T")
 Message = tuple[Callable[[Run], Any], "asyncio.Future[Any]"]
+EVENTS_PER_SNAPSHOT = 200
+
+
+class CannotWrite(Exception):
+    """What was asked has not been done."""
 
 
 class Loop:
@@ -29,11 +35,16 @@ class Loop:
         self.listeners: list[Callable[[Event], None]] = []
         self._inbox: asyncio.Queue[Message | None] = asyncio.Queue()
         self._turned = asyncio.Event()
+        self._snapshot_seq = log.snapshot_seq()
+        self._fault: CannotWrite | None = None
 
     def ask(self, decide: Callable[[Run], _T]) -> asyncio.Future[_T]:
         """`decide` gets a turn, whether or not anybody waits for it. It may refuse with `UsageError`."""
         answer: asyncio.Future[_T] = asyncio.get_running_loop().create_future()
-        self._inbox.put_nowait((decide, answer))
+        if self._fault:
+            _refuse(answer, self._fault)
+        else:
+            self._inbox.put_nowait((decide, answer))
         return answer
 
     def record(self, kind: Kind, data: Data) -> asyncio.Future[Event]:
@@ -50,24 +61,27 @@ class Loop:
 
     async def until(self, condition: Callable[[Run], object]) -> None:
         while not condition(self.run):
+            if self._fault:
+                raise self._fault
             await self._turned.wait()
 
     async def work(self) -> None:
         """If the log cannot be written, this raises, and nothing of that turn has been acknowledged or begun."""
         message = None
-        while True:
-            self._turn(message)
-            due, alarm = self.run.next_time(), None
-            if due < math.inf:
-                alarm = asyncio.get_running_loop().call_later(
-                    self.clock.seconds_until(due), self._inbox.put_nowait, None
-                )
-            message = await self._inbox.get()
-            if alarm:
+        try:
+            while True:
+                self._turn(message)
+                run = self.run
+                seconds = self.clock.sleep_for(run.state, run.now, run.next_time(), bool(run.wish or run.planning))
+                alarm = asyncio.get_running_loop().call_later(seconds, self._inbox.put_nowait, None)
+                message = await self._inbox.get()
                 alarm.cancel()
+        except sqlite3.Error as fault:
+            self._give_up(message, CannotWrite(f"the run's log cannot be written ({fault}), so the service stops"))
+            raise
 
     def _turn(self, message: Message | None) -> None:
-        run, result, refusal = self.run, None, None
+        run, result, refusal, before = self.run, None, None, self.run.state
         run.now, run.wall = self.clock.now(), time.time()
         try:
             result = message[0](run) if message else None
@@ -76,7 +90,11 @@ class Loop:
         run.advance()
         events, plans = run.unwritten()
         if events:
-            self.log.append(events, plans)
+            try:
+                self.log.append(events, plans, self._snapshot(events))
+            except sqlite3.Error:
+                run.state = before
+                raise
         for event in events:
             for listen in self.listeners:
                 listen(event)
@@ -87,3 +105,24 @@ class Loop:
                 message[1].set_exception(refusal)
             else:
                 message[1].set_result(result)
+
+    def _snapshot(self, events: list[Event]) -> State | None:
+        """A larger state is saved more rarely, so that an event's share of the cost stays the same."""
+        state = self.run.state
+        is_due = state.seq - self._snapshot_seq >= max(EVENTS_PER_SNAPSHOT, len(state.attempts))
+        if not is_due and all(event.kind is not Kind.RETIRED for event in events):
+            return None
+        self._snapshot_seq = state.seq
+        return state
+
+    def _give_up(self, message: Message | None, fault: CannotWrite) -> None:
+        self._fault = fault
+        for waiting in (message, *(self._inbox.get_nowait() for _ in range(self._inbox.qsize()))):
+            if waiting and not waiting[1].done():
+                _refuse(waiting[1], fault)
+        self._turned.set()
+
+
+def _refuse(answer: asyncio.Future[Any], fault: CannotWrite) -> None:
+    answer.set_exception(fault)
+    answer.exception()  # nobody need be waiting for it

@@ -3,28 +3,29 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 
+from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.live.replanning.answers import Answer
-from ofplang.schedule.live.replanning.errands import Moment, make_plan
-from ofplang.schedule.live.replanning.proposals import Proposal, Reload
+from ofplang.schedule.live.replanning.errands import Moment, make_plan, warm_up
+from ofplang.schedule.live.replanning.proposals import Proposal, Reload, Submit
 from ofplang.schedule.live.replanning.worker import Worker, WorkerCrashed
 from ofplang.schedule.live.service.commands import Outcome, refuse
-from ofplang.schedule.live.service.loop import Loop
+from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state.events import Data, Kind
 from ofplang.schedule.live.store.folder import Folder
 
 HOLDING_SECONDS = 1
-"""The longest search, on the run's clock, during which nothing is released."""
+"""The longest search, on the run's clock, for which work is held back."""
 PATIENCE_SECONDS = 600
 """How far past its time limit a worker is taken to hang."""
 TRIES_AFTER_CRASHES = 3
 
 
 class Replanner:
-    """Work goes on being released during a replan. If that overtakes the plan, the next try holds releases back."""
+    """A search is cut short as soon as the run has changed under it, or a command is waiting for the worker."""
 
     def __init__(self, loop: Loop, folder: Folder) -> None:
         self._loop, self._folder = loop, folder
@@ -33,6 +34,7 @@ class Replanner:
 
     async def work(self) -> None:
         try:
+            await self._warm_up()
             while True:
                 await self._loop.until(lambda run: run.wish and not run.state.stopped)
                 with self._under_way(holding=False):
@@ -46,59 +48,75 @@ class Replanner:
         """Releases are held from the start: a new job's plates may already be on spots that the old plan uses."""
         with self._under_way(holding=True):
             async with self._turn:
+                if isinstance(proposal, Submit):
+                    await self._loop.ask(Run.retire_finished_jobs)
                 while (outcome := await self._try_proposal(proposal, name, arguments, sender)) is None:
                     pass
         if outcome.ok:
-            self._folder.copy_inputs(self._loop.run.state, missing_only=not isinstance(proposal, Reload))
+            try:
+                self._folder.copy_inputs(self._loop.run.state, missing_only=not isinstance(proposal, Reload))
+            except (UsageError, OSError) as fault:
+                return outcome._replace(message=f"{outcome.message}; only its copy in inputs/ is missing: {fault}")
         return outcome
 
+    async def _warm_up(self) -> None:
+        try:
+            await self._worker.run(PATIENCE_SECONDS, warm_up, self._loop.run.state.settings.planner)
+        except WorkerCrashed as crash:
+            await self._loop.record(Kind.WORKER_CRASHED, {"reason": str(crash)})
+
     async def _replan(self, reason: str) -> None:
-        if not await self._try(reason):
-            with self._under_way(holding=True):
-                while not await self._try(reason):
-                    pass
+        basis, answer, was_hurried = await self._ask_worker(None)
+        if was_hurried and not answer.packed_plan:
+            await self._loop.ask(lambda run: run.want_plan(reason))
+        else:
+            await self._loop.ask(lambda run: run.conclude(answer, basis, reason))
 
-    async def _try(self, reason: str) -> bool:
-        """False if it was overtaken."""
-        basis, answer = await self._ask_worker(None)
+    async def _try_proposal(self, proposal: Proposal, name: str, arguments: Data, sender: str) -> Outcome | None:
+        """None if the run has overtaken the answer."""
+        basis, answer, _ = await self._ask_worker(proposal)
 
-        def conclude(run: Run) -> bool:
-            if answer.packed_plan:
-                return run.adopt(answer, basis, reason) is not None
-            if answer.reasons and answer.reasons != run.state.no_plan:
-                run.record(Kind.NO_PLAN, {"reasons": list(answer.reasons)})
-            return True
+        def conclude(run: Run) -> Outcome | None:
+            if answer.reasons:
+                return None if run.state.revision > basis else refuse(run, name, arguments, sender, answer.reasons)
+            event = run.adopt(answer, basis, "", sender)
+            return Outcome.of(event) if event else None
 
         return await self._loop.ask(conclude)
 
-    async def _try_proposal(self, proposal: Proposal, name: str, arguments: Data, sender: str) -> Outcome | None:
-        basis, answer = await self._ask_worker(proposal)
-        if answer.reasons:
-            return await self._loop.ask(lambda run: refuse(run, name, arguments, sender, answer.reasons))
-        event = await self._loop.ask(lambda run: run.adopt(answer, basis, "", sender))
-        return Outcome.of(event) if event else None
-
-    async def _ask_worker(self, proposal: Proposal | None) -> tuple[int, Answer]:
-        """The answer, after the last event that it knows of."""
+    async def _ask_worker(self, proposal: Proposal | None) -> tuple[int, Answer, bool]:
+        """The answer, after the last event that it knows of, and whether its search was cut short."""
         run = self._loop.run
         for _ in range(TRIES_AFTER_CRASHES):
             moment = Moment(self._folder, run.state.seq, self._loop.clock.now())
             seconds = run.state.settings.replan_seconds
-            seconds = (min(seconds, HOLDING_SECONDS) if run.holds else seconds) / run.state.speed
+            seconds = (min(seconds, HOLDING_SECONDS) if run.is_in_a_hurry else seconds) / run.state.speed
+            hurrying = asyncio.create_task(self._hurry_when(_is_stale(moment.seq, proposal)))
             try:
-                return moment.seq, await self._worker.run(
-                    seconds + PATIENCE_SECONDS, make_plan, moment, seconds, proposal
-                )
+                answer = await self._worker.run(seconds + PATIENCE_SECONDS, make_plan, moment, seconds, proposal)
+                return moment.seq, answer, hurrying.done()
             except WorkerCrashed as crash:
                 await self._loop.record(Kind.WORKER_CRASHED, {"reason": str(crash)})
-        return run.state.seq, Answer(reasons=("the planning process keeps ending early; see log/worker.log",))
+            finally:
+                hurrying.cancel()
+        return run.state.seq, Answer(reasons=("the planning process keeps ending early; see log/worker.log",)), False
+
+    async def _hurry_when(self, condition: Callable[[Run], bool]) -> None:
+        with suppress(CannotWrite):
+            await self._loop.until(condition)
+            self._worker.hurry()
 
     @contextmanager
     def _under_way(self, *, holding: bool) -> Iterator[None]:
         run = self._loop.run
         run.planning, run.holds = run.planning + 1, run.holds + holding
+        self._loop.ask(lambda _: None)
         try:
             yield
         finally:
             run.planning, run.holds = run.planning - 1, run.holds - holding
             self._loop.ask(lambda _: None)
+
+
+def _is_stale(basis: int, proposal: Proposal | None) -> Callable[[Run], bool]:
+    return lambda run: run.state.revision > basis or (proposal is None and run.holds > 0)

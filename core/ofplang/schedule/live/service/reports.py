@@ -9,8 +9,10 @@ from typing import NamedTuple
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.live.dispatch.gates import machines_are_up
 from ofplang.schedule.live.executors import Report
+from ofplang.schedule.live.service.endings import ending
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state.events import Kind
+from ofplang.schedule.live.state.retirement import latest_attempt
 from ofplang.schedule.live.state.run import Attempt, State, Status
 from ofplang.schedule.live.state.work import Key, performers_of
 
@@ -23,7 +25,7 @@ class Claim(NamedTuple):
 
     def candidates(self, state: State, now: float) -> Iterator[Attempt]:
         offered = [attempt for key in state.running if (attempt := state.attempts[key]).executor is None]
-        offered = [attempt for attempt in offered if self._suits(attempt)]
+        offered = [attempt for attempt in offered if attempt.reported is None and self._suits(attempt)]
         yield from (attempt for attempt in offered if self.id and attempt.claim_id == self.id)
         if state.paused or state.stopped:
             return
@@ -44,12 +46,13 @@ def claim(run: Run, wanted: Claim, sender: str) -> Attempt | None:
 
 def report(run: Run, key: Key, number: int, said: Report, sender: str) -> bool:
     """Whether this was news. Saying the same again is harmless, and saying otherwise raises `UsageError`."""
-    attempt = run.state.attempts[key]
-    if attempt.number == number and attempt.status is Status.RUNNING:
-        data = {"work": key, "attempt": number, "message": said.message}
-        run.record(Kind.COMPLETED if said.ok else Kind.FAILED, data, sender)
+    attempt = latest_attempt(key, run.state, run.archive)
+    if attempt is None:
+        raise UsageError(f"{key} has not started")
+    if attempt.number == number and attempt.status is Status.RUNNING and (attempt.reported is None or not said.ok):
+        run.record_all(ending(attempt, said, run.state, run.now), sender)
         return True
-    completed = attempt.number == number and attempt.status is Status.COMPLETED
+    completed = (*attempt.earlier, attempt.has_completed or attempt.status is Status.RUNNING)[number - 1]
     if completed != said.ok:
         raise UsageError(f"attempt {number} at {key} has already {'completed' if completed else 'failed'}")
     return False

@@ -1,27 +1,31 @@
-"""Every decision about a served run. It does no input or output: it is told the time, and it yields events."""
+"""Every decision about a served run. It writes nothing: it is told the time, and it yields events."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Iterable
+from typing import cast
 
-from ofplang.schedule.live.dispatch.dispatcher import Dispatcher
+from ofplang.schedule.live.dispatch.alarms import Alarms, end_of_rest, overdue_at
+from ofplang.schedule.live.dispatch.dispatcher import Caution, Dispatcher
 from ofplang.schedule.live.dispatch.overtaking import overtaken
+from ofplang.schedule.live.executors.contract import Executor, Forecaster
 from ofplang.schedule.live.replanning.answers import Answer, announcement
+from ofplang.schedule.live.service import notices
+from ofplang.schedule.live.service.endings import ending
 from ofplang.schedule.live.state import work
 from ofplang.schedule.live.state.apply import apply
-from ofplang.schedule.live.state.events import Data, Event, Kind
+from ofplang.schedule.live.state.events import Change, Data, Event, Kind
 from ofplang.schedule.live.state.plan import Plan, Task, is_to_do
-from ofplang.schedule.live.state.run import State
+from ofplang.schedule.live.state.retirement import Archive, finished_jobs, retirement_of
+from ofplang.schedule.live.state.run import Attempt, State, Status
 from ofplang.schedule.live.state.story import sentence
 from ofplang.schedule.live.store.log import unpack
 
-Takes = Callable[[work.Entry, list[str] | None], bool]
-
 
 class Run:
-    def __init__(self, state: State, plan: Plan, takes: Takes) -> None:
-        self.state = state
+    def __init__(self, state: State, plan: Plan, executor: Executor | Forecaster, archive: Archive) -> None:
+        self.state, self.archive = state, archive
         self.now, self.wall = state.time, state.wall
         self.wish: str | None = None
         """Why a new plan is wanted."""
@@ -29,11 +33,13 @@ class Run:
         """The replans that are under way."""
         self.holds = 0
         """Those of them during which nothing is released."""
-        self._takes = takes
-        self._considered = state.plan_basis
+        self._executor = executor
+        self._forecaster = executor if isinstance(executor, Forecaster) else None
+        self._considered = self._answered = state.plan_basis
+        self._was_overtaken = False
         self._events: list[Event] = []
         self._plans: dict[int, bytes] = {}
-        self._dispatcher = Dispatcher(plan, state, self.want_plan)
+        self._follow(plan)
         if state.revision > state.plan_revision:
             self.want_plan("the run has changed since its last plan")
 
@@ -41,16 +47,27 @@ class Run:
     def plan(self) -> Plan:
         return self._dispatcher.plan
 
+    @property
+    def is_in_a_hurry(self) -> bool:
+        """Whether work is held back for the next plan, which is then not worth a long search."""
+        return bool(self.holds) or self._caution is Caution.ONLY_WITHIN_LIMITS
+
     def record(self, kind: Kind, data: Data, sender: str | None = None) -> Event:
         event = Event(self.state.seq + 1, self.now, self.wall, kind, data, sender)
         self.state = apply(self.state, event)
         self._events.append(event)
         if kind is Kind.SERVED:  # its speed may be another
-            self._dispatcher = Dispatcher(self.plan, self.state, self.want_plan)
+            self._follow(self.plan)
         self._dispatcher.observe(event, self.state)
+        if kind in (Kind.STARTED, Kind.CLAIMED, Kind.REPORTED):
+            for alarms in (self._ends, self._timeouts):
+                alarms.renew(data["work"], self.state)
         if self.state.revision == event.seq or kind is Kind.RESUMED:
             self.want_plan(sentence(event))
         return event
+
+    def record_all(self, changes: Iterable[Change], sender: str | None = None) -> list[Event]:
+        return [self.record(kind, data, sender) for kind, data in changes]
 
     def unwritten(self) -> tuple[list[Event], dict[int, bytes]]:
         """The events and plans since this was last called. Nobody may hear of them until they are on the disk."""
@@ -59,55 +76,126 @@ class Run:
 
     def advance(self) -> None:
         """Do all that is due."""
-        while self._may_release and (task := self._dispatcher.release(self.state, self.now)):
+        if self.state.stopped:
+            return
+        self._heed_the_clock()
+        while self._may_release and (task := self._dispatcher.release(self.state, self.now, self._caution)):
             self._start(task)
-        self._dispatcher.note_overdue(self.state, self.now)
-        if self.state.running or self.state.stopped:
+        self._dispatcher.note_late_work(self.state, self.now)
+        if self.state.running:
             return
         if self.state.stopping:
             self.record(Kind.STOPPED, {"reason": "its work has ended"})
-        elif self._may_release and not (self.wish or self.planning) and self.next_time() == math.inf:
+        elif self._may_release and not (self.wish or self.planning) and self._dispatcher.next_release() == math.inf:
             self._come_to_rest()
 
     def next_time(self) -> float:
-        release = self._dispatcher.next_release() if self._may_release else math.inf
-        return min(release, self._dispatcher.next_overdue(self.state))
+        if self.state.stopped:
+            return math.inf
+        return min(
+            self._dispatcher.next_release() if self._may_release else math.inf,
+            self._dispatcher.next_late(self.state),
+            self._ends.next_time(self.state),
+            self._timeouts.next_time(self.state),
+            self._expiries.next_time(),
+        )
 
     def want_plan(self, reason: str) -> None:
         self.wish = self.wish or reason
 
     def take_wish(self) -> str | None:
+        self.retire_finished_jobs()
         wish, self.wish, self._considered = self.wish, None, self.state.seq
         return wish
 
+    def retire_finished_jobs(self) -> None:
+        """It is done only before a new plan, so a run that ends with its first jobs keeps them at hand."""
+        for job in list(finished_jobs(self.state, self.plan)):
+            self.record(Kind.RETIRED, retirement_of(job, self.state, self.plan))
+
+    def conclude(self, answer: Answer, basis: int, reason: str) -> None:
+        """Take the worker's answer to a wish. If the run has overtaken it, work is held back for the next."""
+        if answer.packed_plan and self.adopt(answer, basis, reason):
+            return
+        if answer.packed_plan or self.state.revision > basis:
+            self._was_overtaken = True
+            self.want_plan(reason)
+            return
+        self._answered, self._was_overtaken = basis, False
+        if answer.reasons != self.state.no_plan:
+            self.record(Kind.NO_PLAN, {"reasons": list(answer.reasons)})
+
     def adopt(self, answer: Answer, basis: int, reason: str, sender: str | None = None) -> Event | None:
-        """Bring an answer's change and plan into force together, and give the first event. None if it is overtaken."""
-        plan = unpack(answer.packed_plan) if answer.packed_plan else None
+        """Bring an answer's changes and plan into force together, and give the event asked for. None if overtaken."""
+        if answer.packed_plan is None:
+            return self.record_all(answer.changes, sender)[-1]
+        plan = unpack(answer.packed_plan)
         if why_not := overtaken(plan, basis, self.state):
             self.record(Kind.OVERTAKEN, {"reason": why_not})
             return None
-        change = self.record(*answer.change, sender) if answer.change else None
-        self.wish, self._considered = None, basis
-        if plan is None or answer.packed_plan is None:
-            return change
-        planned = self.record(Kind.PLANNED, announcement(plan, basis, sentence(change) if change else reason))
+        old, asked = self.plan, self.record_all(answer.changes, sender)[-1:]
+        self.wish, self._considered, self._answered, self._was_overtaken = None, basis, self.state.seq, False
+        planned = self.record(Kind.PLANNED, announcement(plan, basis, sentence(asked[0]) if asked else reason))
         self._plans[planned.seq] = answer.packed_plan
-        self._dispatcher = Dispatcher(plan, self.state, self.want_plan)
-        self._tell_of_misses(plan)
-        return change or planned
+        self._follow(plan)
+        for job in sorted(self.state.withdrawn):  # the old plan is the last to list what it leaves undone
+            self.record(Kind.RETIRED, retirement_of(job, self.state, old))
+        self.record_all(notices.of_new_plan(plan, self.state))
+        return asked[0] if asked else planned
 
     @property
     def _may_release(self) -> bool:
         return not (self.holds or self.state.paused or self.state.stopping or self.state.stopped)
 
+    @property
+    def _caution(self) -> Caution:
+        state = self.state
+        if self._was_overtaken or (state.urgent_revision > max(self._answered, state.plan_revision)):
+            return Caution.ONLY_WITHIN_LIMITS
+        return Caution.NO_NEW_LIMITS if state.urgent_revision > state.plan_revision else Caution.NONE
+
+    def _follow(self, plan: Plan) -> None:
+        self._dispatcher = Dispatcher(plan, self.state, self.want_plan)
+        self._ends = Alarms(self._end_of, self.state)
+        self._timeouts = Alarms(overdue_at, self.state)
+        self._expiries = notices.Expiries(plan, self.state)
+
+    def _end_of(self, attempt: Attempt, state: State) -> float:
+        if self._forecaster and attempt.executor and attempt.reported is None:
+            stretch, _ = self._forecaster.forecast(attempt.key, attempt.number, attempt.entry)
+            return attempt.start + work.duration_of(attempt.entry) * stretch
+        return end_of_rest(attempt, state)
+
+    def _heed_the_clock(self) -> None:
+        while attempt := self._ends.take_due(self.state, self.now):
+            if self._forecaster and attempt.executor and attempt.reported is None:
+                _, report = self._forecaster.forecast(attempt.key, attempt.number, attempt.entry)
+                self.record_all(ending(attempt, report, self.state, self.now), f"{attempt.executor} executor")
+            else:
+                self.record(Kind.COMPLETED, {"work": attempt.key, "attempt": attempt.number, "at": attempt.due})
+        while attempt := self._timeouts.take_due(self.state, self.now):
+            limits = list(self._dispatcher.limits_behind(attempt.key, self.state))
+            self.record(*notices.of_silence(attempt, limits, self.state))
+        self.record_all(self._expiries.take_due(self.state, self.now))
+
     def _start(self, task: Task) -> None:
-        earlier, serving = self.state.attempts.get(task.key), self.state.serving
-        which = {"work": task.key, "attempt": earlier.number + 1 if earlier else 1}
+        last, (command, timeout, retries) = self.state.attempts.get(task.key), task.handling
+        which = {"work": task.key, "attempt": last.number + 1 if last else 1}
         is_automatic = self._needs_no_doing(task)
-        executor = serving.executor if serving and not is_automatic and self._takes(task.entry, task.command) else None
-        self.record(Kind.STARTED, which | {"entry": task.entry, "command": task.command, "executor": executor})
+        executor = (
+            self.state.serving.executor if self.state.serving and not is_automatic and self._takes(task) else None
+        )
+        retries = last.retries - 1 if last and last.status is Status.RETRIED and last.retries else retries
+        more = {"timeout": timeout, "retries": retries, "folder": task.folder}
+        data = {"entry": task.entry, "command": command, "executor": executor}
+        self.record(Kind.STARTED, which | data | {name: value for name, value in more.items() if value})
         if is_automatic:
             self.record(Kind.COMPLETED, which)
+        if self.record_all(notices.of_start(task, self.state)):
+            self.want_plan(f"{task.key} was too late for a limit")
+
+    def _takes(self, task: Task) -> bool:
+        return bool(self._forecaster) or cast(Executor, self._executor).takes(task.entry, task.handling.command)
 
     def _needs_no_doing(self, task: Task) -> bool:
         """A job's inputs are there from its release, unless they have had to wait their turn."""
@@ -122,22 +210,12 @@ class Run:
             self.want_plan("the work has come to rest")
         elif self._has_work_left():
             if not state.stalled:
-                stopped = [f"{key} has failed" for key in sorted(state.failures)]
-                self.record(Kind.STALLED, {"reasons": [*stopped, *state.no_plan]})
+                self.record(*notices.of_stall(self.plan, state))
         elif not state.finished:
             self.record(Kind.FINISHED, {})
 
     def _has_work_left(self) -> bool:
-        state, jobs = self.state, set(self.state.jobs)
-        waiting = (key for key, task in self.plan.tasks.items() if task.entry.get("job") in jobs)
-        return bool(state.failures or state.retrying) or any(is_to_do(key, state) for key in waiting)
-
-    def _tell_of_misses(self, plan: Plan) -> None:
-        told = {_limit_of(miss) for miss in self.state.missed}
-        for miss in plan.document["meta"].get("limits_missed", ()):
-            if _limit_of(miss) not in told:
-                self.record(Kind.LIMIT_MISSED, miss)
-
-
-def _limit_of(miss: Data) -> str:
-    return repr([value for name, value in sorted(miss.items()) if name != "actual"])
+        state = self.state
+        waiting = (key for key, task in self.plan.tasks.items() if task.entry.get("job") in state.workflows)
+        blocked = any(entry["job"] in state.workflows for entry in self.plan.blocked)
+        return bool(state.failures or state.awaiting_plan or blocked) or any(is_to_do(key, state) for key in waiting)

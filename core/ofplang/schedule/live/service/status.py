@@ -8,23 +8,31 @@ from operator import attrgetter
 
 from ofplang.schedule.live.dispatch import gates
 from ofplang.schedule.live.dispatch.index import has_completed
+from ofplang.schedule.live.service.to_do import to_do
 from ofplang.schedule.live.state import terms, work
 from ofplang.schedule.live.state.events import Data
+from ofplang.schedule.live.state.misses import standing_misses
 from ofplang.schedule.live.state.plan import Plan, Task, is_to_do
+from ofplang.schedule.live.state.plates import Plate, plates_of
 from ofplang.schedule.live.state.record import expected_end
 from ofplang.schedule.live.state.run import MACHINE_SECTIONS, Attempt, State, Status
 from ofplang.schedule.live.state.story import miss_in_words
 
 NEXT_SHOWN = 12
+_OF_A_JOB = ("id", "state", "steps", "done", "end")
 
 
 def status_of(state: State, plan: Plan, now: float, *, is_served: bool) -> Data:
-    stopped: set[str | None] = {*state.stopped_jobs, *state.gone}
-    if stopped.issuperset(state.jobs):
-        stopped.add(None)  # and with them the refills, which have no job
+    going: set[str | None] = {job for job in state.workflows if job not in state.leaving}
+    if going:
+        going.add(None)  # and with them the refills, which have no job
     waiting = [task for key, task in plan.tasks.items() if is_to_do(key, state)]
-    coming = [task for task in waiting if task.entry.get("job") not in stopped and not work.is_hand_off(task.entry)]
+    coming = [task for task in waiting if task.entry.get("job") in going and not work.is_hand_off(task.entry)]
     running = sorted((state.attempts[key] for key in state.running), key=attrgetter("start_seq"))
+    plates = [plate for plate in plates_of(state, plan) if plate.spots]
+    finished = [summary for summary in state.retired if summary["state"] == "finished"]
+    misses = [miss for summary in finished for miss in summary["missed"]]
+    misses += [miss for miss in standing_misses(plan.misses, state) if miss["job"] in state.workflows]
     return {
         "phase": phase_of(state, is_served=is_served),
         "served": is_served,
@@ -37,12 +45,14 @@ def status_of(state: State, plan: Plan, now: float, *, is_served: bool) -> Data:
         "speed": state.speed,
         "plan": state.plan_seq,
         "makespan": max((entry["end"] for entry in plan.document["activities"]), default=0),
-        "jobs": list(_jobs(state, plan, waiting)),
-        "running": [attempt_data(attempt, now) for attempt in running],
+        "jobs": [*({name: one[name] for name in _OF_A_JOB} for one in finished), *_jobs(state, plan, waiting)],
+        "withdrawn": [*(one["id"] for one in state.retired if one["state"] == "withdrawn"), *sorted(state.withdrawn)],
+        "plates": [*_outputs(state), *map(_plate, plates)],
+        "running": [attempt_data(attempt, now) | {"overdue": attempt.key in state.overdue} for attempt in running],
         "next": [_next(task, state, now) for task in coming[:NEXT_SHOWN]],
-        "to_do": [*_troubles(state, coming), *_by_hand(state, running, coming)],
+        "to_do": to_do(state, plan, plates, running, coming),
         "machines": list(_machines(state, now)),
-        "limits_missed": [miss_in_words(miss) for miss in plan.document["meta"].get("limits_missed", ())],
+        "limits_missed": list(map(miss_in_words, misses)),
     }
 
 
@@ -63,6 +73,7 @@ def attempt_data(attempt: Attempt, now: float) -> Data:
         "start": int(attempt.start),
         "end": expected_end(attempt, now) if is_running else int(attempt.end),
         "due": int(attempt.start) + work.duration_of(attempt.entry),
+        "rest": work.is_rest(attempt.entry),
         "executor": attempt.executor,
         "claimant": attempt.claimant,
         "message": attempt.message,
@@ -70,7 +81,7 @@ def attempt_data(attempt: Attempt, now: float) -> Data:
 
 
 def _named(key: work.Key, entry: work.Entry) -> Data:
-    return {"work": key, "job": entry.get("job"), "text": work.in_words(entry)}
+    return {"work": key, "job": entry.get("job"), "kind": entry["kind"], "text": work.in_words(entry)}
 
 
 def _next(task: Task, state: State, now: float) -> Data:
@@ -81,7 +92,7 @@ def _next(task: Task, state: State, now: float) -> Data:
 
 
 def _jobs(state: State, plan: Plan, waiting: list[Task]) -> Iterator[Data]:
-    """Steps are counted from the plan's document, which alone has those of a stopped job."""
+    """Steps are counted from the plan's document, which alone has those that are left out."""
     steps, done = Counter[str](), Counter[str]()
     ends: dict[str, int] = {}
     for entry in plan.document["activities"]:
@@ -92,61 +103,41 @@ def _jobs(state: State, plan: Plan, waiting: list[Task]) -> Iterator[Data]:
                 done[job] += has_completed(work.key_of(entry), state)
     begun = {attempt.entry.get("job") for attempt in state.attempts.values()}
     busy = {task.entry.get("job") for task in waiting} | {state.attempts[key].entry.get("job") for key in state.running}
-    stopped, busy = state.stopped_jobs, busy | state.retrying
+    held_up = {entry["job"]: "blocked" for entry in plan.blocked} | dict.fromkeys(state.failures.values(), "failed")
+    held_up |= dict.fromkeys(state.leaving, "leaving")
     for job in state.jobs:
-        if job in stopped:
-            standing = "leaving" if job in state.leaving else "failed"
-        else:
-            standing = "finished" if job not in busy else "running" if job in begun else "waiting"
-        end = None if job in stopped else ends.get(job)
+        is_busy = job in busy or job in state.awaiting_plan
+        standing = held_up.get(job) or ("finished" if not is_busy else "running" if job in begun else "waiting")
+        end = None if job in held_up else ends.get(job)
         yield {"id": job, "state": standing, "steps": steps[job], "done": done[job], "end": end}
 
 
-def _troubles(state: State, coming: list[Task]) -> Iterator[Data]:
-    for reason in state.no_plan:
-        yield {"kind": "no_plan", "text": f"No new plan: {reason}"}
-    for key, job in sorted(state.failures.items()):
-        attempt = state.attempts[key]
-        spots = ", ".join(sorted(spot for spot, resting in state.spots.items() if resting.job == job))
-        text = f"{key} failed" + (f": {attempt.message}" if attempt.message else "")
-        advice = "Put things back as the attempt found them and retry, or withdraw the job."
-        detail = advice + (f" It holds {spots}." if spots else "")
-        yield {"kind": "failed", "text": text, "detail": detail, "work": key, "job": job, "attempt": attempt.number}
-    for held in terms.occupied(state):
-        text = f"Take away what is on {held['spot']}"
-        yield {"kind": "clear", "text": text, "detail": "No work uses it until then.", "spot": held["spot"]}
-    left = {spot: resting.job for spot, resting in state.spots.items() if resting.job in state.stopped_jobs}
-    for task in coming if left else ():
-        for spot in left.keys() & work.spots_entered(task.entry):
-            text = f"Withdraw job {left.pop(spot)} and clear {spot}, which the plan needs"
-            yield {"kind": "needed", "text": text, "at": task.entry["start"]}
+def _outputs(state: State) -> Iterator[Data]:
+    for spot, output in sorted(state.delivered.items()):
+        yield {
+            "plate": f"{output.job}/{output.object}",
+            "spots": [spot],
+            "state": "delivered",
+            "next": None,
+        }
 
 
-def _by_hand(state: State, running: list[Attempt], coming: list[Task]) -> Iterator[Data]:
-    """Where all work is on offer, instruments are expected to claim the steps and the moves."""
-    all_is_offered = state.serving is not None and state.serving.executor == "http"
-    for attempt in running:
-        if not (attempt.executor or attempt.claimant) and (not all_is_offered or _is_a_chore(attempt.entry)):
-            yield _chore(attempt.key, attempt.entry) | {"kind": "confirm", "attempt": attempt.number}
-    for task in [task for task in coming if _is_a_chore(task.entry)][:NEXT_SHOWN]:
-        chore = _chore(task.key, task.entry) | {"kind": "coming", "at": task.entry["start"]}
-        if task.entry.get("job") in state.loaded_on_request:
-            chore["text"] += ", but not until you are asked to: other work needs the room first"
-        yield chore
-
-
-def _is_a_chore(entry: work.Entry) -> bool:
-    return entry["kind"] in (work.REFILL, work.LOAD)
-
-
-def _chore(key: work.Key, entry: work.Entry) -> Data:
-    words = work.in_words(entry)
-    detail = f"For job {entry['job']}." if "job" in entry else f"By {entry['replenisher']}."
-    return {"work": key, "text": words[0].upper() + words[1:] if _is_a_chore(entry) else words, "detail": detail}
+def _plate(plate: Plate) -> Data:
+    """`next` is its first step that has yet to be done."""
+    target = plate.journey.target
+    is_in_step = plate.attempt is not None and plate.attempt.key == target and plate.attempt.status is Status.RUNNING
+    return {
+        "plate": f"{plate.job}/{plate.name}",
+        "spots": plate.spots,
+        "state": str(plate.attempt.status) if plate.attempt else "delivered" if plate.is_delivered else "waiting",
+        "next": None if is_in_step else target,
+    }
 
 
 def _machines(state: State, now: float) -> Iterator[Data]:
-    held = Counter(spot.partition(".")[0] for spot in {*state.spots, *(h["spot"] for h in terms.occupied(state))})
+    held = Counter(
+        spot.partition(".")[0] for spot in {*state.spots, *(h["spot"] for h in terms.taken_spots(state, int(now)))}
+    )
     downtime = terms.downtime(state)
     for section in MACHINE_SECTIONS:
         for machine in state.environment.get(section, ()):

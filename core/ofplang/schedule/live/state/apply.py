@@ -7,7 +7,7 @@ from typing import Any
 
 from immutables import Map
 
-from ofplang.schedule.live.state import progress, terms
+from ofplang.schedule.live.state import progress, recovery, retirement, terms
 from ofplang.schedule.live.state.events import Event, Kind
 from ofplang.schedule.live.state.run import Serving, Settings, State
 
@@ -18,7 +18,8 @@ def apply(state: State, event: Event) -> State:
     """The state after an event. The state given is left as it was."""
     state = state._replace(seq=event.seq, time=event.time, wall=event.wall)
     if event.kind in _CHANGE_THE_PREMISES:
-        state = state._replace(revision=event.seq)
+        is_urgent = event.kind in _URGENT or bool(state.causes_told)
+        state = state._replace(revision=event.seq, urgent_revision=event.seq if is_urgent else state.urgent_revision)
     if effect := _EFFECTS.get(event.kind):
         state = effect(state, event)
     return terms.let_jobs_leave(state) if state.leaving else state
@@ -33,12 +34,13 @@ def _created(state: State, event: Event) -> State:
         roster=tuple(data["roster"]),
         terms=data["terms"],
         lone_job=data["lone_job"],
+        folders=Map(data.get("folders", {})),
     )
 
 
 def _served(state: State, event: Event) -> State:
     serving = Serving(event.data["executor"], event.data["simulated"], event.data["speed"])
-    return state._replace(serving=serving, stopping=False, stopped=False)
+    return state._replace(serving=serving, served_seq=event.seq, served_at=event.time, stopping=False, stopped=False)
 
 
 def _planned(state: State, event: Event) -> State:
@@ -49,7 +51,8 @@ def _planned(state: State, event: Event) -> State:
         plan_seq=event.seq,
         plan_basis=event.data["basis"],
         plan_slip=event.time - event.data["now"],
-        retrying=frozenset(),
+        awaiting_plan=frozenset(),
+        causes_told=state.causes_told if event.data.get("is_blocked") else (),
         no_plan=(),
     )
 
@@ -68,9 +71,18 @@ _EFFECTS: dict[Kind, Effect] = {
     Kind.CLAIMED: progress.claimed,
     Kind.COMPLETED: progress.completed,
     Kind.FAILED: progress.failed,
-    Kind.RETRIED: progress.retried,
+    Kind.REPORTED: progress.reported,
+    Kind.OVERDUE: progress.overdue,
+    Kind.RETRIED: recovery.retried,
+    Kind.SKIPPED: recovery.skipped,
+    Kind.REDONE: recovery.redone,
+    Kind.REMOVED: recovery.removed,
+    Kind.MOVED: recovery.moved,
+    Kind.BLOCKED: lambda state, event: state._replace(causes_told=tuple(event.data["causes"])),
+    Kind.RETIRED: retirement.retired,
+    Kind.RESTORED: retirement.restored,
     Kind.SUBMITTED: terms.submitted,
-    Kind.WITHDRAWN: lambda state, event: state._replace(leaving=state.leaving | {event.data["job"]}),
+    Kind.WITHDRAWN: terms.withdrawn,
     Kind.RELOADED: terms.reloaded,
     Kind.CLEARED: terms.cleared,
     Kind.DOWN: terms.down,
@@ -83,6 +95,8 @@ _EFFECTS: dict[Kind, Effect] = {
     Kind.FINISHED: _setting(finished=True, stalled=False, no_plan=()),
 }
 
-_CHANGE_THE_PREMISES = frozenset(
-    {Kind.FAILED, Kind.RETRIED, Kind.SUBMITTED, Kind.WITHDRAWN, Kind.RELOADED, Kind.CLEARED, Kind.DOWN, Kind.UP}
+_URGENT = frozenset(
+    {Kind.FAILED, Kind.OVERDUE, Kind.DOWN, Kind.RETRIED, Kind.SKIPPED, Kind.REDONE, Kind.REMOVED, Kind.MOVED}
 )
+"""So is any other change while work is blocked, as plates may be waiting for it."""
+_CHANGE_THE_PREMISES = _URGENT | {Kind.SUBMITTED, Kind.WITHDRAWN, Kind.RELOADED, Kind.CLEARED, Kind.UP, Kind.UPGRADED}

@@ -11,6 +11,7 @@ Data = dict[str, Any]
 
 class Kind(Word):
     CREATED = "created"
+    UPGRADED = "upgraded"
     SERVED = "served"
     STOPPED = "stopped"
     PLANNED = "planned"
@@ -20,13 +21,19 @@ class Kind(Word):
 
     STARTED = "started"
     CLAIMED = "claimed"
+    REPORTED = "reported"
     COMPLETED = "completed"
     FAILED = "failed"
+    OVERDUE = "overdue"
 
     SUBMITTED = "submitted"
     WITHDRAWN = "withdrawn"
     RELOADED = "reloaded"
     RETRIED = "retried"
+    SKIPPED = "skipped"
+    REDONE = "redone"
+    REMOVED = "removed"
+    MOVED = "moved"
     CLEARED = "cleared"
     DOWN = "down"
     UP = "up"
@@ -34,11 +41,19 @@ class Kind(Word):
     RESUMED = "resumed"
     STOPPING = "stopping"
     REFUSED = "refused"
+    REPEATED = "repeated"
 
     LIMIT_MISSED = "limit_missed"
+    BLOCKED = "blocked"
     STALLED = "stalled"
+    RETIRED = "retired"
+    RESTORED = "restored"
     FINISHED = "finished"
     HOOK = "hook"
+
+
+Change = tuple[Kind, Data]
+"""An event that has yet to be given its place and time."""
 
 
 class Event(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ofplang.schedule.live.state.events import Data
-from ofplang.schedule.live.state.run import State, Status
+from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Entry, Key
 
 
@@ -14,15 +14,31 @@ class Watch(NamedTuple):
 
     most: int
     earlier: list[Key]
+    about: Data | None = None
+    """Its `kind`, `job`, `object` and `node`. A plan that release 1.0.0 stored does not say."""
+
+
+class Handling(NamedTuple):
+    """What the environment says of how a piece of work is carried out."""
+
+    command: list[str] | None = None
+    timeout: int | None = None
+    retries: int = 0
 
 
 class Task(NamedTuple):
     key: Key
     entry: Entry
-    command: list[str] | None
+    handling: Handling
     waits: dict[Key, int]
     """The work that must have completed first, and how long before."""
     watches: list[Watch]
+    opens_limit: bool = False
+    """Whether it starts the time of a longest wait or a gap for a plate."""
+    is_within_limit: bool = False
+    """Whether such a time is already running for its plate."""
+    folder: str | None = None
+    """Where its logs go, if its key differs from another's only in case."""
 
 
 class Plan(NamedTuple):
@@ -30,7 +46,19 @@ class Plan(NamedTuple):
     tasks: dict[Key, Task]
     """The work that was running or still to do when the plan was made, in the order in which it is to start."""
 
+    @property
+    def blocked(self) -> list[Data]:
+        return list(self.document["meta"].get("blocked", ()))
+
+    @property
+    def risks(self) -> list[Data]:
+        return list(self.document["meta"].get("limits_at_risk", ()))
+
+    @property
+    def misses(self) -> list[Data]:
+        return list(self.document["meta"].get("limits_missed", ()))
+
 
 def is_to_do(key: Key, state: State) -> bool:
     attempt = state.attempts.get(key)
-    return attempt is None or attempt.status is Status.RETRIED
+    return attempt is None or not attempt.counts

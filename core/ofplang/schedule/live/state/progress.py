@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from immutables import Map
 
@@ -17,7 +17,13 @@ _V = TypeVar("_V")
 def started(state: State, event: Event) -> State:
     data = event.data
     key, entry, now = data["work"], data["entry"], int(event.time)
-    attempt = Attempt(key, data["attempt"], entry, data["command"], data["executor"], event.time, event.seq)
+    attempt = next_attempt(state, key, entry, event.time, event.seq)._replace(
+        command=data["command"],
+        executor=data["executor"],
+        timeout=data.get("timeout"),
+        retries=data.get("retries", 0),
+        folder=data.get("folder"),
+    )
     return state._replace(
         attempts=state.attempts.set(key, attempt),
         running=state.running | {key},
@@ -28,14 +34,29 @@ def started(state: State, event: Event) -> State:
     )
 
 
+def next_attempt(state: State, key: work.Key, entry: work.Entry, start: float, seq: int) -> Attempt:
+    last = state.attempts.get(key)
+    earlier = (*last.earlier, last.has_completed) if last else ()
+    return Attempt(key, len(earlier) + 1, entry, None, None, start, seq, earlier=earlier)
+
+
 def claimed(state: State, event: Event) -> State:
-    attempt = state.attempts[event.data["work"]]._replace(claimant=event.sender, claim_id=event.data["claim_id"])
-    return state._replace(attempts=state.attempts.set(attempt.key, attempt))
+    return _changed(state, event.data["work"], claimant=event.sender, claim_id=event.data["claim_id"])
+
+
+def reported(state: State, event: Event) -> State:
+    state = _changed(state, event.data["work"], reported=event.time)
+    return _heard_from(state, event)
+
+
+def overdue(state: State, event: Event) -> State:
+    return state._replace(overdue=state.overdue | {event.data["work"]})
 
 
 def completed(state: State, event: Event) -> State:
     state, attempt = _ended(state, event, Status.COMPLETED)
     if attempt.entry["kind"] == work.REFILL:
+        state = state._replace(failed_refills=without(state.failed_refills, [attempt.entry["device"]]))
         return stocks.after_refill(state, attempt)
     return state._replace(spots=without(state.spots, work.spots_vacated(attempt.entry)))
 
@@ -43,33 +64,36 @@ def completed(state: State, event: Event) -> State:
 def failed(state: State, event: Event) -> State:
     """Every spot that the work touched stays taken, as nothing says where its Objects are now."""
     state, attempt = _ended(state, event, Status.FAILED)
-    job = attempt.entry.get("job")
-    return state._replace(failures=state.failures.set(attempt.key, job)) if job else state
-
-
-def retried(state: State, event: Event) -> State:
-    """Whoever asks for this has put the Objects back where the failed attempt found them. What it drew is spent."""
-    attempt = state.attempts[event.data["work"]]
-    state = stocks.forgetting(state, [attempt])
-    return state._replace(
-        attempts=state.attempts.set(attempt.key, attempt._replace(status=Status.RETRIED)),
-        failures=state.failures.delete(attempt.key),
-        spots=without(state.spots, work.spots_entered(attempt.entry)),
-        retrying=state.retrying | {attempt.entry["job"]},
-    )
+    if attempt.entry["kind"] == work.REFILL:
+        device = attempt.entry["device"]
+        in_a_row = [*state.failed_refills.get(device, ()), attempt.key]
+        return state._replace(failed_refills=state.failed_refills.set(device, in_a_row))
+    return state._replace(failures=state.failures.set(attempt.key, attempt.entry["job"]))
 
 
 def without(table: Map[str, _V], names: Iterable[str]) -> Map[str, _V]:
     for name in names:
-        table = table.delete(name)
+        table = table.delete(name) if name in table else table
     return table
 
 
+def _changed(state: State, key: work.Key, **fields: Any) -> State:
+    return state._replace(attempts=state.attempts.set(key, state.attempts[key]._replace(**fields)))
+
+
+def _heard_from(state: State, event: Event) -> State:
+    """Plans have counted on nothing from overdue work, so its report calls for a new one."""
+    if (key := event.data["work"]) not in state.overdue:
+        return state
+    return state._replace(overdue=state.overdue - {key}, revision=event.seq, urgent_revision=event.seq)
+
+
 def _ended(state: State, event: Event, status: Status) -> tuple[State, Attempt]:
-    key, message = event.data["work"], event.data.get("message", "")
-    attempt = state.attempts[key]._replace(status=status, end=event.time, end_seq=event.seq, message=message)
+    """A rest may have ended `at` an earlier time, while no service was there to say so."""
+    key, message, end = event.data["work"], event.data.get("message", ""), event.data.get("at", event.time)
+    state = _changed(_heard_from(state, event), key, status=status, end=end, end_seq=event.seq, message=message)
+    attempt = state.attempts[key]
     return state._replace(
-        attempts=state.attempts.set(key, attempt),
         running=state.running - {key},
         machines=without(state.machines, work.machines_of(attempt.entry)),
         last_report=event.seq,

@@ -2,31 +2,49 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
 
-from ofplang.schedule.live.state import work
+from ofplang.schedule.live.state import terms, work
 from ofplang.schedule.live.state.events import Data
 from ofplang.schedule.live.state.plan import Plan, is_to_do
 from ofplang.schedule.live.state.run import Attempt, State, Status
-from ofplang.schedule.live.state.work import Entry
+from ofplang.schedule.live.state.work import Entry, Key
 
 _DOCUMENT_KINDS = (work.STEP, work.MOVE, work.REFILL)
+META_BY_JOB = ("limits_missed", "within_rounding", "limits_at_risk", "blocked")
+"""The lists of a plan's `meta` whose entries name a job."""
 
 
 def status_document(state: State, plan: Plan | None, now: int, given_up: frozenset[str] = frozenset()) -> Data:
     """What has happened, and what the plan in force has left to do. The jobs `given_up` are written as stopped."""
-    stopped = state.stopped_jobs | given_up
     attempts = [attempt for attempt in state.attempts.values() if _is_written(attempt.entry, state)]
-    attempts.sort(key=attrgetter("start_seq"))
-    history = [_reported(attempt, now) for attempt in attempts if attempt.status is not Status.RETRIED]
-    stops = dict.fromkeys(stopped, now)
-    for entry in history:
-        if entry.get("job") in stops:
-            stops[entry["job"]] = max(stops[entry["job"]], entry["end"])
-    rest = _not_started(state, plan, attempts, stops, with_refills=not given_up and bool(set(state.jobs) - stopped))
-    roster = [{k: v for k, v in job.items() if k != "bound" or job["id"] not in stopped} for job in state.roster]
-    return {"time": {"unit": state.unit}, "now": now, "jobs": roster, **state.terms, "activities": [*history, *rest]}
+    history = history_of(attempts, now, state.overdue)
+    stopped = state.stopped_jobs | given_up
+    rest = _not_started(state, plan, now, stopped, with_refills=not given_up and bool(set(state.jobs) - stopped))
+    activities = [*history, *rest]
+    unfinished = {entry.get("job") for entry in activities if entry.get("status") in ("failed", "cancelled")}
+    roster = [{k: v for k, v in job.items() if k != "bound" or job["id"] not in unfinished} for job in state.roster]
+    derived = {"occupied": terms.taken_spots(state, now), "x-keep-going": True, "x-no-refills": state.no_refills}
+    sections = terms.with_sections(state, derived).terms
+    return {"time": {"unit": state.unit}, "now": now, "jobs": roster, **sections, "activities": activities}
+
+
+def history_of(attempts: Iterable[Attempt], now: int, overdue: Collection[Key] = ()) -> list[Entry]:
+    """Times are rounded down, which keeps their order and every least gap."""
+    history = []
+    for attempt in sorted(attempts, key=attrgetter("start_seq")):
+        if attempt.counts and attempt.entry["kind"] in _DOCUMENT_KINDS:
+            end = expected_end(attempt, now) if attempt.status is Status.RUNNING else int(attempt.end)
+            times = {"status": str(attempt.status), "start": int(attempt.start), "end": end}
+            history.append(attempt.entry | times | ({"x-overdue": True} if attempt.key in overdue else {}))
+    return history
+
+
+def cancelled(entry: Entry, now: int, *, is_blocked: bool = False) -> Entry:
+    """Work that is only blocked is judged anew by the next plan."""
+    unmarked = {name: value for name, value in entry.items() if name != "x-blocked"}
+    return unmarked | {"status": "cancelled", "start": now, "end": now} | ({"x-blocked": True} if is_blocked else {})
 
 
 def expected_end(attempt: Attempt, now: float) -> int:
@@ -37,45 +55,39 @@ def expected_end(attempt: Attempt, now: float) -> int:
 
 def as_it_was_given(document: Data, state: State) -> Data:
     """Write a lone workflow's document without the job's name, as long as no other job has joined it."""
-    if state.jobs != [state.lone_job]:
+    if [job["id"] for job in document["jobs"]] != [state.lone_job] or "x-past-jobs" in document:
         return document
     own = {name: value for name, value in document["jobs"][0].items() if name in ("interface", "expansion")}
     lone = own | {name: value for name, value in document.items() if name != "jobs"}
-    for section in ("x-gaps", "activities"):
+    for section in ("x-gaps", "x-skipped", "x-removed", "activities"):
         if section in lone:
             lone[section] = [_jobless(entry) for entry in lone[section]]
     if isinstance(lone.get("x-deadline"), dict):
         lone["x-deadline"] = lone["x-deadline"][state.lone_job]
-    if misses := lone.get("meta", {}).get("limits_missed"):
-        lone["meta"] = lone["meta"] | {"limits_missed": [_jobless(miss) for miss in misses]}
+    if "meta" in lone:
+        lists = {name: [*map(_jobless, value)] for name, value in lone["meta"].items() if name in META_BY_JOB}
+        lone["meta"] = lone["meta"] | lists
     return lone
 
 
 def _is_written(entry: Entry, state: State) -> bool:
-    return entry["kind"] in _DOCUMENT_KINDS and entry.get("job") not in state.gone
-
-
-def _reported(attempt: Attempt, now: int) -> Entry:
-    """Times are rounded down, which keeps their order and every least gap."""
-    end = expected_end(attempt, now) if attempt.status is Status.RUNNING else int(attempt.end)
-    return attempt.entry | {"status": str(attempt.status), "start": int(attempt.start), "end": end}
+    return entry["kind"] in _DOCUMENT_KINDS and ("job" not in entry or entry["job"] in state.workflows)
 
 
 def _not_started(
-    state: State, plan: Plan | None, attempts: list[Attempt], stops: dict[str, int], with_refills: bool
+    state: State, plan: Plan | None, now: int, stopped: frozenset[str], with_refills: bool
 ) -> Iterator[Entry]:
-    entries = {attempt.key: attempt.entry for attempt in attempts if attempt.status is Status.RETRIED}
+    """The plan in force may still have as history what a recovery has set aside since."""
     for entry in plan.document["activities"] if plan else ():
-        if entry.get("status") in (None, "cancelled") and _is_written(entry, state):
-            entries[work.key_of(entry)] = entry
-    for key, entry in entries.items():
-        job = entry.get("job")
-        if not is_to_do(key, state):
+        if not _is_written(entry, state) or not is_to_do(key := work.key_of(entry), state):
             continue
-        if job in stops:
-            yield entry | {"status": "cancelled", "start": stops[job], "end": stops[job]}
-        elif "status" not in entry and (job or with_refills):
+        job, status = entry.get("job"), entry.get("status")
+        if job in stopped or key in state.failures:
+            yield cancelled(entry, now)
+        elif status is None and (job or with_refills):
             yield entry
+        elif job:
+            yield cancelled(entry, now, is_blocked=True)
 
 
 def _jobless(entry: Data) -> Data:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from immutables import Map
 
 from ofplang.schedule.diagnostics import Word
 from ofplang.schedule.documents import unit_in_milliseconds
 from ofplang.schedule.live.state.events import Data
-from ofplang.schedule.live.state.work import Entry, Key
+from ofplang.schedule.live.state.work import LOAD, Entry, Key, duration_of, is_rest
 
 MACHINE_SECTIONS = ("devices", "transporters", "replenishers")
+REFILL_TRIES = 3
+"""After so many failures in a row, a device is not refilled again until a person says so."""
 
 
 class Settings(NamedTuple):
@@ -40,6 +42,10 @@ class Status(Word):
     FAILED = "failed"
     RETRIED = "retried"
     """It failed, and the work is to be done again."""
+    SKIPPED = "skipped"
+    """It failed, and the work is left out."""
+    REPLACED = "replaced"
+    """It completed, but is to be done again, or counts as part of another move."""
 
 
 class Attempt(NamedTuple):
@@ -60,12 +66,53 @@ class Attempt(NamedTuple):
     message: str = ""
     claimant: str | None = None
     claim_id: str | None = None
+    timeout: int | None = None
+    retries: int = 0
+    """How many more failures are tried again without a person."""
+    reported: float | None = None
+    """When a rest was said to be done, if that was before its time had passed."""
+    earlier: tuple[bool, ...] = ()
+    """Whether each attempt before it completed."""
+    folder: str | None = None
+    """Where its logs are, if not under its key."""
+
+    @property
+    def counts(self) -> bool:
+        """Whether it is part of the history that plans are made from."""
+        return self.status in (Status.RUNNING, Status.COMPLETED, Status.FAILED)
+
+    @property
+    def has_completed(self) -> bool:
+        """Even if it has been replaced since."""
+        return self.status in (Status.COMPLETED, Status.REPLACED)
+
+    @property
+    def due(self) -> float:
+        return self.start + duration_of(self.entry)
+
+    @property
+    def needs_a_report(self) -> bool:
+        """A rest that nobody has taken on is ended by the clock alone."""
+        return self.reported is None and (not is_rest(self.entry) or bool(self.executor or self.claimant))
+
+    @classmethod
+    def from_stored(cls, fields: list[Any]) -> Attempt:
+        attempt = cls(*fields)
+        return attempt._replace(status=Status(attempt.status), earlier=tuple(attempt.earlier))
 
 
 class Resting(NamedTuple):
     """Something of a job is on a spot, is on its way there, or may be there after a failure."""
 
     job: str
+    since: int
+
+
+class Delivered(NamedTuple):
+    """An output of a retired job, which is still on the spot where it was delivered."""
+
+    job: str
+    object: str
     since: int
 
 
@@ -89,22 +136,35 @@ class State(NamedTuple):
     attempts: Map[Key, Attempt] = Map()
     running: frozenset[Key] = frozenset()
     failures: Map[Key, str] = Map()
-    """The job of each failure that has stopped one."""
+    """The job of each failure that waits for a person."""
+    overdue: frozenset[Key] = frozenset()
+    failed_refills: Map[str, list[Key]] = Map()
+    """For each device, its refills that have failed in a row."""
     spots: Map[str, Resting] = Map()
     machines: Map[str, Key] = Map()
     """The work on each machine that is busy."""
     last_draw: Map[str, int] = Map()
     """When work last drew on each device's stocks."""
-    retrying: frozenset[str] = frozenset()
-    """The jobs that wait for a plan with their new attempt in it."""
+    awaiting_plan: frozenset[str] = frozenset()
+    """The jobs that a recovery has changed, so that the plan in force no longer fits them."""
     leaving: frozenset[str] = frozenset()
     """The withdrawn jobs that still have work running."""
-    gone: frozenset[str] = frozenset()
+    withdrawn: Map[str, Data] = Map()
+    """What was asked of each job that has left, until it is retired."""
+    retired: tuple[Data, ...] = ()
+    """A summary of each of the latest jobs to be retired, and of those with outputs still in the laboratory."""
+    retired_count: int = 0
+    delivered: Map[str, Delivered] = Map()
+    """By spot."""
+    folders: Map[str, str] = Map()
+    """The name on the disk of each job whose id differs from an earlier one's only in case."""
     loaded_on_request: frozenset[str] = frozenset()
     """The jobs whose inputs go on spots that other work needs first, so that the clock cannot say when."""
 
     revision: int = 0
     """The last event that changed what a plan must allow for."""
+    urgent_revision: int = 0
+    """The last of those that may cost a plate if the old plan goes on."""
     last_report: int = 0
     plan_seq: int = 0
     plan_basis: int = 0
@@ -115,8 +175,12 @@ class State(NamedTuple):
     no_plan: tuple[str, ...] = ()
     """Why the last replan found nothing."""
     missed: tuple[Data, ...] = ()
+    causes_told: tuple[str, ...] = ()
+    """What the last `blocked` event gave as causes, as long as the plan in force still has blocked work."""
 
     serving: Serving | None = None
+    served_seq: int = 0
+    served_at: float = 0
     paused: bool = False
     stopping: bool = False
     stopped: bool = False
@@ -129,7 +193,13 @@ class State(NamedTuple):
 
     @property
     def stopped_jobs(self) -> frozenset[str]:
-        return self.leaving.union(self.failures.values())
+        """Those of which nothing may start: they are leaving, or their inputs have not come."""
+        loads = (self.attempts[key].entry for key in (*self.failures, *self.overdue))
+        return self.leaving.union(entry["job"] for entry in loads if entry["kind"] == LOAD)
+
+    @property
+    def no_refills(self) -> list[str]:
+        return sorted(device for device, keys in self.failed_refills.items() if len(keys) >= REFILL_TRIES)
 
     @property
     def unit(self) -> str:
@@ -152,9 +222,3 @@ class State(NamedTuple):
     @property
     def machine_names(self) -> list[str]:
         return [machine["id"] for section in MACHINE_SECTIONS for machine in self.environment.get(section, ())]
-
-    def time_at(self, wall: float, *, is_served: bool) -> float:
-        """A laboratory's time goes on while nothing serves the run. A simulation's stands still."""
-        if self.serving is None or (not is_served and (self.serving.simulated or self.finished)):
-            return self.time
-        return self.time + max(0, wall - self.wall) * self.rate

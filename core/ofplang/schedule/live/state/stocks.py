@@ -12,8 +12,8 @@ Change = tuple[str, str, int]
 
 
 def forgetting(state: State, leaving: Iterable[Attempt]) -> State:
-    """State the levels for now, so that what these attempts drew stays spent once the history no longer has them."""
-    drawing = {attempt.key for attempt in leaving if attempt.entry.get("consumption")}
+    """State the levels for now, so that what these attempts drew or added stays so once the history lacks them."""
+    drawing = {one.key for one in leaving if one.counts and (one.entry.get("consumption") or "amounts" in one.entry)}
     if not drawing:
         return state
     at, now = state.terms["inventories"].get("at", 0), int(state.time)
@@ -33,7 +33,7 @@ def after_refill(state: State, refill: Attempt) -> State:
 
 
 def _is_history(attempt: Attempt, state: State) -> bool:
-    return attempt.status is not Status.RETRIED and attempt.entry["job"] not in state.gone
+    return attempt.counts and attempt.entry["job"] not in state.withdrawn
 
 
 def _gains(refill: Attempt) -> Iterator[Change]:

@@ -8,15 +8,60 @@ from typing import Any
 from ofplang.schedule.live.state import stocks, work
 from ofplang.schedule.live.state.events import Data, Event
 from ofplang.schedule.live.state.progress import without
-from ofplang.schedule.live.state.run import Attempt, State, Status
+from ofplang.schedule.live.state.run import Attempt, Resting, State, Status
+
+_BY_JOB = ("x-gaps", "x-skipped", "x-removed")
+"""The sections whose entries can name a job."""
 
 
 def submitted(state: State, event: Event) -> State:
-    data, job = event.data, event.data["job"]["id"]
-    deadlines = _deadlines(state) | ({} if data["deadline"] is None else {job: data["deadline"]})
-    state = _with(state, {"x-gaps": [*state.terms.get("x-gaps", ()), *data["gaps"]], "x-deadline": deadlines})
-    workflows = state.workflows.set(job, data["workflow"])
-    return state._replace(roster=(*state.roster, data["job"]), workflows=workflows, finished=False)
+    data, entry = event.data, event.data["job"]
+    asked = {"entry": entry, "workflow": data["workflow"], "deadline": data["deadline"], "x-gaps": data["gaps"]}
+    taken_over = {spot: Resting(entry["id"], int(event.time)) for spot in entry.get("x-taken-over", ())}
+    state = with_job(state, asked | {"folder": data.get("folder")})
+    return state._replace(spots=state.spots.update(taken_over), finished=False)
+
+
+def withdrawn(state: State, event: Event) -> State:
+    """Whoever withdraws a job that has been retired takes its outputs away."""
+    job = event.data["job"]
+    if job in state.workflows:
+        return state._replace(leaving=state.leaving | {job})
+    outputs = [spot for spot, output in state.delivered.items() if output.job == job]
+    summaries = tuple(one | {"state": "withdrawn"} if one["id"] == job else one for one in state.retired)
+    return state._replace(delivered=without(state.delivered, outputs), retired=summaries)
+
+
+def terms_of(job: str, state: State) -> Data:
+    """All that is asked of one job, as `with_job` takes it."""
+    return {
+        "entry": next(entry for entry in state.roster if entry["id"] == job),
+        "workflow": state.workflows[job],
+        "deadline": deadlines(state).get(job),
+        "folder": state.folders.get(job),
+        **{name: [entry for entry in state.terms.get(name, ()) if entry.get("job") == job] for name in _BY_JOB},
+    }
+
+
+def with_job(state: State, asked: Data) -> State:
+    job = asked["entry"]["id"]
+    sections: Data = {name: [*state.terms.get(name, ()), *asked.get(name, ())] for name in _BY_JOB}
+    sections["x-deadline"] = deadlines(state) | ({} if asked["deadline"] is None else {job: asked["deadline"]})
+    return with_sections(state, sections)._replace(
+        roster=(*state.roster, asked["entry"]),
+        workflows=state.workflows.set(job, asked["workflow"]),
+        folders=state.folders.set(job, asked["folder"]) if asked["folder"] else state.folders,
+    )
+
+
+def without_job(state: State, job: str) -> State:
+    sections: Data = {name: [one for one in state.terms.get(name, ()) if one.get("job") != job] for name in _BY_JOB}
+    sections["x-deadline"] = {other: time for other, time in deadlines(state).items() if other != job}
+    return with_sections(state, sections)._replace(
+        roster=tuple(entry for entry in state.roster if entry["id"] != job),
+        workflows=without(state.workflows, [job]),
+        spots=without(state.spots, [spot for spot, resting in state.spots.items() if resting.job == job]),
+    )
 
 
 def reloaded(state: State, event: Event) -> State:
@@ -32,23 +77,25 @@ def reloaded(state: State, event: Event) -> State:
             if kept.get(device)
         }
         changed["inventories"] = stated | {"levels": levels}
-    return _with(state, changed)
+    return with_sections(state, changed)
 
 
 def cleared(state: State, event: Event) -> State:
-    return _with(state, {"occupied": [held for held in occupied(state) if held["spot"] != event.data["spot"]]})
+    return with_sections(state, {"occupied": [held for held in occupied(state) if held["spot"] != event.data["spot"]]})
 
 
 def down(state: State, event: Event) -> State:
+    """An outage that `replaces` those that the machine is in gives them its own end."""
+    state = up(state, event) if event.data.get("replaces") else state
     until = {} if event.data["until"] is None else {"end": event.data["until"]}
     outage = {"machine": event.data["machine"], "start": int(event.time), **until}
-    return _with(state, {"x-downtime": [*downtime(state), outage]})
+    return with_sections(state, {"x-downtime": [*downtime(state), outage]})
 
 
 def up(state: State, event: Event) -> State:
     now, ending = int(event.time), outages(state, event.data["machine"], event.time)
     ended = [outage | {"end": now} for outage in ending if outage.get("start", 0) < now]
-    return _with(state, {"x-downtime": [*(entry for entry in downtime(state) if entry not in ending), *ended]})
+    return with_sections(state, {"x-downtime": [*(entry for entry in downtime(state) if entry not in ending), *ended]})
 
 
 def let_jobs_leave(state: State) -> State:
@@ -73,27 +120,42 @@ def outages(state: State, machine: str, now: float) -> list[Data]:
     return [entry for entry in once if entry.get("start", 0) <= now < entry.get("end", now + 1)]
 
 
+def taken_spots(state: State, now: int) -> list[Data]:
+    """The document's `occupied`: what no open job's history accounts for."""
+    outputs = [{"spot": spot, "since": output.since} for spot, output in sorted(state.delivered.items())]
+    awaited = [
+        {"spot": spot, "since": state.spots[spot].since, "x-until": job["release"]}
+        for job in state.roster
+        for spot in job.get("x-taken-over", ())
+        if job["release"] > now and spot in state.spots and state.spots[spot].job == job["id"]
+    ]
+    return [*occupied(state), *outputs, *awaited]
+
+
+def spots_to_load(job: Data, state: State) -> list[str]:
+    """Those of a job's inputs that have neither been taken over from another job nor been removed."""
+    removed = {entry["object"] for entry in state.terms.get("x-removed", ()) if entry["job"] == job["id"]}
+    return [
+        spot
+        for (port, *indices), spot in work.bound_spots(job, "inputs").items()
+        if spot not in job.get("x-taken-over", ()) and f"{port}{''.join(f'[{i}]' for i in indices)}" not in removed
+    ]
+
+
 def _leave(state: State, job: str) -> State:
-    """Its history goes with it, so what it leaves on a spot is written into `occupied`."""
-    own = [attempt for attempt in state.attempts.values() if attempt.entry.get("job") == job]
-    own = [attempt for attempt in own if attempt.status is not Status.RETRIED]
-    terms = next(entry for entry in state.roster if entry["id"] == job)
-    held = {spot: resting.since for spot, resting in state.spots.items() if resting.job == job}
-    left = held if own or job in state.loaded_on_request else _never_loaded(state, terms)
-    known = {*_collected(own, terms), *(entry["spot"] for entry in occupied(state))}
-    changed = {
-        "occupied": occupied(state) + [{"spot": spot, "since": left[spot]} for spot in sorted(left.keys() - known)],
-        "x-gaps": [gap for gap in state.terms.get("x-gaps", ()) if gap.get("job") != job],
-        "x-deadline": {other: time for other, time in _deadlines(state).items() if other != job},
-    }
-    return _with(stocks.forgetting(state, own), changed)._replace(
-        roster=tuple(entry for entry in state.roster if entry is not terms),
-        workflows=state.workflows.delete(job),
-        spots=without(state.spots, held),
+    """Its history is no longer planned with, so what it leaves on a spot is written into `occupied`."""
+    own = [attempt for attempt in state.attempts.values() if attempt.entry.get("job") == job and attempt.counts]
+    asked = terms_of(job, state)
+    left = {spot: resting.since for spot, resting in state.spots.items() if resting.job == job}
+    if not own and job not in state.loaded_on_request:
+        left |= _never_loaded(state, asked["entry"])
+    known = {*_collected(own, asked), *(entry["spot"] for entry in occupied(state))}
+    held = occupied(state) + [{"spot": spot, "since": left[spot]} for spot in sorted(left.keys() - known)]
+    return with_sections(without_job(stocks.forgetting(state, own), job), {"occupied": held})._replace(
         failures=without(state.failures, [key for key, owner in state.failures.items() if owner == job]),
-        retrying=state.retrying - {job},
+        awaiting_plan=state.awaiting_plan - {job},
         leaving=state.leaving - {job},
-        gone=state.gone | {job},
+        withdrawn=state.withdrawn.set(job, asked),
         revision=state.seq,
     )
 
@@ -101,27 +163,29 @@ def _leave(state: State, job: str) -> State:
 def _never_loaded(state: State, terms: Data) -> dict[str, int]:
     """Entry material is taken to be there from its release, wherever there is room for it."""
     release = terms.get("release", 0)
-    spots = work.bound_spots(terms, "inputs").values() if release <= state.time else ()
-    return {spot: release for spot in spots if spot not in state.spots}
+    spots = spots_to_load(terms, state) if release <= state.time else ()
+    return {spot: release for spot in spots if spot not in state.spots and spot not in state.delivered}
 
 
-def _collected(attempts: Iterable[Attempt], terms: Data) -> Iterable[str]:
+def _collected(attempts: Iterable[Attempt], asked: Data) -> Iterable[str]:
     """Whoever withdraws a job takes the outputs that were delivered to their bound spots."""
-    bound = work.bound_spots(terms, "outputs")
+    bound, removed = work.bound_spots(asked["entry"], "outputs"), {entry["object"] for entry in asked["x-removed"]}
     for attempt in attempts:
         if attempt.entry["kind"] == work.MOVE and attempt.status is Status.COMPLETED:
+            if attempt.entry["x-object"] in removed:
+                continue
             target, spot = attempt.entry["arc"]["to"], attempt.entry["to_spot"]
             if not target["node"] and bound.get((target["port"], *target.get("index", ()))) == spot:
                 yield spot
 
 
-def _deadlines(state: State) -> dict[str, int]:
+def deadlines(state: State) -> dict[str, int]:
     """One deadline for every job is for those that the run has, and not for any that come later."""
     stated: int | dict[str, int] = state.terms.get("x-deadline", {})
     return stated if isinstance(stated, dict) else dict.fromkeys(state.jobs, stated)
 
 
-def _with(state: State, sections: dict[str, Any]) -> State:
+def with_sections(state: State, sections: dict[str, Any]) -> State:
     """An empty section is left out."""
     merged = state.terms | sections
     return state._replace(terms={name: value for name, value in merged.items() if value or name not in sections})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -36,6 +37,15 @@ def load_key(job: str) -> Key:
     return f"{job}/load-inputs"
 
 
+def marked(name: str) -> str:
+    """A short name for a file, which differs from that of any other name even where case is ignored."""
+    return f"{name[:100]}~{hashlib.sha256(name.encode()).hexdigest()[:16]}"
+
+
+def job_of(key: Key) -> str:
+    return key.partition("/")[0]
+
+
 def journey_key(move: Entry) -> Key:
     """What the legs of one arc have in common."""
     target = move["arc"]["to"]
@@ -49,7 +59,7 @@ def machines_of(entry: Entry) -> list[str]:
         return [entry["replenisher"], entry["device"]]
     if entry["kind"] == MOVE:
         return list(dict.fromkeys(performers_of(entry) + _devices_under(entry)))
-    return [] if entry.get("device_access") is False else performers_of(entry)
+    return [] if is_rest(entry) else performers_of(entry)
 
 
 def performers_of(entry: Entry) -> list[str]:
@@ -95,6 +105,11 @@ def duration_of(entry: Entry) -> int:
 def is_hand_off(entry: Entry) -> bool:
     """A move that stays on one spot, so that there is nothing to do."""
     return bool(entry["kind"] == MOVE and entry["from_spot"] == entry["to_spot"])
+
+
+def is_rest(entry: Entry) -> bool:
+    """A step during which its Objects only lie on their spots."""
+    return entry.get("device_access") is False
 
 
 def untimed(entry: Entry) -> Entry:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import fcntl
-import hashlib
 import os
 import shutil
 import time
@@ -13,9 +12,9 @@ from pathlib import Path
 from typing import TextIO
 
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.documents import dump, write_text
-from ofplang.schedule.live.state.run import State
-from ofplang.schedule.live.state.work import Key
+from ofplang.schedule.documents import dump, sync_folder, write_text
+from ofplang.schedule.live.state.run import Attempt, State
+from ofplang.schedule.live.state.work import Key, marked
 
 DATABASE = "run.sqlite"
 _LONGEST_NAME = 120
@@ -35,6 +34,7 @@ class Folder:
         self.tokens = self.path / "tokens"
         self.contact = self.path / "service.json"
         self.sign_in_page = self.path / "dashboard.html"
+        self.clock = self.path / "clock.json"
         self._lock = self.path / "lock"
 
     @classmethod
@@ -48,16 +48,30 @@ class Folder:
         if os.path.lexists(self.path) and not (self.path.is_dir() and not any(self.path.iterdir())):
             raise UsageError(f"{self.path} is already there; name a new or an empty folder")
 
-    def make(self) -> None:
+    @contextmanager
+    def being_made(self) -> Iterator[None]:
+        """If anything goes wrong meanwhile, such as a full disk, all that was made is removed again."""
         self.check_unused()
-        self.path.mkdir(parents=True, exist_ok=True)
-        self.path.chmod(0o700)
+        new = [path for path in (self.path, *self.path.parents) if not path.exists()]
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+            self.path.chmod(0o700)
+            yield
+        except BaseException:
+            with suppress(OSError):
+                self._remove_own()
+                for path in new:
+                    path.rmdir()
+            raise
+        for path in (self.inputs, self.path, *(made.parent for made in new)):
+            sync_folder(path)
 
-    def attempt_logs(self, key: Key, number: int) -> Path:
-        return self.log.joinpath("job", *_names(key), str(number))
+    def attempt_logs(self, attempt: Attempt, number: int) -> Path:
+        """Of that attempt, or of an earlier one at the same work."""
+        return self.log.joinpath("job", *_names(attempt.folder or attempt.key), str(number))
 
-    def attempt_scratch(self, key: Key, number: int) -> Path:
-        return self.scratch.joinpath(*_names(key), str(number))
+    def attempt_scratch(self, attempt: Attempt) -> Path:
+        return self.scratch.joinpath(*_names(attempt.folder or attempt.key), str(attempt.number))
 
     def copy_inputs(self, state: State, *, missing_only: bool = False) -> None:
         """The inputs in force, for people and for `verify`. The service itself reads them from the log."""
@@ -65,7 +79,7 @@ class Folder:
         if not (missing_only and self.environment.exists()):
             write_text(self.environment, dump(state.environment, "yaml"))
         for job, workflow in state.workflows.items():
-            if not (file := self.workflow(job)).exists():
+            if not (file := self.workflow(state.folders.get(job, job))).exists():
                 write_text(file, dump(workflow, "yaml"))
 
     def workflow(self, job: str) -> Path:
@@ -97,14 +111,17 @@ class Folder:
 
     def remove(self) -> list[str]:
         """Remove what a run puts in its folder, then the folder. Anything else stays, and its names are returned."""
-        database = [self.path / f"{DATABASE}{suffix}" for suffix in ("-wal", "-shm", "")]
-        own = [self.inputs, self.hooks, self.log, self.scratch, self.tokens, self.contact, self.sign_in_page]
-        for path in (*own, *database, self._lock):
-            _remove(path)
+        self._remove_own()
         others = sorted(os.listdir(self.path))
         if not others:
             os.rmdir(os.path.realpath(self.path))
         return others
+
+    def _remove_own(self) -> None:
+        database = [self.path / f"{DATABASE}{suffix}" for suffix in ("-wal", "-shm", "-journal", "")]
+        own = [self.inputs, self.hooks, self.log, self.scratch, self.tokens, self.contact, self.sign_in_page]
+        for path in (*own, self.clock, self.clock.with_suffix(".new"), *database, self._lock):
+            _remove(path)
 
 
 def write_private(file: Path, text: str) -> None:
@@ -124,10 +141,7 @@ def _take(file: TextIO, kind: int) -> bool:
 
 def _names(key: Key) -> list[str]:
     """A key is made of checked identifiers, but may be longer than a file's name can be."""
-    return [
-        name if len(name) <= _LONGEST_NAME else f"{name[:100]}~{hashlib.sha256(name.encode()).hexdigest()[:16]}"
-        for name in key.split("/")
-    ]
+    return [name if len(name) <= _LONGEST_NAME else marked(name) for name in key.split("/")]
 
 
 def _remove(path: Path) -> None:

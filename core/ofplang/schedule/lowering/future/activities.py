@@ -13,7 +13,7 @@ from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.limits.gaps import Link
 from ofplang.schedule.lowering.past.history import completion_reached, legs_until_delivered, whereabouts
 from ofplang.schedule.lowering.roster import ArcId, Run
-from ofplang.schedule.model import Activity, ActivityId, Job, Kind, Mode, Move, MoveId, Precedence, SpotId
+from ofplang.schedule.model import Activity, ActivityId, Job, Kind, Mode, Move, MoveId, ObjectId, Precedence, SpotId
 from ofplang.schedule.workflow import BOUNDARY, StepId, path_text
 
 
@@ -33,7 +33,7 @@ class Journey(NamedTuple):
 
 
 class Task(NamedTuple):
-    """A step still to do or, with the step BOUNDARY and no capability, a delivery."""
+    """A step still to do or, with the step BOUNDARY and no capability, a delivery or a wait for blocked work."""
 
     activity: ActivityId
     step: StepId
@@ -70,7 +70,8 @@ class Future:
 
     def add_job(self, run: Run, order: Sequence[StepId], links: Sequence[Link]) -> Remainder:
         remainder = _JobBuilder(self, run, links).build(order)
-        self.jobs.append(Job(run.id or "", completion_reached(run), run.entry.bound if run.entry else None))
+        promise = run.entry.bound if run.entry and not run.blocked else None
+        self.jobs.append(Job(run.id or "", completion_reached(run), promise))
         return remainder
 
     def delivery_modes(self, spots: Sequence[SpotId]) -> Modes:
@@ -102,10 +103,14 @@ class _JobBuilder:
     def build(self, order: Sequence[StepId]) -> Remainder:
         finals: dict[StepId, list[ArcId]] = {}
         for index in self.run.arcs_into.get(BOUNDARY, ()):
-            finals.setdefault(self.arcs[index].source.step, []).append(index)
+            if index not in self.run.gone and self.run.target_of(index) not in self.run.blocked:
+                finals.setdefault(self.arcs[index].source.step, []).append(index)
         for step in (BOUNDARY, *order):
-            if step != BOUNDARY and step not in self.run.started:
+            if step != BOUNDARY and step not in self.run.started and not self.run.is_left_out(step):
                 self._add_step(step)
+                for index in self.run.arcs_out.get(step, ()) if self.run.waiting_spots else ():
+                    if index in self.run.waiting_spots:
+                        self._add_wait(index)
             for index in finals.get(step, ()):
                 self._add_delivery(index)
         self.future.objects += self.objects
@@ -131,7 +136,7 @@ class _JobBuilder:
         for before, lag in self.lags[step].items():
             if started := self.run.started.get(before):
                 earliest = max(earliest, started.end + lag)
-            else:
+            elif before not in self.run.dropped:
                 self.future.precedences.append(Precedence(self.rest.steps[before].activity, activity, lag))
         return earliest
 
@@ -151,6 +156,24 @@ class _JobBuilder:
         activity = self._add_journeys([index], [(source, port)], modes, [0], completes)
         future.activities.append(Activity(str(arc.target), Kind.DELIVERY, self.rest.job, modes, self.earliest))
         self.rest.tasks.append(Task(activity, BOUNDARY, None, (index,)))
+
+    def _add_wait(self, index: ArcId) -> None:
+        """An Object whose next work is blocked stays on its last step's spot, in a mode with no longest wait."""
+        future, arc, spot = self.future, self.arcs[index], self.run.waiting_spots[index]
+        capability = self.rest.steps[arc.source.step].capability
+        pairs = frozenset(
+            (mode, 0)
+            for mode, offer in enumerate(capability.offers if capability else ())
+            if offer.output_spots[arc.source.port] == spot and offer.max_wait is None
+        )
+        activity, modes = len(future.activities), future.delivery_modes([future.lab.spot_ids[spot]])
+        self.rest.journeys[index] = Journey(len(future.moves), DIRECT)
+        future.moves.append(Move(*self._source(index), activity, 0, self._object(arc.object), False, True, pairs))
+        future.activities.append(Activity(arc.object, Kind.DELIVERY, self.rest.job, modes, self.earliest))
+        self.rest.tasks.append(Task(activity, BOUNDARY, None, (index,)))
+
+    def _object(self, name: str) -> ObjectId:
+        return self.objects.setdefault(name, len(self.future.objects) + len(self.objects))
 
     def _source(self, index: ArcId) -> tuple[ActivityId, int]:
         """The activity and port that an arc's Object leaves: a step still to do, or a new arrival."""
@@ -181,7 +204,7 @@ class _JobBuilder:
         target = len(activities) + sum([len(chain.relays) for chain in chains])
         for index, (source, source_port), port, chain in zip(arcs, sources, ports, chains, strict=True):
             name, folds = self.arcs[index].object, index in self.run.legs
-            thing = self.objects.setdefault(name, len(self.future.objects) + len(self.objects))
+            thing = self._object(name)
             self.rest.journeys[index] = Journey(len(moves), chain)
             for relay, pairs in zip(chain.relays, chain.pairs, strict=False):
                 moves.append(Move(source, source_port, len(activities), 0, thing, completes, folds, pairs))

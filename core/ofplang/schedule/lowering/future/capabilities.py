@@ -36,8 +36,9 @@ class Capability:
 class Capabilities:
     """Makes each capability when pending work first needs it, and so learns which stocks are still drawn on."""
 
-    def __init__(self, lab: Lab, levels: Mapping[str, int]) -> None:
+    def __init__(self, lab: Lab, levels: Mapping[str, int], no_refills: Sequence[str]) -> None:
         self._lab = lab
+        self._no_refills = no_refills
         self._levels = levels
         self._stock_ids: dict[str, StockId] = {}
         self._made: dict[tuple[str, tuple[str, ...], tuple[str, ...]], Capability] = {}
@@ -62,7 +63,7 @@ class Capabilities:
         )
 
     def refill_options(self) -> tuple[RefillOption, ...]:
-        devices, machines = set(map(device_of, self._stock_ids)), self._lab.machine_ids
+        devices, machines = set(map(device_of, self._stock_ids)).difference(self._no_refills), self._lab.machine_ids
         return tuple(
             RefillOption(machines[device], machines[replenisher], duration)
             for replenisher, device, duration in self._lab.environment.replenishments
@@ -96,7 +97,8 @@ def check_capabilities(runs: Sequence[Run], environment: Environment, findings: 
 
 def _report_missing(run: Run, process: str, environment: Environment, findings: Findings) -> None:
     steps = enumerate(run.work.steps)
-    if not run.stopped and any(step.process == process and index not in run.started for index, step in steps):
+    settled = run.dropped.union(run.started)
+    if not run.stopped and any(step.process == process and index not in settled for index, step in steps):
         unused = (name for name in environment.processes if name not in run.work.signatures)
         message = (
             f"{run.file} runs {process}, but the environment has no modes for it: add it under `processes`"

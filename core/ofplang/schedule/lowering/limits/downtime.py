@@ -53,7 +53,7 @@ def _horizon(periods: list[int], document: Document, future: Future, reached: in
     enough to run everything one after another, with a wait of one such period before each.
     """
     period = reduce(lambda common, every: min(math.lcm(common, every), FOREVER), periods)
-    fixed = [future.now, reached, *(entry.since for entry in document.occupied)]
+    fixed = [future.now, reached, *(max(entry.since, entry.until or 0) for entry in document.occupied)]
     fixed += [entry.end or entry.start for entry in document.downtime]
     fixed += [activity.earliest for activity in future.activities]
     longest_move = max((routes[-1].duration for routes in future.lab.routes.values()), default=0)

@@ -57,7 +57,7 @@ def match_gaps(
         matched = [(run, link) for run in concerned for link in finders[run].links(gap)]
         for run, link in matched:
             links[run].append(link)
-        if matched or gap.job in leaving:
+        if matched or gap.job in leaving or any(_pairs_skipped_steps(run.work, gap) for run in concerned):
             continue
         if gap.job and not concerned:
             report_unknown_job(gap.job, runs, (*gap.path, "job"), findings)
@@ -105,6 +105,10 @@ def report_unknown_job(job: str, runs: Sequence[Run], path: Path, findings: Find
     if not findings.repeats("unknown_job", job):
         hint = did_you_mean(job, (run.id for run in runs if run.id))
         findings.error("unknown_job", f"no job is named {job}{hint}", path, like=job)
+
+
+def _pairs_skipped_steps(work: Work, gap: Gap) -> bool:
+    return work.whole is not None and any(_Finder(work.whole).links(gap))
 
 
 def _report_unmatched(gap: Gap, finders: list[_Finder], findings: Findings) -> None:

@@ -41,10 +41,7 @@ class Miss(NamedTuple):
     actual: int
 
     def as_data(self) -> dict[str, Any]:
-        job, name, node = self.subject
-        about = {"object": name, "job": job, "node": list(node)}
-        stated = {key: value for key, value in about.items() if value}
-        return {"kind": self.rule.kind.value, **stated, "limit": self.rule.limit, "actual": self.actual}
+        return _limit_data(self.rule, self.subject) | {"actual": self.actual}
 
     def __str__(self) -> str:
         job, name, node = self.subject
@@ -55,6 +52,22 @@ class Miss(NamedTuple):
         return f"{name}{of_job(job)} at {path_text(node)} ({self.actual})"
 
 
+class Risk(NamedTuple):
+    """A limit whose time is running, and which only work that is left out of the plan can keep."""
+
+    rule: Rule
+    subject: Subject
+    runs_out: int
+
+    def as_data(self) -> dict[str, Any]:
+        return _limit_data(self.rule, self.subject) | {"runs_out": self.runs_out}
+
+    def __str__(self) -> str:
+        job, name, node = self.subject
+        who = f"{name or path_text(node)}{of_job(job)}" if node else f"job {job}" if job else "the run"
+        return f"{who} (it runs out at {self.runs_out})"
+
+
 class Limits:
     """The Problem's limits, what each is about, and the misses that history has already settled."""
 
@@ -63,6 +76,7 @@ class Limits:
         self.limits: list[Limit] = []
         self.rules: dict[str, Rule] = {}
         """By label."""
+        self.risks: list[Risk] = []
         self._about: dict[int, tuple[Rule, Subject]] = {}
         self._settled: list[Miss] = []
 
@@ -93,15 +107,13 @@ class Limits:
         return found
 
 
-def miss_warnings(misses: Sequence[Miss]) -> list[Diagnostic]:
-    """One for each rule, naming everything that misses it."""
-    by_label: dict[str, list[Miss]] = {}
-    for miss in misses:
-        by_label.setdefault(miss.rule.label, []).append(miss)
+def limit_warnings(code: str, state: str, found: Sequence[Miss | Risk]) -> list[Diagnostic]:
+    """One for each rule, naming everything that it concerns."""
+    by_label: dict[str, list[Miss | Risk]] = {}
+    for one in found:
+        by_label.setdefault(one.rule.label, []).append(one)
     return [
-        group[0].rule.source.warning(
-            "limit_missed", f"{label} is missed: {', '.join(map(str, group))}", group[0].rule.path
-        )
+        group[0].rule.source.warning(code, f"{label} is {state}: {', '.join(map(str, group))}", group[0].rule.path)
         for label, group in by_label.items()
     ]
 
@@ -119,6 +131,11 @@ def limit_gaps(run: Run, rest: Remainder | None, links: Sequence[Link], source: 
         if first and second:
             for rule in filter(None, (least, most)):
                 limits.settle(rule, subject, second.start - first.end)
+            if most and second.status == "failed" and not run.stopped and after not in run.dropped:
+                limits.risks.append(Risk(most, subject, first.end + most.limit))  # for another attempt
+        elif run.is_left_out(before) or run.is_left_out(after):
+            if first and most and after in run.blocked and first.status != "failed":
+                limits.risks.append(Risk(most, subject, first.end + most.limit))
         elif rest and second:
             ends = Moment(Edge.ACTIVITY_END, rest.steps[before].activity)
             limits.add(least, subject, None, ends, second.start - least.limit)
@@ -145,6 +162,13 @@ def limit_deadline(rest: Remainder, document: Document, limits: Limits) -> None:
     else:
         return
     limits.add(rule, Subject(job), None, Moment(Edge.JOB_COMPLETION, rest.job), rule.limit)
+    if rest.run.blocked:
+        limits.risks.append(Risk(rule, Subject(job), rule.limit))
+
+
+def _limit_data(rule: Rule, subject: Subject) -> dict[str, Any]:
+    about = {"object": subject.object, "job": subject.job, "node": list(subject.node)}
+    return {"kind": rule.kind.value, **{key: value for key, value in about.items() if value}, "limit": rule.limit}
 
 
 def _gap_rules(link: Link, source: Source) -> tuple[Rule, Rule | None]:

@@ -9,7 +9,7 @@ from ofplang.schedule.documents import Document, Environment, StepRecord
 from ofplang.schedule.documents import Mode as Offer
 from ofplang.schedule.lowering.future.activities import Journey, Remainder
 from ofplang.schedule.lowering.future.capabilities import Capability
-from ofplang.schedule.lowering.limits.ledger import Limits, Rule, Subject
+from ofplang.schedule.lowering.limits.ledger import Limits, Risk, Rule, Subject
 from ofplang.schedule.lowering.roster import ArcId, Run
 from ofplang.schedule.model import Edge, Limit, LimitKind, Moment, Move
 from ofplang.schedule.workflow import StepId
@@ -48,20 +48,19 @@ class Waits:
         for step, visit in self._visits(run) if self._limited else ():
             if record := run.started.get(step):
                 self._started(run, rest, record, visit)
+            elif run.is_left_out(step):
+                self._left_out(run, step, visit)
             elif rest and (capability := rest.steps[step].capability):
                 self._pending(rest, rest.steps[step].activity, capability, visit)
 
     def _visits(self, run: Run) -> Iterator[tuple[StepId, _Visit]]:
         arcs = run.work.arcs
-        arcs_out: dict[StepId, list[ArcId]] = {}
-        for index, arc in enumerate(arcs):
-            arcs_out.setdefault(arc.source.step, []).append(index)
         for step, (path, process) in enumerate(run.work.steps):
             if process not in self._limited:
                 continue
             kept = run.work.signatures[process].kept
             arriving = {arcs[index].target.port: index for index in run.arcs_into.get(step, ())}
-            for index in arcs_out.get(step, ()):
+            for index in run.arcs_out.get(step, ()):
                 came_by = arriving.pop(kept.get(arcs[index].source.port, ""), None)
                 yield step, _Visit(Subject(run.id, arcs[index].object, path), came_by, index)
             for index in arriving.values():
@@ -74,11 +73,27 @@ class Waits:
         waited = 0 if arriving is None else step.start - run.legs[arriving][-1].end
         if leaving is not None and leaving in run.legs:
             self._limits.settle(rule, subject, waited + run.legs[leaving][0].start - step.end)
-        elif leaving is not None and rest:
+        elif leaving is not None and run.target_of(leaving) in run.blocked:
+            self._limits.settle(rule, subject, waited)
+            if waited <= rule.limit and leaving not in run.gone:
+                self._limits.risks.append(Risk(rule, subject, step.end + rule.limit - waited))
+        elif leaving is not None and rest and leaving not in run.gone:
             leaves = Moment(Edge.MOVE_START, rest.journeys[leaving].first)
             self._limits.add(rule, subject, None, leaves, step.end + rule.limit - waited)
         else:
             self._limits.settle(rule, subject, waited)
+
+    def _left_out(self, run: Run, step: StepId, visit: _Visit) -> None:
+        """An Object that has reached a blocked step is waiting at it already."""
+        subject, arriving, _ = visit
+        if arriving is None or arriving in run.gone or not (legs := run.legs.get(arriving)):
+            return
+        process, port = run.work.steps[step].process, run.work.arcs[arriving].target.port
+        for offer in self._environment.processes[process]:
+            if offer.max_wait is not None and offer.input_spots[port] == legs[-1].destination:
+                rule = self._rule_offered(process, offer, offer.max_wait)
+                self._limits.risks.append(Risk(rule, subject, legs[-1].end + offer.max_wait))
+                return
 
     def _pending(self, rest: Remainder, activity: int, capability: Capability, visit: _Visit) -> None:
         subject, arriving, leaving = visit

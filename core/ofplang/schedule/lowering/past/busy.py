@@ -9,7 +9,7 @@ from ofplang.schedule.documents import Document
 from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.holds import Hold
-from ofplang.schedule.lowering.past.log import Log, WorkRecord, describe, inputs_of, machines_of, outputs_of
+from ofplang.schedule.lowering.past.log import Log, WorkRecord, describe, inputs_of, is_overdue, machines_of, outputs_of
 from ofplang.schedule.lowering.roster import Run
 from ofplang.schedule.model import FOREVER, Machine, Span, Spot
 from ofplang.schedule.workflow import BOUNDARY
@@ -24,12 +24,13 @@ class Use(NamedTuple):
     by: str
 
 
-def busy_machines(lab: Lab, log: Log, downtime: Mapping[str, list[Span]]) -> tuple[Machine, ...]:
+def busy_machines(lab: Lab, log: Log, downtime: Mapping[str, list[Span]], keep_going: bool) -> tuple[Machine, ...]:
     spans = {machine: list(windows) for machine, windows in downtime.items()}
     for record in log.records:
         if record.status == "running":
+            end = FOREVER if keep_going and is_overdue(record) else record.end
             for machine in machines_of(record):
-                spans.setdefault(machine, []).append((record.start, record.end))
+                spans.setdefault(machine, []).append((record.start, end))
     return tuple(
         Machine(name, _merged(spans.get(name, ()), log.now), bool(downtime.get(name))) for name in lab.machine_names
     )
@@ -50,8 +51,9 @@ def spot_uses(
     uses += [use for run in runs if not run.stopped for use in _delivered(run)]
     _check_occupied(document, running, uses, lab, findings)
     uses += [Use(hold.spot, log.now, FOREVER, f"{hold.what} of withdrawn job {hold.job}") for hold in left]
-    for spot, since, _ in document.occupied:
-        uses.append(Use(spot, max(since, log.now), FOREVER, f"what `occupied` puts there from {since}"))
+    for spot, since, until, _ in document.occupied:
+        end = FOREVER if until is None else until
+        uses.append(Use(spot, max(since, log.now), end, f"what `occupied` puts there from {since}"))
     return uses + [use for run in runs for use in _not_moved_by_the_plan(run)]
 
 
@@ -94,7 +96,7 @@ def _under_way(run: Run) -> Iterator[tuple[set[str], set[str], WorkRecord]]:
 def _delivered(run: Run) -> Iterator[Use]:
     for index in run.arcs_into.get(BOUNDARY, ()):
         arc = run.work.arcs[index]
-        if (legs := run.legs.get(index)) and legs[-1].destination == run.destination(arc):
+        if index not in run.gone and (legs := run.legs.get(index)) and legs[-1].destination == run.destination(arc):
             yield Use(
                 legs[-1].destination, legs[-1].start, FOREVER, f"the delivered output {arc.target}{of_job(run.id)}"
             )
@@ -103,7 +105,7 @@ def _delivered(run: Run) -> Iterator[Use]:
 def _check_occupied(document: Document, running: list[Use], held: list[Use], lab: Lab, findings: Findings) -> None:
     """`occupied` is for what no history accounts for."""
     in_use, derived = ({use.spot: use for use in uses} for uses in (running, held))
-    for spot, since, path in document.occupied:
+    for spot, since, _, path in document.occupied:
         lab.check_spot(spot, (*path, "spot"), findings)
         if spot in in_use and since < in_use[spot].end:
             message = f"{in_use[spot].by} is running on {spot}, and the plan accounts for that: remove this entry"

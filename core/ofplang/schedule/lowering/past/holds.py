@@ -7,7 +7,15 @@ from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ofplang.schedule.documents import Document
-from ofplang.schedule.lowering.past.log import Log, WorkRecord, inputs_of, outputs_of, read_log, spots_of
+from ofplang.schedule.lowering.past.log import (
+    Log,
+    WorkRecord,
+    inputs_of,
+    outputs_of,
+    pending_entries,
+    read_log,
+    spots_of,
+)
 from ofplang.schedule.lowering.roster import bound_spots
 from ofplang.schedule.workflow import BOUNDARY, End, path_text
 
@@ -25,7 +33,12 @@ class Hold(NamedTuple):
 def derived_holds(document: Document) -> list[dict[str, Any]]:
     """The spots that stopped jobs still hold, each as `{"spot", "since"}`."""
     log = read_log(document)
-    return [occupied_entry(hold) for hold in one_per_spot(holds_of(log.stopped, document, log))]
+    holds = one_per_spot(holds_of(log.stopped, document, log))
+    if document.keep_going:  # an Object stays only where no planned work fetches it or works on it
+        pending = [entry for _, entry in pending_entries(document)]
+        used = {spot for entry in pending for spot in (entry.get("from_spot"), *entry.get("input_spots", {}).values())}
+        holds = [hold for hold in holds if hold.spot not in used]
+    return list(map(occupied_entry, holds))
 
 
 def occupied_entry(hold: Hold) -> dict[str, Any]:
@@ -39,7 +52,11 @@ def one_per_spot(holds: list[Hold]) -> list[Hold]:
 
 def holds_of(jobs: Collection[str | None], document: Document, log: Log) -> list[Hold]:
     """What those jobs have left, but not where work is running or another job has been since."""
+    freed = {
+        (gone.job, spot): log.now if gone.at is None else gone.at for gone in document.removed for spot in gone.spots
+    }
     claims = list(_claims(jobs, document, log)) if jobs else []
+    claims = [hold for hold in claims if hold.since > freed.get((hold.job, hold.spot), -1)]
     users: dict[str, list[WorkRecord]] = {hold.spot: [] for hold in claims}
     for record in log.work if claims else ():
         for spot in users.keys() & spots_of(record):

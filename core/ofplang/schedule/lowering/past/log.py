@@ -141,6 +141,10 @@ def outputs_of(step: StepRecord) -> Mapping[str, str]:
     return step.entry.get("output_spots") or {}
 
 
+def is_overdue(record: Record) -> bool:
+    return record.status == "running" and record.entry.get("x-overdue", False)
+
+
 def draws_of(step: StepRecord) -> Mapping[str, int]:
     return step.entry.get("consumption") or {}
 

@@ -12,7 +12,10 @@ from ofplang.schedule.lowering.past.holds import Hold, occupied_entry
 from ofplang.schedule.lowering.past.levels import Levels
 from ofplang.schedule.lowering.roster import Run
 
-_SECTIONS = ("interface", "expansion", "inventories", "occupied", "x-gaps", "x-downtime", "x-deadline")
+_SECTIONS = (
+    *("interface", "expansion", "inventories", "occupied", "x-gaps", "x-downtime", "x-deadline"),
+    *("x-keep-going", "x-skipped", "x-removed", "x-no-refills", "x-past-jobs"),
+)
 
 
 def echoed_sections(
@@ -27,6 +30,8 @@ def echoed_sections(
         used = {link.gap.path for group in links for link in group}
         gaps = zip(sections["x-gaps"] or (), document.gaps, strict=True)
         sections["x-gaps"] = [entry for entry, gap in gaps if gap.path in used] or None
+        for key in ("x-skipped", "x-removed"):
+            sections[key] = [entry for entry in sections[key] or () if entry.get("job") not in leaving] or None
         if isinstance(document.deadline, Mapping):
             sections["x-deadline"] = {
                 job: time for job, time in document.deadline.items() if job not in leaving

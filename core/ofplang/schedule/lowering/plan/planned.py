@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
@@ -38,9 +39,11 @@ def refill_entries(
     problem: Problem, schedule: Schedule, lab: Lab, levels: Mapping[str, int], taken_ids: Iterable[str]
 ) -> Iterator[Entry]:
     """The refills must be in order of time: a device's first also tops up the stocks that nothing draws on."""
-    drawn, taken = {stock.name for stock in problem.stocks}, set(taken_ids)
+    drawn = {stock.name for stock in problem.stocks}
     idle = {name: lab.environment.capacities[name] - level for name, level in levels.items() if name not in drawn}
-    ids = (name for number in count() if (name := f"replenishment_{number}") not in taken)
+    # Counting on from the highest keeps ids apart in a long run, whose document leaves its old refills out.
+    numbers = (int(found[1]) for name in taken_ids if (found := re.fullmatch(r"replenishment_([0-9]{1,100})", name)))
+    ids = (f"replenishment_{number}" for number in count(max(numbers, default=-1) + 1))
     for refill, added in zip(schedule.refills, refill_amounts(problem, schedule), strict=True):
         device, gains = lab.machine_names[refill.device], {problem.stocks[stock].name: n for stock, n in added.items()}
         stocks = (name.partition(".") for name in levels)

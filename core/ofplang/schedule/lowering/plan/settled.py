@@ -1,4 +1,4 @@
-"""The entries of a plan that no schedule changes: history, its relays, and the work of stopped jobs."""
+"""The entries of a plan that no schedule changes: history, its relays, and the work that is left out."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.history import whereabouts
 from ofplang.schedule.lowering.past.log import Log
 from ofplang.schedule.lowering.plan.entries import Entry, echo_of, leg_entry, relay_entry, step_entry
-from ofplang.schedule.lowering.roster import Run
+from ofplang.schedule.lowering.roster import Run, Target
 from ofplang.schedule.workflow import BOUNDARY, Arc, NodePath, StepId
 
 _NOT_ASSIGNMENT = ("kind", "job", "status", "start", "end", "process", "mode", "node")
@@ -28,10 +28,10 @@ def settled_entries(runs: list[Run], lab: Lab, document: Document, log: Log, wit
                     placed.append((leg.path[-1], relay_after(legs[count - 1], arc)))
                 placed.append((leg.path[-1], {**leg.entry, "end": leg.end, "x-object": arc.object}))
     entries = [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]
-    stopped = [run for run in runs if run.stopped]
-    old = _old_steps(document) if stopped else {}
-    for run in stopped:
-        entries += _cancelled(run, lab, old, log.now, with_stocks)
+    cut_short = [run for run in runs if run.stopped or run.blocked or run.dropped]
+    old = _old_steps(document) if cut_short else {}
+    for run in cut_short:
+        entries += _cancelled(run, lab, old, _time_of_cancelling(run, document, log.now), with_stocks)
     return entries
 
 
@@ -45,14 +45,25 @@ def _old_steps(document: Document) -> dict[tuple[str | None, NodePath], Entry]:
     return {(entry.get("job"), tuple(entry["node"])): entry for entry in steps}
 
 
+def _time_of_cancelling(run: Run, document: Document, now: int) -> int:
+    """A stopped job ends with the last of its running work. Work for a removed Object adds nothing to the makespan."""
+    if run.stopped:
+        return max([now, *(step.end for step in run.started.values()), *(legs[-1].end for legs in run.legs.values())])
+    if run.blocked:
+        return now
+    return min(now, max(entry.at or 0 for entry in document.removed if entry.job in (run.id, None)))
+
+
+def _mark(run: Run, target: Target) -> Entry:
+    return {"x-blocked": True} if target in run.blocked and target not in run.cancelled else {}
+
+
 def _cancelled(
-    run: Run, lab: Lab, old: Mapping[tuple[str | None, NodePath], Entry], now: int, with_stocks: bool
+    run: Run, lab: Lab, old: Mapping[tuple[str | None, NodePath], Entry], time: int, with_stocks: bool
 ) -> list[Entry]:
-    """What a stopped job never started, at the moment when the last of its running work ends."""
-    time = max([now, *(step.end for step in run.started.values()), *(legs[-1].end for legs in run.legs.values())])
     steps: dict[StepId, Entry] = {}
     for index, step in enumerate(run.work.steps):
-        if index in run.started:
+        if index in run.started or not (run.stopped or run.is_left_out(index)):
             continue
         if offers := lab.environment.processes.get(step.process):
             steps[index] = step_entry(run.id, step, offers[0].id, time, time, "cancelled") | echo_of(
@@ -62,16 +73,19 @@ def _cancelled(
             planned = old.get((run.id, step.path), {"mode": "0"})
             echo = {key: value for key, value in planned.items() if key not in _NOT_ASSIGNMENT}
             steps[index] = step_entry(run.id, step, planned["mode"], time, time, "cancelled") | echo
+        steps[index] |= _mark(run, index)
     return [*steps.values(), *_cancelled_legs(run, steps, lab, time)]
 
 
 def _cancelled_legs(run: Run, steps: Mapping[StepId, Entry], lab: Lab, time: int) -> Iterator[Entry]:
     for index, arc in enumerate(run.work.arcs):
         source, target, _ = arc
-        if target.step in run.started:
+        if target.step in run.started or not (run.stopped or run.is_left_out(run.target_of(index))):
             continue
-        resting = whereabouts(run, index)
-        origin = resting.spot if resting else steps[source.step].get("output_spots", {}).get(source.port)
+        if resting := whereabouts(run, index):
+            origin = resting.spot
+        else:
+            origin = run.waiting_spots.get(index) or steps[source.step].get("output_spots", {}).get(source.port)
         needed = (
             run.destination(arc)
             if target.step == BOUNDARY
@@ -85,4 +99,5 @@ def _cancelled_legs(run: Run, steps: Mapping[StepId, Entry], lab: Lab, time: int
             yield relay_after(legs[-1], arc)
         routes = lab.routes.get((lab.spot_ids.get(origin, -1), lab.spot_ids.get(destination, -1)))
         way = origin, destination, lab.transporter_of(routes[0]) if routes else None
-        yield leg_entry(run.id, arc, legs[-1].seq + 2 if legs else None, way, time, time, "cancelled")
+        leg = leg_entry(run.id, arc, legs[-1].seq + 2 if legs else None, way, time, time, "cancelled")
+        yield leg | _mark(run, run.target_of(index))

@@ -25,7 +25,7 @@ def summary(timeline: Timeline) -> str:
 
 def _keeps_limits(timeline: Timeline) -> bool:
     """Limits on waiting that are kept leave no trace among the bars. Only our own plans vouch for them."""
-    if timeline.misses or timeline.planner is None:
+    if timeline.misses or timeline.recovery.risks or timeline.planner is None:
         return False
     return bool(timeline.gaps) or any(stay.limit is not None for stay in timeline.stays)
 
@@ -36,6 +36,8 @@ def alert(timeline: Timeline) -> str:
     facts = [
         counted(failed, "failure") if failed else "",
         f"{counted(to_clear, 'spot')} to clear" if to_clear else "",
+        f"{len(timeline.recovery.blocked):,} blocked" if timeline.recovery.blocked else "",
+        f"{counted(len(timeline.recovery.risks), 'limit')} at risk" if timeline.recovery.risks else "",
         f"{counted(len(timeline.misses), 'limit')} missed" if timeline.misses else "",
     ]
     return " · ".join(filter(None, facts))
@@ -70,7 +72,7 @@ def describe_wait(wait: Wait, stay: Stay, clock: Clock) -> list[str]:
 def describe_hold(hold: Hold, clock: Clock) -> list[str]:
     lines = [f"{hold.spot} is occupied", f"since {clock.text(hold.since)}"]
     if hold.plate:
-        lines.append(f"by {hold.plate.title}, whose job has stopped")
+        lines.append(f"by {hold.plate.title}, which goes no further")
     if hold.clear_by is not None:
         lines.append(f"someone must clear it by {clock.text(hold.clear_by)}")
     return lines

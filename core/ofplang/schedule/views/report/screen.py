@@ -9,6 +9,7 @@ from ofplang.schedule.views.activities import Activity, Move, Refill, Step
 from ofplang.schedule.views.clock import Clock
 from ofplang.schedule.views.holds import Hold
 from ofplang.schedule.views.jobs import Job
+from ofplang.schedule.views.recovery import Intervention, Risk
 from ofplang.schedule.views.report import findings
 from ofplang.schedule.views.stays import Stay
 from ofplang.schedule.views.timeline import Timeline
@@ -91,13 +92,18 @@ def _is_filled(use: Use) -> bool:
 
 
 def _tables(timeline: Timeline) -> dict[str, Rows]:
-    clock = timeline.clock
+    clock, recovery = timeline.clock, timeline.recovery
     jobs = [job for job in timeline.jobs if job.id or job.deadline is not None]
     if len(jobs) > _FEW_JOBS:
-        jobs.sort(key=lambda job: (job.state != "stopped", -job.late_by, -(job.finish or 0)))
+        jobs.sort(key=lambda job: (job.state not in ("stopped", "blocked"), -job.late_by, -(job.finish or 0)))
     return {
         "Failed": [_failure(activity, clock) for activity in findings.failures(timeline)],
         "Spots to clear by hand": [_clearing(hold, clock) for hold in findings.spots_to_clear(timeline)],
+        "Limits at risk": [_risk(risk, timeline) for risk in recovery.risks],
+        "Blocked": [
+            [_named(one.job, one.subject), f"on {one.spot}" * bool(one.spot), one.cause] for one in recovery.blocked
+        ],
+        "Done by a person": [_intervention(one, clock) for one in recovery.interventions],
         "Limits missed": [[miss.text(clock)] for miss in timeline.misses],
         "Jobs": [_job(job, clock) for job in jobs],
         "Machine use": [_machine(use) for use in findings.machines_by_use(timeline)],
@@ -118,6 +124,25 @@ def _failure(activity: Activity, clock: Clock) -> list[str]:
     return [f"at {clock.text(activity.end)}", activity.job or "", what]
 
 
+def _named(job: str | None, subject: str | None) -> str:
+    return ": ".join(filter(None, (job, subject))) or "the run"
+
+
+def _risk(risk: Risk, timeline: Timeline) -> list[str]:
+    clock, verb = timeline.clock, "ran" if risk.runs_out < (timeline.now or 0) else "runs"
+    kind = "longest wait" if risk.kind == "max_wait" else risk.kind
+    return [
+        _named(risk.job, risk.plate),
+        f"{kind} of {clock.text(risk.limit)}",
+        f"{verb} out at {clock.text(risk.runs_out)}",
+    ]
+
+
+def _intervention(one: Intervention, clock: Clock) -> list[str]:
+    when = "" if one.at is None else f"at {clock.text(one.at)}"
+    return [when, _named(one.job, one.subject), one.action, one.note or ""]
+
+
 def _clearing(hold: Hold, clock: Clock) -> list[str]:
     when = f"between {clock.text(hold.since)} and {clock.text(hold.clear_by or 0)}"
     return [
@@ -129,7 +154,9 @@ def _clearing(hold: Hold, clock: Clock) -> list[str]:
 
 def _job(job: Job, clock: Clock) -> list[str]:
     if job.finish is None:
-        finish = "stopped" if job.state == "stopped" else f"{job.state}, with no finish listed"
+        finish = (
+            job.state if job.state in ("stopped", "blocked", "withdrawn") else f"{job.state}, with no finish listed"
+        )
     else:
         finish = f"{'finished' if job.state == 'done' else 'finishes'} at {clock.text(job.finish)}"
     deadline = "" if job.deadline is None else f"deadline {clock.text(job.deadline)}"

@@ -37,6 +37,9 @@ def summary_of(timeline: Timeline) -> dict[str, Any]:
         "downtime": [down._asdict() for down in timeline.downtime],
         "gaps": [dict(zip(("from", "to", "min", "max", "job"), gap, strict=True)) for gap in timeline.gaps],
         "limits_missed": [miss._asdict() for miss in timeline.misses],
+        "limits_at_risk": [risk._asdict() for risk in timeline.recovery.risks],
+        "blocked": [entry._asdict() for entry in timeline.recovery.blocked],
+        "interventions": [entry._asdict() for entry in timeline.recovery.interventions],
     }
 
 

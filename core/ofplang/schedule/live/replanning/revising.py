@@ -1,0 +1,155 @@
+"""`skip` and `redo`, which change what a job still has to do. Both need its workflow, and a new plan."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ofplang.schedule.diagnostics import UsageError
+from ofplang.schedule.documents import shown
+from ofplang.schedule.live.replanning.planning import case_of
+from ofplang.schedule.live.replanning.proposals import Situation
+from ofplang.schedule.live.state import work
+from ofplang.schedule.live.state.apply import apply
+from ofplang.schedule.live.state.events import Change, Data, Event, Kind
+from ofplang.schedule.live.state.plan import Plan, is_to_do
+from ofplang.schedule.live.state.plates import Journey, Plate, next_leg, plates_of
+from ofplang.schedule.live.state.record import status_document
+from ofplang.schedule.live.state.repeats import AlreadyDone, attempt_at, check_meant
+from ofplang.schedule.live.state.retirement import past_jobs
+from ofplang.schedule.live.state.run import Attempt, State, Status
+from ofplang.schedule.live.state.work import Entry, Key
+from ofplang.schedule.workflow import StepId, Work
+from ofplang.schedule.workflow.skipping import can_be_skipped
+
+
+class Skip(NamedTuple):
+    work: Key
+    attempt: int | None = None
+    message: str = ""
+    must_do_no_harm: bool = False
+
+    def changes(self, situation: Situation) -> list[Change]:
+        """The moves that were made towards the step become the first legs of the way to the step after it."""
+        state, job = situation.state, work.job_of(self.work)
+        if any(work.step_key(one["job"], one["node"]) == self.work for one in state.terms.get("x-skipped", ())):
+            raise AlreadyDone("skip", f"{self.work} is skipped already")
+        whole, step = _find_step(self.work, state, "skipped")
+        if attempt := state.attempts.get(self.work):
+            check_meant(attempt, self.attempt)
+            if attempt.status in (Status.RUNNING, Status.COMPLETED):
+                advice = "; `done --early` ends a rest" * (work.is_rest(attempt.entry) and self.work in state.running)
+                raise UsageError(f"{self.work} is {attempt.status}, so it is too late to skip it{advice}")
+        replaced, legs = [], []
+        for plate in _plates_at(self.work, state, situation.plan):
+            arriving, leaving = _journeys_at(self.work, plate)
+            _check_at_rest(plate, arriving.legs)
+            joined = leaving.move | {"arc": {"from": arriving.move["arc"]["from"], "to": leaving.move["arc"]["to"]}}
+            replaced += [leg.key for leg in arriving.legs]
+            legs += [_counted_towards(joined, leg, leg.entry.get("seq", 0)) for leg in arriving.legs]
+        gone = _legs_of_removed_plates(self.work, state)
+        data = {"work": self.work, "job": job, "node": list(whole.steps[step].path), "message": self.message}
+        return [(Kind.SKIPPED, data | {"replaced": replaced + gone, "legs": legs})]
+
+
+class Redo(NamedTuple):
+    work: Key
+    attempt: int | None = None
+    message: str = ""
+    must_do_no_harm: bool = False
+
+    def changes(self, situation: Situation) -> list[Change]:
+        """The moves that were made since the step become further legs of the way to it."""
+        state, plan, job = situation.state, situation.plan, work.job_of(self.work)
+        changes: list[Change] = []
+        if (past := past_jobs(situation.archive(job), state).get(job)) and past["state"] == "finished":
+            changes.append((Kind.RESTORED, past))
+            state = apply(state, Event(state.seq + 1, situation.now, state.wall, *changes[0]))
+        attempt = attempt_at(self.work, state)
+        if attempt.status is Status.REPLACED or (self.attempt and self.attempt < attempt.number):
+            raise AlreadyDone("redo", f"{self.work} has been ordered again already")
+        check_meant(attempt, self.attempt)
+        whole, step = _find_step(self.work, state, "done again")
+        if attempt.status is not Status.COMPLETED:
+            raise UsageError(f"{self.work} has not completed; `retry` is for work that has failed")
+        _check_nothing_follows(self.work, whole, step, state)
+        plates = _plates_at(self.work, state, plan)
+        if len(plates) < len(attempt.entry.get("input_spots", ())):
+            raise UsageError(f"{self.work} cannot be done again, as its plate has been removed")
+        replaced, legs = [], []
+        for plate in plates:
+            arriving, leaving = _journeys_at(self.work, plate)
+            _check_at_rest(plate, leaving.legs)
+            replaced += [leg.key for leg in leaving.legs]
+            legs += _way_back(arriving, leaving.legs, plate.spots[0])
+        data = {"work": self.work, "job": job, "message": self.message, "replaced": replaced, "legs": legs}
+        return [*changes, (Kind.REDONE, data)]
+
+
+def _find_step(key: Key, state: State, verb: str) -> tuple[Work, StepId]:
+    job, _, name = key.partition("/")
+    if "-" in name and job in (*state.workflows, work.NO_JOB):
+        raise UsageError(f"only a step can be {verb}, not a move, a refill or a loading; `move` says where a plate is")
+    if job not in state.workflows or job in state.leaving:
+        raise UsageError(f"the run has no open job {shown(job)}")
+    case = case_of(state, status_document(state, None, int(state.time)))
+    whole = next(given.work for given in case.jobs if given.id == job)
+    for step, (path, process) in enumerate(whole.steps):
+        if work.step_key(job, path) == key:
+            if not can_be_skipped(whole.signatures[process]):
+                raise UsageError(f"{key} makes or uses up a plate, so it cannot be {verb}; `remove` takes a plate out")
+            return whole, step
+    raise UsageError(f"job {job} has no step {shown(name)}; see `run status`")
+
+
+def _plates_at(step: Key, state: State, plan: Plan) -> list[Plate]:
+    plates = plates_of(state, plan, work.job_of(step))
+    return [plate for plate in plates if any(journey.target == step for journey in plate.journeys)]
+
+
+def _journeys_at(step: Key, plate: Plate) -> tuple[Journey, Journey]:
+    place = next(place for place, journey in enumerate(plate.journeys) if journey.target == step)
+    return plate.journeys[place], plate.journeys[place + 1]
+
+
+def _check_at_rest(plate: Plate, legs: list[Attempt]) -> None:
+    if legs and legs[-1].status is Status.RUNNING:
+        raise UsageError(f"{plate} is being moved; pause the run, and ask again when the move has ended")
+    if legs and legs[-1].status is Status.FAILED:
+        raise UsageError(f"the move of {plate} has failed; first say where it is with `move`")
+
+
+def _check_nothing_follows(key: Key, whole: Work, step: StepId, state: State) -> None:
+    followers = [arc.target.step for arc in whole.arcs if arc.source.step == step and arc.target.node]
+    followers += [after for before, after in whole.precedences if before == step]
+    for follower in (work.step_key(work.job_of(key), whole.steps[one].path) for one in followers):
+        if not is_to_do(follower, state):
+            status = state.attempts[follower].status
+            advice = {Status.COMPLETED: "redo", Status.FAILED: "retry"}.get(status, "let end, and then redo")
+            raise UsageError(f"{follower} has built on {key}; if it too can be repeated, pause, {advice} it first")
+
+
+def _legs_of_removed_plates(step: Key, state: State) -> list[Key]:
+    """They were made on an arc that the job no longer has."""
+    job = work.job_of(step)
+    removed = {entry["object"] for entry in state.terms.get("x-removed", ()) if entry["job"] == job}
+    return [
+        attempt.key
+        for attempt in state.attempts.values()
+        if attempt.counts and attempt.entry.get("x-object") in removed and attempt.entry["job"] == job
+        if work.step_key(job, attempt.entry["arc"]["to"]["node"]) == step
+    ]
+
+
+def _counted_towards(move: Entry, leg: Attempt, seq: int) -> Data:
+    entry = {name: value for name, value in leg.entry.items() if name != "seq"} | {"arc": move["arc"]}
+    return {"entry": entry | ({"seq": seq} if seq else {}), "start": leg.start, "end": leg.end}
+
+
+def _way_back(arriving: Journey, since: list[Attempt], spot: str) -> list[Data]:
+    """With no move since the step, a hand-off lets the plate's wait at the step count from now."""
+    last = arriving.legs[-1].entry
+    if not since:
+        return [{"entry": next_leg(arriving, [last], last["to_spot"], spot)}]
+    legs = [_counted_towards(arriving.move, leg, last.get("seq", 0) + 2 * count) for count, leg in enumerate(since, 1)]
+    legs[0]["entry"] = {"transporter": None} | legs[0]["entry"] | {"from_spot": last["to_spot"]}
+    return legs

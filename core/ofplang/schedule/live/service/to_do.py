@@ -1,0 +1,113 @@
+"""What a person must do, most urgent first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from operator import itemgetter
+
+from ofplang.schedule.live.state import terms, work
+from ofplang.schedule.live.state.events import Data
+from ofplang.schedule.live.state.misses import limit_of
+from ofplang.schedule.live.state.plan import Plan, Task
+from ofplang.schedule.live.state.plates import Plate
+from ofplang.schedule.live.state.run import Attempt, State
+from ofplang.schedule.live.state.story import blocked_by_cause, blocked_in_words, risk_in_words
+from ofplang.schedule.phrases import listed
+
+CHORES_SHOWN = 12
+
+
+def to_do(state: State, plan: Plan, plates: list[Plate], running: list[Attempt], coming: list[Task]) -> list[Data]:
+    return [
+        *({"kind": "no_plan", "text": f"No new plan: {reason}"} for reason in state.no_plan),
+        *_failures(state, plates),
+        *_silences(state),
+        *_failed_refills(state),
+        *_consequences(state, plan),
+        *_spots_to_clear(state),
+        *_chores(state, running, coming),
+    ]
+
+
+def _failures(state: State, plates: list[Plate]) -> Iterator[Data]:
+    for key, job in sorted(state.failures.items()):
+        attempt = state.attempts[key]
+        own = [plate for plate in plates if plate.attempt is attempt or plate.journey.target == key]
+        advice = {
+            work.STEP: "Put things back as the attempt found them and retry, or skip the step, or remove the plate.",
+            work.MOVE: "Put the plate back and retry, or say where it is now, or remove it.",
+            work.LOAD: "Retry when the inputs are at hand, or withdraw the job.",
+        }[attempt.entry["kind"]]
+        spots = listed(spot for plate in own for spot in plate.spots)
+        yield {
+            **_about(attempt),
+            "kind": "failed",
+            "text": f"{key} failed" + (f": {attempt.message}" if attempt.message else ""),
+            "detail": advice + (f" It holds {spots}." if spots else ""),
+            "job": job,
+            "can_be_skipped": attempt.entry["kind"] == work.STEP,
+            "plates": [{"plate": f"{job}/{plate.name}", "spots": plate.spots} for plate in own],
+        }
+
+
+def _silences(state: State) -> Iterator[Data]:
+    for key in sorted(state.overdue):
+        detail = "It counts as running, and no work that needs it is planned. Look at it, and say how it has ended."
+        yield _about(state.attempts[key]) | {"kind": "overdue", "text": f"{key} is overdue", "detail": detail}
+
+
+def _failed_refills(state: State) -> Iterator[Data]:
+    for device, keys in sorted(state.failed_refills.items()):
+        attempt = state.attempts[keys[-1]]
+        text = f"The refill of {device} failed" + (f" {len(keys)} times in a row" if len(keys) > 1 else "")
+        has_stopped = device in state.no_refills
+        yield {
+            **_about(attempt),
+            "kind": "refill_failed",
+            "text": text + (f": {attempt.message}" if attempt.message else ""),
+            "detail": f"No more are planned until you retry {attempt.key}." if has_stopped else "Another is planned.",
+        }
+
+
+def _consequences(state: State, plan: Plan) -> Iterator[Data]:
+    going = set(state.workflows) - state.leaving
+    missed = {limit_of(miss) for miss in state.missed if miss.get("measured")}
+    for risk in sorted(plan.risks, key=itemgetter("runs_out")):
+        if risk["job"] in going and limit_of(risk) not in missed:
+            yield {"kind": "at_risk", "text": risk_in_words(risk, state.unit), "runs_out": risk["runs_out"]}
+    for group in blocked_by_cause(entry for entry in plan.blocked if entry["job"] in going).values():
+        yield {"kind": "blocked", "text": blocked_in_words(group)}
+
+
+def _spots_to_clear(state: State) -> Iterator[Data]:
+    for held in terms.occupied(state):
+        text, detail = f"Take away what is on {held['spot']}", "No work uses it until then."
+        yield {"kind": "clear", "text": text, "detail": detail, "spot": held["spot"], "since": held["since"]}
+
+
+def _chores(state: State, running: list[Attempt], coming: list[Task]) -> Iterator[Data]:
+    """Where all work is on offer, instruments are expected to claim the steps and the moves."""
+    all_is_offered = state.serving is not None and state.serving.executor == "http"
+    for attempt in running:
+        is_on_offer = attempt.needs_a_report and not (attempt.executor or attempt.claimant)
+        if is_on_offer and attempt.key not in state.overdue and (not all_is_offered or _is_a_chore(attempt.entry)):
+            yield _chore(attempt.key, attempt.entry) | {"kind": "confirm", "attempt": attempt.number}
+    for task in [task for task in coming if _is_a_chore(task.entry)][:CHORES_SHOWN]:
+        chore = _chore(task.key, task.entry) | {"kind": "coming", "at": task.entry["start"]}
+        if task.entry.get("job") in state.loaded_on_request:
+            chore["text"] += ", but not until you are asked to: other work needs the room first"
+        yield chore
+
+
+def _about(attempt: Attempt) -> Data:
+    return {"work": attempt.key, "attempt": attempt.number}
+
+
+def _is_a_chore(entry: work.Entry) -> bool:
+    return entry["kind"] in (work.REFILL, work.LOAD)
+
+
+def _chore(key: work.Key, entry: work.Entry) -> Data:
+    words = work.in_words(entry)
+    detail = f"For job {entry['job']}." if "job" in entry else f"By {entry['replenisher']}."
+    return {"work": key, "text": words[0].upper() + words[1:] if _is_a_chore(entry) else words, "detail": detail}

@@ -1,0 +1,45 @@
+"""Which missed limits are real.
+
+A plan counts in whole units, and the service takes milliseconds of its own, so a miss on paper may be none at all.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+
+from ofplang.schedule.live.state.events import Data
+from ofplang.schedule.live.state.run import State
+
+_ROUNDING = 2
+"""A longest wait is made of two spans, and rounding can lengthen each by a unit."""
+_NEARLY = 0.9
+"""The service's own delays can shorten a miss as well."""
+
+
+def least_miss(state: State) -> float:
+    """One unit, or a second if that is longer."""
+    return _NEARLY * max(1, 1 / state.tick_seconds)
+
+
+def limit_of(miss: Data) -> Hashable:
+    """What two reports of one miss have in common. A gap is between steps, whichever plate it is named for."""
+    plate = miss.get("object") if miss["kind"] == "max_wait" else None
+    return miss["kind"], miss["job"], plate, tuple(miss.get("node", ())), miss["limit"]
+
+
+def real_misses(planned: Iterable[Data], state: State) -> list[Data]:
+    """Those of a plan that rounding cannot explain, or that have been told of already."""
+    told = set(map(limit_of, state.missed))
+
+    def is_real(miss: Data) -> bool:
+        rounding = 0 if miss["kind"] == "deadline" else _ROUNDING
+        return limit_of(miss) in told or abs(miss["actual"] - miss["limit"]) - rounding >= least_miss(state)
+
+    return list(filter(is_real, planned))
+
+
+def standing_misses(planned: Iterable[Data], state: State) -> list[Data]:
+    """The real misses of a plan, and those that have happened since it was made."""
+    real = real_misses(planned, state)
+    known = set(map(limit_of, real))
+    return [*real, *(miss for miss in state.missed if miss.get("measured") and limit_of(miss) not in known)]
