@@ -108,9 +108,6 @@ class _JobBuilder:
         for step in (BOUNDARY, *order):
             if step != BOUNDARY and step not in self.run.started and not self.run.is_left_out(step):
                 self._add_step(step)
-                for index in self.run.arcs_out.get(step, ()) if self.run.waiting_spots else ():
-                    if index in self.run.waiting_spots:
-                        self._add_wait(index)
             for index in finals.get(step, ()):
                 self._add_delivery(index)
         self.future.objects += self.objects
@@ -122,6 +119,13 @@ class _JobBuilder:
         if capability is None:
             capability = self.future.capabilities.of(process, self.run.work.signatures[process])
             self.capabilities[process] = capability
+        waiting_spots = self.run.waiting_spots
+        waiting = (
+            [index for index in self.run.arcs_out.get(step, ()) if index in waiting_spots] if waiting_spots else []
+        )
+        if waiting:
+            spots = {self.arcs[index].source.port: waiting_spots[index] for index in waiting}
+            capability = self.future.capabilities.leaving_on(capability, spots)
         arcs = self.run.arcs_into.get(step, ())
         sources = [self._source(index) for index in arcs]
         ports = [capability.inputs.index(self.arcs[index].target.port) for index in arcs]
@@ -130,6 +134,8 @@ class _JobBuilder:
         self.future.activities.append(Activity(path_text(path), Kind.STEP, self.rest.job, capability.modes, earliest))
         self.rest.steps[step] = task = Task(activity, step, capability, arcs)
         self.rest.tasks.append(task)
+        for index in waiting:
+            self._add_wait(index)
 
     def _wait_for_steps(self, step: StepId, activity: ActivityId) -> int:
         earliest = self.earliest
@@ -158,17 +164,13 @@ class _JobBuilder:
         self.rest.tasks.append(Task(activity, BOUNDARY, None, (index,)))
 
     def _add_wait(self, index: ArcId) -> None:
-        """An Object whose next work is blocked stays on its last step's spot, in a mode with no longest wait."""
+        """An Object whose next work is blocked stays on its last step's spot."""
         future, arc, spot = self.future, self.arcs[index], self.run.waiting_spots[index]
-        capability = self.rest.steps[arc.source.step].capability
-        pairs = frozenset(
-            (mode, 0)
-            for mode, offer in enumerate(capability.offers if capability else ())
-            if offer.output_spots[arc.source.port] == spot and offer.max_wait is None
-        )
         activity, modes = len(future.activities), future.delivery_modes([future.lab.spot_ids[spot]])
         self.rest.journeys[index] = Journey(len(future.moves), DIRECT)
-        future.moves.append(Move(*self._source(index), activity, 0, self._object(arc.object), False, True, pairs))
+        future.moves.append(
+            Move(*self._source(index), activity, 0, self._object(arc.object), completes=False, folds=True)
+        )
         future.activities.append(Activity(arc.object, Kind.DELIVERY, self.rest.job, modes, self.earliest))
         self.rest.tasks.append(Task(activity, BOUNDARY, None, (index,)))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ofplang.schedule.documents import Environment, did_you_mean
@@ -51,6 +51,16 @@ class Capabilities:
             modes = self.shared(tuple(self._mode(offer, inputs, outputs) for offer in offers))
             self._made[key] = Capability(process, offers, modes, inputs, outputs)
         return self._made[key]
+
+    def leaving_on(self, capability: Capability, spots: Mapping[str, str]) -> Capability:
+        """With only the modes that leave Objects on those spots, by port, and let them wait there for good."""
+        kept = [
+            (offer, mode)
+            for offer, mode in zip(capability.offers, capability.modes, strict=True)
+            if offer.max_wait is None and spots.items() <= offer.output_spots.items()
+        ]
+        offers, modes = zip(*kept, strict=True)
+        return replace(capability, offers=offers, modes=self.shared(modes))
 
     def shared(self, modes: Modes) -> Modes:
         """The one tuple that stands for all that equal it, so that planners can cache by identity."""
