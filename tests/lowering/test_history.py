@@ -229,3 +229,12 @@ def test_changes_count_steps_that_are_new_or_moved():
     assert case.lowered.changes(case.serial(pauses={"Each/1/Wash": 1})) == Changes(
         steps=4, new=1, other_mode=0, moved=2
     )
+
+
+def test_a_lone_workflow_goes_on_after_a_refill_has_failed():
+    status = at(5, refilled())
+    (refill,) = (entry for entry in status["activities"] if entry["kind"] == "replenishment")
+    refill["status"] = "failed"
+    problem = Case(status, lab(buffer=True), MANY).problem
+    assert [stock.level for stock in problem.stocks] == [status["inventories"]["levels"]["washer"]["buffer"]]
+    assert problem.refill_options

@@ -24,7 +24,7 @@ from ofplang.schedule.lowering.past.leftovers import leftovers_of
 from ofplang.schedule.lowering.past.levels import replay_levels
 from ofplang.schedule.lowering.past.log import (
     Log,
-    Record,
+    WorkRecord,
     check_clock,
     describe,
     read_log,
@@ -140,9 +140,9 @@ def _check_unit(environment: Environment, document: Document, findings: Findings
 
 def _check_something_goes_on(runs: Sequence[Run], document: Document, findings: Findings) -> None:
     if all(run.stopped for run in runs):
-        records: list[Record] = [*document.steps, *document.legs, *document.refills]
+        records: list[WorkRecord] = [*document.steps, *document.legs]
         jobs = {run.id for run in runs}
-        records = [record for record in records if record.entry.get("job") in jobs]
+        records = [record for record in records if record.job in jobs]
         cause = min(records, key=lambda record: (record.status != "failed", record.status != "cancelled"))
         message = (
             f"{describe(cause)} is {cause.status}, which stops its job, and no job is left to plan: "

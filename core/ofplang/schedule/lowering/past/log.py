@@ -27,7 +27,7 @@ class Log(NamedTuple):
     legs: list[LegRecord]
     refills: list[RefillRecord]
     stopped: frozenset[str | None]
-    """The jobs with a failed or cancelled activity."""
+    """The jobs with a failed or cancelled step or move. A refill belongs to no job."""
 
     @property
     def work(self) -> list[WorkRecord]:
@@ -54,8 +54,8 @@ def read_log(document: Document, margin: int = 0) -> Log:
             if record.status != "cancelled"
         ]
 
-    records: list[Record] = [*document.steps, *document.legs, *document.refills]
-    stopped = frozenset(record.entry.get("job") for record in records if record.status in ("failed", "cancelled"))
+    work: list[WorkRecord] = [*document.steps, *document.legs]
+    stopped = frozenset(record.job for record in work if record.status in ("failed", "cancelled"))
     return Log(now, started(document.steps), started(document.legs), started(document.refills), stopped)
 
 
