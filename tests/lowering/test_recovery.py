@@ -197,7 +197,8 @@ def test_the_verifier_rejects_a_plate_left_where_its_time_runs():
     plan, limited = plan_of(down), copy.deepcopy(ONE_READER)
     limited["processes"]["dispense"]["x-max-wait"] = 50
     assert broken(plan, down, limited) == {"waiting"}
-    assert broken(plan, down | {"x-gaps": [{"from": "Each/*/Add", "to": "Each/*/Read", "max": 50}]}) == {"waiting"}
+    gap = {"x-gaps": [{"from": "Each/*/Add", "to": "Each/*/Read", "max": 50}]}
+    assert broken(plan | gap, down | gap) == {"waiting"}
 
 
 def test_overdue_work_keeps_its_machines_and_a_barred_refill_is_not_planned():

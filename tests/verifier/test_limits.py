@@ -162,3 +162,20 @@ def test_downtime_agrees_with_writing_out_every_period(periods, start, length):
     run.state("x-downtime", [{"machine": "rack", **entry} for entry in entries])
     written_out = [(at + n * every, at + n * every + span) for at, span, every in periods for n in range(5)]
     assert bool(run.violations()) == any(down < start + length and start < up for down, up in written_out)
+
+
+@pytest.mark.parametrize(
+    ("section", "value"),
+    [
+        ("x-gaps", [{"from": "Heat", "to": "Read", "max": 1000}]),
+        ("x-downtime", [{"machine": "arm", "start": 1000}]),
+        ("x-deadline", 1000),
+    ],
+)
+def test_a_plan_that_keeps_a_limit_must_also_repeat_it(section, value):
+    run = one_plate()
+    run.state(section, value)
+    assert run.violations() == []
+    del run.plan[section]
+    (violation,) = run.violations()
+    assert (violation.rule, section in violation.message) == ("echo", True)

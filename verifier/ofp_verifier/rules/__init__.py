@@ -10,6 +10,7 @@ from ofp_verifier.rules import (
     objective,
     recovery,
     roster,
+    sections,
     spots,
     stocks,
     timing,
@@ -40,6 +41,8 @@ CHECKS = (
     limits.check_limits,
     roster.check_roster,
     roster.check_echoes,
+    sections.check_limits_repeated,
+    sections.check_recovery_repeated,
     roster.check_occupied,
     objective.check_objective,
 )

@@ -30,7 +30,7 @@ def check_limits(case: Case) -> Iterator[Violation]:
     for gap in case.document.get("x-gaps", ()):
         stated[gap.get("job")].append(gap)
     for job in case.live:
-        pairs = list(_pairs(job, stated[None] + (stated[job.id] if job.id else [])))
+        pairs = list(pairs_under(job, stated[None] + (stated[job.id] if job.id else [])))
         if case.keep_going:
             yield from _gaps_left_open(job, pairs)
         gaps = [
@@ -119,7 +119,7 @@ def _long_gaps(job: Job, pairs: list[Pair]) -> Iterator[tuple[Miss, Violation]]:
             yield Miss("gap", job.id, None, most, actual), broken("gap", message, after, before)
 
 
-def _pairs(job: Job, gaps: list[Data]) -> Iterator[Pair]:
+def pairs_under(job: Job, gaps: list[Data]) -> Iterator[Pair]:
     """The n-th `*` of `from` pairs with the n-th of `to`. One with no partner stands for every iteration."""
     finder = _Finder(job)
     for gap in gaps:

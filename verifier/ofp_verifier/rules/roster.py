@@ -72,7 +72,7 @@ def _expansion(terms: Data) -> list[object]:
 
 
 def check_echoes(case: Case) -> Iterator[Violation]:
-    """The plan repeats the document's `now`, time unit, interface and expansion, and how it has recovered."""
+    """The plan repeats the document's `now`, time unit, interface and expansion."""
     plan = case.plan
     if plan.get("now", 0) != case.now:
         yield broken("echo", f"the plan gives now as {plan.get('now', 0)}, but it is {case.now}")
@@ -81,12 +81,6 @@ def check_echoes(case: Case) -> Iterator[Violation]:
     for job in case.jobs:
         if job.id is None:
             yield from _check_terms(job, plan)
-    for section in ("x-keep-going", "x-skipped", "x-removed", "x-no-refills"):
-        due = case.document.get(section)
-        if isinstance(due, list) and section != "x-no-refills":
-            due = [entry for entry in due if entry.get("job") not in case.settings.withdraw]
-        if (plan.get(section) or None) != (due or None):
-            yield broken("echo", f"the plan's {section} is not the document's")
 
 
 def check_occupied(case: Case) -> Iterator[Violation]:

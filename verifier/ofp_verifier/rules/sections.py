@@ -1,0 +1,52 @@
+"""A plan repeats the document's limits and what it says of a recovery. The next replan has only the plan to go by."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from ofp_verifier.case import Case
+from ofp_verifier.question import Data
+from ofp_verifier.rules.limits import pairs_under
+from ofp_verifier.violation import Violation, broken
+
+
+def check_limits_repeated(case: Case) -> Iterator[Violation]:
+    """A limit may be left out only if it concerned none but the jobs that are withdrawn."""
+    document, plan = case.document, case.plan
+    for section, meaning in (("x-gaps", _gap), ("x-downtime", _downtime)):
+        stated = set(map(meaning, plan.get(section, ())))
+        for entry in document.get(section, ()):
+            if meaning(entry) not in stated and (section != "x-gaps" or _still_applies(entry, case)):
+                yield broken("echo", f"the plan's {section} lacks the document's entry {entry}")
+    for job in case.jobs:
+        if (due := _deadline(document, job.id)) not in (None, _deadline(plan, job.id)):
+            whose = "" if job.id is None else f" for job {job.id}"
+            yield broken("echo", f"the plan's x-deadline lacks the document's {due}{whose}")
+
+
+def check_recovery_repeated(case: Case) -> Iterator[Violation]:
+    for section in ("x-keep-going", "x-skipped", "x-removed", "x-no-refills"):
+        due = case.document.get(section)
+        if due and section in ("x-skipped", "x-removed"):
+            due = [entry for entry in due if entry.get("job") not in case.settings.withdraw]
+        if (case.plan.get(section) or None) != (due or None):
+            yield broken("echo", f"the plan's {section} is not the document's")
+
+
+def _gap(entry: Data) -> tuple[Any, ...]:
+    return entry["from"], entry["to"], entry.get("min", 0), entry.get("max"), entry.get("job")
+
+
+def _downtime(entry: Data) -> tuple[Any, ...]:
+    return entry["machine"], entry.get("start", 0), entry.get("end"), entry.get("every")
+
+
+def _deadline(terms: Data, job: str | None) -> object:
+    stated = terms.get("x-deadline")
+    return stated.get(job) if isinstance(stated, dict) else stated
+
+
+def _still_applies(gap: Data, case: Case) -> bool:
+    concerned = (job for job in case.jobs if gap.get("job") in (None, job.id))
+    return not case.settings.withdraw or any(any(pairs_under(job, [gap])) for job in concerned)
