@@ -33,7 +33,7 @@ class Bench:
 
     def __init__(self):
         self.plates, self.busy, self.begun, self.entries, self.failed = {}, {}, set(), {}, set()
-        self.names = {}
+        self.names, self.filled_by = {}, {}
 
     def hear(self, event):
         data = event.data
@@ -49,17 +49,18 @@ class Bench:
             else:
                 self.failed.add(data["work"])
         elif event.kind in ("retried", "skipped") and data["work"] in self.failed:
-            self.failed.remove(data["work"])
-            self._empty(*reversed(self._spots(self.entries[data["work"]])))
+            self._put_back(data["work"])
         elif event.kind == "cleared":
             self._empty({data["spot"]})
         elif event.kind in ("removed", "moved"):
             assert all(self.names.get(spot, data["object"]) == data["object"] for spot in data["spots"])
             self._empty({spot for spot in data["spots"] if self.plates.get(spot) == data["job"]})
+            self.failed -= set(data.get("settles", ()))
             if event.kind == "moved":
+                if data["failure"]:
+                    self._put_back(data["failure"])
                 assert data["spot"] not in self.plates
                 self.plates[data["spot"]], self.names[data["spot"]] = data["job"], data["object"]
-                self.failed.discard(data["failure"])
         elif event.kind == "submitted":
             self.plates |= dict.fromkeys(data["job"].get("x-taken-over", ()), data["job"]["id"])
 
@@ -69,12 +70,18 @@ class Bench:
             assert spot.startswith("hotel."), f"{spot} was forgotten"
             self._empty({spot})
 
+    def _put_back(self, work):
+        """A spot that a removal has freed meanwhile may have another plate on it."""
+        self.failed.remove(work)
+        before, after = self._spots(self.entries[work])
+        self._empty({spot for spot in after - before if self.filled_by.get(spot) == work})
+
     def _start(self, work, entry):
         before, after = self._spots(entry)
         assert all(self.plates.get(spot) == entry["job"] for spot in before), f"{work} finds no plate"
         for spot in after - before:
             assert spot not in self.plates, f"{work} collides on {spot}"
-            self.plates[spot] = entry["job"]
+            self.plates[spot], self.filled_by[spot] = entry["job"], work
         if name := entry.get("x-object"):
             assert self.names.get(entry["from_spot"], name) == name, f"{work} takes the wrong plate"
             self.names[entry["to_spot"]] = name
@@ -90,6 +97,7 @@ class Bench:
         for spot in these - but:
             self.plates.pop(spot, None)
             self.names.pop(spot, None)
+            self.filled_by.pop(spot, None)
 
     def _spots(self, entry):
         if entry["kind"] == "transport":
@@ -103,11 +111,17 @@ class Bench:
 class Rehearsal:
     """It acts as every instrument. Work takes its planned time, times its `stretch`; a rest is left to the run."""
 
-    def __init__(self, document=None, environment=None, workflow=None, **settings):
+    def __init__(self, document=None, environment=None, workflow=None, workflows=None, **settings):
         document, workflow = document or lab.document(), workflow or lab.workflow()
         settings = Settings(**{"planner": "greedy", "drift_seconds": 30} | settings)
         jobs = [JobInput(job["id"], workflow) for job in document.get("jobs", [{"id": None}])]
-        case = read_case(jobs, environment or lab.environment(), document, Flags(0, False, settings.max_transport_legs))
+        jobs = [JobInput(*job) for job in workflows.items()] if workflows else jobs
+        case = read_case(
+            jobs,
+            environment or lab.environment(),
+            document,
+            Flags(0, settings.ignore_resources, settings.max_transport_legs),
+        )
         with tempfile.TemporaryDirectory() as place:
             folder = Folder(Path(place) / "run")
             made = create(folder, case, make_request(settings.planner, None, 5, 0, 1), settings)
@@ -201,15 +215,21 @@ class Rehearsal:
     def export(self, job=None):
         return export(self.state, self.run.plan, int(self.run.now), self.archive, job)
 
-    def verified_export(self):
-        document, reasons = self.export()
+    def verified_export(self, job=None):
+        document, reasons = self.export(job)
         submitted = {event.data["job"]["id"]: event.data["workflow"] for event in self.kinds("submitted")}
         created = self.events[0].data
         workflows = {job: created["workflows"][place] for job, place in created["workflow_of"].items()} | submitted
         jobs = [JobInput(job["id"], workflows[job["id"]]) for job in document.get("jobs", ())]
-        legs = self.state.settings.max_transport_legs
+        legs, ignore = self.state.settings.max_transport_legs, self.state.settings.ignore_resources or bool(job)
         if document.get("jobs") != []:
-            found = verify(document, jobs or workflows["job1"], self.state.environment, max_transport_legs=legs)
+            found = verify(
+                document,
+                jobs or workflows["job1"],
+                self.state.environment,
+                max_transport_legs=legs,
+                ignore_resources=ignore,
+            )
             assert found.errors == [], (found.errors, reasons)
         return document
 

@@ -15,25 +15,23 @@ from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.snapshots import freeze, thaw
+from ofplang.schedule.testing.dice import Dice
+from ofplang.schedule.testing.first_plans import first_plan
 from ofplang.schedule.views import chart_data, render_report
 from tests.live import lab
 from tests.live.judging import needlessly_stopped
 from tests.live.rehearsal import Rehearsal
 
 RUNS = int(os.environ.get("OFP_LIVE_RUNS", 24))
-SPARE_BAYS = ["hotel.s5", "hotel.s6", "hotel.s7"]
 
 
 class Mishaps:
-    def __init__(self, seed):
-        self.random = Random(seed)
-        readers = ["reader1", "reader2"][: 1 + seed % 4 // 2]
-        environment = lab.environment(move=(10, 0, 1)[seed % 3], readers=readers)
-        environment["x-routes"].append({"transporter": "arm", "from": "hotel", "to": "hotel", "duration": 5})
-        environment["processes"]["wash"]["x-retries"] = seed % 5 // 4
-        self.workflow = lab.workflow(lab.STEPS if seed % 2 else {"Fill": "dispense", **lab.STEPS})
-        self.rehearsal = Rehearsal(lab.two_jobs(), environment, self.workflow)
+    def __init__(self, seed, rehearsal, workflow=None):
+        """With a `workflow`, jobs are submitted and withdrawn too."""
+        self.random, self.rehearsal, self.workflow = Random(seed), rehearsal, workflow
         self.offer, self.bays = None, [3, 4]
+        hotel = rehearsal.state.environment["devices"][0]
+        self.spare_bays = [f"{hotel['id']}.{bay}" for bay in hotel["spots"][-3:]]
 
     def happen(self):
         rehearsal, random = self.rehearsal, self.random
@@ -79,7 +77,7 @@ class Mishaps:
             self.rehearsal.command("up", machine=machine)
 
     def withdraw(self):
-        for job in self.one_of(self.rehearsal.state.jobs[1:]):
+        for job in self.one_of(self.rehearsal.state.jobs[1:] if self.workflow else []):
             self.rehearsal.command("withdraw", job=job)
 
     def remove(self):
@@ -88,7 +86,7 @@ class Mishaps:
 
     def move(self):
         for plate in self.one_of([one["plate"] for one in self.rehearsal.status()["plates"]]):
-            self.rehearsal.command("move", plate=plate, spot=self.random.choice(SPARE_BAYS))
+            self.rehearsal.command("move", plate=plate, spot=self.random.choice(self.spare_bays))
 
     def skip(self):
         self.settle()
@@ -104,9 +102,13 @@ class Mishaps:
         """A new plate, or one that has been delivered."""
         self.settle()
         delivered = [one["spots"][0] for one in self.rehearsal.status()["plates"] if one["state"] == "delivered"]
-        bays = [int(spot[-1]) for spot in self.one_of(delivered)] or self.bays[-1:]
+        bays = [int(spot[-1]) for spot in self.one_of(delivered if self.workflow else [])] or self.bays[-1:]
         release = int(self.rehearsal.run.now) + self.random.choice([0, 0, 50])
-        if bays and self.rehearsal.propose(Submit(None, self.workflow, lab.interface(*bays), release)):
+        if (
+            bays
+            and self.workflow
+            and self.rehearsal.propose(Submit(None, self.workflow, lab.interface(*bays), release))
+        ):
             self.bays = [bay for bay in self.bays if bay not in bays]
 
     def restart(self):
@@ -133,8 +135,12 @@ class Mishaps:
 
 @pytest.mark.parametrize("seed", range(RUNS))
 def test_a_run_full_of_mishaps(seed):
-    mishaps = Mishaps(seed)
-    rehearsal = mishaps.rehearsal
+    environment = lab.environment(move=(10, 0, 1)[seed % 3], readers=["reader1", "reader2"][: 1 + seed % 4 // 2])
+    environment["x-routes"].append({"transporter": "arm", "from": "hotel", "to": "hotel", "duration": 5})
+    environment["processes"]["wash"]["x-retries"] = seed % 5 // 4
+    workflow = lab.workflow(lab.STEPS if seed % 2 else {"Fill": "dispense", **lab.STEPS})
+    rehearsal = Rehearsal(lab.two_jobs(), environment, workflow)
+    mishaps = Mishaps(seed, rehearsal, workflow)
     for count in range(mishaps.random.randint(40, 200)):
         mishaps.happen()
         if count % 20 == seed % 20:
@@ -147,6 +153,8 @@ def test_a_run_full_of_mishaps(seed):
 
     mishaps.mend_everything()
     assert rehearsal.go().state.finished, (rehearsal.reasons, rehearsal.status()["to_do"])
+    for job in ("a", "b"):
+        rehearsal.verified_export(job)
     record = rehearsal.verified_export()
     removed = {(entry.get("job"), f"{entry['object'][7:-1]}") for entry in record.get("x-removed", ())}
     steps = [entry for entry in record["activities"] if entry["kind"] == "processing"]
@@ -154,3 +162,25 @@ def test_a_run_full_of_mishaps(seed):
     assert {step["status"] for step in steps} <= {"completed"}
     stops = {(step["job"], step["node"][1]): step["end"] for step in steps if step["node"][2] == "Stop"}
     assert all(s["start"] >= stops.get((s["job"], s["node"][1]), -15) + 15 for s in steps if s["node"][2] == "Read")
+
+
+@pytest.mark.parametrize("seed", range(RUNS))
+def test_mishaps_in_a_generated_laboratory_never_leave_the_run_with_a_history_that_it_cannot_read(seed):
+    """Steps here take several plates, make them, use them up, shift them, and pass data. Hand moves may deadlock."""
+    scenario = first_plan(Dice(Random(seed).randint), named=True)
+    if not scenario.plan("greedy").ok:
+        return
+    flags = {name: getattr(scenario.settings, name) for name in ("max_transport_legs", "ignore_resources")}
+    rehearsal = Rehearsal(scenario.document, scenario.environment, workflows=scenario.workflows, **flags)
+    mishaps = Mishaps(seed, rehearsal)
+    for count in range(60):
+        mishaps.happen()
+        if count % 20 == seed % 20:
+            rehearsal.verified_export()
+    mishaps.settle()
+    mishaps.mend_everything()
+    status = rehearsal.go().status()
+    render_report(rehearsal.verified_export())
+    assert all("found no plan" in reason or "deadlocked" in reason for reason in rehearsal.state.no_plan)
+    assert status["phase"] == "finished" or status["to_do"]
+    assert set(rehearsal.state.spots) <= {spot for plate in status["plates"] for spot in plate["spots"]}

@@ -36,6 +36,13 @@ def test_down_for_a_while_gives_an_endless_outage_its_end(served):
     assert [machine["until"] for machine in served.status()["machines"] if machine["state"] == "down"] == [None]
 
 
+def test_down_for_a_while_does_not_cut_planned_maintenance_short(create):
+    served = create(document=lab.document(**{"x-downtime": [{"machine": "reader1", "end": 9000}]}))
+    answer = served.serve("--executor", "http").command("down", machine="reader1", duration=60)
+    assert "another outage lasts until 2h 30m" in answer["message"]
+    assert [machine["until"] for machine in served.status()["machines"] if machine["state"] == "down"] == [9000]
+
+
 def test_a_stale_or_repeated_command_does_not_reach_a_later_attempt(served):
     for name in ("fail", "fail", "retry", "retry"):
         assert served.command(name, work=MOVE, attempt=1)["ok"]

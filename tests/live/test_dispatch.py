@@ -196,13 +196,16 @@ def test_a_limit_that_is_missed_by_less_than_the_drift_is_told_of_at_once():
     rehearsal = Rehearsal(lab.document(**lab.interface(0)), lab.environment() | PATIENT, drift_seconds=10_000)
     rehearsal.go_until_running("job1/Each.0.Incubate")
     rehearsal.command("pause")
-    rehearsal.go(replanning=False).run.now += 150
+    rehearsal.go(replanning=False)
+    rehearsal.run.now = rehearsal.state.attempts["job1/Each.0.Incubate"].end + 150
+    assert rehearsal.kinds("limit_missed")
     rehearsal.command("resume")
     rehearsal.run.take_wish()
     rehearsal.stretch["job1/move-Each.0.Read-plate"] = 30
     rehearsal.go_until_running("job1/Each.0.Read")
     misses = [(event.data["kind"], event.data["actual"]) for event in rehearsal.kinds("limit_missed")]
-    assert sorted(misses) == [("gap", 300), ("max_wait", 150)]
+    assert sorted(misses) == [("gap", 201), ("max_wait", 101)]
+    assert [miss[-3:] for miss in rehearsal.go().status()["limits_missed"]] == ["150", "300"]
 
 
 def test_apply_leaves_the_state_that_it_is_given_as_it_was():

@@ -50,9 +50,8 @@ def test_a_run_that_release_1_0_had_given_up_on_is_upgraded_and_finishes(create,
     shutil.copy(STORED.with_name("stalled-by-1.0.sqlite"), served.folder.database)
     before = served.events()
     assert served.cli("status") == served.cli("export", "--job", "c", "-o", served.place / "c.json") == 0
-    assert [entry["status"] for entry in json.loads((served.place / "c.json").read_text())["activities"]] == 2 * [
-        "completed"
-    ]
+    statuses = [entry["status"] for entry in json.loads((served.place / "c.json").read_text())["activities"]]
+    assert (statuses.count("completed"), set(statuses)) == (2, {"completed", "cancelled"})
     assert version_of(served) == 1
 
     served.serve("--speed", 2000)

@@ -119,7 +119,7 @@ def test_a_hook_that_hangs_holds_nothing_up(create):
         silent.close()
         assert served.process.wait(PATIENCE) == 0
     assert {news["kind"] for _, news in web.got} == {"limit_missed", "finished"}
-    assert any("misses its deadline of 450" in news["text"] for _, news in web.got)
+    assert any("its deadline of 450" in news["text"] for _, news in web.got)
 
 
 @pytest.mark.parametrize(

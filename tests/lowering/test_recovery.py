@@ -5,6 +5,7 @@ import copy
 import pytest
 
 from ofplang.schedule import derived_holds, schedule, verify
+from ofplang.schedule.views import summarize
 from tests.live import lab
 
 PLANNERS = ["greedy", "local", "cpsat", "mip"]
@@ -210,3 +211,16 @@ def test_overdue_work_keeps_its_machines_and_a_barred_refill_is_not_planned():
     workflow, barred = lab.workflow({"Wash": "wash"}), {"x-keep-going": True, "x-no-refills": ["washer"]}
     assert steps(plan_of(lab.plates(3, **barred), workflow), "cancelled") == {"Each/2/Wash"}
     assert broken(plan_of(lab.plates(3), workflow) | barred, lab.plates(3, **barred), workflow=workflow) == {"refill"}
+
+
+def test_the_verifier_wants_to_hear_of_a_limit_that_is_left_running_and_takes_no_miss_for_rounding():
+    gap = {"x-gaps": [{"from": "Each/*/Add", "to": "Each/*/Read", "max": 500}]}
+    status = failed_at(["Each", 0, "Add"], lab.plates(1, **gap))
+    next(entry for entry in status["activities"] if entry.get("status") == "failed")["status"] = "completed"
+    down = status | {"x-downtime": [{"machine": "reader1"}]}
+    plan = plan_of(down)
+    assert broken(plan | {"meta": {"blocked": plan["meta"]["blocked"]}}, down) == {"waiting"}
+    late = status | {"now": 5000}
+    plan = plan_of(late)
+    plan["meta"] = {"within_rounding": plan["meta"]["limits_missed"]}
+    assert (broken(plan, late), len(summarize(plan)["limits_missed"])) == ({"gap"}, 1)

@@ -68,6 +68,12 @@ class Case:
             return max(reported.end, self.now + self.settings.running_margin)
         return reported.end
 
+    def meta_entries(self, key: str) -> list[Data]:
+        """No schema looks inside the plan's `meta`, so whatever has the wrong shape says nothing."""
+        meta = self.plan.get("meta")
+        entries = meta.get(key) if isinstance(meta, dict) else None
+        return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
+
     @cached_property
     def completions(self) -> dict[str | None, int]:
         """When each job's work ends. A job that has stopped, or has nothing to do, has no completion."""

@@ -72,13 +72,11 @@ def _moved(terms: Data, steps: list[Step], legs: list[Leg], collected: bool) -> 
 
 
 def to_be_cleared(case: Case) -> dict[str, int]:
-    """The spots that the plan's `meta.must_clear` asks a person to clear, with by when. No schema checks its shape."""
-    meta = case.plan.get("meta")
-    entries = meta.get("must_clear") if isinstance(meta, dict) else None
+    """The spots that the plan's `meta.must_clear` asks a person to clear, with by when."""
     return {
         entry["spot"]: entry["needed_at"]
-        for entry in (entries if isinstance(entries, list) else ())
-        if isinstance(entry, dict) and isinstance(entry.get("spot"), str) and isinstance(entry.get("needed_at"), int)
+        for entry in case.meta_entries("must_clear")
+        if isinstance(entry.get("spot"), str) and isinstance(entry.get("needed_at"), int)
     }
 
 

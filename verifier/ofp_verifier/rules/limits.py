@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -25,7 +26,7 @@ class Miss(NamedTuple):
 
 def check_limits(case: Case) -> Iterator[Violation]:
     is_replan = case.now > 0 or any(case.reported.started())
-    owned = _owned_up_to(case.plan)
+    owned = _owned_up_to(case)
     stated: dict[str | None, list[Data]] = defaultdict(list)
     for gap in case.document.get("x-gaps", ()):
         stated[gap.get("job")].append(gap)
@@ -33,6 +34,7 @@ def check_limits(case: Case) -> Iterator[Violation]:
         pairs = list(pairs_under(job, stated[None] + (stated[job.id] if job.id else [])))
         if case.keep_going:
             yield from _gaps_left_open(job, pairs)
+            yield from _risks_untold(case, job, pairs)
         gaps = [
             (gap, before, after) for gap, before, after in pairs if "cancelled" not in (before.status, after.status)
         ]
@@ -46,15 +48,15 @@ def check_limits(case: Case) -> Iterator[Violation]:
                 yield violation._replace(message=f"{violation.message}, and meta.limits_missed does not say so")
 
 
-def _owned_up_to(plan: Data) -> Counter[Miss]:
-    """No schema looks inside `meta`, so whatever has the wrong shape owns up to nothing."""
-    meta = plan.get("meta")
-    lists = [meta.get(key) for key in ("limits_missed", "within_rounding")] if isinstance(meta, dict) else []
+def _owned_up_to(case: Case) -> Counter[Miss]:
+    """Rounding explains two units at most, beyond the one unit or one second that a live run allows itself."""
+    rounding = 2 + (1000 if case.lab.unit.strip().lower() in ("ms", "msec", "millisecond", "milliseconds") else 1)
     owned: Counter[Miss] = Counter()
-    for entry in (entry for entries in lists if isinstance(entries, list) for entry in entries):
-        if isinstance(entry, dict):
-            miss = Miss._make(map(entry.get, Miss._fields))
-            if all(isinstance(field, str | int | None) for field in miss):
+    for key, most in (("limits_missed", math.inf), ("within_rounding", rounding)):
+        for miss in (Miss._make(map(entry.get, Miss._fields)) for entry in case.meta_entries(key)):
+            names, times = miss[:3], miss[3:]
+            is_sound = all(isinstance(name, str | None) for name in names) and all(type(t) is int for t in times)
+            if is_sound and miss.actual - miss.limit < most:
                 owned[miss if miss.kind == "max_wait" else miss._replace(object=None)] += 1
     return owned
 
@@ -109,6 +111,28 @@ def _gaps_left_open(job: Job, pairs: list[Pair]) -> Iterator[Violation]:
         if all(after.status == "cancelled" for _, after in group):
             before, after = group[0]
             yield broken("waiting", f"{before} starts a gap with a `max`, but {after} is not planned", before, after)
+
+
+def _risks_untold(case: Case, job: Job, pairs: list[Pair]) -> Iterator[Violation]:
+    """A limit that history has started, and that only cancelled work could keep, is listed as at risk or missed."""
+    dropped = {step.position for number in job.dropped if (step := job.steps[number])}
+    running = [
+        ("gap", after)
+        for gap, before, after in pairs
+        if "max" in gap and before.status in ("running", "completed")
+        if after.status == "cancelled" and after.position not in dropped
+    ]
+    for journey in job.halted - job.gone:
+        step = journey.source
+        is_there = step and step.status in ("running", "completed") and not journey.behind
+        if step and is_there and step.mode and step.mode.max_wait is not None:
+            running.append(("max_wait", step))
+    keys = ("limits_at_risk", "limits_missed", "within_rounding") if running else ()
+    entries = (entry for key in keys for entry in case.meta_entries(key) if entry.get("job") == job.id)
+    told = {repr((entry.get("kind"), entry.get("node"))) for entry in entries}
+    for kind, step in sorted(running, key=lambda limit: limit[1].position):
+        if repr((kind, list(step.node))) not in told:
+            yield broken("waiting", f"the {kind} at {step} is running, and meta.limits_at_risk does not say so", step)
 
 
 def _long_gaps(job: Job, pairs: list[Pair]) -> Iterator[tuple[Miss, Violation]]:

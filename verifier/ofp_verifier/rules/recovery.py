@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from ofp_verifier.case import Case
 from ofp_verifier.jobs import Job
+from ofp_verifier.question import Data
 from ofp_verifier.timetable import STARTED, Leg, Step, leads_nowhere
 from ofp_verifier.violation import Violation, broken
 
@@ -58,12 +59,18 @@ def _has_an_obstacle(case: Case) -> bool:
     drawn = {stock for modes in lab.modes.values() for mode in modes.values() for stock in mode.consumption}
     refilled = {device for device, _ in lab.refills}
     return (
-        any(document.get(key) for key in ("occupied", "x-removed", "x-skipped", "x-no-refills", "x-downtime"))
+        any(document.get(key) for key in ("x-removed", "x-no-refills"))
+        or any("x-until" not in entry for entry in document.get("occupied", ()))
+        or any(map(_is_endless, document.get("x-downtime", ())))
         or any(map(leads_nowhere, case.reported.started()))
         or any(stock.partition(".")[0] not in refilled for stock in drawn)
         or bool(case.settings.withdraw)
         or any(_is_cut_off(case, job) for job in case.jobs)
     )
+
+
+def _is_endless(downtime: Data) -> bool:
+    return "end" not in downtime or downtime["end"] - downtime.get("start", 0) == downtime.get("every")
 
 
 def _is_cut_off(case: Case, job: Job) -> bool:
@@ -97,9 +104,5 @@ def check_waiting(case: Case) -> Iterator[Violation]:
 
 
 def _listed_as_blocked(case: Case) -> set[tuple[object, ...]]:
-    """No schema looks inside `meta`, so whatever has the wrong shape says nothing."""
-    meta = case.plan.get("meta")
-    entries = meta.get("blocked") if isinstance(meta, dict) else None
-    stated = [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
-    names = (tuple(map(entry.get, ("job", "object", "spot"))) for entry in stated)
+    names = (tuple(map(entry.get, ("job", "object", "spot"))) for entry in case.meta_entries("blocked"))
     return {name for name in names if all(isinstance(part, str | None) for part in name)}

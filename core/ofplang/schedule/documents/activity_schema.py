@@ -59,7 +59,7 @@ def _kinds(unit: str, roster: set[str] | None) -> dict[str, Check]:
     def stray_job(refill: dict[str, Any]) -> Sequence[Fault]:
         return under(("job",), job(refill["job"])) if "job" in refill else SOUND
 
-    held_up = {"x-blocked": boolean, "x-overdue": boolean}
+    held_up = {"x-blocked": boolean, "x-cause": text, "x-overdue": boolean}
     echo = {
         "devices": list_of(identifier),
         "device_access": boolean,

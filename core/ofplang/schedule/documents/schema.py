@@ -32,6 +32,7 @@ EXTENSION_HOMES = {
     "x-until": "on an entry of occupied",
     "x-object": "on a transport or a relay of a plan",
     "x-blocked": "on a cancelled step or transport",
+    "x-cause": "on a cancelled step or transport",
     "x-overdue": "on a running step, transport or replenishment",
     "x-by-hand": "on a completed transport",
 }

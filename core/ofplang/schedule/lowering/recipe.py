@@ -115,8 +115,8 @@ def _read_runs(
     log = with_echoes(log, environment, not settings.ignore_resources, findings)
     match_history(runs, log.without(settings.withdraw), findings)
     for run in () if findings.has_errors else runs:
-        check_history(run, findings)
         drop_removed(run, document, findings)
+        check_history(run, findings)
     check_capabilities(runs, environment, findings)
     for place, device in enumerate(document.no_refills):
         if device not in lab.devices:

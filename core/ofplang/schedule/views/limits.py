@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ofplang.schedule.documents.rounding import MOST_ROUNDING, least_miss
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.activities import Entry, optional_text
 from ofplang.schedule.views.clock import Clock
@@ -75,10 +76,14 @@ def read_gaps(document: Entry) -> list[Gap]:
     ]
 
 
-def find_misses(meta: Entry, stays: list[Stay], jobs: list[Job]) -> list[Miss]:
+def find_misses(meta: Entry, stays: list[Stay], jobs: list[Job], unit: str | None) -> list[Miss]:
     """Those that the planner recorded and, since a status records none, those plain to see in the times."""
-    excused = {miss[:5] for miss in _recorded(meta, "within_rounding")}
-    misses = {miss[:5]: miss for miss in (*_seen(stays, jobs), *_recorded(meta, "limits_missed"))}
+    rounding = MOST_ROUNDING + least_miss(unit or "")
+    excused = {miss[:5] for miss in _recorded(meta, "within_rounding") if miss.actual - miss.limit < rounding}
+    misses = {
+        miss[:5]: miss
+        for miss in (*_seen(stays, jobs), *_recorded(meta, "within_rounding"), *_recorded(meta, "limits_missed"))
+    }
     misses = {limit: miss for limit, miss in misses.items() if limit not in excused}
     return sorted(misses.values(), key=lambda miss: miss.limit - miss.actual)
 

@@ -96,8 +96,9 @@ def read_timeline(plan: PlanInput) -> Timeline:
     ]
     waiting = {plate for plate in present if plate.job not in stopped}
     stays = [stay for plate in plates for stay in find_stays(plate, now if plate in waiting else None)]
+    clock = Clock.of(optional_text(document.get("time") or {}, "unit"))
     return Timeline(
-        clock=Clock.of(optional_text(document.get("time") or {}, "unit")),
+        clock=clock,
         now=now,
         makespan=max((activity.end for activity in activities), default=0),
         outcome=optional_text(document, "outcome"),
@@ -118,7 +119,7 @@ def read_timeline(plan: PlanInput) -> Timeline:
         holds=find_holds(document, activities, abandoned),
         downtime=read_downtime(document),
         gaps=read_gaps(document),
-        misses=find_misses(meta, stays, jobs),
+        misses=find_misses(meta, stays, jobs, clock.unit),
         recovery=recovery,
     )
 

@@ -8,7 +8,7 @@ from ofplang.schedule.live.state.run import Attempt, State
 from ofplang.schedule.live.state.work import untimed
 
 
-def overtaken(plan: Plan | None, basis: int, state: State) -> str | None:
+def overtaken(plan: Plan, basis: int, state: State) -> str | None:
     """Why not, if it cannot. `basis` is the last event that the plan knew of.
 
     Work that has ended since does no harm, as a plan is followed by its order. Work that has started since does none
@@ -17,7 +17,7 @@ def overtaken(plan: Plan | None, basis: int, state: State) -> str | None:
     if state.revision > basis:
         return f"event {state.revision} changed what it must allow for"
     for attempt in state.attempts.values():
-        if attempt.start_seq > basis and not (plan and _would_have_released(plan, attempt, state)):
+        if attempt.start_seq > basis and not _would_have_released(plan, attempt, state):
             return f"{attempt.key} started meanwhile, which it has differently"
     return None
 

@@ -57,9 +57,9 @@ def under_limits(ways: list[Way], watches: Mapping[Key, list[Watch]]) -> tuple[s
     return {watch.earlier[0] for own in watches.values() for watch in own} - within, within
 
 
-def idle_time(watch: Watch, last: Key, state: State) -> float:
-    """The work `last` has started."""
-    chain = [state.attempts[key] for key in (*watch.earlier, last)]
+def idle_time(keys: list[Key], state: State) -> float:
+    """The time that has passed between those pieces of work, all of which have started."""
+    chain = [state.attempts[key] for key in keys]
     return sum(after.start - before.end for before, after in pairwise(chain))
 
 

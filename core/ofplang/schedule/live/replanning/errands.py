@@ -13,9 +13,9 @@ from ofplang.schedule.diagnostics import Refused, UsageError
 from ofplang.schedule.live.replanning.answers import MOST_REASONS, Answer, reasons_for
 from ofplang.schedule.live.replanning.exporting import export, recent_record
 from ofplang.schedule.live.replanning.planning import Search, next_plan
-from ofplang.schedule.live.replanning.proposals import Proposal, Situation, new_troubles
-from ofplang.schedule.live.state.apply import apply
-from ofplang.schedule.live.state.events import Event, Kind
+from ofplang.schedule.live.replanning.proposals import Proposal, Reload, Situation, Submit, new_troubles
+from ofplang.schedule.live.state.apply import after
+from ofplang.schedule.live.state.events import Kind
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.repeats import AlreadyDone
 from ofplang.schedule.live.state.retirement import Archive
@@ -54,10 +54,14 @@ def answer_for(situation: Situation, search: Search, proposal: Proposal | None) 
             return Answer((), pack(next_plan(state, old, int(now), search)))
         changes = proposal.changes(situation)
         for change in changes:
-            state = apply(state, Event(state.seq + 1, now, state.wall, *change))
-        plan = next_plan(state, old, int(now), search._replace(may_hold_back=not proposal.must_do_no_harm))
-        if proposal.must_do_no_harm and (harms := new_troubles(situation, state, plan, search)):
-            return Answer(reasons=tuple(harms[:MOST_REASONS]))
+            state = after(state, change, now)
+        # A skip or a redo is a person's decision. A job or an environment is only taken if it does no harm.
+        is_optional = isinstance(proposal, Submit | Reload)
+        plan = next_plan(state, old, int(now), search._replace(may_hold_back=not is_optional))
+        if is_optional:
+            troubles = new_troubles(situation, state, plan, search, weighs_limits=isinstance(proposal, Submit))
+            if troubles:
+                return Answer(reasons=tuple(troubles[:MOST_REASONS]))
         return Answer(tuple(changes), pack(plan))
     except AlreadyDone as repeat:
         return Answer(((Kind.REPEATED, repeat.data),))

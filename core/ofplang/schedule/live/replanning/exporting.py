@@ -10,6 +10,7 @@ from ofplang.schedule.api import Refused
 from ofplang.schedule.live.replanning.answers import reasons_for
 from ofplang.schedule.live.replanning.planning import Search, plan_document, replan
 from ofplang.schedule.live.state import retirement, terms
+from ofplang.schedule.live.state.apply import after
 from ofplang.schedule.live.state.events import Data, Event, Kind
 from ofplang.schedule.live.state.misses import standing_misses
 from ofplang.schedule.live.state.plan import Plan
@@ -92,7 +93,7 @@ def _unplanned(document: Data, state: State, plan: Plan) -> Data:
 def _written(plan: Data, state: State) -> Data:
     """The whole numbers of a document can show a miss where the service's own clock shows none."""
     meta = {name: value for name, value in plan["meta"].items() if name not in _FILE_NAMES}
-    misses = meta.pop("limits_missed", [])
+    misses = [*meta.pop("limits_missed", ()), *meta.pop("within_rounding", ())]
     real = [miss for miss in standing_misses(misses, state) if miss["job"] in state.workflows]
     split = {"limits_missed": real, "within_rounding": [miss for miss in misses if miss not in real]}
     return plan | {"meta": meta | _filled(split)}
@@ -105,7 +106,7 @@ def _with_finished_jobs(state: State, past: dict[str, Data], events: list[Event]
     open_jobs = state.roster
     for one in past.values():
         if one["state"] == "finished":
-            state = retirement.restored(state, Event(state.seq, state.time, state.wall, Kind.RESTORED, one))
+            state = after(state, (Kind.RESTORED, one), state.time)
     refills = {refill.key: refill for record in records for refill in attempts_of(record, "refills")}
     downtime = [*(entry for record in records for entry in record["downtime"]), *terms.downtime(state)]
     downtime = [entry for entry in downtime if entry["machine"] in state.machine_names]
@@ -123,17 +124,19 @@ def _with_past_jobs(document: Data, past: list[Data]) -> Data:
 
 
 def _one_past_job(past: Data, state: State) -> Data:
-    record = past["record"]
-    alone = State(environment=state.environment, terms={"x-gaps": _gaps_of_any_job(state)})
-    alone = retirement.restored(alone, Event(0, past["at"], 0, Kind.RESTORED, past))
-    entry = {name: value for name, value in record["entry"].items() if name != "bound" or not record["undone"]}
+    """It is planned as if it had the laboratory to itself, which fills in its relays and what it has left undone."""
     now = max([past["at"], *(removal["at"] for removal in past["removals"])])
-    head = {"time": {"unit": state.unit}, "now": now, "jobs": [entry], **alone.terms, "x-keep-going": True}
-    return head | {"activities": _activities(past), "meta": _filled({"limits_missed": record["missed"]})}
-
-
-def _gaps_of_any_job(state: State) -> list[Data]:
-    return [gap for gap in state.terms.get("x-gaps", ()) if "job" not in gap]
+    gaps = [gap for gap in state.terms.get("x-gaps", ()) if "job" not in gap]
+    settings = state.settings._replace(ignore_resources=True, planner="greedy")
+    alone = after(
+        State(settings=settings, environment=state.environment, terms={"x-gaps": gaps}), (Kind.RESTORED, past), now
+    )
+    document = status_document(alone, None, now) | {"activities": _activities(past), "meta": {}}
+    with suppress(Refused):  # it may name what the laboratory no longer has
+        document = plan_document(alone, document, NO_SEARCH)[1]
+        if any("status" not in entry and entry["kind"] != "relay" for entry in document["activities"]):
+            document = _cut_short(alone, Plan(document, {}), now)
+    return _only(past["job"], _written(document, alone))
 
 
 def _activities(past: Data) -> list[Data]:
@@ -148,15 +151,18 @@ def _only(job: str, document: Data) -> Data:
     def own(entries: Iterable[Data]) -> list[Data]:
         return [entry for entry in entries if entry.get("job", job) == job]
 
+    def without_draws(entry: Data) -> Data:
+        return {name: value for name, value in entry.items() if name != "consumption" or "status" in entry}
+
     deadline = document.get("x-deadline")
-    sections = {name: own(document.get(name, ())) for name in ("x-gaps", "x-skipped", "x-removed")}
+    sections = {name: own(document.get(name, ())) for name in terms.SECTIONS_BY_JOB}
     deadline = deadline.get(job) if isinstance(deadline, dict) else deadline
     return {
         **{name: document[name] for name in ("time", "now", "x-keep-going")},
         "jobs": [entry for entry in document["jobs"] if entry["id"] == job],
         **_filled(sections),
         **({} if deadline is None else {"x-deadline": {job: deadline}}),
-        "activities": [entry for entry in document["activities"] if entry.get("job") == job],
+        "activities": [without_draws(entry) for entry in document["activities"] if entry.get("job") == job],
         "meta": _filled({name: own(document["meta"].get(name, ())) for name in META_BY_JOB}),
     }
 

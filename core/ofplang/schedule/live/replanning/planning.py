@@ -74,7 +74,7 @@ def case_of(state: State, document: Data) -> Case:
     settings = lowering.Settings(0, state.settings.ignore_resources, state.settings.max_transport_legs)
     environment = load(state.environment, "the environment")
     case = read_case(jobs, environment, load(document, THE_RUN), settings)
-    if (state.withdrawn or state.retired_count) and "x-gaps" in document:
+    if any("job" not in gap for gap in document.get("x-gaps", ())):
         # A gap for any job may have been meant for one that has left. It still holds for those to come.
         used = {link.gap.path[-1] for links in _gaps(case).values() for link in links}
         kept = [gap for place, gap in enumerate(document["x-gaps"]) if place in used or "job" in gap]

@@ -17,6 +17,7 @@ from ofplang.schedule.live.state.events import Change, Data, Kind
 from ofplang.schedule.live.state.misses import limit_of, real_misses
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.plates import plates_of
+from ofplang.schedule.live.state.recovery import removal
 from ofplang.schedule.live.state.retirement import Archive
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.story import blocked_by_cause, blocked_in_words, miss_in_words
@@ -34,10 +35,6 @@ class Situation(NamedTuple):
 
 
 class Proposal(Protocol):
-    @property
-    def must_do_no_harm(self) -> bool:
-        """Whether it is refused for the troubles that it would bring, and not only for leaving no plan."""
-
     def changes(self, situation: Situation) -> list[Change]:
         """The one that was asked for comes last. Raises `Refused`, `UsageError` or `AlreadyDone`."""
 
@@ -47,7 +44,6 @@ class Submit(NamedTuple):
     workflow: Data
     document: Data
     release: int | None
-    must_do_no_harm: bool = True
 
     def changes(self, situation: Situation) -> list[Change]:
         state, now = situation.state, int(situation.now)
@@ -61,7 +57,7 @@ class Submit(NamedTuple):
         entry = {"id": job, "release": max(now, entries[0].get("release", 0) if self.release is None else self.release)}
         entry |= {name: entries[0][name] for name in _OF_A_JOB if name in entries[0]}
         taken_over = list(_taken_over(entry, situation))
-        entry |= {"x-taken-over": [removal["spots"][0] for removal in taken_over]} if taken_over else {}
+        entry |= {"x-taken-over": [data["spots"][0] for _, data in taken_over]} if taken_over else {}
         deadline = document.get("x-deadline")
         submitted = {
             "job": entry,
@@ -70,13 +66,12 @@ class Submit(NamedTuple):
             "deadline": deadline.get(job) if isinstance(deadline, dict) else deadline,
             "folder": work.marked(job) if spellings else None,
         }
-        return [*((Kind.REMOVED, removal) for removal in taken_over), (Kind.SUBMITTED, submitted)]
+        return [*taken_over, (Kind.SUBMITTED, submitted)]
 
 
 class Reload(NamedTuple):
     source: str | Data
     """A file in the run's folder, or what was sent over the API."""
-    must_do_no_harm: bool = True
 
     def changes(self, situation: Situation) -> list[Change]:
         was_sent = not isinstance(self.source, str)
@@ -91,9 +86,8 @@ class Reload(NamedTuple):
         return [(Kind.RELOADED, {"environment": new.source.data, "changes": changes})]
 
 
-def new_troubles(before: Situation, state: State, plan: Plan, search: Search) -> list[str]:
-    """The work that a plan blocks and that would otherwise go on. With a new job, also the limits that it misses."""
-    weighs_limits = len(state.roster) > len(before.state.roster)
+def new_troubles(before: Situation, state: State, plan: Plan, search: Search, *, weighs_limits: bool) -> list[str]:
+    """The work that a plan blocks, and the limits that it misses, which a plan without the change would not."""
 
     def beyond(other: Plan) -> list[str]:
         known: set[Hashable] = {*map(_blocked_one, other.blocked), *map(limit_of, other.misses)}
@@ -111,7 +105,7 @@ def _blocked_one(entry: Data) -> Hashable:
     return entry["job"], entry.get("object") or tuple(entry["node"])
 
 
-def _taken_over(entry: Data, situation: Situation) -> Iterator[Data]:
+def _taken_over(entry: Data, situation: Situation) -> Iterator[Change]:
     """An input on a spot where an earlier job has delivered a plate is that plate."""
     state = situation.state
     outputs = {spot: (output.job, output.object) for spot, output in state.delivered.items()}
@@ -121,9 +115,7 @@ def _taken_over(entry: Data, situation: Situation) -> Iterator[Data]:
         outputs |= {plate.spots[0]: (job, plate.name) for plate in plates if plate.is_delivered}
     for spot in spots:
         if spot in outputs:
-            job, name = outputs[spot]
-            message = f"taken over by job {entry['id']}"
-            yield {"job": job, "object": name, "spots": [spot], "settles": [], "message": message}
+            yield removal(*outputs[spot], [spot], f"taken over by job {entry['id']}")
 
 
 def _spellings(job: str, situation: Situation) -> set[str]:

@@ -9,8 +9,8 @@ from ofplang.schedule.documents import shown
 from ofplang.schedule.live.replanning.planning import case_of
 from ofplang.schedule.live.replanning.proposals import Situation
 from ofplang.schedule.live.state import work
-from ofplang.schedule.live.state.apply import apply
-from ofplang.schedule.live.state.events import Change, Data, Event, Kind
+from ofplang.schedule.live.state.apply import after
+from ofplang.schedule.live.state.events import Change, Data, Kind
 from ofplang.schedule.live.state.plan import Plan, is_to_do
 from ofplang.schedule.live.state.plates import Journey, Plate, next_leg, plates_of
 from ofplang.schedule.live.state.record import status_document
@@ -26,21 +26,22 @@ class Skip(NamedTuple):
     work: Key
     attempt: int | None = None
     message: str = ""
-    must_do_no_harm: bool = False
 
     def changes(self, situation: Situation) -> list[Change]:
         """The moves that were made towards the step become the first legs of the way to the step after it."""
         state, job = situation.state, work.job_of(self.work)
-        if any(work.step_key(one["job"], one["node"]) == self.work for one in state.terms.get("x-skipped", ())):
+        if _is_skipped(self.work, state):
             raise AlreadyDone("skip", f"{self.work} is skipped already")
         whole, step = _find_step(self.work, state, "skipped")
         if attempt := state.attempts.get(self.work):
             check_meant(attempt, self.attempt)
+            if self.attempt and not attempt.counts and self.work not in state.failures:
+                raise UsageError(f"attempt {self.attempt} at {self.work} has been dealt with, and another is planned")
             if attempt.status in (Status.RUNNING, Status.COMPLETED):
                 advice = "; `done --early` ends a rest" * (work.is_rest(attempt.entry) and self.work in state.running)
                 raise UsageError(f"{self.work} is {attempt.status}, so it is too late to skip it{advice}")
-        replaced, legs = [], []
-        for plate in _plates_at(self.work, state, situation.plan):
+        plates, replaced, legs = _plates_at(self.work, state, situation.plan), [], []
+        for plate in plates:
             arriving, leaving = _journeys_at(self.work, plate)
             _check_at_rest(plate, arriving.legs)
             joined = leaving.move | {"arc": {"from": arriving.move["arc"]["from"], "to": leaving.move["arc"]["to"]}}
@@ -48,14 +49,13 @@ class Skip(NamedTuple):
             legs += [_counted_towards(joined, leg, leg.entry.get("seq", 0)) for leg in arriving.legs]
         gone = _legs_of_removed_plates(self.work, state)
         data = {"work": self.work, "job": job, "node": list(whole.steps[step].path), "message": self.message}
-        return [(Kind.SKIPPED, data | {"replaced": replaced + gone, "legs": legs})]
+        return [(Kind.SKIPPED, data | {"plates": _names(plates), "replaced": replaced + gone, "legs": legs})]
 
 
 class Redo(NamedTuple):
     work: Key
     attempt: int | None = None
     message: str = ""
-    must_do_no_harm: bool = False
 
     def changes(self, situation: Situation) -> list[Change]:
         """The moves that were made since the step become further legs of the way to it."""
@@ -63,7 +63,9 @@ class Redo(NamedTuple):
         changes: list[Change] = []
         if (past := past_jobs(situation.archive(job), state).get(job)) and past["state"] == "finished":
             changes.append((Kind.RESTORED, past))
-            state = apply(state, Event(state.seq + 1, situation.now, state.wall, *changes[0]))
+            state = after(state, changes[0], situation.now)
+        if _is_skipped(self.work, state):
+            raise UsageError(f"{self.work} has been skipped, which cannot be undone")
         attempt = attempt_at(self.work, state)
         if attempt.status is Status.REPLACED or (self.attempt and self.attempt < attempt.number):
             raise AlreadyDone("redo", f"{self.work} has been ordered again already")
@@ -82,7 +84,15 @@ class Redo(NamedTuple):
             replaced += [leg.key for leg in leaving.legs]
             legs += _way_back(arriving, leaving.legs, plate.spots[0])
         data = {"work": self.work, "job": job, "message": self.message, "replaced": replaced, "legs": legs}
-        return [*changes, (Kind.REDONE, data)]
+        return [*changes, (Kind.REDONE, data | {"plates": _names(plates)})]
+
+
+def _is_skipped(key: Key, state: State) -> bool:
+    return any(work.step_key(one["job"], one["node"]) == key for one in state.terms.get("x-skipped", ()))
+
+
+def _names(plates: list[Plate]) -> list[str]:
+    return [plate.name for plate in plates]
 
 
 def _find_step(key: Key, state: State, verb: str) -> tuple[Work, StepId]:
@@ -130,12 +140,11 @@ def _check_nothing_follows(key: Key, whole: Work, step: StepId, state: State) ->
 
 def _legs_of_removed_plates(step: Key, state: State) -> list[Key]:
     """They were made on an arc that the job no longer has."""
-    job = work.job_of(step)
-    removed = {entry["object"] for entry in state.terms.get("x-removed", ()) if entry["job"] == job}
+    job, removed = work.job_of(step), state.removed
     return [
         attempt.key
         for attempt in state.attempts.values()
-        if attempt.counts and attempt.entry.get("x-object") in removed and attempt.entry["job"] == job
+        if attempt.counts and work.job_of(attempt.key) == job and (job, attempt.entry.get("x-object")) in removed
         if work.step_key(job, attempt.entry["arc"]["to"]["node"]) == step
     ]
 

@@ -69,8 +69,14 @@ def down(run: Run, machine: str, until: int | None = None, duration: int | None 
     until = until if duration is None else int(now) + duration
     if until is not None and not now < until <= MAX_TIME:
         raise UsageError(f"the outage must end after now, which is {int(now)}, and by {MAX_TIME}; not at {until}")
-    note = "" if until is None else f"until {Clock.of(state.unit).text(until)}"
-    return [(Kind.DOWN, {"machine": machine, "until": until, "message": note, "replaces": True})]
+    at, longest = (
+        Clock.of(state.unit).text,
+        max((one.get("end", 0) for one in terms.outages(state, machine, now)), default=0),
+    )
+    note = "" if until is None else f"until {at(until)}"
+    if until is not None and longest > until:
+        note += f", but another outage lasts until {at(longest)} unless `up` ends it"
+    return [(Kind.DOWN, {"machine": machine, "until": until, "message": note, "ends_endless": True})]
 
 
 def up(run: Run, machine: str) -> list[Change]:
@@ -84,8 +90,9 @@ def up(run: Run, machine: str) -> list[Change]:
 def retry(run: Run, work: str, attempt: int | None = None) -> list[Change]:
     state, latest = run.state, attempt_at(work, run.state)
     is_waiting = work in state.failures or any(work in keys for keys in state.failed_refills.values())
-    is_past = attempt is not None and attempt < latest.number and not latest.earlier[attempt - 1]
-    if is_past or (latest.status is Status.RETRIED and not is_waiting):
+    is_past = attempt is not None and attempt < latest.number and not latest.outcomes[attempt - 1]
+    has_been_settled = latest.status is Status.RETRIED or (latest.status is Status.FAILED and "job" not in latest.entry)
+    if is_past or (has_been_settled and not is_waiting):
         raise AlreadyDone("retry", f"{work} has been retried already")
     check_meant(latest, attempt)
     if not is_waiting:
@@ -139,7 +146,7 @@ def _by_hand(changes: list[Change]) -> list[Change]:
 
 def _to_end_by_hand(run: Run, name: str, work: str, number: int | None, *, early: bool = False) -> Attempt:
     latest = attempt_at(work, run.state)
-    ended = latest.earlier if latest.status is Status.RUNNING else (*latest.earlier, latest.has_completed)
+    ended = latest.outcomes
     if (meant := number or latest.number) <= len(ended):
         outcome = f"attempt {meant} at {work} has already {'completed' if ended[meant - 1] else 'failed'}"
         raise AlreadyDone(name, outcome) if ended[meant - 1] == (name == "done") else UsageError(outcome)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
-from operator import itemgetter
 
+from ofplang.schedule.documents.rounding import least_miss
 from ofplang.schedule.live.dispatch.watches import idle_time
 from ofplang.schedule.live.state.events import Change, Data, Kind
-from ofplang.schedule.live.state.misses import least_miss, limit_of, real_misses
+from ofplang.schedule.live.state.misses import limit_of, real_misses
 from ofplang.schedule.live.state.plan import Plan, Task
 from ofplang.schedule.live.state.run import Attempt, State
 from ofplang.schedule.live.state.story import blocked_by_cause, blocked_in_words, risk_in_words
@@ -18,7 +17,7 @@ MOST_NAMED = 20
 
 def of_new_plan(plan: Plan, state: State) -> Iterator[Change]:
     """Blocked work is told of again only when there is a new cause, or a new limit at risk."""
-    yield from _untold(real_misses(plan.misses, state), state)
+    yield from of_misses(real_misses(plan.misses, state), state)
     groups = blocked_by_cause(entry for entry in plan.blocked if entry["job"] not in state.leaving)
     risks = [risk for risk in plan.risks if risk["job"] not in state.leaving]
     causes = [*groups, *(repr(limit_of(risk)) for risk in risks)]
@@ -27,13 +26,13 @@ def of_new_plan(plan: Plan, state: State) -> Iterator[Change]:
         yield Kind.BLOCKED, {"causes": causes, "reasons": reasons, "limits_at_risk": risks}
 
 
-def of_start(task: Task, state: State) -> Iterator[Change]:
+def missed_at_start(task: Task, state: State) -> list[Data]:
     """The limits that end with this start are timed on the service's own clock, which no rounding has touched."""
     misses = []
-    for watch in task.watches:
-        if watch.about and (idle := idle_time(watch, task.key, state)) - watch.most >= least_miss(state):
-            misses.append(watch.about | {"limit": watch.most, "actual": round(idle), "measured": True})
-    return _untold(misses, state)
+    for most, earlier, about in task.watches:
+        if about and (idle := idle_time([*earlier, task.key], state)) - most >= least_miss(state.unit):
+            misses.append(about | {"limit": most, "actual": round(idle), "measured": True})
+    return misses
 
 
 def of_silence(attempt: Attempt, endangered: list[Data], state: State) -> Change:
@@ -48,28 +47,8 @@ def of_stall(plan: Plan, state: State) -> Change:
     return Kind.STALLED, {"reasons": [*failed, *blocked, *state.no_plan]}
 
 
-class Expiries:
-    """The limits of blocked plates, which run out with nothing starting or ending to show it."""
-
-    def __init__(self, plan: Plan, state: State) -> None:
-        self._margin = 1 + least_miss(state)  # the times of a plan are rounded down
-        self._risks = sorted(plan.risks, key=itemgetter("runs_out"), reverse=True)
-
-    def next_time(self) -> float:
-        return float(self._risks[-1]["runs_out"] + self._margin) if self._risks else math.inf
-
-    def take_due(self, state: State, now: float) -> Iterator[Change]:
-        misses = []
-        while self.next_time() <= now:
-            risk = self._risks.pop()
-            if risk["job"] in state.workflows and risk["job"] not in (*state.leaving, *state.awaiting_plan):
-                limit = {name: value for name, value in risk.items() if name != "runs_out"}
-                actual = risk["limit"] + int(now) - risk["runs_out"]
-                misses.append(limit | {"actual": actual, "measured": True, "is_open": True})
-        return _untold(misses, state)
-
-
-def _untold(misses: list[Data], state: State) -> Iterator[Change]:
+def of_misses(misses: list[Data], state: State) -> Iterator[Change]:
+    """Each limit is told of once."""
     told = set(map(limit_of, state.missed)) if misses else set()
     return ((Kind.LIMIT_MISSED, miss) for miss in misses if limit_of(miss) not in told)
 

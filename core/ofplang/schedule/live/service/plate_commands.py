@@ -9,7 +9,9 @@ from ofplang.schedule.live.state import terms, work
 from ofplang.schedule.live.state.events import Change, Kind
 from ofplang.schedule.live.state.plan import is_to_do
 from ofplang.schedule.live.state.plates import Plate, next_leg, plates_of
+from ofplang.schedule.live.state.recovery import removal
 from ofplang.schedule.live.state.repeats import AlreadyDone
+from ofplang.schedule.live.state.retirement import past_jobs
 from ofplang.schedule.live.state.run import State, Status
 
 COLLECTED = "collected"
@@ -18,17 +20,19 @@ COLLECTED = "collected"
 def remove(run: Run, plate: str, message: str = "", origin: str | None = None) -> list[Change]:
     """`plate` is `JOB/NAME`. `origin` is where whoever asks has seen it, in case it has moved on since."""
     state, (job, _, name) = run.state, plate.partition("/")
-    if any((entry["job"], entry["object"]) == (job, name) for entry in state.terms.get("x-removed", ())):
+    past = past_jobs(run.archive(job), state).get(job)
+    gone = [*past["record"]["x-removed"], *past["removals"]] if past else []
+    if (job, name) in state.removed or any(entry["object"] == name for entry in gone):
         raise AlreadyDone("remove", f"{name} of job {job} has been removed already")
     for spot, output in state.delivered.items():
         if (output.job, output.object) == (job, name):
-            return [_removal(job, name, [spot], [], message or COLLECTED)]
+            return [removal(job, name, [spot], message or COLLECTED)]
     plates = plates_of(state, run.plan, job)
     found = _at_rest(plate, plates, state, origin)
-    failure, settles = _failure_of(found, state), []
-    if failure and not any(other is not found and _failure_of(other, state) == failure for other in plates):
-        settles = [failure]
-    return [_removal(job, name, found.spots, settles, message)]
+    failure = _failure_of(found, state)
+    others = [other for other in plates if failure and other is not found and _failure_of(other, state) == failure]
+    freed = [spot for spot in found.spots if not any(spot in other.spots for other in others)]
+    return [removal(job, name, freed, message, [failure] if failure and not others else [])]
 
 
 def move(run: Run, plate: str, spot: str, message: str = "", origin: str | None = None) -> list[Change]:
@@ -51,7 +55,7 @@ def collection(run: Run, spot: str) -> Change:
     """Clearing the spot of an output that has been delivered takes it out of its job."""
     state = run.state
     if output := state.delivered.get(spot):
-        return _removal(output.job, output.object, [spot], [], COLLECTED)
+        return removal(output.job, output.object, [spot], COLLECTED)
     if spot not in state.spots:
         raise UsageError(f"nothing is known to be on {shown(spot)}; see `run status`")
     job = state.spots[spot].job
@@ -59,14 +63,10 @@ def collection(run: Run, spot: str) -> Change:
         raise UsageError(f"what is on {spot} still belongs to job {job}, which leaves once its running work has ended")
     plate = next((plate for plate in plates_of(state, run.plan, job) if spot in plate.spots), None)
     if plate and plate.is_delivered:
-        return _removal(job, plate.name, [spot], [], COLLECTED)
+        return removal(job, plate.name, [spot], COLLECTED)
     raise UsageError(
         f"what is on {spot} still belongs to job {job}: `move` or `remove` that plate, or withdraw the job"
     )
-
-
-def _removal(job: str, name: str, spots: list[str], settles: list[work.Key], message: str) -> Change:
-    return Kind.REMOVED, {"job": job, "object": name, "spots": spots, "settles": settles, "message": message}
 
 
 def _key(plate: Plate) -> str:
@@ -99,11 +99,18 @@ def _check_can_move(plate: Plate, plates: list[Plate], state: State, now: float)
     if plate.is_delivered:
         raise UsageError(f"{plate} has been delivered; `remove` says that it has been taken away")
     is_released = any(job["id"] == plate.job and job["release"] <= now for job in state.roster)
-    if not is_released or plate.spots[0] not in state.spots or state.spots[plate.spots[0]].job != plate.job:
+    is_loading = work.load_key(plate.job) in (*state.running, *state.failures)
+    if (
+        not is_released
+        or is_loading
+        or plate.spots[0] not in state.spots
+        or state.spots[plate.spots[0]].job != plate.job
+    ):
         raise UsageError(f"job {plate.job} has not begun, so {plate.name} must stay on {plate.spots[0]} for now")
-    if failed and failed.entry["kind"] == work.STEP and work.spots_entered(failed.entry):
-        is_alone = sum(other.attempt is failed for other in plates) == 1 and failed.key == plate.journey.target
-        if not is_alone:
+    if failed and failed.entry["kind"] == work.STEP:
+        is_alone = sum(other.attempt is failed for other in plates) == 1
+        stays_put = failed.entry.get("input_spots") == failed.entry.get("output_spots")
+        if failed.key != plate.journey.target or not (is_alone or stays_put):
             raise UsageError(f"nothing says where {failed.key} has left its plates: retry it, or remove them")
 
 

@@ -52,7 +52,7 @@ def report(run: Run, key: Key, number: int, said: Report, sender: str) -> bool:
     if attempt.number == number and attempt.status is Status.RUNNING and (attempt.reported is None or not said.ok):
         run.record_all(ending(attempt, said, run.state, run.now), sender)
         return True
-    completed = (*attempt.earlier, attempt.has_completed or attempt.status is Status.RUNNING)[number - 1]
+    completed = (*attempt.outcomes, True)[number - 1]  # one that still runs is a rest that has been reported as done
     if completed != said.ok:
         raise UsageError(f"attempt {number} at {key} has already {'completed' if completed else 'failed'}")
     return False

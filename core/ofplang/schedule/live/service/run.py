@@ -8,6 +8,7 @@ from typing import cast
 
 from ofplang.schedule.live.dispatch.alarms import Alarms, end_of_rest, overdue_at
 from ofplang.schedule.live.dispatch.dispatcher import Caution, Dispatcher
+from ofplang.schedule.live.dispatch.expiries import Expiries
 from ofplang.schedule.live.dispatch.overtaking import overtaken
 from ofplang.schedule.live.executors.contract import Executor, Forecaster
 from ofplang.schedule.live.replanning.answers import Answer, announcement
@@ -62,6 +63,8 @@ class Run:
         if kind in (Kind.STARTED, Kind.CLAIMED, Kind.REPORTED):
             for alarms in (self._ends, self._timeouts):
                 alarms.renew(data["work"], self.state)
+        if kind is Kind.COMPLETED:
+            self._expiries.note_end(data["work"], self.state)
         if self.state.revision == event.seq or kind is Kind.RESUMED:
             self.want_plan(sentence(event))
         return event
@@ -97,7 +100,7 @@ class Run:
             self._dispatcher.next_late(self.state),
             self._ends.next_time(self.state),
             self._timeouts.next_time(self.state),
-            self._expiries.next_time(),
+            self._expiries.next_time(self.state),
         )
 
     def want_plan(self, reason: str) -> None:
@@ -110,7 +113,7 @@ class Run:
 
     def retire_finished_jobs(self) -> None:
         """It is done only before a new plan, so a run that ends with its first jobs keeps them at hand."""
-        for job in list(finished_jobs(self.state, self.plan)):
+        for job in list(finished_jobs(self.state, self.plan, self.now)):
             self.record(Kind.RETIRED, retirement_of(job, self.state, self.plan))
 
     def conclude(self, answer: Answer, basis: int, reason: str) -> None:
@@ -158,7 +161,7 @@ class Run:
         self._dispatcher = Dispatcher(plan, self.state, self.want_plan)
         self._ends = Alarms(self._end_of, self.state)
         self._timeouts = Alarms(overdue_at, self.state)
-        self._expiries = notices.Expiries(plan, self.state)
+        self._expiries = Expiries(plan, self.state)
 
     def _end_of(self, attempt: Attempt, state: State) -> float:
         if self._forecaster and attempt.executor and attempt.reported is None:
@@ -176,7 +179,7 @@ class Run:
         while attempt := self._timeouts.take_due(self.state, self.now):
             limits = list(self._dispatcher.limits_behind(attempt.key, self.state))
             self.record(*notices.of_silence(attempt, limits, self.state))
-        self.record_all(self._expiries.take_due(self.state, self.now))
+        self.record_all(notices.of_misses(self._expiries.take_due(self.state, self.now), self.state))
 
     def _start(self, task: Task) -> None:
         last, (command, timeout, retries) = self.state.attempts.get(task.key), task.handling
@@ -185,13 +188,14 @@ class Run:
         executor = (
             self.state.serving.executor if self.state.serving and not is_automatic and self._takes(task) else None
         )
-        retries = last.retries - 1 if last and last.status is Status.RETRIED and last.retries else retries
+        retries = min(retries, last.retries - 1) if last and last.status is Status.RETRIED and last.retries else retries
         more = {"timeout": timeout, "retries": retries, "folder": task.folder}
         data = {"entry": task.entry, "command": command, "executor": executor}
         self.record(Kind.STARTED, which | data | {name: value for name, value in more.items() if value})
         if is_automatic:
             self.record(Kind.COMPLETED, which)
-        if self.record_all(notices.of_start(task, self.state)):
+        if misses := notices.missed_at_start(task, self.state):
+            self.record_all(notices.of_misses(misses, self.state))
             self.want_plan(f"{task.key} was too late for a limit")
 
     def _takes(self, task: Task) -> bool:

@@ -33,8 +33,11 @@ def _failures(state: State, plates: list[Plate]) -> Iterator[Data]:
     for key, job in sorted(state.failures.items()):
         attempt = state.attempts[key]
         own = [plate for plate in plates if plate.attempt is attempt or plate.journey.target == key]
+        pass_through = all(plate.journey.target == key and plate.journeys[plate.place + 1 :] for plate in own)
+        can_be_skipped = attempt.entry["kind"] == work.STEP and pass_through
+        others = ", or skip the step" * can_be_skipped + ", or remove the plate" * bool(own)
         advice = {
-            work.STEP: "Put things back as the attempt found them and retry, or skip the step, or remove the plate.",
+            work.STEP: f"Put things back as the attempt found them and retry{others}.",
             work.MOVE: "Put the plate back and retry, or say where it is now, or remove it.",
             work.LOAD: "Retry when the inputs are at hand, or withdraw the job.",
         }[attempt.entry["kind"]]
@@ -45,7 +48,7 @@ def _failures(state: State, plates: list[Plate]) -> Iterator[Data]:
             "text": f"{key} failed" + (f": {attempt.message}" if attempt.message else ""),
             "detail": advice + (f" It holds {spots}." if spots else ""),
             "job": job,
-            "can_be_skipped": attempt.entry["kind"] == work.STEP,
+            "can_be_skipped": can_be_skipped,
             "plates": [{"plate": f"{job}/{plate.name}", "spots": plate.spots} for plate in own],
         }
 

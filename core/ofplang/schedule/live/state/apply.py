@@ -8,7 +8,7 @@ from typing import Any
 from immutables import Map
 
 from ofplang.schedule.live.state import progress, recovery, retirement, terms
-from ofplang.schedule.live.state.events import Event, Kind
+from ofplang.schedule.live.state.events import Change, Event, Kind
 from ofplang.schedule.live.state.run import Serving, Settings, State
 
 Effect = Callable[[State, Event], State]
@@ -23,6 +23,11 @@ def apply(state: State, event: Event) -> State:
     if effect := _EFFECTS.get(event.kind):
         state = effect(state, event)
     return terms.let_jobs_leave(state) if state.leaving else state
+
+
+def after(state: State, change: Change, now: float) -> State:
+    """The state that a change would lead to."""
+    return apply(state, Event(state.seq + 1, now, state.wall, *change))
 
 
 def _created(state: State, event: Event) -> State:
@@ -52,6 +57,7 @@ def _planned(state: State, event: Event) -> State:
         plan_basis=event.data["basis"],
         plan_slip=event.time - event.data["now"],
         awaiting_plan=frozenset(),
+        stalled=state.stalled and state.revision == state.plan_revision,
         causes_told=state.causes_told if event.data.get("is_blocked") else (),
         no_plan=(),
     )

@@ -7,18 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 
+from ofplang.schedule.documents.rounding import MOST_ROUNDING, least_miss
 from ofplang.schedule.live.state.events import Data
 from ofplang.schedule.live.state.run import State
-
-_ROUNDING = 2
-"""A longest wait is made of two spans, and rounding can lengthen each by a unit."""
-_NEARLY = 0.9
-"""The service's own delays can shorten a miss as well."""
-
-
-def least_miss(state: State) -> float:
-    """One unit, or a second if that is longer."""
-    return _NEARLY * max(1, 1 / state.tick_seconds)
 
 
 def limit_of(miss: Data) -> Hashable:
@@ -32,8 +23,8 @@ def real_misses(planned: Iterable[Data], state: State) -> list[Data]:
     told = set(map(limit_of, state.missed))
 
     def is_real(miss: Data) -> bool:
-        rounding = 0 if miss["kind"] == "deadline" else _ROUNDING
-        return limit_of(miss) in told or abs(miss["actual"] - miss["limit"]) - rounding >= least_miss(state)
+        rounding = 0 if miss["kind"] == "deadline" else MOST_ROUNDING
+        return limit_of(miss) in told or abs(miss["actual"] - miss["limit"]) - rounding >= least_miss(state.unit)
 
     return list(filter(is_real, planned))
 

@@ -46,8 +46,7 @@ class Plate(NamedTuple):
 
 def plates_of(state: State, plan: Plan, job: str | None = None) -> list[Plate]:
     """Of one job, or of all that are open. Those that have been removed are left out."""
-    removed = {(entry["job"], entry["object"]) for entry in state.terms.get("x-removed", ())}
-    jobs = {job} if job else set(state.workflows)
+    removed, jobs = state.removed, {job} if job else set(state.workflows)
     found: dict[tuple[str, str], list[Journey]] = {}
     for journey in _journeys(state, plan, jobs.intersection(state.workflows)):
         found.setdefault((journey.move["job"], journey.move["x-object"]), []).append(journey)

@@ -36,7 +36,7 @@ def started(state: State, event: Event) -> State:
 
 def next_attempt(state: State, key: work.Key, entry: work.Entry, start: float, seq: int) -> Attempt:
     last = state.attempts.get(key)
-    earlier = (*last.earlier, last.has_completed) if last else ()
+    earlier = last.outcomes if last else ()
     return Attempt(key, len(earlier) + 1, entry, None, None, start, seq, earlier=earlier)
 
 

@@ -59,7 +59,7 @@ def as_it_was_given(document: Data, state: State) -> Data:
         return document
     own = {name: value for name, value in document["jobs"][0].items() if name in ("interface", "expansion")}
     lone = own | {name: value for name, value in document.items() if name != "jobs"}
-    for section in ("x-gaps", "x-skipped", "x-removed", "activities"):
+    for section in (*terms.SECTIONS_BY_JOB, "activities"):
         if section in lone:
             lone[section] = [_jobless(entry) for entry in lone[section]]
     if isinstance(lone.get("x-deadline"), dict):
@@ -78,12 +78,16 @@ def _not_started(
     state: State, plan: Plan | None, now: int, stopped: frozenset[str], with_refills: bool
 ) -> Iterator[Entry]:
     """The plan in force may still have as history what a recovery has set aside since."""
+    unloaded = state.stopped_jobs - state.leaving
     for entry in plan.document["activities"] if plan else ():
         if not _is_written(entry, state) or not is_to_do(key := work.key_of(entry), state):
             continue
         job, status = entry.get("job"), entry.get("status")
-        if job in stopped or key in state.failures:
-            yield cancelled(entry, now)
+        if key in state.failures:
+            yield cancelled(entry, now) | {"x-cause": f"{key} has failed"}
+        elif job in stopped:
+            cause = "waits for its inputs" if job in unloaded else "has stopped"
+            yield cancelled(entry, now) | {"x-cause": f"job {job} {cause}"}
         elif status is None and (job or with_refills):
             yield entry
         elif job:

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from ofplang.schedule.live.state import stocks, work
-from ofplang.schedule.live.state.events import Data, Event
+from collections.abc import Sequence
+
+from ofplang.schedule.live.state import stocks, terms, work
+from ofplang.schedule.live.state.events import Change, Data, Event, Kind
 from ofplang.schedule.live.state.progress import next_attempt, without
 from ofplang.schedule.live.state.run import Resting, State, Status
 
@@ -21,11 +23,11 @@ def skipped(state: State, event: Event) -> State:
     if data["work"] in state.failures:
         state = _set_aside(state, data["work"], Status.SKIPPED)
     state = _noted(state, "x-skipped", data, ("node",), int(event.time))
-    return _resolved(_with_legs(state, event), data["job"], [data["work"]])
+    return _resolved(_with_legs(_with_limits_reopened(state, data), event), data["job"], [data["work"]])
 
 
 def redone(state: State, event: Event) -> State:
-    state = _set_aside(state, event.data["work"], Status.REPLACED)
+    state = _with_limits_reopened(_set_aside(state, event.data["work"], Status.REPLACED), event.data)
     return _resolved(_with_legs(state, event), event.data["job"], [])
 
 
@@ -48,19 +50,49 @@ def removed(state: State, event: Event) -> State:
     return _resolved(state._replace(spots=without(state.spots, freed)), job, event.data["settles"])
 
 
-def noted_removal(state: State, removal: Data, at: int) -> State:
-    return _noted(state, "x-removed", removal, ("object", "spots"), at)
+def noted_removal(state: State, data: Data, at: int) -> State:
+    return _noted(state, "x-removed", data, ("object", "spots"), at)
+
+
+def removal(job: str, plate: str, spots: list[str], message: str, settles: Sequence[work.Key] = ()) -> Change:
+    """`spots` are freed, and the failures that it `settles` no longer wait for a decision."""
+    return Kind.REMOVED, {"job": job, "object": plate, "spots": spots, "settles": list(settles), "message": message}
 
 
 def _set_aside(state: State, key: work.Key, status: Status) -> State:
-    """Take an attempt out of the history. A failed one gives up the spots that it was to fill."""
+    """Take an attempt out of the history. After a failure, its plates are taken to be where it found them."""
     attempt = state.attempts[key]
     state = stocks.forgetting(state, [attempt])
-    freed = work.spots_entered(attempt.entry) if attempt.status is Status.FAILED else []
-    own = [spot for spot in freed if spot in state.spots and state.spots[spot].job == attempt.entry["job"]]
-    return state._replace(
-        attempts=state.attempts.set(key, attempt._replace(status=status)), spots=without(state.spots, own)
-    )
+    if attempt.status is Status.FAILED and key in state.failures:
+        state = _as_before(state, attempt.entry)
+    return state._replace(attempts=state.attempts.set(key, attempt._replace(status=status)))
+
+
+def _as_before(state: State, failed: work.Entry) -> State:
+    """What a failed step was making has now never been, even if it was removed."""
+    if failed["kind"] != work.STEP:
+        return state._replace(spots=without(state.spots, work.spots_entered(failed)))
+    job, made = failed["job"], "/".join(map(str, failed["node"])) + "."
+    legs = [one.entry for one in state.attempts.values() if one.counts and one.entry["kind"] == work.MOVE]
+    legs = [leg for leg in legs if leg["job"] == job and leg["arc"]["to"]["node"] == failed["node"]]
+    came_to = {leg["x-object"]: leg["to_spot"] for leg in sorted(legs, key=lambda leg: leg.get("seq", 0))}
+    removals = [entry for entry in state.terms.get("x-removed", ()) if entry["job"] == job]
+    unmade = [entry for entry in removals if entry["object"].startswith(made)]
+    gone = {entry["object"]: entry["spots"] for entry in removals if entry["object"] in came_to or entry in unmade}
+    freed = set(work.spots_of(failed)).difference(*gone.values())  # those may have other plates on them by now
+    freed -= {spot for plate, spot in came_to.items() if plate not in gone}
+    left = [entry for entry in state.terms.get("x-removed", ()) if entry not in unmade]
+    return terms.with_sections(state, {"x-removed": left})._replace(spots=without(state.spots, freed))
+
+
+def _with_limits_reopened(state: State, data: Data) -> State:
+    """The limits at a step that is skipped or redone are judged anew, as are those that were still running out."""
+
+    def is_past(miss: Data) -> bool:
+        is_at_step = "node" in miss and work.step_key(miss["job"], miss["node"]) == data["work"]
+        return is_at_step or (miss["job"] == data["job"] and "is_open" in miss and miss.get("object") in data["plates"])
+
+    return state._replace(missed=tuple(miss for miss in state.missed if not is_past(miss)))
 
 
 def _with_legs(state: State, event: Event) -> State:

@@ -24,13 +24,16 @@ Archive = Callable[[str | None], Iterable[Event]]
 """Gives the log's events of those kinds, in order: for jobs of one name in any case, or for all."""
 
 
-def finished_jobs(state: State, plan: Plan) -> Iterator[str]:
+def finished_jobs(state: State, plan: Plan, now: float) -> Iterator[str]:
     """Those that the plan in force already has as history, so that their missed limits are known.
 
     An output with no bound spot may yet be moved aside for other work, which keeps its job open.
     """
     open_jobs = {task.entry.get("job") for task in plan.tasks.values()} | {entry["job"] for entry in plan.blocked}
-    open_jobs |= {*state.failures.values(), *state.awaiting_plan, *state.leaving}
+    open_jobs |= {*state.failures.values(), *state.awaiting_plan, *state.leaving, *map(work.job_of, state.running)}
+    # Levels that are stated for this tick leave out its draws, so those must stay in the history.
+    drawing = (one for one in state.attempts.values() if "consumption" in one.entry and one.start >= int(now))
+    open_jobs |= {attempt.entry["job"] for attempt in drawing}
     for entry in state.roster:
         if entry["id"] not in open_jobs:
             taken = {spot for spot, resting in state.spots.items() if resting.job == entry["id"]}

@@ -87,6 +87,11 @@ class Attempt(NamedTuple):
         return self.status in (Status.COMPLETED, Status.REPLACED)
 
     @property
+    def outcomes(self) -> tuple[bool, ...]:
+        """Whether each attempt at this work that has ended completed, from the first on."""
+        return self.earlier if self.status is Status.RUNNING else (*self.earlier, self.has_completed)
+
+    @property
     def due(self) -> float:
         return self.start + duration_of(self.entry)
 
@@ -196,6 +201,11 @@ class State(NamedTuple):
         """Those of which nothing may start: they are leaving, or their inputs have not come."""
         loads = (self.attempts[key].entry for key in (*self.failures, *self.overdue))
         return self.leaving.union(entry["job"] for entry in loads if entry["kind"] == LOAD)
+
+    @property
+    def removed(self) -> set[tuple[str, str]]:
+        """The job and name of each plate that has been taken out of an open job."""
+        return {(entry["job"], entry["object"]) for entry in self.terms.get("x-removed", ())}
 
     @property
     def no_refills(self) -> list[str]:

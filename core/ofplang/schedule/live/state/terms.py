@@ -10,7 +10,7 @@ from ofplang.schedule.live.state.events import Data, Event
 from ofplang.schedule.live.state.progress import without
 from ofplang.schedule.live.state.run import Attempt, Resting, State, Status
 
-_BY_JOB = ("x-gaps", "x-skipped", "x-removed")
+SECTIONS_BY_JOB = ("x-gaps", "x-skipped", "x-removed")
 """The sections whose entries can name a job."""
 
 
@@ -39,13 +39,13 @@ def terms_of(job: str, state: State) -> Data:
         "workflow": state.workflows[job],
         "deadline": deadlines(state).get(job),
         "folder": state.folders.get(job),
-        **{name: [entry for entry in state.terms.get(name, ()) if entry.get("job") == job] for name in _BY_JOB},
+        **{name: [entry for entry in state.terms.get(name, ()) if entry.get("job") == job] for name in SECTIONS_BY_JOB},
     }
 
 
 def with_job(state: State, asked: Data) -> State:
     job = asked["entry"]["id"]
-    sections: Data = {name: [*state.terms.get(name, ()), *asked.get(name, ())] for name in _BY_JOB}
+    sections: Data = {name: [*state.terms.get(name, ()), *asked.get(name, ())] for name in SECTIONS_BY_JOB}
     sections["x-deadline"] = deadlines(state) | ({} if asked["deadline"] is None else {job: asked["deadline"]})
     return with_sections(state, sections)._replace(
         roster=(*state.roster, asked["entry"]),
@@ -55,7 +55,9 @@ def with_job(state: State, asked: Data) -> State:
 
 
 def without_job(state: State, job: str) -> State:
-    sections: Data = {name: [one for one in state.terms.get(name, ()) if one.get("job") != job] for name in _BY_JOB}
+    sections: Data = {
+        name: [one for one in state.terms.get(name, ()) if one.get("job") != job] for name in SECTIONS_BY_JOB
+    }
     sections["x-deadline"] = {other: time for other, time in deadlines(state).items() if other != job}
     return with_sections(state, sections)._replace(
         roster=tuple(entry for entry in state.roster if entry["id"] != job),
@@ -85,15 +87,20 @@ def cleared(state: State, event: Event) -> State:
 
 
 def down(state: State, event: Event) -> State:
-    """An outage that `replaces` those that the machine is in gives them its own end."""
-    state = up(state, event) if event.data.get("replaces") else state
+    """It takes the place of an outage with no end, except in the logs of release 1.0.0."""
+    if event.data.get("ends_endless"):
+        state = _ending(state, [one for one in outages(state, event.data["machine"], event.time) if "end" not in one])
     until = {} if event.data["until"] is None else {"end": event.data["until"]}
     outage = {"machine": event.data["machine"], "start": int(event.time), **until}
     return with_sections(state, {"x-downtime": [*downtime(state), outage]})
 
 
 def up(state: State, event: Event) -> State:
-    now, ending = int(event.time), outages(state, event.data["machine"], event.time)
+    return _ending(state, outages(state, event.data["machine"], event.time))
+
+
+def _ending(state: State, ending: list[Data]) -> State:
+    now = int(state.time)
     ended = [outage | {"end": now} for outage in ending if outage.get("start", 0) < now]
     return with_sections(state, {"x-downtime": [*(entry for entry in downtime(state) if entry not in ending), *ended]})
 
@@ -134,7 +141,7 @@ def taken_spots(state: State, now: int) -> list[Data]:
 
 def spots_to_load(job: Data, state: State) -> list[str]:
     """Those of a job's inputs that have neither been taken over from another job nor been removed."""
-    removed = {entry["object"] for entry in state.terms.get("x-removed", ()) if entry["job"] == job["id"]}
+    removed = {name for owner, name in state.removed if owner == job["id"]}
     return [
         spot
         for (port, *indices), spot in work.bound_spots(job, "inputs").items()

@@ -45,7 +45,8 @@ def check_history(run: Run, findings: Findings) -> None:
         return
     _check_release(run, findings)
     for before, after in run.work.precedences:
-        if step := run.started.get(after):
+        goes_on_without = before in run.dropped and after not in run.arcs_into
+        if (step := run.started.get(after)) and not goes_on_without:
             _check_after(step, run, before, "status_time_inconsistent", findings)
     for index, arc in enumerate(run.work.arcs):
         if legs := run.legs.get(index):

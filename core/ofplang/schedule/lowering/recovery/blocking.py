@@ -46,6 +46,13 @@ class Blocker:
     def is_planned(self, target: Target) -> bool:
         return target != BOUNDARY and target not in self.run.started and not self.run.is_left_out(target)
 
+    def ends_running_limit(self, step: StepId) -> bool:
+        """Whether getting to a step ends a gap, or a longest wait, whose time has already begun."""
+        run = self.run
+        unfetched = (run.work.arcs[i].source.step for i in run.arcs_into.get(step, ()) if i not in run.legs)
+        ends_wait = any("x-max-wait" in run.started[source].entry for source in unfetched if source in run.started)
+        return ends_wait or any(before in run.started for before, _ in self._gaps_ending.get(step, ()))
+
     def block(self, first: Target, cause: str) -> None:
         """Also what follows it, and a step that would start a gap which then nothing could end."""
         stack = [first]
@@ -66,12 +73,12 @@ class Blocker:
                 for follower in self._followers.get(step, ()):
                     self.block(follower, _trouble_in_words(record))
         for index, legs in run.legs.items():
-            if _is_trouble(legs[-1]):
+            if _is_trouble(legs[-1]) and index not in run.gone:
                 self.block(run.target_of(index), _trouble_in_words(legs[-1]))
         for target, cancelled in _targets_of(given_up, run):
             if target not in run.started and target not in run.dropped:
                 run.cancelled.add(target)
-                self.block(target, f"{describe(cancelled)} is cancelled")
+                self.block(target, cancelled.entry.get("x-cause") or f"{describe(cancelled)} is cancelled")
         for index in sorted(run.gone):
             if (arc := run.work.arcs[index]).target.step != BOUNDARY:
                 self.block(arc.target.step, f"{path_text(arc.target.node)} needs {arc.object}, which is gone")

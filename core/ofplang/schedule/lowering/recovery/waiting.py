@@ -1,13 +1,14 @@
 """Where Objects wait for blocked work: after the last step at which that does no harm.
 
 An Object may wait on a step's spot if the step has no longest wait, if it keeps no other planned work from the spot,
-and if all the waiting Objects can still get to their ends once the obstacles are gone.
+and if all the waiting Objects can still get to their ends once the obstacles are gone. That last condition gives
+way to a limit that is already running.
 """
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Mode, NodePath
@@ -99,8 +100,14 @@ class WaitingSpots:
         routes = {run.work.arcs[index].source.port: self._route(blocker, index) for index in arcs}
         modes = [mode for mode in blocker.modes[step] if mode.max_wait is None]
         modes.sort(key=lambda mode: self._drawbacks(run, step, mode, routes))
-        harmless = (m for m in modes if all(self._may_wait(m.output_spots[p], route) for p, route in routes.items()))
-        mode = next(harmless, None) or _mode_in_place(run, step, modes)
+
+        def passing(test: Callable[[str, Route], bool], among: list[Mode]) -> Iterator[Mode]:
+            return (mode for mode in among if all(test(mode.output_spots[port], routes[port]) for port in routes))
+
+        possible = list(passing(self._can_wait, modes))
+        # A deadlock that a person can undo is better than a spoiled plate.
+        last_resort = possible[0] if possible and blocker.ends_running_limit(step) else None
+        mode = next(passing(self._can_go_on_later, possible), None) or _mode_in_place(run, step, modes) or last_resort
         if mode is None:
             return False
         for index, (port, route) in zip(arcs, routes.items(), strict=True):
@@ -122,14 +129,15 @@ class WaitingSpots:
             not is_its_own,
         )
 
-    def _may_wait(self, spot: str, route: Route) -> bool:
+    def _can_wait(self, spot: str, route: Route) -> bool:
         if spot in self._taken or (spot in self._reserved and spot != route.start):
             return False
         if any(self._taken >= need for need in route.planned):
             return False
         # It can let other work have the spot first only if it is in nobody's way meanwhile.
-        if all(self._planned.is_cut_off_by(place, self._taken) for place in (spot, route.start)):
-            return False
+        return not all(self._planned.is_cut_off_by(place, self._taken) for place in (spot, route.start))
+
+    def _can_go_on_later(self, spot: str, route: Route) -> bool:
         if not self._later.is_cut_off_by(spot, self._taken, route.planned + route.blocked):
             return True
         if route.meets_another or route.start is None:
