@@ -64,6 +64,14 @@ def test_a_bay_shows_the_move_in_the_waits_the_work_and_the_move_out():
     ]
 
 
+def test_blocked_work_is_not_drawn_over_the_work_on_its_bay():
+    def looks(**more):
+        other = step("Other", 40, 40, "oven.rack", status="cancelled", **more)
+        return {look for _, _, look in bars(plan(*one_plate(), other), "device", "oven")}
+
+    assert looks() - looks(x_blocked=True) == {"cancelled"}
+
+
 def test_the_lane_view_follows_each_plate():
     assert [row.title for row in rows(assay(3), "lane")] == ["plates[0]", "plates[1]", "plates[2]"]
     path = bars(assay(3), "lane", "plates[1]")

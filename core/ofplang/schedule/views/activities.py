@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ofplang.schedule.documents import as_boolean
@@ -34,6 +34,8 @@ class Activity:
     end: int
     job: str | None
     machines: tuple[str, ...]
+    blocked: bool = field(default=False, kw_only=True)
+    """It is listed as cancelled, but only waits for an obstacle to go."""
 
     @property
     def cancelled(self) -> bool:
@@ -134,6 +136,7 @@ def _step(entry: Entry) -> Step:
         inputs=inputs,
         outputs=outputs,
         max_wait=entry.get("x-max-wait") if entry["kind"] == "processing" else None,
+        blocked=bool(as_boolean(entry.get("x-blocked"))),
     )
 
 
@@ -152,6 +155,7 @@ def _move(entry: Entry) -> Move:
         destination=destination,
         arm=arm,
         plate_name=optional_text(entry, "x-object"),
+        blocked=bool(as_boolean(entry.get("x-blocked"))),
     )
 
 

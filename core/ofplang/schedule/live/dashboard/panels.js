@@ -57,11 +57,14 @@ function withdrawButton(page, job) {
 
 export function toDoRow(page, item) {
   const { work, attempt, spot, since } = item;
-  const retry = (question) => page.control("Retry", `${work}, attempt ${attempt}`, "retry", { work, attempt }, { question });
+  const retry = (question) =>
+    page.control("Retry", `${work}, attempt ${attempt}`, "retry", { work, attempt }, { question });
   const buttons = {
     confirm: () => endingButtons(page, item),
     overdue: () => [...endingButtons(page, item), logsButton(page, work, attempt)],
-    clear: () => [page.control("Cleared", `${spot}, taken at ${since}`, "clear", { spot, since }, { className: "primary" })],
+    clear: () => [
+      page.control("Cleared", `${spot}, taken at ${since}`, "clear", { spot, since }, { className: "primary" }),
+    ],
     refill_failed: () => [retry(`Can ${work} be done now?`), logsButton(page, work, attempt)],
     failed: () => [
       retry(`Is everything back as ${work} found it?`),
@@ -124,10 +127,11 @@ export function attemptRow(page, one) {
   const cells = [span("time", page.time(one.start)), lines(one.text, detail), badge(one.status)];
   const { work, attempt } = one;
   const question = `Do ${work} again? Its plates are fetched back for it. Give a reason for the record:`;
+  const options = { question, field: "message", className: "quiet" };
   const redo =
     one.kind === "processing" &&
     one.status === "completed" &&
-    page.control("Redo", `${work}, attempt ${attempt}`, "redo", { work, attempt }, { question, field: "message", className: "quiet" });
+    page.control("Redo", `${work}, attempt ${attempt}`, "redo", { work, attempt }, options);
   return row("", ...cells, redo, logsButton(page, work, attempt));
 }
 

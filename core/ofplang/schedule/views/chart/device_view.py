@@ -57,7 +57,9 @@ class _Lab:
         self._downtime: dict[str, list[Bar]] = defaultdict(list)
         self.deviceless = Row()
         timeline = bars.timeline
-        for activity in timeline.activities:
+        # Blocked work has no time of its own, and would cover the work that is on its bay.
+        activities = [activity for activity in timeline.activities if not activity.blocked]
+        for activity in activities:
             if isinstance(activity, Step) and activity.kind == "processing":
                 self._add_step(activity)
             elif isinstance(activity, Refill):
@@ -67,7 +69,7 @@ class _Lab:
         for down in timeline.downtime:
             self._downtime[down.machine] += bars.downtime(down)
         # Moves come last: they show on the bays that have a row by now, and earn no bay one.
-        for move in timeline.activities:
+        for move in activities:
             if isinstance(move, Move) and move.travels:
                 self._add_move(move)
 
