@@ -1,18 +1,21 @@
 """A limit is said to be missed when it is, and only then."""
 
+from random import Random
+
 import pytest
 
 from ofplang.schedule.views import summarize
 from tests.live import lab
 from tests.live.rehearsal import Rehearsal
 from tests.live.served import Instrument
+from tests.profiles import count
 
 STEPS = {"Stop": "dispense", "Read": "read"}
 MOVE = "job1/move-Each.0.Read-plate"
 
 
-def exact(count, gap):
-    return lab.plates(count, **{"x-gaps": [{"from": "Each/*/Stop", "to": "Each/*/Read", "min": gap, "max": gap}]})
+def exact(plates, gap):
+    return lab.plates(plates, **{"x-gaps": [{"from": "Each/*/Stop", "to": "Each/*/Read", "min": gap, "max": gap}]})
 
 
 @pytest.mark.parametrize(("unit", "speed"), [("millisecond", 1), ("second", 5000), ("minute", 500_000)])
@@ -36,18 +39,18 @@ def test_the_services_own_milliseconds_are_no_miss(create):
     instrument.close()
     record = served.verified_export()
     stop, read = (entry for entry in record["activities"] if entry["kind"] == "processing")
-    is_real = read["start"] - stop["end"] > 900  # only if the computer that runs this test has stalled for a second
+    is_real = read["start"] - stop["end"] >= 1000  # only if the computer that runs this test has stalled for a second
     assert bool(served.events("limit_missed") or summarize(record)["limits_missed"]) == is_real
 
 
 @pytest.mark.parametrize(
     ("unit", "late", "is_missed"),
     [
-        ("millisecond", 800, False),
+        ("millisecond", 999, False),
         ("millisecond", 1000, True),
-        ("second", 0.5, False),
+        ("second", 0.99, False),
         ("second", 1, True),
-        ("minute", 0.2, False),
+        ("minute", 0.99, False),
         ("minute", 1, True),
     ],
 )
@@ -70,3 +73,18 @@ def test_a_wait_whose_two_halves_round_away_is_still_missed():
         rehearsal.go(lambda: not rehearsal.state.running).run.now += 0.5
         rehearsal.command("resume")
     assert [event.data["kind"] for event in rehearsal.go().kinds("limit_missed")] == ["max_wait"]
+
+
+@pytest.mark.parametrize("seed", range(count(10)))
+def test_replans_within_a_tick_cause_no_miss(seed):
+    random, environment = Random(seed), lab.environment()
+    environment["processes"]["incubate"]["x-max-wait"] = 0
+    rehearsal = Rehearsal(exact(5, 15), environment)
+    rehearsal.command("pause")
+    rehearsal.go().run.now += random.uniform(0.9, 0.999)
+    rehearsal.command("resume")
+    while rehearsal.step():
+        if random.random() < 0.1:
+            rehearsal.run.want_plan("a test")
+    assert rehearsal.state.finished
+    assert not rehearsal.kinds("limit_missed")
