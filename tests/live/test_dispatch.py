@@ -186,6 +186,20 @@ def test_inputs_on_a_spot_that_other_work_needs_first_wait_for_a_person():
     rehearsal.verified_export()
 
 
+def test_a_step_that_takes_no_plate_waits_for_its_job_to_be_loaded():
+    workflow, environment = lab.workflow(), lab.environment()
+    workflow["processes"]["prepare"] = {"kind": "atomic", "inputs": {}, "outputs": {}}
+    workflow["processes"]["assay"]["body"]["nodes"].append({"id": "Prepare", "process": "prepare"})
+    environment["processes"]["prepare"] = {"modes": [{"duration": 5}]}
+    first = {"interface": {"inputs": {"plates": ["hotel.s0"]}, "outputs": {"plates": ["hotel.s1"]}}}
+    document = lab.document(jobs=[{"id": "a", **first}, {"id": "b", "release": 15, **lab.interface(0)}])
+    rehearsal = Rehearsal(document, environment | PATIENT, workflow)
+    rehearsal.stretch["a/move-Each.0.Add-plate"] = 20
+    assert rehearsal.go().state.finished
+    assert starts(rehearsal)["b/Each.0.Prepare"] >= starts(rehearsal)["b/load-inputs"] >= 200
+    assert not rehearsal.kinds("no_plan")
+
+
 def test_a_job_cannot_arrive_on_a_spot_that_is_taken():
     rehearsal = Rehearsal()
     assert not rehearsal.ask_for_plan(Submit("late", lab.workflow(), lab.interface(2), None))()

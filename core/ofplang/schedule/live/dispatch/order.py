@@ -26,7 +26,7 @@ def as_plan(document: Data, links: list[Link], state: State, handling_of: Callab
     journeys = _journeys(everything)
     links = [link for link in links if link.before in everything]
     waits: dict[Key, dict[Key, int]] = {key: {} for key in entries}
-    for before, after, least, _ in (*_handovers(journeys, everything), *links):
+    for before, after, least, _ in (*_handovers(journeys, everything), *_after_loading(entries), *links):
         if after in entries and (before in entries or least):
             waits[after][before] = max(least, waits[after].get(before, 0))
     sequence = in_sequence(entries, waits, set(state.spots))
@@ -100,6 +100,13 @@ def _handovers(journeys: list[list[Key]], entries: dict[Key, Entry]) -> Iterator
     for legs in journeys:
         giver, taker = _ends(entries[legs[0]])
         yield from (Link(*pair) for pair in pairwise([giver, *legs, taker] if taker else [giver, *legs]))
+
+
+def _after_loading(entries: dict[Key, Entry]) -> Iterator[Link]:
+    """Even a step that takes no plate waits, as a job's release moves back until it is loaded."""
+    for key, entry in entries.items():
+        if entry["kind"] == work.STEP and "status" not in entry and not entry.get("input_spots"):
+            yield Link(work.load_key(entry["job"]), key)
 
 
 def _turns(sequence: Iterable[Key], entries: dict[Key, Entry]) -> Iterator[tuple[Key, Key]]:
