@@ -111,3 +111,22 @@ def test_a_deadline_that_passes_while_the_run_is_paused_is_told_of():
     assert [(event.data["kind"], int(event.time)) for event in rehearsal.go().kinds("limit_missed")] == [
         ("deadline", 1000)
     ]
+
+
+def test_nobody_is_asked_to_clear_a_spot_while_a_plate_of_a_job_is_on_it():
+    document = lab.plates(1, occupied=[{"spot": "reader1.stage", "since": 2000}])
+    rehearsal = Rehearsal(document, ONE_READER).go_until_running(READ)
+    assert rehearsal.status()["to_do"] == []
+    assert not rehearsal.command("clear", spot="reader1.stage").ok
+    assert rehearsal.go().command("clear", spot="reader1.stage").ok
+
+
+def test_two_plates_that_need_each_others_spot_go_on_once_one_is_moved():
+    rehearsal = Rehearsal(lab.plates(2), ONE_READER)
+    rehearsal.failing.add("job1/Each.1.Add")
+    rehearsal.go_until_running("job1/Each.0.Wash").command("down", machine="arm")
+    assert rehearsal.go().propose(Skip("job1/Each.1.Add")) and rehearsal.propose(Skip("job1/Each.1.Incubate"))
+    rehearsal.command("up", machine="arm")
+    assert "objects_deadlocked" in rehearsal.go().status()["to_do"][0]["text"]
+    assert rehearsal.command("move", plate="job1/plates[1]", spot="hotel.s5").ok
+    assert rehearsal.go().state.finished

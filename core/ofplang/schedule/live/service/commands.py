@@ -118,6 +118,8 @@ def clear(run: Run, spot: str, since: int | None = None) -> list[Change]:
     held = next((entry for entry in terms.occupied(state) if entry["spot"] == spot), None)
     if held and since not in (None, held["since"]):
         raise UsageError(f"something else has been left on {spot} since that was meant")
+    if held and (resting := state.spots.get(spot)):
+        raise UsageError(f"{spot} holds something of job {resting.job} too: `move` or `remove` that plate first")
     if held:
         return [(Kind.CLEARED, {"spot": spot})]
     if since is not None:

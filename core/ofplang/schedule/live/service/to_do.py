@@ -83,9 +83,11 @@ def _consequences(state: State, plan: Plan) -> Iterator[Data]:
 
 
 def _spots_to_clear(state: State) -> Iterator[Data]:
+    """A job's plate can be on one, before it is due to be occupied or because the plate is late."""
     for held in terms.occupied(state):
-        text, detail = f"Take away what is on {held['spot']}", "No work uses it until then."
-        yield {"kind": "clear", "text": text, "detail": detail, "spot": held["spot"], "since": held["since"]}
+        if held["spot"] not in state.spots:
+            text, detail = f"Take away what is on {held['spot']}", "No work uses it until then."
+            yield {"kind": "clear", "text": text, "detail": detail, "spot": held["spot"], "since": held["since"]}
 
 
 def _chores(state: State, running: list[Attempt], coming: list[Task]) -> Iterator[Data]:
