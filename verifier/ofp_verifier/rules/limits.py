@@ -33,8 +33,9 @@ def check_limits(case: Case) -> Iterator[Violation]:
     for job in case.live:
         pairs = list(pairs_under(job, stated[None] + (stated[job.id] if job.id else [])))
         if case.keep_going:
-            yield from _gaps_left_open(job, pairs)
-            yield from _risks_untold(case, job, pairs)
+            dropped = {step.position for number in job.dropped if (step := job.steps[number])}
+            yield from _gaps_left_open(pairs, dropped)
+            yield from _risks_untold(case, job, pairs, dropped)
         gaps = [
             (gap, before, after) for gap, before, after in pairs if "cancelled" not in (before.status, after.status)
         ]
@@ -98,9 +99,8 @@ def _short_gaps(pairs: list[Pair]) -> Iterator[Violation]:
             yield broken("gap", f"{after} must start at least {least} after {before}", after, before)
 
 
-def _gaps_left_open(job: Job, pairs: list[Pair]) -> Iterator[Violation]:
+def _gaps_left_open(pairs: list[Pair], dropped: set[int]) -> Iterator[Violation]:
     """No step is planned at the end of a gap that has no start, nor at the start of one that then has no end."""
-    dropped = {step.position for number in job.dropped if (step := job.steps[number])}
     ends: dict[tuple[int, int], list[tuple[Step, Step]]] = defaultdict(list)
     for gap, before, after in pairs:
         if after.status == "pending" and leads_nowhere(before) and before.position not in dropped:
@@ -113,9 +113,8 @@ def _gaps_left_open(job: Job, pairs: list[Pair]) -> Iterator[Violation]:
             yield broken("waiting", f"{before} starts a gap with a `max`, but {after} is not planned", before, after)
 
 
-def _risks_untold(case: Case, job: Job, pairs: list[Pair]) -> Iterator[Violation]:
+def _risks_untold(case: Case, job: Job, pairs: list[Pair], dropped: set[int]) -> Iterator[Violation]:
     """A limit that history has started, and that only cancelled work could keep, is listed as at risk or missed."""
-    dropped = {step.position for number in job.dropped if (step := job.steps[number])}
     running = [
         ("gap", after)
         for gap, before, after in pairs

@@ -79,12 +79,10 @@ def read_gaps(document: Entry) -> list[Gap]:
 def find_misses(meta: Entry, stays: list[Stay], jobs: list[Job], unit: str | None) -> list[Miss]:
     """Those that the planner recorded and, since a status records none, those plain to see in the times."""
     rounding = MOST_ROUNDING + least_miss(unit or "")
-    excused = {miss[:5] for miss in _recorded(meta, "within_rounding") if miss.actual - miss.limit < rounding}
-    misses = {
-        miss[:5]: miss
-        for miss in (*_seen(stays, jobs), *_recorded(meta, "within_rounding"), *_recorded(meta, "limits_missed"))
-    }
-    misses = {limit: miss for limit, miss in misses.items() if limit not in excused}
+    said_to_be_rounding = list(_recorded(meta, "within_rounding"))
+    excused = {miss[:5] for miss in said_to_be_rounding if miss.actual - miss.limit < rounding}
+    found = (*_seen(stays, jobs), *said_to_be_rounding, *_recorded(meta, "limits_missed"))
+    misses = {miss[:5]: miss for miss in found if miss[:5] not in excused}
     return sorted(misses.values(), key=lambda miss: miss.limit - miss.actual)
 
 

@@ -50,11 +50,10 @@ def event_line(event: Event, unit: str) -> str:
     return f"at {Clock.of(unit).text(int(event.time))}: {sentence(event)}{sender}"
 
 
-def _time_shown(folder: Folder, state: State) -> float:
+def _time_shown(folder: Folder, state: State, is_served: bool) -> float:
     """Nobody asks how long ago a run finished."""
     from ofplang.schedule.live.store.clock_mark import time_now
 
-    is_served = folder.is_served()
     return state.time if state.finished and not is_served else time_now(folder, state, is_served=is_served)
 
 
@@ -66,7 +65,8 @@ def _status_data(path: str | Path) -> dict[str, Any]:
     folder = Folder.of_run(path)
     with reading(folder) as log:
         state, plan = log.replay()
-    return {"run": str(path), **status_of(state, plan, _time_shown(folder, state), is_served=folder.is_served())}
+    is_served = folder.is_served()
+    return {"run": str(path), **status_of(state, plan, _time_shown(folder, state, is_served), is_served=is_served)}
 
 
 def _status(arguments: Namespace) -> int:
@@ -161,7 +161,8 @@ def _export(arguments: Namespace) -> int:
     with reading(folder) as log:
         state, plan = log.replay()
         archive = partial(log.archive, upto=state.seq)
-        found = export(state, plan, int(_time_shown(folder, state)), archive, arguments.job, as_is=arguments.as_is)
+        now = int(_time_shown(folder, state, folder.is_served()))
+        found = export(state, plan, now, archive, arguments.job, as_is=arguments.as_is)
     if found is None:
         raise UsageError(f"the run has had no job {shown(arguments.job)}; `run events` names them all")
     document, reasons = found

@@ -71,8 +71,7 @@ class Expiries:
     def _still_runs(self, expiry: _Expiry, state: State) -> bool:
         """A job that awaits a plan gets its limits from that one."""
         job = expiry.limit["job"]
-        is_as_planned = job in state.workflows and job not in state.leaving and job not in state.awaiting_plan
-        return is_as_planned and expiry.is_open(state)
+        return state.goes_on(job) and job not in state.awaiting_plan and expiry.is_open(state)
 
 
 def _has_not_started(key: Key) -> Callable[[State], bool]:

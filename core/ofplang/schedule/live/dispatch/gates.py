@@ -54,7 +54,7 @@ def _job_goes_on(entry: Entry, state: State, now: float) -> Iterator[Obstacle]:
             yield Obstacle(work.NO_JOB, "no job needs it")
         elif entry["device"] in state.no_refills:
             yield Obstacle(work.NO_JOB, f"the refills of {entry['device']} keep failing")
-    elif job in state.leaving or job not in state.workflows:
+    elif not state.goes_on(job):
         yield Obstacle(job, f"job {job} has been withdrawn")
     elif job in state.awaiting_plan:
         yield Obstacle(job, f"job {job} waits for a new plan")

@@ -85,8 +85,9 @@ def _inputs(case: Case, plan: Data, settings: Settings, is_lone: bool) -> Data:
     asked = case.document.plain.get("objective") if case.document else None
     objective = {"objective": {"kind": asked["kind"]}} if asked else {}
     first_spelling = {job["id"].lower(): job["id"] for job in reversed(plan["jobs"])}
+    respelt = [job["id"] for job in plan["jobs"] if job["id"] != first_spelling[job["id"].lower()]]
     return {
-        "folders": {job["id"]: marked(job["id"]) for job in plan["jobs"] if job["id"] not in first_spelling.values()},
+        "folders": {job: marked(job) for job in respelt},
         "settings": settings._asdict(),
         "environment": case.environment.source.data,
         "workflows": [workflow.plain for workflow in places if workflow],

@@ -99,7 +99,7 @@ def _find_step(key: Key, state: State, verb: str) -> tuple[Work, StepId]:
     job, _, name = key.partition("/")
     if "-" in name and job in (*state.workflows, work.NO_JOB):
         raise UsageError(f"only a step can be {verb}, not a move, a refill or a loading; `move` says where a plate is")
-    if job not in state.workflows or job in state.leaving:
+    if not state.goes_on(job):
         raise UsageError(f"the run has no open job {shown(job)}")
     case = case_of(state, status_document(state, None, int(state.time)))
     whole = next(given.work for given in case.jobs if given.id == job)

@@ -69,10 +69,8 @@ def down(run: Run, machine: str, until: int | None = None, duration: int | None 
     until = until if duration is None else int(now) + duration
     if until is not None and not now < until <= MAX_TIME:
         raise UsageError(f"the outage must end after now, which is {int(now)}, and by {MAX_TIME}; not at {until}")
-    at, longest = (
-        Clock.of(state.unit).text,
-        max((one.get("end", 0) for one in terms.outages(state, machine, now)), default=0),
-    )
+    at = Clock.of(state.unit).text
+    longest = max((one.get("end", 0) for one in terms.outages(state, machine, now)), default=0)
     note = "" if until is None else f"until {at(until)}"
     if until is not None and longest > until:
         note += f", but another outage lasts until {at(longest)} unless `up` ends it"

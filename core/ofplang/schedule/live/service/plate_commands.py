@@ -38,7 +38,7 @@ def remove(run: Run, plate: str, message: str = "", origin: str | None = None) -
 def move(run: Run, plate: str, spot: str, message: str = "", origin: str | None = None) -> list[Change]:
     state = run.state
     plates = plates_of(state, run.plan, work.job_of(plate))
-    if any(_key(one) == plate and one.spots == [spot] and one.attempt is None for one in plates):
+    if any(one.key == plate and one.spots == [spot] and one.attempt is None for one in plates):
         raise AlreadyDone("move", f"{plate} is on {spot} already")
     found = _at_rest(plate, plates, state, origin)
     _check_can_move(found, plates, state, run.now)
@@ -69,10 +69,6 @@ def collection(run: Run, spot: str) -> Change:
     )
 
 
-def _key(plate: Plate) -> str:
-    return f"{plate.job}/{plate.name}"
-
-
 def _failure_of(plate: Plate, state: State) -> work.Key | None:
     """A failed step still waits for a decision after its plate has been moved off it."""
     key = plate.attempt.key if plate.attempt else plate.journey.target
@@ -81,7 +77,7 @@ def _failure_of(plate: Plate, state: State) -> work.Key | None:
 
 def _at_rest(key: str, plates: list[Plate], state: State, origin: str | None) -> Plate:
     """No other name is suggested for one that is unknown, as it would be another plate's."""
-    plate = next((plate for plate in plates if _key(plate) == key), None)
+    plate = next((plate for plate in plates if plate.key == key), None)
     if plate is None or plate.job in state.leaving:
         raise UsageError(f"no open job has a plate {shown(key)}; name it as JOB/PLATE, as `run status` does")
     if plate.attempt and plate.attempt.status is Status.RUNNING:

@@ -10,7 +10,7 @@ from ofplang.schedule.live.dispatch.alarms import Alarms, end_of_rest, overdue_a
 from ofplang.schedule.live.dispatch.dispatcher import Caution, Dispatcher
 from ofplang.schedule.live.dispatch.expiries import Expiries
 from ofplang.schedule.live.dispatch.overtaking import overtaken
-from ofplang.schedule.live.executors.contract import Executor, Forecaster
+from ofplang.schedule.live.executors.contract import Executor, Forecast, Forecaster
 from ofplang.schedule.live.replanning.answers import Answer, announcement
 from ofplang.schedule.live.service import notices
 from ofplang.schedule.live.service.endings import ending
@@ -163,17 +163,21 @@ class Run:
         self._timeouts = Alarms(overdue_at, self.state)
         self._expiries = Expiries(plan, self.state)
 
-    def _end_of(self, attempt: Attempt, state: State) -> float:
+    def _forecast(self, attempt: Attempt) -> Forecast | None:
+        """None unless a simulator has the attempt, and has yet to report on it."""
         if self._forecaster and attempt.executor and attempt.reported is None:
-            stretch, _ = self._forecaster.forecast(attempt.key, attempt.number, attempt.entry)
-            return attempt.start + work.duration_of(attempt.entry) * stretch
+            return self._forecaster.forecast(attempt.key, attempt.number, attempt.entry)
+        return None
+
+    def _end_of(self, attempt: Attempt, state: State) -> float:
+        if forecast := self._forecast(attempt):
+            return attempt.start + work.duration_of(attempt.entry) * forecast.stretch
         return end_of_rest(attempt, state)
 
     def _heed_the_clock(self) -> None:
         while attempt := self._ends.take_due(self.state, self.now):
-            if self._forecaster and attempt.executor and attempt.reported is None:
-                _, report = self._forecaster.forecast(attempt.key, attempt.number, attempt.entry)
-                self.record_all(ending(attempt, report, self.state, self.now), f"{attempt.executor} executor")
+            if forecast := self._forecast(attempt):
+                self.record_all(ending(attempt, forecast.report, self.state, self.now), f"{attempt.executor} executor")
             else:
                 self.record(Kind.COMPLETED, {"work": attempt.key, "attempt": attempt.number, "at": attempt.due})
         while attempt := self._timeouts.take_due(self.state, self.now):

@@ -23,7 +23,7 @@ _OF_A_JOB = ("id", "state", "steps", "done", "end")
 
 
 def status_of(state: State, plan: Plan, now: float, *, is_served: bool) -> Data:
-    going: set[str | None] = {job for job in state.workflows if job not in state.leaving}
+    going: set[str | None] = set(filter(state.goes_on, state.workflows))
     if going:
         going.add(None)  # and with them the refills, which have no job
     waiting = [task for key, task in plan.tasks.items() if is_to_do(key, state)]
@@ -127,7 +127,7 @@ def _plate(plate: Plate) -> Data:
     target = plate.journey.target
     is_in_step = plate.attempt is not None and plate.attempt.key == target and plate.attempt.status is Status.RUNNING
     return {
-        "plate": f"{plate.job}/{plate.name}",
+        "plate": plate.key,
         "spots": plate.spots,
         "state": str(plate.attempt.status) if plate.attempt else "delivered" if plate.is_delivered else "waiting",
         "next": None if is_in_step else target,

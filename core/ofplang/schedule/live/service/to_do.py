@@ -49,7 +49,7 @@ def _failures(state: State, plates: list[Plate]) -> Iterator[Data]:
             "detail": advice + (f" It holds {spots}." if spots else ""),
             "job": job,
             "can_be_skipped": can_be_skipped,
-            "plates": [{"plate": f"{job}/{plate.name}", "spots": plate.spots} for plate in own],
+            "plates": [{"plate": plate.key, "spots": plate.spots} for plate in own],
         }
 
 
@@ -73,12 +73,11 @@ def _failed_refills(state: State) -> Iterator[Data]:
 
 
 def _consequences(state: State, plan: Plan) -> Iterator[Data]:
-    going = set(state.workflows) - state.leaving
     missed = {limit_of(miss) for miss in state.missed if miss.get("measured")}
     for risk in sorted(plan.risks, key=itemgetter("runs_out")):
-        if risk["job"] in going and limit_of(risk) not in missed:
+        if state.goes_on(risk["job"]) and limit_of(risk) not in missed:
             yield {"kind": "at_risk", "text": risk_in_words(risk, state.unit), "runs_out": risk["runs_out"]}
-    for group in blocked_by_cause(entry for entry in plan.blocked if entry["job"] in going).values():
+    for group in blocked_by_cause(entry for entry in plan.blocked if state.goes_on(entry["job"])).values():
         yield {"kind": "blocked", "text": blocked_in_words(group)}
 
 

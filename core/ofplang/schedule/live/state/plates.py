@@ -37,6 +37,11 @@ class Plate(NamedTuple):
     is_delivered: bool = False
 
     @property
+    def key(self) -> str:
+        """Its name in commands."""
+        return f"{self.job}/{self.name}"
+
+    @property
     def journey(self) -> Journey:
         return self.journeys[self.place]
 

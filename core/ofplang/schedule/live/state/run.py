@@ -196,6 +196,10 @@ class State(NamedTuple):
     def jobs(self) -> list[str]:
         return [job["id"] for job in self.roster]
 
+    def goes_on(self, job: str | None) -> bool:
+        """Whether a job is open, and has not been withdrawn."""
+        return job in self.workflows and job not in self.leaving
+
     @property
     def stopped_jobs(self) -> frozenset[str]:
         """Those of which nothing may start: they are leaving, or their inputs have not come."""
