@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 from ofplang.schedule.documents import limits, read_document, read_environment
-from ofplang.schedule.documents.schema import EXTENSION_HOMES
+from ofplang.schedule.documents.extensions import EXTENSIONS
 from tests.documents.samples import saved
 
 PAGE = (Path(__file__).parents[2] / "docs" / "formats.md").read_text()
@@ -19,8 +19,13 @@ def test_the_examples_mean_what_the_page_says(tmp_path):
     assert lab.warnings == document.warnings == ()
 
 
-def test_every_extension_key_and_limit_is_stated():
-    assert all(f"\n| `{key}` |" in PAGE for key in EXTENSION_HOMES)
+def test_the_table_of_extension_keys_is_what_they_declare():
+    table = PAGE.partition("| Key | Where | Meaning |\n|---|---|---|\n")[2].partition("\n\n")[0]
+    declared = [f"| `{one.key}` | {one.where.capitalize()} | {one.meaning} |" for one in EXTENSIONS]
+    assert table.splitlines() == declared
+
+
+def test_every_limit_is_stated():
     for name, most in vars(limits).items():
         if name.startswith("MAX_"):
             spellings = f"{most:,} ", f"{most // 10**6} MB", f"10^{len(str(most)) - 1} "

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ofplang.schedule.documents.extensions import Home, Scope, extension_checks
 from ofplang.schedule.documents.limits import MAX_PLANNED_TIME, MAX_TIME
 from ofplang.schedule.documents.node_paths import gate_path, is_endpoint, node_path
 from ofplang.schedule.documents.schema import (
@@ -21,17 +22,15 @@ from ofplang.schedule.documents.schema import (
     unique,
     wrong_type,
 )
-from ofplang.schedule.documents.spelling import shown
-from ofplang.schedule.documents.values import boolean, defined, identifier, one_of, qualified, text, time, whole
+from ofplang.schedule.documents.values import boolean, identifier, one_of, qualified, text, time, whole
 
 _ENDPOINT = "{node: [...], port: NAME}, perhaps with index: [...]"
 _spot = qualified("spot")
 _status = one_of("unknown_status", "pending", "running", "completed", "failed", "cancelled")
 
 
-def activities(unit: str, roster: set[str] | None) -> Check:
-    """`roster` holds the ids of the document's jobs, if it lists any."""
-    kinds = _kinds(unit, roster)
+def activities(scope: Scope) -> Check:
+    kinds = _kinds(scope)
     known_kind = one_of("unknown_activity_kind", *kinds)
 
     def activity(value: Any) -> Sequence[Fault]:
@@ -46,40 +45,43 @@ def activities(unit: str, roster: set[str] | None) -> Check:
     return list_of(activity, unique("duplicate_activity_id", "the activity", "id"))
 
 
-def _kinds(unit: str, roster: set[str] | None) -> dict[str, Check]:
-    moment = time(unit, most=MAX_PLANNED_TIME)
+def _kinds(scope: Scope) -> dict[str, Check]:
+    moment = time(scope.unit, most=MAX_PLANNED_TIME)
     common = {"kind": text, "start": moment, "end": moment}
-    span = _span(time(unit))
-    job = no_roster if roster is None else defined("job", roster)
-    owned = {} if roster is None else {"job": job}
+    span = _span(time(scope.unit))
+    job = scope.job
 
     def of_a_job(required: dict[str, Check], optional: dict[str, Check], *rules: Rule) -> Check:
-        return record(common | owned | required, {"status": _status, "job": job, **optional}, span, *rules)
+        return record(common | scope.job_if_named | required, {"status": _status, "job": job, **optional}, span, *rules)
 
     def stray_job(refill: dict[str, Any]) -> Sequence[Fault]:
         return under(("job",), job(refill["job"])) if "job" in refill else SOUND
 
-    held_up = {"x-blocked": boolean, "x-cause": text, "x-overdue": boolean}
     echo = {
         "devices": list_of(identifier),
         "device_access": boolean,
         "input_spots": map_of(text, _spot),
         "output_spots": map_of(text, _spot),
         "consumption": map_of(qualified("resource"), whole(1)),
-        "x-max-wait": time(unit),
     }
     amounts = map_of(identifier, whole(1), empty=Fault("empty_amounts", "a refill must add something"))
     refill = {"id": identifier, "device": identifier, "replenisher": identifier, "amounts": amounts}
     arm = one_of("unknown_arm", "then", "else", "continue", "exit")
     return {
-        "processing": of_a_job({"process": text, "mode": text, "node": node_path}, echo | held_up),
+        "processing": of_a_job(
+            {"process": text, "mode": text, "node": node_path}, echo | extension_checks(Home.STEP, scope)
+        ),
         "transport": of_a_job(
             {"from_spot": _spot, "to_spot": _spot, "arc": _arc},
-            {"transporter": or_null(text), "seq": whole(), "x-object": text, "x-by-hand": boolean, **held_up},
+            {"transporter": or_null(text), "seq": whole(), **extension_checks(Home.TRANSPORT, scope)},
             _has_transporter,
         ),
-        "relay": of_a_job({"arc": _arc, "seq": whole(), "spot": _spot}, {"x-object": text}, _takes_no_time),
-        "replenishment": record(common | refill, {"status": _status, "x-overdue": boolean}, span, stray_job),
+        "relay": of_a_job(
+            {"arc": _arc, "seq": whole(), "spot": _spot}, extension_checks(Home.RELAY, scope), _takes_no_time
+        ),
+        "replenishment": record(
+            common | refill, {"status": _status, **extension_checks(Home.REFILL, scope)}, span, stray_job
+        ),
         "decision": of_a_job(
             {"node": node_path, "assumed": boolean, "condition": _condition},
             {"arm": arm, "iteration": whole(), "length": whole()},
@@ -127,7 +129,3 @@ def _takes_no_time(relay: dict[str, Any]) -> Iterator[Fault]:
     start, end = relay.get("start"), relay.get("end")
     if type(start) is int and type(end) is int and start != end:
         yield Fault("relay_nonzero_duration", f"a relay takes no time, so it must end at {start}", ("end",))
-
-
-def no_roster(job: Any) -> Sequence[Fault]:
-    return text(job) or [Fault("unknown_job", f"there is no job {shown(job)}: the document has no 'jobs'")]

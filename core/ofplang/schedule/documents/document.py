@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple
 
 from ofplang.schedule.diagnostics import Diagnostic
+from ofplang.schedule.documents.extensions import BOOLEAN_KEYS
 from ofplang.schedule.documents.node_paths import pattern_steps
 from ofplang.schedule.documents.source import Path, Source
 from ofplang.schedule.documents.values import as_boolean
@@ -208,7 +209,7 @@ class Document(NamedTuple):
 
 
 Entry = dict[str, Any]
-_BOOLEANS = ("device_access", "x-keep-going", "x-blocked", "x-overdue", "x-by-hand")
+_BOOLEANS = ("device_access", *BOOLEAN_KEYS)
 
 
 def build_document(source: Source, warnings: tuple[Diagnostic, ...]) -> Document:

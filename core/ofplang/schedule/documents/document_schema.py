@@ -5,20 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ofplang.schedule.documents.activity_schema import activities, no_roster
+from ofplang.schedule.documents.activity_schema import activities
+from ofplang.schedule.documents.extensions import Home, Scope, extension_checks, removals_need_keep_going
 from ofplang.schedule.documents.limits import MAX_PLANNED_TIME
-from ofplang.schedule.documents.node_paths import element_index, node_path, node_path_or_boundary, step_pattern
+from ofplang.schedule.documents.node_paths import element_index, node_path, node_path_or_boundary
 from ofplang.schedule.documents.schema import (
     SOUND,
     Check,
     Fault,
     anything,
     as_mapping,
-    either,
     entries,
     list_of,
     map_of,
-    missing,
     record,
     under,
     unique,
@@ -26,9 +25,7 @@ from ofplang.schedule.documents.schema import (
 )
 from ofplang.schedule.documents.spelling import shown
 from ofplang.schedule.documents.values import (
-    as_boolean,
     boolean,
-    defined,
     identifier,
     one_of,
     qualified,
@@ -49,8 +46,7 @@ def check_document(data: Any, unit: str) -> Sequence[Fault]:
     roster = None
     if "jobs" in as_mapping(data):
         roster = {job["id"] for _, job in entries(data["jobs"]) if type(job.get("id")) is str}
-    owner = {} if roster is None else {"job": defined("job", roster)}
-    note = {"at": moment, "reason": text, "job": owner.get("job", no_roster)}
+    scope = Scope(unit, roster)
     sections = {
         "time": time_section,
         "now": moment,
@@ -60,42 +56,21 @@ def check_document(data: Any, unit: str) -> Sequence[Fault]:
         "expansion": _EXPANSION,
         "inventories": record({"levels": map_of(identifier, map_of(identifier, whole()))}, {"at": moment}),
         "occupied": list_of(
-            record({"spot": _spot, "since": moment}, {"x-until": moment}),
+            record({"spot": _spot, "since": moment}, extension_checks(Home.OCCUPIED, scope)),
             unique("occupied_duplicate_spot", "the spot", "spot"),
         ),
-        "jobs": list_of(_job(unit), unique("duplicate_job_id", "the job", "id")),
-        "activities": activities(unit, roster),
+        "jobs": list_of(_job(scope), unique("duplicate_job_id", "the job", "id")),
+        "activities": activities(scope),
         "meta": anything,
-        "x-gaps": list_of(_gap(unit)),
-        "x-downtime": list_of(_downtime(unit)),
-        "x-deadline": either(dict, map_of(identifier, moment), moment),
-        "x-keep-going": boolean,
-        "x-skipped": list_of(record(owner | {"node": node_path}, note)),
-        "x-removed": list_of(record(owner | {"object": text}, note | {"spots": list_of(_spot)})),
-        "x-no-refills": list_of(identifier),
-        "x-past-jobs": list_of(_past_job(unit)),
+        **extension_checks(Home.DOCUMENT, scope),
     }
-    return record({}, sections, _has_activities, _keeps_going)(data)
+    return record({}, sections, _has_activities, removals_need_keep_going)(data)
 
 
 def _has_activities(document: dict[str, Any]) -> Iterator[Fault]:
     if "activities" not in document:
         message = "'activities' is required; write `activities: []` if nothing has happened yet"
         yield Fault("missing_activities", message, ("activities",), at_key=True)
-
-
-def _keeps_going(document: dict[str, Any]) -> Iterator[Fault]:
-    if document.get("x-removed") and not as_boolean(document.get("x-keep-going")):
-        yield missing("x-keep-going", " with 'x-removed'; write `x-keep-going: true`")
-
-
-def _past_job(unit: str) -> Check:
-    def check(job: Any) -> Sequence[Fault]:
-        own = {name for name in [as_mapping(job).get("id")] if type(name) is str}
-        state = one_of("unknown_status", "finished", "withdrawn")
-        return record({"id": identifier, "state": state, "activities": activities(unit, own)})(job)
-
-    return check
 
 
 def _binding(value: Any) -> Sequence[Fault]:
@@ -124,16 +99,16 @@ _EXPANSION = record(
 )
 
 
-def _job(unit: str) -> Check:
+def _job(scope: Scope) -> Check:
     return record(
         {"id": identifier},
         {
-            "release": time(unit),
-            "bound": time(unit, most=MAX_PLANNED_TIME),
+            "release": time(scope.unit),
+            "bound": time(scope.unit, most=MAX_PLANNED_TIME),
             "fingerprint": text,
             "interface": _INTERFACE,
             "expansion": _EXPANSION,
-            "x-taken-over": list_of(_spot),
+            **extension_checks(Home.JOB, scope),
         },
     )
 
@@ -157,35 +132,3 @@ def _objective_value(objective: dict[str, Any]) -> Sequence[Fault]:
     if type(value) is not list or len(value) != len(kind):
         return under(("value",), wrong_type(f"a list of {len(kind)} numbers, one for each stage", value))
     return under(("value",), list_of(number)(value))
-
-
-def _gap(unit: str) -> Check:
-    return record(
-        {"from": step_pattern, "to": step_pattern},
-        {"min": time(unit), "max": time(unit), "job": identifier},
-        _gap_has_room,
-    )
-
-
-def _gap_has_room(gap: dict[str, Any]) -> Iterator[Fault]:
-    least, most = gap.get("min"), gap.get("max")
-    if type(least) is int and type(most) is int and least > most >= 0:
-        yield Fault("max_below_min", f"{most} is less than min, which is {least}", ("max",))
-
-
-def _downtime(unit: str) -> Check:
-    return record({"machine": identifier}, {"start": time(unit), "end": time(unit), "every": time(unit, 1)}, _down_span)
-
-
-def _down_span(downtime: dict[str, Any]) -> Iterator[Fault]:
-    start, end, every = downtime.get("start", 0), downtime.get("end"), downtime.get("every")
-    if "every" in downtime and "end" not in downtime:
-        yield missing("end", " with 'every'")
-    if type(start) is not int or type(end) is not int:
-        return
-    if end <= start:
-        advice = "; for a span over midnight, add a day to its end" if every else ""
-        yield Fault("end_before_start", f"must be later than start, which is {start}{advice}", ("end",))
-    elif type(every) is int and 0 < every < end - start:
-        message = f"it would repeat after {every}, before its {end - start} are over; leave out 'end' for no end"
-        yield Fault("downtime_overlaps_itself", message, ("every",))

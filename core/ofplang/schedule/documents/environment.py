@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ofplang.schedule.diagnostics import Diagnostic
-from ofplang.schedule.documents.environment_schema import Names
+from ofplang.schedule.documents.names import Names
 from ofplang.schedule.documents.source import Path, Source
 from ofplang.schedule.documents.values import as_boolean
 

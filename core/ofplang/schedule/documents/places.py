@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from math import inf
 from typing import Any, NamedTuple
@@ -18,8 +18,6 @@ Path = tuple[str | int, ...]
 
 Position = tuple[int, int]
 """A line and a column, from 1."""
-
-_OUR_SECTIONS = ("x-routes", "x-gaps", "x-downtime", "x-deadline")
 
 
 class Place(NamedTuple):
@@ -52,10 +50,10 @@ class Places:
             key, place = found
         return (key if at_key and key else place)[:2]
 
-    def repeated_keys(self) -> Iterator[tuple[Path, Position]]:
-        """Each key that its mapping repeats, at its last entry. Other tools' `x-` payloads are their own affair."""
+    def repeated_keys(self, ours: Collection[str]) -> Iterator[tuple[Path, Position]]:
+        """Each key that its mapping repeats, at its last entry. Of the `x-` keys, only `ours` are looked into."""
         self._root, self._reached = _scan(self._content, (), inf)
-        return _repeated(self._root, (), set()) if self._root else iter(())
+        return _repeated(self._root, (), ours, set()) if self._root else iter(())
 
     def _covering(self, sections: Path) -> Place | None:
         """Stopping after the section that is needed usually spares the long list of activities.
@@ -126,18 +124,18 @@ def _inside(place: Place, step: str | int, tried: set[int]) -> tuple[Place | Non
     return next(filter(None, (_inside(mapping, step, tried) for mapping in mappings)), None)
 
 
-def _repeated(place: Place, path: Path, seen: set[int]) -> Iterator[tuple[Path, Position]]:
+def _repeated(place: Place, path: Path, ours: Collection[str], seen: set[int]) -> Iterator[tuple[Path, Position]]:
     _, _, _, parts, slots = place
     if not parts or id(parts) in seen or len(path) > MAX_DEPTH:
         return
     seen.add(id(parts))
     if slots is None:
         for index, item in enumerate(parts):
-            yield from _repeated(item, (*path, index), seen)
+            yield from _repeated(item, (*path, index), ours, seen)
         return
     keys = [key.key for key in parts[::2]]
     for key in dict.fromkeys(key for at, key in enumerate(keys) if slots[key] != 2 * at):
         yield (*path, key), parts[slots[key]][:2]
     for key, value in zip(keys, parts[1::2], strict=False):
-        if key in _OUR_SECTIONS or not str(key).startswith("x-"):
-            yield from _repeated(value, (*path, key), seen)
+        if key in ours or not str(key).startswith("x-"):
+            yield from _repeated(value, (*path, key), ours, seen)

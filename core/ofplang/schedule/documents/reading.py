@@ -9,8 +9,9 @@ from ofplang.schedule.diagnostics import Diagnostic, Refused, UsageError
 from ofplang.schedule.documents.document import Document, build_document
 from ofplang.schedule.documents.document_schema import check_document
 from ofplang.schedule.documents.environment import Environment, build_environment
-from ofplang.schedule.documents.environment_schema import Names, check_environment
+from ofplang.schedule.documents.environment_schema import check_environment
 from ofplang.schedule.documents.limits import MAX_FAULTS
+from ofplang.schedule.documents.names import Names
 from ofplang.schedule.documents.schema import Fault, as_mapping
 from ofplang.schedule.documents.short_forms import Expander
 from ofplang.schedule.documents.source import Loadable, Source, dotted, load

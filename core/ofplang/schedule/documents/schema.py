@@ -11,31 +11,8 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ofplang.schedule.documents.limits import MAX_FAULTS
-from ofplang.schedule.documents.source import Path
+from ofplang.schedule.documents.places import Path
 from ofplang.schedule.documents.spelling import closest, shown
-
-EXTENSION_HOMES = {
-    "x-routes": "at the top of an environment",
-    "x-max-wait": "on a process or a mode of an environment",
-    "x-command": "on a mode or a transporter of an environment",
-    "x-timeout": "on a mode, a process or a transporter of an environment, or at its top",
-    "x-retries": "on a process or a mode of an environment",
-    "x-gaps": "at the top of an execution document",
-    "x-downtime": "at the top of an execution document",
-    "x-deadline": "at the top of an execution document",
-    "x-keep-going": "at the top of an execution document",
-    "x-skipped": "at the top of an execution document",
-    "x-removed": "at the top of an execution document",
-    "x-no-refills": "at the top of an execution document",
-    "x-past-jobs": "at the top of an execution document",
-    "x-taken-over": "on an entry of jobs",
-    "x-until": "on an entry of occupied",
-    "x-object": "on a transport or a relay of a plan",
-    "x-blocked": "on a cancelled step or transport",
-    "x-cause": "on a cancelled step or transport",
-    "x-overdue": "on a running step, transport or replenishment",
-    "x-by-hand": "on a completed transport",
-}
 
 
 class Fault(NamedTuple):
@@ -166,6 +143,10 @@ def as_mapping(value: Any) -> dict[Any, Any]:
     return value if type(value) is dict else {}
 
 
+def texts(value: Any) -> list[str]:
+    return [item for item in value if type(item) is str] if isinstance(value, list | dict) else []
+
+
 def _identity(item: Any, fields: tuple[str, ...]) -> Hashable:
     if not fields:
         return item if type(item) is str else None
@@ -183,16 +164,20 @@ def _stray_key(key: object, fields: Collection[str]) -> Sequence[Fault]:
     path: Any = (key,)
     if not (isinstance(key, str) and key.startswith("x-")):
         return [Fault("unknown_key", f"unknown key {shown(key)}", path, at_key=True, misspelt=(key, fields))]
-    if key in EXTENSION_HOMES:
-        message = f"{key!r} is ignored here; it belongs {EXTENSION_HOMES[key]}"
-        return [Fault("misplaced_extension", message, path, at_key=True, is_warning=True)]
-    if meant := _our_key_like(key):
-        message = f"{shown(key)} is ignored; did you mean {meant!r}?"
-        return [Fault("misspelt_extension", message, path, at_key=True, is_warning=True)]
-    return SOUND
+    return _stray_extension(key)
 
 
 @lru_cache(maxsize=1024)
-def _our_key_like(key: str) -> str | None:
-    meant = closest(key[2:], [ours[2:] for ours in EXTENSION_HOMES], likeness=0.8)
-    return meant and f"x-{meant}"
+def _stray_extension(key: str) -> Sequence[Fault]:
+    """A warning if the key is ours, or nearly. Another tool's key is left alone."""
+    # The declarations hold checks that are built from this module's parts.
+    from ofplang.schedule.documents.extensions import EXTENSIONS
+
+    homes = {extension.key: extension.where for extension in EXTENSIONS}
+    if key in homes:
+        message = f"{key!r} is ignored here; it belongs {homes[key]}"
+        return [Fault("misplaced_extension", message, (key,), at_key=True, is_warning=True)]
+    if meant := closest(key[2:], [ours[2:] for ours in homes], likeness=0.8):
+        message = f"{shown(key)} is ignored; did you mean 'x-{meant}'?"
+        return [Fault("misspelt_extension", message, (key,), at_key=True, is_warning=True)]
+    return SOUND

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from ofplang.schedule.diagnostics import Diagnostic, Severity, UsageError
+from ofplang.schedule.documents.extensions import EXTENSIONS
 from ofplang.schedule.documents.limits import MAX_FAULTS, MAX_FILE_BYTES
 from ofplang.schedule.documents.parsing import parse
 from ofplang.schedule.documents.places import Path, Places, Position
@@ -80,9 +81,10 @@ def _load_file(file: str, name: str) -> Source:
     places = Places(content)
     source = Source(name, data, file, places)
     if repeats_a_key:
+        ours = [extension.key for extension in EXTENSIONS if not extension.may_repeat_keys]
         source.faults = tuple(
             source._diagnostic("duplicate_key", f"{shown(path[-1])} is given twice; keep one", Severity.ERROR, path, at)
-            for path, at in islice(places.repeated_keys(), MAX_FAULTS)
+            for path, at in islice(places.repeated_keys(ours), MAX_FAULTS)
         )
     return source
 

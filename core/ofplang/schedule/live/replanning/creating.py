@@ -10,11 +10,13 @@ from ofplang.schedule.api import Refused, ScheduleReport
 from ofplang.schedule.api.case import Case
 from ofplang.schedule.api.solving import solve
 from ofplang.schedule.documents import dump
+from ofplang.schedule.documents.extensions import SECTIONS, InNewRun
 from ofplang.schedule.live.replanning.answers import announcement
 from ofplang.schedule.live.replanning.environments import commands_of
 from ofplang.schedule.live.replanning.planning import to_carry_out
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.events import Data, Event, Kind
+from ofplang.schedule.live.state.lone_job import LONE_JOB, with_job_name
 from ofplang.schedule.live.state.run import Settings, State
 from ofplang.schedule.live.state.work import marked
 from ofplang.schedule.live.store.folder import Folder, write_private
@@ -22,8 +24,8 @@ from ofplang.schedule.live.store.log import create_log, pack
 from ofplang.schedule.live.store.tokens import Tokens
 from ofplang.schedule.planning.request import Request
 
-LONE_JOB = "job1"
-_TERMS = ("inventories", "occupied", "x-gaps", "x-downtime", "x-deadline", "x-skipped")
+_KEPT_SECTIONS = ("inventories", "occupied", *(one.key for one in SECTIONS if one.in_new_run is InNewRun.KEPT))
+_REFUSED_SECTIONS = tuple(one.key for one in SECTIONS if one.in_new_run is InNewRun.REFUSED)
 
 
 def create(
@@ -37,7 +39,7 @@ def create(
     if report.plan is None:
         return report
     is_lone = case.jobs[0].id is None
-    document = {"now": 0} | (_named(report.plan) if is_lone else report.plan)
+    document = {"now": 0} | (with_job_name(report.plan) if is_lone else report.plan)
     if is_lone:
         case = case._replace(jobs=[case.jobs[0]._replace(id=LONE_JOB)])
     now, wall = document["now"], time.time()
@@ -59,21 +61,10 @@ def _check_no_history(case: Case) -> None:
     if document and (records := document.steps or document.legs or document.refills):
         message = "a run begins before any work has started, and keeps its own history: write `activities: []`"
         raise Refused([document.source.error("run_has_history", message, records[0].path)])
-    for key in ("x-keep-going", "x-removed", "x-no-refills"):
+    for key in _REFUSED_SECTIONS:
         if document and document.plain.get(key):
             message = f"a run begins with a plan for all of its work, and sets {key} itself when it must: remove it"
             raise Refused([document.source.error("run_has_history", message, (key,), at_key=True)])
-
-
-def _named(plan: Data) -> Data:
-    """Other jobs may join it, so a lone workflow needs a name."""
-    own: Data = {name: plan[name] for name in ("interface", "expansion") if name in plan}
-    activities = [entry if "id" in entry else entry | {"job": LONE_JOB} for entry in plan["activities"]]
-    meta = plan["meta"] | {"limits_missed": [miss | {"job": LONE_JOB} for miss in _misses(plan)]}
-    if "x-skipped" in plan:
-        plan = plan | {"x-skipped": [entry | {"job": LONE_JOB} for entry in plan["x-skipped"]]}
-    rest: Data = {name: value for name, value in plan.items() if name not in own}
-    return rest | {"jobs": [own | {"id": LONE_JOB, "release": 0}], "activities": activities, "meta": meta}
 
 
 def _misses(plan: Data) -> Sequence[Data]:
@@ -93,6 +84,6 @@ def _inputs(case: Case, plan: Data, settings: Settings, is_lone: bool) -> Data:
         "workflows": [workflow.plain for workflow in places if workflow],
         "workflow_of": {job.id: places[job.workflow] for job in case.jobs},
         "roster": plan["jobs"],
-        "terms": {name: plan[name] for name in _TERMS if name in plan} | objective,
+        "terms": {name: plan[name] for name in _KEPT_SECTIONS if name in plan} | objective,
         "lone_job": LONE_JOB if is_lone else None,
     }

@@ -7,14 +7,16 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ofplang.schedule.api import Refused
+from ofplang.schedule.documents.extensions import SECTIONS, ByJob
 from ofplang.schedule.live.replanning.answers import reasons_for
 from ofplang.schedule.live.replanning.planning import Search, plan_document, replan
 from ofplang.schedule.live.state import retirement, terms
 from ofplang.schedule.live.state.apply import after
 from ofplang.schedule.live.state.events import Data, Event, Kind
+from ofplang.schedule.live.state.lone_job import without_job_name
 from ofplang.schedule.live.state.misses import standing_misses
-from ofplang.schedule.live.state.plan import Plan
-from ofplang.schedule.live.state.record import META_BY_JOB, as_it_was_given, cancelled, history_of, status_document
+from ofplang.schedule.live.state.plan import META_BY_JOB, Plan
+from ofplang.schedule.live.state.record import cancelled, history_of, status_document
 from ofplang.schedule.live.state.retirement import Archive, attempts_of, past_jobs, retirement_of
 from ofplang.schedule.live.state.run import State
 
@@ -39,16 +41,16 @@ def export(
     events = list(archive(job))
     past = past_jobs(events, state) | _unretired(state, plan, now)
     if job in past:
-        return Export(as_it_was_given(_one_past_job(past[job], state), state))
+        return Export(without_job_name(_one_past_job(past[job], state), state))
     if job is not None:
         found = _open_jobs(state, plan, now, as_is) if job in state.workflows else None
-        return found and found._replace(document=as_it_was_given(_only(job, found.document), state))
+        return found and found._replace(document=without_job_name(_only(job, found.document), state))
     whole = _with_finished_jobs(state, past, events)
     document, reasons = _open_jobs(whole, plan, now, as_is)
     if reasons and whole is not state:  # an old job may name what the laboratory no longer has
         whole, (document, reasons) = state, _open_jobs(state, plan, now, as_is)
     others = [one for one in past.values() if one["job"] not in whole.workflows]
-    return Export(as_it_was_given(_with_past_jobs(document, others), state), reasons)
+    return Export(without_job_name(_with_past_jobs(document, others), state), reasons)
 
 
 def recent_record(state: State, plan: Plan, now: int, archive: Archive) -> Data:
@@ -58,7 +60,7 @@ def recent_record(state: State, plan: Plan, now: int, archive: Archive) -> Data:
     document = _open_jobs(state, plan, now, as_is=True).document
     refills = history_of((refill for one in retired for refill in attempts_of(one["record"], "refills")), now)
     document |= {"activities": [*refills, *document["activities"]]}
-    return as_it_was_given(_with_past_jobs(document, past), state)
+    return without_job_name(_with_past_jobs(document, past), state)
 
 
 def _unretired(state: State, plan: Plan, now: int) -> dict[str, Data]:
@@ -154,14 +156,19 @@ def _only(job: str, document: Data) -> Data:
     def without_draws(entry: Data) -> Data:
         return {name: value for name, value in entry.items() if name != "consumption" or "status" in entry}
 
-    deadline = document.get("x-deadline")
-    sections = {name: own(document.get(name, ())) for name in terms.SECTIONS_BY_JOB}
-    deadline = deadline.get(job) if isinstance(deadline, dict) else deadline
+    lists = {section.key: own(document.get(section.key, ())) for section in SECTIONS if section.is_list_by_job}
+    mappings = {}
+    for section in SECTIONS:
+        if section.by_job is ByJob.KEYS:
+            stated = document.get(section.key)
+            value = stated.get(job) if isinstance(stated, dict) else stated
+            if value is not None:
+                mappings[section.key] = {job: value}
     return {
         **{name: document[name] for name in ("time", "now", "x-keep-going")},
         "jobs": [entry for entry in document["jobs"] if entry["id"] == job],
-        **_filled(sections),
-        **({} if deadline is None else {"x-deadline": {job: deadline}}),
+        **_filled(lists),
+        **mappings,
         "activities": [without_draws(entry) for entry in document["activities"] if entry.get("job") == job],
         "meta": _filled({name: own(document["meta"].get(name, ())) for name in META_BY_JOB}),
     }

@@ -8,6 +8,9 @@ from ofplang.schedule.live.state.events import Data
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Entry, Key
 
+META_BY_JOB = ("limits_missed", "within_rounding", "limits_at_risk", "blocked")
+"""The lists of a plan's `meta` whose entries name a job."""
+
 
 class Watch(NamedTuple):
     """A longest wait or gap: the idle time from the first of `earlier`, through the others, to the task's start."""

@@ -12,8 +12,6 @@ from ofplang.schedule.live.state.run import Attempt, State, Status
 from ofplang.schedule.live.state.work import Entry, Key
 
 _DOCUMENT_KINDS = (work.STEP, work.MOVE, work.REFILL)
-META_BY_JOB = ("limits_missed", "within_rounding", "limits_at_risk", "blocked")
-"""The lists of a plan's `meta` whose entries name a job."""
 
 
 def status_document(state: State, plan: Plan | None, now: int, given_up: frozenset[str] = frozenset()) -> Data:
@@ -53,23 +51,6 @@ def expected_end(attempt: Attempt, now: float) -> int:
     return max(due, int(now + (now - due) / 2))
 
 
-def as_it_was_given(document: Data, state: State) -> Data:
-    """Write a lone workflow's document without the job's name, as long as no other job has joined it."""
-    if [job["id"] for job in document["jobs"]] != [state.lone_job] or "x-past-jobs" in document:
-        return document
-    own = {name: value for name, value in document["jobs"][0].items() if name in ("interface", "expansion")}
-    lone = own | {name: value for name, value in document.items() if name != "jobs"}
-    for section in (*terms.SECTIONS_BY_JOB, "activities"):
-        if section in lone:
-            lone[section] = [_jobless(entry) for entry in lone[section]]
-    if isinstance(lone.get("x-deadline"), dict):
-        lone["x-deadline"] = lone["x-deadline"][state.lone_job]
-    if "meta" in lone:
-        lists = {name: [*map(_jobless, value)] for name, value in lone["meta"].items() if name in META_BY_JOB}
-        lone["meta"] = lone["meta"] | lists
-    return lone
-
-
 def _is_written(entry: Entry, state: State) -> bool:
     return entry["kind"] in _DOCUMENT_KINDS and ("job" not in entry or entry["job"] in state.workflows)
 
@@ -92,7 +73,3 @@ def _not_started(
             yield entry
         elif job:
             yield cancelled(entry, now, is_blocked=True)
-
-
-def _jobless(entry: Data) -> Data:
-    return {name: value for name, value in entry.items() if name != "job"}

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from ofplang.schedule.documents.extensions import SECTIONS, ByJob
 from ofplang.schedule.live.state import stocks, work
 from ofplang.schedule.live.state.events import Data, Event
 from ofplang.schedule.live.state.progress import without
 from ofplang.schedule.live.state.run import Attempt, Resting, State, Status
 
-SECTIONS_BY_JOB = ("x-gaps", "x-skipped", "x-removed")
-"""The sections whose entries can name a job."""
+_LISTS_BY_JOB = tuple(section.key for section in SECTIONS if section.is_list_by_job)
 
 
 def submitted(state: State, event: Event) -> State:
@@ -39,13 +39,13 @@ def terms_of(job: str, state: State) -> Data:
         "workflow": state.workflows[job],
         "deadline": deadlines(state).get(job),
         "folder": state.folders.get(job),
-        **{name: [entry for entry in state.terms.get(name, ()) if entry.get("job") == job] for name in SECTIONS_BY_JOB},
+        **{name: [entry for entry in state.terms.get(name, ()) if entry.get("job") == job] for name in _LISTS_BY_JOB},
     }
 
 
 def with_job(state: State, asked: Data) -> State:
     job = asked["entry"]["id"]
-    sections: Data = {name: [*state.terms.get(name, ()), *asked.get(name, ())] for name in SECTIONS_BY_JOB}
+    sections: Data = {name: [*state.terms.get(name, ()), *asked.get(name, ())] for name in _LISTS_BY_JOB}
     sections["x-deadline"] = deadlines(state) | ({} if asked["deadline"] is None else {job: asked["deadline"]})
     return with_sections(state, sections)._replace(
         roster=(*state.roster, asked["entry"]),
@@ -55,10 +55,12 @@ def with_job(state: State, asked: Data) -> State:
 
 
 def without_job(state: State, job: str) -> State:
-    sections: Data = {
-        name: [one for one in state.terms.get(name, ()) if one.get("job") != job] for name in SECTIONS_BY_JOB
+    by_job = state.terms | {"x-deadline": deadlines(state)}
+    sections = {
+        section.key: section.without_jobs(by_job[section.key], [job])
+        for section in SECTIONS
+        if section.by_job is not ByJob.NOTHING and section.key in by_job
     }
-    sections["x-deadline"] = {other: time for other, time in deadlines(state).items() if other != job}
     return with_sections(state, sections)._replace(
         roster=tuple(entry for entry in state.roster if entry["id"] != job),
         workflows=without(state.workflows, [job]),

@@ -2,41 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents import Document, copy_plain
+from ofplang.schedule.documents.extensions import SECTIONS
 from ofplang.schedule.lowering.limits.gaps import Link
 from ofplang.schedule.lowering.past.holds import Hold, occupied_entry
 from ofplang.schedule.lowering.past.levels import Levels
 from ofplang.schedule.lowering.roster import Run
 
-_SECTIONS = (
-    *("interface", "expansion", "inventories", "occupied", "x-gaps", "x-downtime", "x-deadline"),
-    *("x-keep-going", "x-skipped", "x-removed", "x-no-refills", "x-past-jobs"),
-)
+_STANDARD_SECTIONS = ("interface", "expansion", "inventories", "occupied")
 
 
 def echoed_sections(
     document: Document, levels: Levels, leaving: Sequence[str], left: list[Hold], links: Iterable[list[Link]]
 ) -> dict[str, Any]:
     """The sections that no schedule changes. They still share structure with the document."""
-    sections = {key: document.plain.get(key) for key in _SECTIONS}
+    keys = [*_STANDARD_SECTIONS, *(section.key for section in SECTIONS)]
+    sections = {key: document.plain.get(key) for key in keys}
     if levels.restated:
         sections["inventories"] = levels.restated
     if leaving:
         sections["occupied"] = [*(sections["occupied"] or ()), *map(occupied_entry, left)] or None
-        used = {link.gap.path for group in links for link in group}
-        gaps = zip(sections["x-gaps"] or (), document.gaps, strict=True)
-        sections["x-gaps"] = [entry for entry, gap in gaps if gap.path in used] or None
-        for key in ("x-skipped", "x-removed"):
-            sections[key] = [entry for entry in sections[key] or () if entry.get("job") not in leaving] or None
-        if isinstance(document.deadline, Mapping):
-            sections["x-deadline"] = {
-                job: time for job, time in document.deadline.items() if job not in leaving
-            } or None
+        sections["x-gaps"] = _gaps_in_use(document, links)
+        for section in SECTIONS:
+            if sections[section.key] is not None:
+                sections[section.key] = section.without_jobs(sections[section.key], leaving)
     return {key: value for key, value in sections.items() if value is not None}
+
+
+def _gaps_in_use(document: Document, links: Iterable[list[Link]]) -> list[dict[str, Any]]:
+    """A gap that matched only the steps of a leaving job would be refused when the plan is fed back."""
+    used = {link.gap.path for group in links for link in group}
+    written = document.plain.get("x-gaps", ())
+    return [item for item, gap in zip(written, document.gaps, strict=True) if gap.path in used]
 
 
 def roster_entry(run: Run, completion: int | None, document: Document) -> dict[str, Any]:
