@@ -1,7 +1,6 @@
 """A plugin that cannot be loaded is reported, and the others go on working."""
 
 import json
-import sys
 
 import pytest
 
@@ -15,22 +14,6 @@ def ofp_schedule_planners():
     yield Planner(name={name!r}, summary="", role=Role.EXACT, features=set(), stages=set(), load=None, {more})
 """
 PLAN = "schedule workflow.yaml --env env.yaml --document document.yaml --planner "
-
-
-@pytest.fixture
-def install(tmp_path, monkeypatch):
-    """Lays out the package `acme-planner` as an installer would."""
-
-    def lay_out(source):
-        info = tmp_path / "site" / "acme_planner-2.1.dist-info"
-        info.mkdir(parents=True)
-        (info / "METADATA").write_text("Metadata-Version: 2.1\nName: acme-planner\nVersion: 2.1\n")
-        (info / "entry_points.txt").write_text("[ofplang.schedule]\nacme = acme_planner\n")
-        (info.parent / "acme_planner.py").write_text(source)
-        monkeypatch.syspath_prepend(info.parent)
-
-    yield lay_out
-    sys.modules.pop("acme_planner", None)
 
 
 @pytest.mark.parametrize(
@@ -49,7 +32,7 @@ def install(tmp_path, monkeypatch):
 def test_the_failure_is_listed_with_its_package_and_reason(install, ofp, source, reason):
     install(source)
     (failure,) = json.loads(ofp("planners --format json").out)["failures"]
-    assert (failure["entry_point"], failure["package"]) == ("acme", "acme-planner")
+    assert (failure["entry_point"], failure["package"]) == ("acme", "acme-plugin")
     assert reason in failure["reason"]
     asked = ofp(PLAN + "acme")
     assert asked.status == 2 and "acme failed to load" in asked.err and reason in asked.err
@@ -60,7 +43,7 @@ def test_neither_of_two_planners_of_one_name_is_used(install, ofp):
     install(ANNOUNCING.format(name="mip", more=""))
     asked = ofp(PLAN + "mip")
     assert (asked.status, asked.out) == (2, "")
-    assert all(words in asked.err for words in ("two planners are named 'mip'", "acme-planner", "ofplang-schedule"))
+    assert all(words in asked.err for words in ("two planners are named 'mip'", "acme-plugin", "ofplang-schedule"))
     assert ofp(PLAN + "cpsat").status == 0
 
 
