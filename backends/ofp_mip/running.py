@@ -9,27 +9,27 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from ofp_mip.matrix import Matrix
-from ofp_mip.solvers import OnSolution, Run, Values, run_here
-from ofp_mip.solvers.apart import run_apart
+from ofp_mip.solvers import ColumnValues, OnSolution, SolverInput, solve_in_this_process
+from ofp_mip.solvers.child_process import solve_in_child_process
 from ofplang.schedule.contract import Cancel, Options
 
 LARGEST_SAFE_FACTOR = 10**6
 """Up to here, a tolerance that the solvers can keep lets a row give way by a tenth of a tick at most."""
-MOST_ROWS_HERE = 3_000
+MOST_ROWS_IN_THIS_PROCESS = 3_000
 """A model this small stops promptly when asked, and may be solved sooner than a process starts."""
 
 
-class Finding(NamedTuple):
+class ProvedBound(NamedTuple):
     least: float | None
     """No solution is below this whole number, which is infinite if there is none. None if the arithmetic is unsafe."""
     nodes: int
 
 
-def minimise(matrix: Matrix, options: Options, target: int, on_solution: OnSolution) -> Finding:
+def minimise(matrix: Matrix, options: Options, target: int, on_solution: OnSolution) -> ProvedBound:
     """The solver has a thread of its own, so that this one can take signals. Solutions are handed over on this one."""
     options = replace(options, cancel=Cancel(options.cancel))
     largest = matrix.largest_factor()
-    run = Run(
+    given = SolverInput(
         solver=options.settings["solver"],
         matrix=matrix,
         deadline=options.deadline,
@@ -38,10 +38,10 @@ def minimise(matrix: Matrix, options: Options, target: int, on_solution: OnSolut
         target=target,
         tolerance=min(1e-6, 0.1 / min(largest, LARGEST_SAFE_FACTOR)),
     )
-    runner = run_here if len(matrix.rows) <= MOST_ROWS_HERE else run_apart
-    found: SimpleQueue[Values | None] = SimpleQueue()
+    solve = solve_in_this_process if len(matrix.rows) <= MOST_ROWS_IN_THIS_PROCESS else solve_in_child_process
+    found: SimpleQueue[ColumnValues | None] = SimpleQueue()
     with ThreadPoolExecutor(1) as thread:
-        running = thread.submit(runner, run, found.put, options.should_stop)
+        running = thread.submit(solve, given, found.put, options.should_stop)
         running.add_done_callback(lambda _: found.put(None))
         try:
             while (values := found.get()) is not None:
@@ -50,5 +50,5 @@ def minimise(matrix: Matrix, options: Options, target: int, on_solution: OnSolut
             options.cancel.set()
     bound, nodes = running.result()
     if largest > LARGEST_SAFE_FACTOR:
-        return Finding(None, nodes)
-    return Finding(bound if math.isinf(bound) else math.ceil(bound - 0.1), nodes)
+        return ProvedBound(None, nodes)
+    return ProvedBound(bound if math.isinf(bound) else math.ceil(bound - 0.1), nodes)

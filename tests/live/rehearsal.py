@@ -11,10 +11,10 @@ from ofplang.schedule.api.solving import make_request
 from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.executors.http import Offering
 from ofplang.schedule.live.replanning.creating import create
-from ofplang.schedule.live.replanning.errands import answer_for
 from ofplang.schedule.live.replanning.exporting import export
 from ofplang.schedule.live.replanning.planning import Search
 from ofplang.schedule.live.replanning.proposals import Situation, Submit
+from ofplang.schedule.live.replanning.worker_calls import answer_for
 from ofplang.schedule.live.service.commands import obey
 from ofplang.schedule.live.service.reports import report
 from ofplang.schedule.live.service.run import Run

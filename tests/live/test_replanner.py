@@ -8,8 +8,8 @@ import pytest
 from ofplang.schedule.contract import Cancel
 from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.executors.http import Offering
-from ofplang.schedule.live.replanning.errands import make_plan
 from ofplang.schedule.live.replanning.worker import Worker
+from ofplang.schedule.live.replanning.worker_calls import make_plan
 from ofplang.schedule.live.service.clock import Clock
 from ofplang.schedule.live.service.commands import obey
 from ofplang.schedule.live.service.loop import CannotWrite, Loop
@@ -37,9 +37,9 @@ def test_after_a_plan_is_overtaken_releases_wait_for_the_next(create, monkeypatc
             lambda run: report(run, MOVE, 1, Report(True), "test"),
         ]
 
-        async def plan_slowly(worker, patience, errand, *arguments):
-            answer = errand(Cancel(), *arguments)
-            if happenings and errand is make_plan:
+        async def plan_slowly(worker, timeout, function, *arguments):
+            answer = function(Cancel(), *arguments)
+            if happenings and function is make_plan:
                 await loop.ask(happenings.pop(0))
                 running_meanwhile.append(set(loop.run.state.running))
             return answer

@@ -9,9 +9,10 @@ import pytest
 
 from ofp_mip import budget, running
 from ofp_mip.matrix import Matrix, total
-from ofp_mip.solvers import Run, apart, run_here
+from ofp_mip.solvers import SolverInput, child_process, solve_in_this_process
 from ofplang.schedule.testing import Trial
 from tests.analysis.labs import changed, on, plates
+from tests.processes import children
 
 
 def twice_washed(count, scale=1, jitter=0, **more):
@@ -57,38 +58,37 @@ def test_a_model_too_large_is_not_built(count, seconds, reason):
 
 
 def test_a_process_of_its_own_gives_the_same_proof(solver, monkeypatch):
-    monkeypatch.setattr(running, "MOST_ROWS_HERE", 0)
+    monkeypatch.setattr(running, "MOST_ROWS_IN_THIS_PROCESS", 0)
     result = Trial(twice_washed(2)).solve("mip", {"solver": solver})
     assert (result.outcome, result.bound) == ("optimal", (96,))
 
 
 def test_a_process_that_will_not_stop_is_ended(monkeypatch):
-    deaf = "import pickle, sys, threading; pickle.load(sys.stdin.buffer); threading.Event().wait()"
-    monkeypatch.setattr(apart, "_CHILD", deaf)
-    assert apart.run_apart("a run", pytest.fail, lambda: True) == (-math.inf, 0)
+    monkeypatch.setattr(child_process, "_solve", children.ignore_requests_to_stop)
+    assert child_process.solve_in_child_process("an input", pytest.fail, lambda: True) == (-math.inf, 0)
 
 
 def test_a_process_that_dies_is_reported(monkeypatch):
-    monkeypatch.setattr(running, "MOST_ROWS_HERE", 0)
-    monkeypatch.setattr(apart, "_CHILD", "import pickle, sys; pickle.load(sys.stdin.buffer); sys.exit(3)")
+    monkeypatch.setattr(running, "MOST_ROWS_IN_THIS_PROCESS", 0)
+    monkeypatch.setattr(child_process, "_solve", children.exit_with_status_3)
     report = twice_washed(2).plan("mip")
     assert report.makespan == 96
     assert any("ended with status 3" in found.message for found in report.diagnostics)
 
 
-@pytest.mark.parametrize("runner", [run_here, apart.run_apart])
-def test_a_solver_stops_when_asked(solver, runner):
+@pytest.mark.parametrize("solve", [solve_in_this_process, child_process.solve_in_child_process])
+def test_a_solver_stops_when_asked(solver, solve):
     """Splitting 60 items in half by seven random measures at once is far too hard to finish."""
-    matrix, dice = Matrix(), random.Random(0)
+    matrix, rng = Matrix(), random.Random(0)
     items = [matrix.binary(f"item{index}", False) for index in range(60)]
     for _ in range(7):
-        measure = total(item * dice.randrange(100) for item in items)
+        measure = total(item * rng.randrange(100) for item in items)
         matrix.equal(measure, matrix.most(measure) // 2)
-    run = Run(solver, matrix, deadline=math.inf, seed=0, has_hints=False, target=-1, tolerance=1e-6)
-    assert runner(run, pytest.fail, lambda: True).bound <= 0
+    given = SolverInput(solver, matrix, deadline=math.inf, seed=0, has_hints=False, target=-1, tolerance=1e-6)
+    assert solve(given, pytest.fail, lambda: True).bound <= 0
 
 
 def test_the_page_states_the_limits():
     page = (Path(__file__).parents[2] / "docs" / "mip.md").read_text(encoding="utf-8")
     limits = budget.LARGEST, budget.SIZE_A_SECOND, budget.ALWAYS_BUILT, running.LARGEST_SAFE_FACTOR
-    assert [limit for limit in (*limits, running.MOST_ROWS_HERE) if f" {limit:,} " not in page] == []
+    assert [limit for limit in (*limits, running.MOST_ROWS_IN_THIS_PROCESS) if f" {limit:,} " not in page] == []

@@ -9,12 +9,12 @@ from typing import NamedTuple, Protocol
 
 from ofp_mip.matrix import Matrix
 
-Values = Sequence[float]
+ColumnValues = Sequence[float]
 """One for each column."""
-OnSolution = Callable[[Values], None]
+OnSolution = Callable[[ColumnValues], None]
 
 
-class Run(NamedTuple):
+class SolverInput(NamedTuple):
     """Plain data, so that it can be sent to another process."""
 
     solver: str
@@ -23,7 +23,7 @@ class Run(NamedTuple):
     seed: int
     has_hints: bool
     target: int
-    """A solution that is this good ends the run."""
+    """A solution that is this good ends the search."""
     tolerance: float
     """How far from whole a whole column may be."""
 
@@ -31,14 +31,14 @@ class Run(NamedTuple):
         return max(0.0, self.deadline - time.monotonic())
 
 
-class Verdict(NamedTuple):
+class SolverResult(NamedTuple):
     bound: float
     """Infinite if there is no solution, and minus infinity if nothing is known."""
     nodes: int
 
 
 class Solver(Protocol):
-    def run(self, run: Run, on_solution: OnSolution, should_stop: Callable[[], bool]) -> Verdict:
+    def solve(self, given: SolverInput, on_solution: OnSolution, should_stop: Callable[[], bool]) -> SolverResult:
         """Search on one thread, without holding the interpreter's lock."""
 
     def write(self, path: Path) -> None:
@@ -55,5 +55,5 @@ def load(solver: str, matrix: Matrix) -> Solver:
     return Scip(matrix)
 
 
-def run_here(run: Run, on_solution: OnSolution, should_stop: Callable[[], bool]) -> Verdict:
-    return load(run.solver, run.matrix).run(run, on_solution, should_stop)
+def solve_in_this_process(given: SolverInput, on_solution: OnSolution, should_stop: Callable[[], bool]) -> SolverResult:
+    return load(given.solver, given.matrix).solve(given, on_solution, should_stop)

@@ -12,7 +12,7 @@ import highspy
 import numpy as np
 
 from ofp_mip.matrix import Matrix
-from ofp_mip.solvers import OnSolution, Run, Verdict
+from ofp_mip.solvers import OnSolution, SolverInput, SolverResult
 
 _Status = highspy.HighsModelStatus
 _BOUNDED = _Status.kOptimal, _Status.kTimeLimit, _Status.kInterrupt, _Status.kObjectiveTarget
@@ -30,12 +30,15 @@ class Highs:
     def __init__(self, matrix: Matrix) -> None:
         self.highs = highspy.Highs()  # type: ignore[no-untyped-call]
         self._set(output_flag=False)
-        model, rows = highspy.HighsLp(), matrix.rows
-        model.num_col_, model.num_row_ = len(matrix.names), len(rows)
+        rows = matrix.rows
+        model = highspy.HighsLp()
+        model.num_col_ = len(matrix.names)
+        model.num_row_ = len(rows)
         model.col_names_ = matrix.names
-        model.col_lower_, model.col_upper_ = np.array(matrix.lower, float), np.array(matrix.upper, float)
-        kinds = highspy.HighsVarType.kContinuous, highspy.HighsVarType.kInteger
-        model.integrality_ = [kinds[integral] for integral in matrix.integral]
+        model.col_lower_ = np.array(matrix.lower, float)
+        model.col_upper_ = np.array(matrix.upper, float)
+        kinds = highspy.HighsVarType
+        model.integrality_ = [kinds.kInteger if integral else kinds.kContinuous for integral in matrix.integral]
         model.col_cost_ = np.array([matrix.objective.terms.get(column, 0) for column in range(model.num_col_)], float)
         model.offset_ = matrix.objective.constant
         model.row_lower_ = [row.most if row.is_equation else -math.inf for row in rows]
@@ -46,32 +49,37 @@ class Highs:
         model.a_matrix_.value_ = [factor for row in rows for factor in row.terms.values()]
         _check(self.highs.passModel(model), "take the model")
 
-    def run(self, run: Run, on_solution: OnSolution, should_stop: Callable[[], bool]) -> Verdict:
+    def solve(self, given: SolverInput, on_solution: OnSolution, should_stop: Callable[[], bool]) -> SolverResult:
         highs = self.highs
         self._set(
             **_BRANCH_SOONER,
-            time_limit=run.seconds_left(),
-            random_seed=run.seed,
+            time_limit=given.seconds_left(),
+            random_seed=given.seed,
             threads=1,
             mip_rel_gap=0.0,
-            mip_feasibility_tolerance=run.tolerance,
-            objective_target=run.target + 0.01,
+            mip_feasibility_tolerance=given.tolerance,
+            objective_target=given.target + 0.01,
         )
-        if run.has_hints:
+        if given.has_hints:
             solution = highspy.HighsSolution()
-            solution.col_value = np.array(run.matrix.hints, float)
+            solution.col_value = np.array(given.matrix.hints, float)
             _check(highs.setSolution(solution), "take the start")
         highs.cbMipImprovingSolution.subscribe(lambda event: on_solution(event.data_out.mip_solution.tolist()))
         highs.cbMipInterrupt.subscribe(lambda event: event.interrupt(should_stop()))
         highs.run()
-        status, info = highs.getModelStatus(), highs.getInfo()
+        info = highs.getInfo()
         if info.primal_solution_status == highspy.kSolutionStatusFeasible:
             on_solution(highs.getSolution().col_value)
-        bound = math.inf if status == _Status.kInfeasible else info.mip_dual_bound if status in _BOUNDED else -math.inf
-        return Verdict(bound, max(0, info.mip_node_count))
+        return SolverResult(bound=self._bound(), nodes=max(0, info.mip_node_count))
 
     def write(self, path: Path) -> None:
         _check(self.highs.writeModel(str(path)), "write the model")
+
+    def _bound(self) -> float:
+        status = self.highs.getModelStatus()
+        if status == _Status.kInfeasible:
+            return math.inf
+        return self.highs.getInfo().mip_dual_bound if status in _BOUNDED else -math.inf
 
     def _set(self, **options: Any) -> None:
         for name, value in options.items():

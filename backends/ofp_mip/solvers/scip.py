@@ -11,7 +11,7 @@ import pyscipopt
 from pyscipopt.scip import PY_SCIP_EVENTTYPE, PY_SCIP_PARAMSETTING, Expr, ExprCons, Term
 
 from ofp_mip.matrix import Matrix
-from ofp_mip.solvers import OnSolution, Run, Verdict
+from ofp_mip.solvers import OnSolution, SolverInput, SolverResult
 
 _PROGRESS = PY_SCIP_EVENTTYPE.PRESOLVEROUND, PY_SCIP_EVENTTYPE.LPEVENT, PY_SCIP_EVENTTYPE.NODESOLVED
 
@@ -22,8 +22,7 @@ class Scip:
         model.hideOutput()
         self.columns = []
         for name, least, most, integral in zip(matrix.names, matrix.lower, matrix.upper, matrix.integral, strict=True):
-            kind = "C" if not integral else "B" if (least, most) == (0, 1) else "I"
-            self.columns.append(model.addVar(name, kind, least, most))
+            self.columns.append(model.addVar(name, _variable_type(integral, least, most), least, most))
         terms = [Term(column) for column in self.columns]
 
         def expression(factors: dict[int, int]) -> Any:
@@ -33,22 +32,22 @@ class Scip:
             model.addCons(ExprCons(expression(row.terms), row.most if row.is_equation else None, row.most))
         model.setObjective(expression(matrix.objective.terms) + matrix.objective.constant)
 
-    def run(self, run: Run, on_solution: OnSolution, should_stop: Callable[[], bool]) -> Verdict:
+    def solve(self, given: SolverInput, on_solution: OnSolution, should_stop: Callable[[], bool]) -> SolverResult:
         model = self.model
         # Cuts cost more than they gain on rows with a big M.
         model.setSeparating(PY_SCIP_PARAMSETTING.OFF)
         model.setParams(
             {
-                "limits/time": min(run.seconds_left(), model.infinity()),
-                "limits/primal": run.target + 0.01,
-                "randomization/randomseedshift": run.seed,
-                "numerics/feastol": run.tolerance,
+                "limits/time": min(given.seconds_left(), model.infinity()),
+                "limits/primal": given.target + 0.01,
+                "randomization/randomseedshift": given.seed,
+                "numerics/feastol": given.tolerance,
                 "misc/catchctrlc": False,
             }
         )
-        if run.has_hints:
+        if given.has_hints:
             solution = model.createSol()
-            for column, value in zip(self.columns, run.matrix.hints, strict=True):
+            for column, value in zip(self.columns, given.matrix.hints, strict=True):
                 model.setSolVal(solution, column, value)
             model.addSol(solution)
 
@@ -66,9 +65,15 @@ class Scip:
         if model.getNSols():
             report()
         bound = model.getDualbound()
-        return Verdict(
-            math.copysign(math.inf, bound) if model.isInfinity(abs(bound)) else bound, model.getNTotalNodes()
-        )
+        if model.isInfinity(abs(bound)):
+            bound = math.copysign(math.inf, bound)
+        return SolverResult(bound=bound, nodes=model.getNTotalNodes())
 
     def write(self, path: Path) -> None:
         self.model.writeProblem(str(path), verbose=False)
+
+
+def _variable_type(integral: bool, least: float, most: float) -> str:
+    if not integral:
+        return "CONTINUOUS"
+    return "BINARY" if (least, most) == (0, 1) else "INTEGER"

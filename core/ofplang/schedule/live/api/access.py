@@ -10,8 +10,8 @@ from fastapi import Depends, HTTPException, Request, Response
 from fastapi.security import HTTPBearer
 
 from ofplang.schedule.live.api.guards import bearer
-from ofplang.schedule.live.replanning.errands import Moment
 from ofplang.schedule.live.replanning.worker import Worker
+from ofplang.schedule.live.replanning.worker_calls import LogPosition as Moment
 from ofplang.schedule.live.service.loop import Loop
 from ofplang.schedule.live.service.replanner import Replanner
 from ofplang.schedule.live.state.retirement import latest_attempt

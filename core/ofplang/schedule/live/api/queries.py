@@ -12,8 +12,8 @@ from fastapi import APIRouter, Header, HTTPException, Query, Response
 from fastapi.responses import StreamingResponse
 
 from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, Reader, Service, as_json
-from ofplang.schedule.live.replanning.errands import draw_chart, write_record
 from ofplang.schedule.live.replanning.worker import WorkerCrashed
+from ofplang.schedule.live.replanning.worker_calls import draw_chart, write_record
 from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.service.replanner import PATIENCE_SECONDS
 from ofplang.schedule.live.service.status import attempt_data, status_of

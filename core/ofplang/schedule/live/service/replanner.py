@@ -5,12 +5,13 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.live.replanning.answers import Answer
-from ofplang.schedule.live.replanning.errands import Moment, make_plan, warm_up
 from ofplang.schedule.live.replanning.proposals import Proposal, Reload, Submit
 from ofplang.schedule.live.replanning.worker import Worker, WorkerCrashed
+from ofplang.schedule.live.replanning.worker_calls import LogPosition, import_planner, make_plan
 from ofplang.schedule.live.service.commands import Outcome, refuse
 from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.service.run import Run
@@ -24,21 +25,29 @@ PATIENCE_SECONDS = 600
 TRIES_AFTER_CRASHES = 3
 
 
+class _WorkerReply(NamedTuple):
+    answer: Answer
+    basis: int
+    """The number of the last event that the answer knows of."""
+    was_cut_short: bool
+
+
 class Replanner:
     """A search is cut short as soon as the run has changed under it, or a command is waiting for the worker."""
 
     def __init__(self, loop: Loop, folder: Folder) -> None:
-        self._loop, self._folder = loop, folder
+        self._loop = loop
+        self._folder = folder
         self._worker = Worker(folder)
-        self._turn = asyncio.Lock()
+        self._lock = asyncio.Lock()
 
     async def work(self) -> None:
         try:
-            await self._warm_up()
+            await self._import_planner()
             while True:
                 await self._loop.until(lambda run: run.wish and not run.state.stopped)
                 with self._under_way(holding=False):
-                    async with self._turn:
+                    async with self._lock:
                         if reason := await self._loop.ask(Run.take_wish):
                             await self._replan(reason)
         finally:
@@ -47,11 +56,12 @@ class Replanner:
     async def propose(self, proposal: Proposal, name: str, arguments: Data, sender: str) -> Outcome:
         """Releases are held from the start: a new job's plates may already be on spots that the old plan uses."""
         with self._under_way(holding=True):
-            async with self._turn:
+            async with self._lock:
                 if isinstance(proposal, Submit):
                     await self._loop.ask(Run.retire_finished_jobs)
-                while (outcome := await self._try_proposal(proposal, name, arguments, sender)) is None:
-                    pass
+                outcome = None
+                while outcome is None:
+                    outcome = await self._try_proposal(proposal, name, arguments, sender)
         if outcome.ok:
             try:
                 self._folder.copy_inputs(self._loop.run.state, missing_only=not isinstance(proposal, Reload))
@@ -59,22 +69,23 @@ class Replanner:
                 return outcome._replace(message=f"{outcome.message}; only its copy in inputs/ is missing: {fault}")
         return outcome
 
-    async def _warm_up(self) -> None:
+    async def _import_planner(self) -> None:
         try:
-            await self._worker.run(PATIENCE_SECONDS, warm_up, self._loop.run.state.settings.planner)
+            await self._worker.run(PATIENCE_SECONDS, import_planner, self._loop.run.state.settings.planner)
         except WorkerCrashed as crash:
             await self._loop.record(Kind.WORKER_CRASHED, {"reason": str(crash)})
 
     async def _replan(self, reason: str) -> None:
-        basis, answer, was_hurried = await self._ask_worker(None)
-        if was_hurried and not answer.packed_plan:
+        reply = await self._ask_worker(None)
+        if reply.was_cut_short and not reply.answer.packed_plan:
             await self._loop.ask(lambda run: run.want_plan(reason))
         else:
-            await self._loop.ask(lambda run: run.conclude(answer, basis, reason))
+            await self._loop.ask(lambda run: run.conclude(reply.answer, reply.basis, reason))
 
     async def _try_proposal(self, proposal: Proposal, name: str, arguments: Data, sender: str) -> Outcome | None:
         """None if the run has overtaken the answer."""
-        basis, answer, _ = await self._ask_worker(proposal)
+        reply = await self._ask_worker(proposal)
+        answer, basis = reply.answer, reply.basis
 
         def conclude(run: Run) -> Outcome | None:
             if answer.reasons:
@@ -84,38 +95,46 @@ class Replanner:
 
         return await self._loop.ask(conclude)
 
-    async def _ask_worker(self, proposal: Proposal | None) -> tuple[int, Answer, bool]:
-        """The answer, after the last event that it knows of, and whether its search was cut short."""
+    async def _ask_worker(self, proposal: Proposal | None) -> _WorkerReply:
         run = self._loop.run
         for _ in range(TRIES_AFTER_CRASHES):
-            moment = Moment(self._folder, run.state.seq, self._loop.clock.now())
+            position = LogPosition(self._folder, run.state.seq, self._loop.clock.now())
             seconds = run.state.settings.replan_seconds
-            seconds = (min(seconds, HOLDING_SECONDS) if run.is_in_a_hurry else seconds) / run.state.speed
-            hurrying = asyncio.create_task(self._hurry_when(_is_stale(moment.seq, proposal)))
+            if run.is_in_a_hurry:
+                seconds = min(seconds, HOLDING_SECONDS)
+            seconds /= run.state.speed
+            stopping = asyncio.create_task(self._stop_search_when(_is_stale(position.seq, proposal)))
             try:
-                answer = await self._worker.run(seconds + PATIENCE_SECONDS, make_plan, moment, seconds, proposal)
-                return moment.seq, answer, hurrying.done()
+                answer = await self._worker.run(seconds + PATIENCE_SECONDS, make_plan, position, seconds, proposal)
+                return _WorkerReply(answer, basis=position.seq, was_cut_short=stopping.done())
             except WorkerCrashed as crash:
                 await self._loop.record(Kind.WORKER_CRASHED, {"reason": str(crash)})
             finally:
-                hurrying.cancel()
-        return run.state.seq, Answer(reasons=("the planning process keeps ending early; see log/worker.log",)), False
+                stopping.cancel()
+        answer = Answer(reasons=("the planning process keeps ending early; see log/worker.log",))
+        return _WorkerReply(answer, basis=run.state.seq, was_cut_short=False)
 
-    async def _hurry_when(self, condition: Callable[[Run], bool]) -> None:
+    async def _stop_search_when(self, condition: Callable[[Run], bool]) -> None:
         with suppress(CannotWrite):
             await self._loop.until(condition)
-            self._worker.hurry()
+            self._worker.ask_to_stop()
 
     @contextmanager
     def _under_way(self, *, holding: bool) -> Iterator[None]:
         run = self._loop.run
-        run.planning, run.holds = run.planning + 1, run.holds + holding
-        self._loop.ask(lambda _: None)
+        holds = 1 if holding else 0
+        run.planning += 1
+        run.holds += holds
+        self._wake_loop()
         try:
             yield
         finally:
-            run.planning, run.holds = run.planning - 1, run.holds - holding
-            self._loop.ask(lambda _: None)
+            run.planning -= 1
+            run.holds -= holds
+            self._wake_loop()
+
+    def _wake_loop(self) -> None:
+        self._loop.ask(lambda _: None)
 
 
 def _is_stale(basis: int, proposal: Proposal | None) -> Callable[[Run], bool]:

@@ -1,4 +1,4 @@
-"""What a worker process is asked to do. Each errand reads the run from its log, as it was after one event."""
+"""What a worker process is asked to do. Each call reads the run from its log, as it was after one event."""
 
 from __future__ import annotations
 
@@ -16,39 +16,40 @@ from ofplang.schedule.live.replanning.planning import Search, next_plan
 from ofplang.schedule.live.replanning.proposals import Proposal, Reload, Situation, Submit, new_troubles
 from ofplang.schedule.live.state.apply import after
 from ofplang.schedule.live.state.events import Kind
-from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.repeats import AlreadyDone
-from ofplang.schedule.live.state.retirement import Archive
-from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.log import pack, reading
 from ofplang.schedule.views import chart_data
 
 
-class Moment(NamedTuple):
+class LogPosition(NamedTuple):
+    """A run as it was after event number `seq`, seen at the time `now`."""
+
     folder: Folder
     seq: int
     now: float
 
     @contextmanager
-    def read(self) -> Iterator[tuple[State, Plan, Archive]]:
+    def read(self) -> Iterator[Situation]:
+        """The archive can be read only within the block."""
         with reading(self.folder) as log:
-            yield (*log.replay(self.seq), partial(log.archive, upto=self.seq))
+            state, plan = log.replay(self.seq)
+            yield Situation(state, plan, self.now, partial(log.archive, upto=self.seq))
 
 
-def warm_up(cancel: Cancel, planner: str) -> None:
+def import_planner(cancel: Cancel, planner: str) -> None:
     """Import the solver now, as the first replan may be one that plates are waiting for."""
     with suppress(Exception):  # the replan says what is wrong with it
         installed_planners().find(planner).load()
 
 
-def make_plan(cancel: Cancel, moment: Moment, seconds: float, proposal: Proposal | None) -> Answer:
-    with moment.read() as (state, plan, archive):
-        return answer_for(Situation(state, plan, moment.now, archive), Search(seconds, cancel), proposal)
+def make_plan(cancel: Cancel, position: LogPosition, seconds: float, proposal: Proposal | None) -> Answer:
+    with position.read() as situation:
+        return answer_for(situation, Search(seconds, cancel), proposal)
 
 
 def answer_for(situation: Situation, search: Search, proposal: Proposal | None) -> Answer:
-    state, old, now, _ = situation
+    state, old, now = situation.state, situation.plan, situation.now
     try:
         if proposal is None:
             return Answer((), pack(next_plan(state, old, int(now), search)))
@@ -69,13 +70,14 @@ def answer_for(situation: Situation, search: Search, proposal: Proposal | None) 
         return Answer(reasons=reasons_for(refusal))
 
 
-def draw_chart(cancel: Cancel, moment: Moment) -> str:
-    with moment.read() as (state, plan, archive):
-        return json.dumps(chart_data(recent_record(state, plan, int(moment.now), archive)))
+def draw_chart(cancel: Cancel, position: LogPosition) -> str:
+    with position.read() as situation:
+        record = recent_record(situation.state, situation.plan, int(situation.now), situation.archive)
+        return json.dumps(chart_data(record))
 
 
-def write_record(cancel: Cancel, moment: Moment, job: str | None) -> str | None:
+def write_record(cancel: Cancel, position: LogPosition, job: str | None) -> str | None:
     """None if the run has had no such job."""
-    with moment.read() as (state, plan, archive):
-        found = export(state, plan, int(moment.now), archive, job)
+    with position.read() as situation:
+        found = export(situation.state, situation.plan, int(situation.now), situation.archive, job)
     return found and json.dumps(found.document)
