@@ -9,7 +9,7 @@ import sys
 import pytest
 import yaml
 
-from ofplang.schedule.cli.progress import standing
+from ofplang.schedule.cli.progress import describe_objective
 from tests.api import lab
 
 COMMAND = [sys.executable, "-m", "ofplang.schedule"]
@@ -84,4 +84,4 @@ def test_no_solver_is_imported(ofp, arguments):
     ],
 )
 def test_the_gap_is_that_of_the_first_stage_not_proved(values, bound, text):
-    assert standing(values, bound) == text
+    assert describe_objective(values, bound) == text

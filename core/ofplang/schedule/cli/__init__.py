@@ -72,7 +72,8 @@ def command_parser(name: str) -> ArgumentParser:
 def _run(argv: list[str]) -> int:
     try:
         name = argv[0] if argv and argv[0] in COMMANDS else _parser().parse_args(argv).command
-        status: int = import_module(f"{__name__}.{name}").run(command_parser(name).parse_args(argv[1:]))
+        arguments = command_parser(name).parse_args(argv[1:])
+        status: int = import_module(f"{__name__}.{name}").run(arguments)
         return status
     except SystemExit as stop:  # how argparse ends after --help, --version or a bad argument
         return int(stop.code or 0)

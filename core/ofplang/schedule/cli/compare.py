@@ -6,7 +6,7 @@ import json
 import sys
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import permutations
 from typing import Any, NamedTuple
 
@@ -16,12 +16,13 @@ from ofplang.schedule.api.solving import make_request, solve
 from ofplang.schedule.cli.inputs import add_case_arguments, case_of
 from ofplang.schedule.cli.progress import as_list
 from ofplang.schedule.cli.terminal import say, show
+from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.phrases import printable
 
-SECONDS = 10
+SECONDS_EACH = 10
 
 
-class Entrant(NamedTuple):
+class PlannerSpec(NamedTuple):
     """A planner with its options, as in `mip:solver=scip`."""
 
     label: str
@@ -29,8 +30,8 @@ class Entrant(NamedTuple):
     options: dict[str, str]
 
 
-class Entry(NamedTuple):
-    planner: str
+class TimedReport(NamedTuple):
+    label: str
     report: ScheduleReport
     seconds: float
 
@@ -61,95 +62,107 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "--planners",
-        type=_entrants,
+        type=_parse_specs,
         metavar="A,B,...",
         help="each a name with any options, as in greedy,mip:solver=scip (default: all that are installed)",
     )
-    add("--max-time", type=float, default=SECONDS, metavar="SECONDS", help=f"for each planner (default: {SECONDS})")
+    add("--max-time", type=float, default=SECONDS_EACH, metavar="SECONDS", help=f"for each planner (default: {SECONDS_EACH})",)
     add("--seed", type=int, metavar="N", help="the seed that each planner is given")
     add("--workers", type=int, metavar="N", help="use at most N cores (default: all)")
     add("--format", choices=("text", "json"), default="text", help="default: text")
 
 
 def run(arguments: Namespace) -> int:
-    entrants = arguments.planners or [Entrant(name, name, {}) for name in sorted(installed_planners().planners)]
-    for entrant in entrants:
-        make_request(entrant.planner, entrant.options, arguments.max_time, arguments.seed, arguments.workers)
-    entries = list(_race(case_of(arguments), entrants, arguments))
-    findings = [found for entry in entries for found in entry.report.diagnostics]
-    show(dict.fromkeys(f for f in findings if f.code not in ("plan_constructed", "planner_failed")), sys.stderr)
-    plans = [entry.report.plan for entry in entries if entry.report.plan]
+    specs = arguments.planners or [PlannerSpec(name, name, {}) for name in sorted(installed_planners().planners)]
+    for spec in specs:
+        make_request(spec.planner, spec.options, arguments.max_time, arguments.seed, arguments.workers)
+    results = list(_solve_with_each(case_of(arguments), specs, arguments))
+    show(_diagnostics_to_show(results), sys.stderr)
+    plans = [result.report.plan for result in results if result.report.plan]
     stages = as_list(plans[0]["objective"]["kind"]) if plans else []
-    conflicts = list(dict.fromkeys(_contradictions(entries)))
+    contradictions = list(dict.fromkeys(_contradictions(results)))
     if arguments.format == "json":
-        print(
-            json.dumps({"stages": stages, "planners": [*map(_facts, entries)], "contradictions": conflicts}, indent=2)
-        )
+        planners = [_as_data(result) for result in results]
+        print(json.dumps({"stages": stages, "planners": planners, "contradictions": contradictions}, indent=2))
     else:
-        print(_table(entries, stages))
-    for conflict in conflicts:
-        say(conflict)
-    return 1 if conflicts or not plans else 0
+        print(_table(results, stages))
+    for contradiction in contradictions:
+        say(contradiction)
+    return 1 if contradictions or not plans else 0
 
 
-def _entrants(text: str) -> list[Entrant]:
-    entrants = []
+def _parse_specs(text: str) -> list[PlannerSpec]:
+    specs = []
     for label in dict.fromkeys(label.strip() for label in text.split(",")):
         name, *options = label.split(":")
         if not name or not all("=" in option for option in options):
             raise ArgumentTypeError(f"expected NAME or NAME:KEY=VALUE, not {label!r}")
-        entrants.append(Entrant(label, name, dict(option.split("=", 1) for option in options)))
-    return entrants
+        specs.append(PlannerSpec(label, name, dict(option.split("=", 1) for option in options)))
+    return specs
 
 
-def _race(case: Case, entrants: Sequence[Entrant], arguments: Namespace) -> Iterator[Entry]:
+def _solve_with_each(case: Case, specs: Sequence[PlannerSpec], arguments: Namespace) -> Iterator[TimedReport]:
     """Ctrl-C ends the search in hand, and no other is begun."""
     cancel = Cancel()
-    for label, planner, options in entrants:
+    for label, planner, options in specs:
         began = time.monotonic()
         request = make_request(planner, options, arguments.max_time, arguments.seed, arguments.workers, cancel=cancel)
-        yield Entry(label, solve(case, request), time.monotonic() - began)
+        report = solve(case, request)
+        yield TimedReport(label, report, seconds=time.monotonic() - began)
         if cancel.is_set:
             return
 
 
-def _contradictions(entries: Sequence[Entry]) -> Iterator[str]:
+def _diagnostics_to_show(results: Sequence[TimedReport]) -> Iterable[Diagnostic]:
+    """Each is shown once, however many planners gave it. A planner's failure is shown as a contradiction instead."""
+    diagnostics = dict.fromkeys(found for result in results for found in result.report.diagnostics)
+    return [found for found in diagnostics if found.code not in ("plan_constructed", "planner_failed")]
+
+
+def _contradictions(results: Sequence[TimedReport]) -> Iterator[str]:
     """Every plan has been verified, so whoever says that it cannot exist is wrong."""
-    for entry in entries:
-        yield from entry.faults
-    for claim, witness in permutations(entries, 2):
+    for result in results:
+        yield from result.faults
+    for claim, witness in permutations(results, 2):
         if witness.report.ok and claim.report.outcome is Outcome.INFEASIBLE:
-            yield f"{claim.planner} says that there is no plan, but {witness.planner} has one"
-        elif witness.report.ok and witness.objective < claim.bound and _concedes_no_more(witness, claim):
+            yield f"{claim.label} says that there is no plan, but {witness.label} has one"
+        elif witness.report.ok and witness.objective < claim.bound and _bound_applies(claim, witness):
             yield (
-                f"{claim.planner} says that no plan is better than {_shown(claim.bound)}, "
-                f"but {witness.planner} has {_shown(witness.objective)}"
+                f"{claim.label} says that no plan is better than {_shown(claim.bound)}, "
+                f"but {witness.label} has {_shown(witness.objective)}"
             )
 
 
-def _concedes_no_more(entry: Entry, other: Entry) -> bool:
+def _bound_applies(claim: TimedReport, witness: TimedReport) -> bool:
     """A bound says nothing of a plan that misses more limits, or that breaks a promise which its own plan keeps."""
-    return entry.misses <= other.misses and entry.broken_promises <= other.broken_promises
+    return witness.misses <= claim.misses and witness.broken_promises <= claim.broken_promises
 
 
-def _facts(entry: Entry) -> dict[str, Any]:
+def _as_data(result: TimedReport) -> dict[str, Any]:
     return {
-        "planner": entry.planner,
-        "outcome": str(entry.report.outcome),
-        "objective": entry.objective or None,
-        "bound": entry.bound or None,
-        "seconds": round(entry.seconds, 3),
+        "planner": result.label,
+        "outcome": str(result.report.outcome),
+        "objective": result.objective or None,
+        "bound": result.bound or None,
+        "seconds": round(result.seconds, 3),
     }
 
 
-def _table(entries: Sequence[Entry], stages: Sequence[str]) -> str:
-    rows = [("planner", "outcome", _shown(stages or ["objective"]), "bound", "seconds")]
-    rows += [
-        (printable(e.planner), str(e.report.outcome), _shown(e.objective), _shown(e.bound), f"{e.seconds:.2f}")
-        for e in entries
-    ]
+def _table(results: Sequence[TimedReport], stages: Sequence[str]) -> str:
+    headings = ["planner", "outcome", _shown(stages or ["objective"]), "bound", "seconds"]
+    rows = [headings, *map(_cells, results)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def _cells(result: TimedReport) -> list[str]:
+    return [
+        printable(result.label),
+        str(result.report.outcome),
+        _shown(result.objective),
+        _shown(result.bound),
+        f"{result.seconds:.2f}",
+    ]
 
 
 def _shown(values: Sequence[object]) -> str:

@@ -18,16 +18,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     registry = installed_planners()
-    planners = [_facts(registry.planners[name]) for name in sorted(registry.planners)]
+    planners = [_as_data(registry.planners[name]) for name in sorted(registry.planners)]
     failures = [failure._asdict() for failure in registry.failures]
     if arguments.format == "json":
         print(json.dumps({"planners": planners, "failures": failures}, indent=2, default=str))
     else:
-        print("\n\n".join([*map(_described, planners), *map(_failed, failures)]))
+        print("\n\n".join([*map(_describe_planner, planners), *map(_describe_failure, failures)]))
     return 0
 
 
-def _facts(installed: Installed) -> dict[str, Any]:
+def _as_data(installed: Installed) -> dict[str, Any]:
     planner = installed.planner
     return {
         "name": planner.name,
@@ -41,9 +41,11 @@ def _facts(installed: Installed) -> dict[str, Any]:
     }
 
 
-def _described(planner: dict[str, Any]) -> str:
+def _describe_planner(planner: dict[str, Any]) -> str:
     origin = " ".join(filter(None, (planner["package"], planner["version"])))
-    lines = [planner["summary"], *(f"{key}: {', '.join(planner[key]) or 'none'}" for key in ("features", "objectives"))]
+    lines = [planner["summary"]]
+    for key in ("features", "objectives"):
+        lines.append(f"{key}: {', '.join(planner[key]) or 'none'}")
     for option in planner["options"]:
         default = "" if option["default"] is None else f" (default: {option['default']})"
         lines.append(f"option {option['name']}: {option['summary']}{default}")
@@ -51,5 +53,5 @@ def _described(planner: dict[str, Any]) -> str:
     return "\n".join([printable(f"{planner['name']} ({planner['role']}, {origin})"), *filled])
 
 
-def _failed(failure: dict[str, Any]) -> str:
+def _describe_failure(failure: dict[str, Any]) -> str:
     return printable(f"{failure['entry_point']} ({failure['package']}) failed to load: {failure['reason']}")

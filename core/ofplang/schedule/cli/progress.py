@@ -18,12 +18,14 @@ REDRAW_SECONDS = 0.2
 _CLEAR_LINE = "\r\x1b[K"
 
 
-class Stopwatch:
+class ProgressDisplay:
+    """Times a search from when it is made."""
+
     def __init__(self) -> None:
         self._started = time.monotonic()
         self._progress = Progress(None, ())
 
-    def note(self, progress: Progress) -> None:
+    def update(self, progress: Progress) -> None:
         self._progress = progress
 
     @contextmanager
@@ -45,11 +47,15 @@ class Stopwatch:
         if report.plan is None:
             return f"no plan after {self._elapsed()} ({report.outcome})"
         objective = report.plan["objective"]
-        values, bound = as_list(objective["value"]), as_list(report.plan["meta"].get("bound", []))
+        values = as_list(objective["value"])
+        bound = as_list(report.plan["meta"].get("bound", []))
         line = f"{report.outcome} plan in {self._elapsed()}: {' / '.join(as_list(objective['kind']))} "
-        line += standing(values, bound)
-        line += f"; {_changed(report.changes)}" if report.changes else ""
-        return line + (f"; wrote {out}" if out else "")
+        line += describe_objective(values, bound)
+        if report.changes:
+            line += f"; {_describe_changes(report.changes)}"
+        if out:
+            line += f"; wrote {out}"
+        return line
 
     def _elapsed(self) -> str:
         return f"{time.monotonic() - self._started:.2f} s"
@@ -58,7 +64,7 @@ class Stopwatch:
         drawn = False
         while not done.wait(REDRAW_SECONDS):
             values, bound = self._progress
-            best = "no plan yet" if values is None else f"best {standing(values, bound)}"
+            best = "no plan yet" if values is None else f"best {describe_objective(values, bound)}"
             print(f"{_CLEAR_LINE}{self._elapsed()}: {best}", end="", file=sys.stderr, flush=True)
             drawn = True
         if drawn:
@@ -69,7 +75,7 @@ def as_list(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
-def standing(values: Sequence[int], bound: Sequence[int]) -> str:
+def describe_objective(values: Sequence[int], bound: Sequence[int]) -> str:
     """The bound and the gap are those of the first stage that is not yet proved."""
     text = " / ".join(map(str, values))
     if not bound:
@@ -83,7 +89,7 @@ def standing(values: Sequence[int], bound: Sequence[int]) -> str:
     return f"{text}, bound {' / '.join(map(str, bound[: stage + 1]))}, gap {shown}{where}"
 
 
-def _changed(changes: Changes) -> str:
+def _describe_changes(changes: Changes) -> str:
     kinds = {"new": changes.new, "in another mode": changes.other_mode, "at another time": changes.moved}
     changed = ", ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
     return f"of {counted(changes.steps, 'step')} to do, {changed or 'none changed'}"

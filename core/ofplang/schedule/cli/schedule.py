@@ -8,7 +8,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from ofplang.schedule.api.solving import DEFAULT_SECONDS, make_request, solve
 from ofplang.schedule.cli.inputs import add_case_arguments, case_of
 from ofplang.schedule.cli.output import add_output_arguments, check_output, write_output
-from ofplang.schedule.cli.progress import Stopwatch
+from ofplang.schedule.cli.progress import ProgressDisplay
 from ofplang.schedule.cli.terminal import say, show
 
 
@@ -36,19 +36,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    stopwatch = Stopwatch()
+    progress = ProgressDisplay()
     options = dict(arguments.planner_option)
     request = make_request(
-        arguments.planner, options, arguments.max_time, arguments.seed, arguments.workers, on_progress=stopwatch.note
+        arguments.planner, options, arguments.max_time, arguments.seed, arguments.workers, on_progress=progress.update
     )
-    with stopwatch.on_screen():
+    with progress.on_screen():
         case = case_of(arguments)
         check_output(arguments.out, case.files)
         report = solve(case, request)
     show(report.diagnostics, sys.stderr)
     if report.plan is not None:
         write_output(report.plan, arguments)
-    say(stopwatch.closing_line(report, arguments.out))
+    say(progress.closing_line(report, arguments.out))
     return 0 if report.ok else 1
 
 

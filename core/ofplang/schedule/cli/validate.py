@@ -11,8 +11,6 @@ from ofplang.schedule.cli.terminal import show
 from ofplang.schedule.documents import ValidationResult, detect_kind, load, validate_document, validate_environment
 from ofplang.schedule.phrases import counted, printable
 
-Results = list[tuple[str, ValidationResult]]
-
 
 def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
@@ -38,11 +36,12 @@ def run(arguments: Namespace) -> int:
         ]
         print(json.dumps({"ok": ok, "results": files}, indent=2))
     else:
-        for file, result in () if arguments.quiet else results:
-            show(result.diagnostics, sys.stdout, color=not arguments.no_color)
-            if result.ok:
-                print(printable(f"{file}: OK"))
-        print(_summary(results))
+        if not arguments.quiet:
+            for file, result in results:
+                show(result.diagnostics, sys.stdout, color=not arguments.no_color)
+                if result.ok:
+                    print(printable(f"{file}: OK"))
+        print(_summary([result for _, result in results]))
     return 0 if ok else 1
 
 
@@ -52,8 +51,8 @@ def _validate(file: str, kind: str) -> ValidationResult:
     return validate_environment(source) if kind == "environment" else validate_document(source)
 
 
-def _summary(results: Results) -> str:
-    errors = sum(len(result.errors) for _, result in results)
-    warnings = sum(len(result.warnings) for _, result in results)
+def _summary(results: list[ValidationResult]) -> str:
+    errors = sum(len(result.errors) for result in results)
+    warnings = sum(len(result.warnings) for result in results)
     summary = counted(errors, "error") if errors else f"all valid ({counted(len(results), 'file')})"
     return summary + (f", {counted(warnings, 'warning')}" if warnings else "")

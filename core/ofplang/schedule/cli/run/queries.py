@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ofplang.schedule.cli.output import add_output_arguments, check_output, write_output
-from ofplang.schedule.cli.run.keeping import AddAction
+from ofplang.schedule.cli.run.actions import ActionParsers
 from ofplang.schedule.cli.terminal import say
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import shown
@@ -27,20 +27,18 @@ _NEXT_SHOWN = 5
 _PLATES_SHOWN = 20
 
 
-def add_actions(add_action: AddAction) -> None:
-    status = add_action("status", "show the jobs, what is running and next, and what a person must do")
-    events = add_action("events", "list the log")
+def add_actions(actions: ActionParsers) -> None:
+    status = actions.add("status", "show the jobs, what is running and next, and what a person must do", _status)
+    events = actions.add("events", "list the log", _events)
     events.add_argument("--after", type=int, default=0, metavar="N", help="only the events after the N-th")
-    runs = add_action("list", "list the runs in a folder")
+    runs = actions.add("list", "list the runs in a folder", _list, takes_folder=False)
     runs.add_argument("root", nargs="?", default=".", metavar="ROOT", help="default: the current folder")
-    for parser, act in ((status, _status), (events, _events), (runs, _list)):
+    for parser in (status, events, runs):
         parser.add_argument("--format", choices=("text", "json"), default="text", help="default: text")
-        parser.set_defaults(act=act)
-    export = add_action("export", "write the run as an execution document")
+    export = actions.add("export", "write the run as an execution document", _export)
     export.add_argument("--as-is", action="store_true", help="keep the pending times of the plan in force")
     export.add_argument("--job", metavar="JOB", help="only this job, even if it has been withdrawn")
     add_output_arguments(export, "document")
-    export.set_defaults(act=_export)
 
 
 def event_line(event: Event, unit: str) -> str:
@@ -66,35 +64,31 @@ def _status_data(path: str | Path) -> dict[str, Any]:
     with reading(folder) as log:
         state, plan = log.replay()
     is_served = folder.is_served()
-    return {"run": str(path), **status_of(state, plan, _time_shown(folder, state, is_served), is_served=is_served)}
+    now = _time_shown(folder, state, is_served)
+    return {"run": str(path), **status_of(state, plan, now, is_served=is_served)}
 
 
 def _status(arguments: Namespace) -> int:
     status = _status_data(arguments.folder)
-    print(json.dumps(status, indent=2) if arguments.format == "json" else "\n".join(map(printable, _screen(status))))
+    if arguments.format == "json":
+        print(json.dumps(status, indent=2))
+    else:
+        print("\n".join(map(printable, _status_lines(status))))
     return 0
 
 
-def _screen(status: dict[str, Any]) -> Iterator[str]:
+def _status_lines(status: dict[str, Any]) -> Iterator[str]:
     at = Clock.of(status["unit"]).text
     is_held_up = any(job["state"] in ("failed", "blocked") for job in status["jobs"])
     ending = "some work waits for a person" if is_held_up else f"the plan ends at {at(status['makespan'])}"
     yield f"{_headline(status)}; {ending}"
-    plates = sorted(status["plates"], key=lambda plate: plate["state"] == "delivered")
     sections = {
         "Jobs": [f"{job['id']}: {job['state']}, {job['done']} of {job['steps']} steps" for job in status["jobs"]],
         "Withdrawn": status["withdrawn"],
         "To do": [line for item in status["to_do"] for line in _to_do_lines(item, at)],
-        "Running": [
-            f"{_attempt(one)}: {one['text']}, " + ("overdue" if one["overdue"] else f"until {at(one['end'])}")
-            for one in status["running"]
-        ],
-        "Next": [
-            f"{one['work']}: {one['text']}, at {at(one['start'])}" + (f"; {one['blocked']}" if one["blocked"] else "")
-            for one in status["next"][:_NEXT_SHOWN]
-        ],
-        "Plates": [f"{one['plate']}: {one['state']} on {' or '.join(one['spots'])}" for one in plates[:_PLATES_SHOWN]]
-        + [f"and {len(plates) - _PLATES_SHOWN} more, which --format json lists"] * (len(plates) > _PLATES_SHOWN),
+        "Running": [_running_line(attempt, at) for attempt in status["running"]],
+        "Next": [_next_line(work, at) for work in status["next"][:_NEXT_SHOWN]],
+        "Plates": _plate_lines(status["plates"]),
         "Down": [machine["id"] for machine in status["machines"] if machine["state"] == "down"],
         "Limits missed": status["limits_missed"],
     }
@@ -109,8 +103,24 @@ def _to_do_lines(item: dict[str, Any], at: Callable[[int], str]) -> Iterator[str
         yield f"  {item['detail']}"
 
 
-def _attempt(one: dict[str, Any]) -> str:
-    return f"{one['work']} (attempt {one['attempt']})" if one["attempt"] > 1 else str(one["work"])
+def _running_line(attempt: dict[str, Any], at: Callable[[int], str]) -> str:
+    number = f" (attempt {attempt['attempt']})" if attempt["attempt"] > 1 else ""
+    ending = "overdue" if attempt["overdue"] else f"until {at(attempt['end'])}"
+    return f"{attempt['work']}{number}: {attempt['text']}, {ending}"
+
+
+def _next_line(work: dict[str, Any], at: Callable[[int], str]) -> str:
+    blocked = f"; {work['blocked']}" if work["blocked"] else ""
+    return f"{work['work']}: {work['text']}, at {at(work['start'])}{blocked}"
+
+
+def _plate_lines(plates: list[dict[str, Any]]) -> list[str]:
+    """Delivered plates come last, so they are the first to be left out."""
+    listed = sorted(plates, key=lambda plate: plate["state"] == "delivered")[:_PLATES_SHOWN]
+    lines = [f"{plate['plate']}: {plate['state']} on {' or '.join(plate['spots'])}" for plate in listed]
+    if len(plates) > _PLATES_SHOWN:
+        lines.append(f"and {len(plates) - _PLATES_SHOWN} more, which --format json lists")
+    return lines
 
 
 def _headline(status: dict[str, Any]) -> str:
@@ -127,28 +137,38 @@ def _events(arguments: Namespace) -> int:
         events = list(log.events(max(0, min(arguments.after, LAST))))
     unit = created.data["environment"]["time"]["unit"]
     for event in events:
-        is_json = arguments.format == "json"
-        print(
-            json.dumps(as_data(event, whole=True)) if is_json else printable(f"{event.seq} {event_line(event, unit)}")
-        )
+        if arguments.format == "json":
+            print(json.dumps(as_data(event, whole=True)))
+        else:
+            print(printable(f"{event.seq} {event_line(event, unit)}"))
     return 0
 
 
 def _list(arguments: Namespace) -> int:
     from ofplang.schedule.live.store.folder import DATABASE
 
-    root, rows = Path(arguments.root), []
+    root = Path(arguments.root)
+    statuses = []
     for path in (root, *sorted(root.iterdir())):
-        try:
-            rows += [_status_data(path)] if os.path.isfile(path / DATABASE) else []
-        except UsageError as fault:
-            say(str(fault))
+        if os.path.isfile(path / DATABASE):
+            try:
+                statuses.append(_status_data(path))
+            except UsageError as fault:
+                say(str(fault))
     if arguments.format == "json":
-        print(json.dumps([{key: row[key] for key in ("run", "phase", "served", "now", "jobs")} for row in rows]))
-    for row in rows if arguments.format == "text" else ():
-        done, steps = (sum(job[key] for job in row["jobs"]) for key in ("done", "steps"))
-        print(printable(f"{_headline(row)}, {done} of {steps} steps{', being served' if row['served'] else ''}"))
+        keys = ("run", "phase", "served", "now", "jobs")
+        print(json.dumps([{key: status[key] for key in keys} for status in statuses]))
+    else:
+        for status in statuses:
+            print(printable(_run_line(status)))
     return 0
+
+
+def _run_line(status: dict[str, Any]) -> str:
+    done = sum(job["done"] for job in status["jobs"])
+    steps = sum(job["steps"] for job in status["jobs"])
+    served = ", being served" if status["served"] else ""
+    return f"{_headline(status)}, {done} of {steps} steps{served}"
 
 
 def _export(arguments: Namespace) -> int:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import math
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ofplang.schedule.api.solving import make_request
 from ofplang.schedule.cli.inputs import case_of
-from ofplang.schedule.cli.progress import Stopwatch
+from ofplang.schedule.cli.progress import ProgressDisplay
+from ofplang.schedule.cli.run.actions import ActionParsers
+from ofplang.schedule.cli.run.queries import event_line
 from ofplang.schedule.cli.schedule import key_and_value
 from ofplang.schedule.cli.terminal import say, show
 from ofplang.schedule.diagnostics import UsageError
@@ -21,21 +22,21 @@ if TYPE_CHECKING:
     from ofplang.schedule.live.state.events import Event
     from ofplang.schedule.live.state.run import Serving, State
 
-AddAction = Callable[[str, str], ArgumentParser]
 DEFAULT_PORT = 8765
-_ROUTINE = ("served", "started", "claimed", "reported", "completed", "overtaken", "retired")
+_ROUTINE_EVENTS = ("served", "started", "claimed", "reported", "completed", "overtaken", "retired")
 
 
-def add_actions(add_action: AddAction) -> None:
-    _add_create(add_action("create", "check the inputs, copy them into a new folder, and make the first plan"))
-    _add_serve(add_action("serve", "carry the run out, and serve its API and dashboard"))
-    clean = add_action("clean", "remove a finished or stopped run")
+def add_actions(actions: ActionParsers) -> None:
+    create = actions.add("create", "check the inputs, copy them into a new folder, and make the first plan", _create)
+    _add_create_arguments(create)
+    serve = actions.add("serve", "carry the run out, and serve its API and dashboard", _serve)
+    _add_serve_arguments(serve)
+    clean = actions.add("clean", "remove a finished or stopped run", _clean)
     clean.add_argument("--logs", action="store_true", help="remove only its logs")
-    clean.set_defaults(act=_clean)
 
 
-def _add_create(parser: ArgumentParser) -> None:
-    parser.set_defaults(act=_create, running_margin=0, withdraw=[], carry_levels_to_now=False, no_validate=False)
+def _add_create_arguments(parser: ArgumentParser) -> None:
+    parser.set_defaults(running_margin=0, withdraw=[], carry_levels_to_now=False, no_validate=False)
     add = parser.add_argument
     add("workflows", nargs="+", metavar="WORKFLOW", help="a workflow file, or ID=FILE to name its job")
     add("--env", required=True, metavar="ENV", help="the laboratory's environment file")
@@ -51,8 +52,7 @@ def _add_create(parser: ArgumentParser) -> None:
     add("--workers", type=int, metavar="N", help="plan on at most N cores (default: all)")
 
 
-def _add_serve(parser: ArgumentParser) -> None:
-    parser.set_defaults(act=_serve)
+def _add_serve_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--executor", metavar="NAME", help="simulate, command, http or a plugin's (default: the last, or simulate)")
     add(
@@ -79,21 +79,29 @@ def _create(arguments: Namespace) -> int:
     from ofplang.schedule.live.state.run import Settings
     from ofplang.schedule.live.store.folder import Folder
 
-    folder, stopwatch = Folder(arguments.folder), Stopwatch()
-    planner, seed, workers = arguments.planner, arguments.seed, arguments.workers
-    request = make_request(planner, None, arguments.max_time, seed, workers, on_progress=stopwatch.note)
-    problem = arguments.max_transport_legs, arguments.ignore_resources
-    settings = Settings(planner, seed, workers, arguments.replan_time, arguments.drift, *problem)
+    folder = Folder(arguments.folder)
+    progress = ProgressDisplay()
+    request = make_request(
+        arguments.planner, None, arguments.max_time, arguments.seed, arguments.workers, on_progress=progress.update
+    )
+    settings = Settings(
+        planner=arguments.planner,
+        seed=arguments.seed,
+        workers=arguments.workers,
+        replan_seconds=arguments.replan_time,
+        drift_seconds=arguments.drift,
+        max_transport_legs=arguments.max_transport_legs,
+        ignore_resources=arguments.ignore_resources,
+    )
     hooks = read_hooks(arguments.hooks) if arguments.hooks else []
-    with stopwatch.on_screen():
+    with progress.on_screen():
         report = create(folder, case_of(arguments), request, settings, hooks)
     show(report.diagnostics, sys.stderr)
-    say(stopwatch.closing_line(report, arguments.folder))
+    say(progress.closing_line(report, arguments.folder))
     return 0 if report.ok else 1
 
 
 def _serve(arguments: Namespace) -> int:
-    from ofplang.schedule.cli.run.reading import event_line
     from ofplang.schedule.live.api.listening import Address
     from ofplang.schedule.live.serving import Options, serve
     from ofplang.schedule.live.store.folder import Folder
@@ -111,15 +119,23 @@ def _serve(arguments: Namespace) -> int:
             _open_browser(folder.sign_in_page.as_uri())
 
     def on_event(event: Event, state: State) -> None:
-        if event.kind not in _ROUTINE:
+        if event.kind not in _ROUTINE_EVENTS:
             with suppress(OSError):  # the run matters more than a terminal that has gone
                 say(event_line(event, state.unit))
 
     address = Address(
         arguments.host, arguments.port, tuple(arguments.allow_host), arguments.tls_cert, arguments.tls_key
     )
-    executor = arguments.executor, dict(arguments.executor_option), arguments.speed
-    state = serve(folder, Options(address, *executor, arguments.exit_when_done, on_listening, on_event))
+    options = Options(
+        address=address,
+        executor=arguments.executor,
+        executor_options=dict(arguments.executor_option),
+        speed=arguments.speed,
+        exit_when_done=arguments.exit_when_done,
+        on_listening=on_listening,
+        on_event=on_event,
+    )
+    state = serve(folder, options)
     return 1 if arguments.exit_when_done and not state.finished else 0
 
 
@@ -150,6 +166,7 @@ def _open_browser(address: str) -> None:
 
 def _seconds(text: str) -> float:
     with suppress(ValueError):
-        if math.isfinite(seconds := float(text)) and seconds >= 0:
+        seconds = float(text)
+        if math.isfinite(seconds) and seconds >= 0:
             return seconds
     raise ArgumentTypeError(f"expected a number of seconds, 0 or more, not {text!r}")

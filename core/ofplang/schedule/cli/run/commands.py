@@ -7,7 +7,7 @@ from argparse import Namespace
 from typing import Any
 
 from ofplang.schedule.cli.inputs import jobs_of
-from ofplang.schedule.cli.run.keeping import AddAction
+from ofplang.schedule.cli.run.actions import ActionParsers
 from ofplang.schedule.cli.terminal import say
 from ofplang.schedule.documents import dump, load, read_document, read_environment, write_text
 from ofplang.schedule.phrases import printable
@@ -30,21 +30,21 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 
 
-def add_actions(add_action: AddAction) -> None:
+def add_actions(actions: ActionParsers) -> None:
     def add_command(name: str, summary: str, *fields: str) -> None:
-        parser = add_action(name, summary)
-        parser.set_defaults(act=_send_fields, fields=fields)
+        parser = actions.add(name, summary, _send_fields)
+        parser.set_defaults(fields=fields)
         for field in fields:
             if field in _OPERANDS:
                 parser.add_argument(field, metavar=field.upper(), help=_OPERANDS[field])
             else:
-                parser.add_argument(_OPTIONS[field][0], dest=field, **_OPTIONS[field][1])
+                flag, keywords = _OPTIONS[field]
+                parser.add_argument(flag, dest=field, **keywords)
 
-    submit = add_action("submit", "add a job, if a plan can be found for it")
+    submit = actions.add("submit", "add a job, if a plan can be found for it", _submit)
     submit.add_argument("workflows", nargs=1, metavar="WORKFLOW", help="a workflow file, or ID=FILE to name the job")
     submit.add_argument("--document", metavar="DOC", help="the job's interface, expansion, gaps and deadline")
     submit.add_argument("--release", type=int, metavar="TIME", help="when its inputs will be there (default: now)")
-    submit.set_defaults(act=_submit)
     add_command("withdraw", "give a job up, or take a finished one out of the run", "job")
     add_command("down", "take a machine out of service", "machine", "until", "duration")
     add_command("up", "end a machine's outage", "machine")
@@ -58,12 +58,10 @@ def add_actions(add_action: AddAction) -> None:
     add_command("clear", "say that an occupied spot has been emptied", "spot")
     add_command("done", "say that work on offer or overdue has been done", "work", "attempt", "message", "early")
     add_command("fail", "say that work on offer or overdue has failed", "work", "attempt", "message")
-    reload = add_action("reload", "take a changed environment, if the run can be planned in it")
+    reload = actions.add("reload", "take a changed environment, if the run can be planned in it", _reload)
     reload.add_argument("--env", metavar="ENV", help="default: DIR/inputs/env.yaml, as you have edited it")
-    reload.set_defaults(act=_reload)
-    stop = add_action("stop", "end the service; `serve` carries on from there")
+    stop = actions.add("stop", "end the service; `serve` carries on from there", _stop)
     stop.add_argument("--when-idle", action="store_true", help="release no more work, and wait for what is running")
-    stop.set_defaults(act=_stop)
 
 
 def _send(arguments: Namespace, body: dict[str, Any]) -> int:
@@ -123,7 +121,8 @@ def _stop(arguments: Namespace) -> int:
     with writing(folder) as log:
         state, _ = log.replay()
         if not state.stopped:
-            now, data = time_now(folder, state, is_served=False), {"reason": "it was given up while nothing served it"}
+            now = time_now(folder, state, is_served=False)
+            data = {"reason": "it was given up while nothing served it"}
             log.append([Event(state.seq + 1, now, time.time(), Kind.STOPPED, data, "local")], {})
     print("the run is stopped")
     return 0
