@@ -66,7 +66,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="A,B,...",
         help="each a name with any options, as in greedy,mip:solver=scip (default: all that are installed)",
     )
-    add("--max-time", type=float, default=SECONDS_EACH, metavar="SECONDS", help=f"for each planner (default: {SECONDS_EACH})",)
+    add(
+        "--max-time",
+        type=float,
+        default=SECONDS_EACH,
+        metavar="SECONDS",
+        help=f"for each planner (default: {SECONDS_EACH})",
+    )
     add("--seed", type=int, metavar="N", help="the seed that each planner is given")
     add("--workers", type=int, metavar="N", help="use at most N cores (default: all)")
     add("--format", choices=("text", "json"), default="text", help="default: text")
