@@ -9,8 +9,9 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from ofp_mip.matrix import Matrix
-from ofp_mip.solvers import ColumnValues, OnSolution, SolverInput, solve_in_this_process
+from ofp_mip.solvers import solve_in_this_process
 from ofp_mip.solvers.child_process import solve_in_child_process
+from ofp_mip.solvers.interface import ColumnValues, OnSolution, SolverInput
 from ofplang.schedule.contract import Cancel, Options
 
 LARGEST_SAFE_FACTOR = 10**6

@@ -13,7 +13,7 @@ from ofp_mip.formulation import Formulation, formulate
 from ofp_mip.frame import ever_more_downtime, frame_for
 from ofp_mip.matrix import Impossible
 from ofp_mip.running import LARGEST_SAFE_FACTOR, minimise
-from ofp_mip.solvers import ColumnValues as Values
+from ofp_mip.solvers.interface import ColumnValues as Values
 from ofplang.schedule.analysis.bounds import lower_bound
 from ofplang.schedule.analysis.crossings import viable_modes
 from ofplang.schedule.analysis.objective import stage_values, worth

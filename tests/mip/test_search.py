@@ -9,7 +9,8 @@ import pytest
 
 from ofp_mip import budget, running
 from ofp_mip.matrix import Matrix, total
-from ofp_mip.solvers import SolverInput, child_process, solve_in_this_process
+from ofp_mip.solvers import child_process, solve_in_this_process
+from ofp_mip.solvers.interface import SolverInput
 from ofplang.schedule.testing import Trial
 from tests.analysis.labs import changed, on, plates
 from tests.processes import children

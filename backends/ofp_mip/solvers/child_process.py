@@ -6,7 +6,8 @@ import math
 from collections.abc import Callable
 from concurrent.futures import wait
 
-from ofp_mip.solvers import OnSolution, SolverInput, SolverResult, solve_in_this_process
+from ofp_mip.solvers import solve_in_this_process
+from ofp_mip.solvers.interface import OnSolution, SolverInput, SolverResult
 from ofplang.schedule.processes import ChildProcess, ParentProcess, ProcessEnded
 
 _POLL_SECONDS = 0.02

@@ -12,7 +12,7 @@ import highspy
 import numpy as np
 
 from ofp_mip.matrix import Matrix
-from ofp_mip.solvers import OnSolution, SolverInput, SolverResult
+from ofp_mip.solvers.interface import OnSolution, SolverInput, SolverResult
 
 _Status = highspy.HighsModelStatus
 _BOUNDED = _Status.kOptimal, _Status.kTimeLimit, _Status.kInterrupt, _Status.kObjectiveTarget

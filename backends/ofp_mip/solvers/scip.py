@@ -11,7 +11,7 @@ import pyscipopt
 from pyscipopt.scip import PY_SCIP_EVENTTYPE, PY_SCIP_PARAMSETTING, Expr, ExprCons, Term
 
 from ofp_mip.matrix import Matrix
-from ofp_mip.solvers import OnSolution, SolverInput, SolverResult
+from ofp_mip.solvers.interface import OnSolution, SolverInput, SolverResult
 
 _PROGRESS = PY_SCIP_EVENTTYPE.PRESOLVEROUND, PY_SCIP_EVENTTYPE.LPEVENT, PY_SCIP_EVENTTYPE.NODESOLVED
 
