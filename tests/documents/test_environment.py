@@ -2,7 +2,7 @@ import pytest
 
 from ofplang.schedule.diagnostics import Refused, UsageError
 from ofplang.schedule.documents import (
-    Mode,
+    ProcessMode,
     Replenishment,
     Transport,
     detect_kind,
@@ -27,7 +27,7 @@ def test_a_sound_environment_is_typed(tmp_path):
     assert lab.transports[1] == Transport(None, "washer.stage", "hotel.a", 0)
     stage, at = {"plate": "washer.stage"}, ("processes", "wash", "modes", 0)
     assert lab.processes["wash"] == (
-        Mode(
+        ProcessMode(
             "gentle", 90, ("washer",), True, stage, stage, {"washer.buffer": 30}, 60, ["wash", "--gentle"], None, 0, at
         ),
     )

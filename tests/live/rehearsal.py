@@ -19,12 +19,12 @@ from ofplang.schedule.live.service.commands import obey
 from ofplang.schedule.live.service.reports import report
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.service.status import status_of
-from ofplang.schedule.live.state.events import Kind
+from ofplang.schedule.live.state.events import EventKind
 from ofplang.schedule.live.state.retirement import OF_A_PAST_JOB
-from ofplang.schedule.live.state.run import Settings
+from ofplang.schedule.live.state.run import RunSettings
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.log import reading
-from ofplang.schedule.lowering import Settings as Flags
+from ofplang.schedule.lowering import Settings
 from tests.live import lab
 
 
@@ -113,14 +113,14 @@ class Rehearsal:
 
     def __init__(self, document=None, environment=None, workflow=None, workflows=None, **settings):
         document, workflow = document or lab.document(), workflow or lab.workflow()
-        settings = Settings(**{"planner": "greedy", "drift_seconds": 30} | settings)
+        settings = RunSettings(**{"planner": "greedy", "drift_seconds": 30} | settings)
         jobs = [JobInput(job["id"], workflow) for job in document.get("jobs", [{"id": None}])]
         jobs = [JobInput(*job) for job in workflows.items()] if workflows else jobs
         case = read_case(
             jobs,
             environment or lab.environment(),
             document,
-            Flags(0, settings.ignore_resources, settings.max_transport_legs),
+            Settings(0, settings.ignore_resources, settings.max_transport_legs),
         )
         with tempfile.TemporaryDirectory() as place:
             folder = Folder(Path(place) / "run")
@@ -129,7 +129,7 @@ class Rehearsal:
             with reading(folder) as log:
                 self.run, self.events = Run(*log.replay(), Offering(), self.archive), list(log.events())
         self.bench, self.stretch, self.failing, self.reasons = Bench(), {}, set(), ()
-        self.run.record(Kind.SERVED, {"executor": "http", "simulated": False, "speed": 1})
+        self.run.record(EventKind.SERVED, {"executor": "http", "simulated": False, "speed": 1})
         self.turn()
 
     @property

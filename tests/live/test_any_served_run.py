@@ -5,8 +5,8 @@ from random import Random
 
 import pytest
 
+from ofplang.schedule.live.state.messages import sentence
 from ofplang.schedule.live.state.plan import is_to_do
-from ofplang.schedule.live.state.story import sentence
 from ofplang.schedule.live.store.log import reading
 from tests.live import lab
 from tests.live.judging import needlessly_stopped

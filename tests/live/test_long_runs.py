@@ -12,7 +12,7 @@ from contextlib import closing
 import pytest
 
 from ofplang.schedule.live.replanning.proposals import Submit
-from ofplang.schedule.live.service.clock import Clock
+from ofplang.schedule.live.service.clock import RunClock
 from ofplang.schedule.live.store import clock_mark
 from ofplang.schedule.live.store.log import reading, writing
 from ofplang.schedule.live.store.snapshots import freeze
@@ -129,7 +129,7 @@ def test_the_clock_counts_a_suspend_and_ignores_a_step_of_the_wall_clock(create,
     monkeypatch.setattr(time, "time", lambda: times["wall"])
     monkeypatch.setattr(time, "clock_gettime", lambda _: times["since boot"])
     monkeypatch.setattr(clock_mark, "_boot", lambda: "first")
-    clock = Clock(served.folder, 1000, 1)
+    clock = RunClock(served.folder, 1000, 1)
     clock.sleep_for(state, 1000, 9000, is_planning=False)
     times |= {"wall": 5000 + 600 - 3600, "since boot": 100 + 600}
     assert clock.now() == clock_mark.time_now(served.folder, state, is_served=False) == 1600

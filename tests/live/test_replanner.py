@@ -10,7 +10,7 @@ from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.executors.http import Offering
 from ofplang.schedule.live.replanning.worker import Worker
 from ofplang.schedule.live.replanning.worker_calls import make_plan
-from ofplang.schedule.live.service.clock import Clock
+from ofplang.schedule.live.service.clock import RunClock
 from ofplang.schedule.live.service.commands import obey
 from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.service.replanner import Replanner
@@ -24,7 +24,7 @@ MOVE = "job1/move-Each.0.Add-plate"
 
 def loop_of(log, folder):
     """Its clock is late enough for the first step to be due as soon as its plate has come."""
-    return Loop(Run(*log.replay(), Offering(), log.archive), log, Clock(folder, 15, 1e-6))
+    return Loop(Run(*log.replay(), Offering(), log.archive), log, RunClock(folder, 15, 1e-6))
 
 
 def test_after_a_plan_is_overtaken_releases_wait_for_the_next(create, monkeypatch):

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ofplang.schedule.api.findings import Findings
+from ofplang.schedule.api.findings import DiagnosticSet
 from ofplang.schedule.api.jobs import IN_MEMORY, expand_jobs
 from ofplang.schedule.diagnostics import Diagnostic, Refused, UsageError
 from ofplang.schedule.documents import MAX_TIME, Document, Environment, Loadable, read_document, read_environment
@@ -63,7 +63,7 @@ def read_case(
 ) -> Case:
     """Raises `Refused` for what the files say, and `UsageError` for the call or for a file that cannot be parsed."""
     _check_call(jobs, settings)
-    findings = Findings()
+    findings = DiagnosticSet()
     workflows = _read_workflows(jobs, validate_workflows, findings)
     environment = findings.attempt(read_environment, environment_path)
     unit = environment.unit if environment else ""
@@ -98,7 +98,7 @@ def check_whole(what: str, value: object, least: int, most: int) -> None:
         raise UsageError(f"{what} must be a whole number from {least:,} to {most:,}, not {value!r}")
 
 
-def _read_workflows(jobs: Sequence[JobInput], validate: bool, findings: Findings) -> list[Workflow]:
+def _read_workflows(jobs: Sequence[JobInput], validate: bool, findings: DiagnosticSet) -> list[Workflow]:
     """One for each job, unless some are refused. A file or a mapping is read once, however many jobs run it."""
     read: dict[Hashable, Workflow | None] = {}
     keys = []

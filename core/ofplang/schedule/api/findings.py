@@ -7,11 +7,11 @@ from typing import ParamSpec, TypeVar
 
 from ofplang.schedule.diagnostics import Diagnostic, Refused
 
-Given = ParamSpec("Given")
-Result = TypeVar("Result")
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
-class Findings:
+class DiagnosticSet:
     """Carries on past a refusal, so that one run tells of every fault, and of each only once."""
 
     def __init__(self) -> None:
@@ -27,7 +27,7 @@ class Findings:
     def add(self, diagnostics: Iterable[Diagnostic]) -> None:
         self._found.update(dict.fromkeys(diagnostics))
 
-    def attempt(self, call: Callable[Given, Result], *args: Given.args, **kwargs: Given.kwargs) -> Result | None:
+    def attempt(self, call: Callable[_P, _T], *args: _P.args, **kwargs: _P.kwargs) -> _T | None:
         try:
             return call(*args, **kwargs)
         except Refused as refusal:

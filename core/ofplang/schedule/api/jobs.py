@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ofplang.schedule.api.findings import Findings
+from ofplang.schedule.api.findings import DiagnosticSet
 from ofplang.schedule.diagnostics import Diagnostic, Refused
 from ofplang.schedule.documents import Document, RosterEntry
 from ofplang.schedule.lowering import GivenJob
@@ -18,7 +18,7 @@ MAX_REFUSED_JOBS = 10
 
 
 def expand_jobs(
-    ids: Sequence[str | None], workflows: Sequence[Workflow], document: Document | None, findings: Findings
+    ids: Sequence[str | None], workflows: Sequence[Workflow], document: Document | None, findings: DiagnosticSet
 ) -> list[GivenJob]:
     """Raises `Refused` with all the findings if there is an error among them."""
     roster = {entry.id: entry for entry in document.jobs or ()} if document else {}

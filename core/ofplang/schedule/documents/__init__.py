@@ -12,7 +12,7 @@ from ofplang.schedule.documents.document import (
     Inventories,
     LegRecord,
     Length,
-    Loop,
+    LoopRounds,
     NodePath,
     Occupied,
     RefillRecord,
@@ -22,7 +22,7 @@ from ofplang.schedule.documents.document import (
     StepRecord,
 )
 from ofplang.schedule.documents.dumping import dump
-from ofplang.schedule.documents.environment import Environment, Mode, Replenishment, Transport
+from ofplang.schedule.documents.environment import Environment, ProcessMode, Replenishment, Transport
 from ofplang.schedule.documents.limits import MAX_TIME
 from ofplang.schedule.documents.plain import copy_plain
 from ofplang.schedule.documents.reading import (
@@ -53,11 +53,11 @@ __all__ = [
     "LegRecord",
     "Length",
     "Loadable",
-    "Loop",
-    "Mode",
+    "LoopRounds",
     "NodePath",
     "Occupied",
     "Path",
+    "ProcessMode",
     "RefillRecord",
     "Removed",
     "Replenishment",

@@ -21,7 +21,7 @@ NodePath = tuple[str | int, ...]
 Binding = str | list["Binding"]
 """The spot of an Object, or the bindings of an Array's elements."""
 
-Status = Literal["running", "completed", "failed", "cancelled"]
+RecordStatus = Literal["running", "completed", "failed", "cancelled"]
 
 
 class Interface(NamedTuple):
@@ -45,7 +45,7 @@ class Arm(NamedTuple):
     path: Path
 
 
-class Loop(NamedTuple):
+class LoopRounds(NamedTuple):
     node: NodePath
     rounds: int
     """The file's `count`."""
@@ -56,7 +56,7 @@ class Loop(NamedTuple):
 class Expansion(NamedTuple):
     lengths: tuple[Length, ...]
     arms: tuple[Arm, ...]
-    loops: tuple[Loop, ...]
+    loops: tuple[LoopRounds, ...]
     path: Path
 
 
@@ -133,7 +133,7 @@ class Endpoint(NamedTuple):
 class StepRecord(NamedTuple):
     """A `processing` activity. `entry` is the activity as written, with any echo of its mode."""
 
-    status: Status
+    status: RecordStatus
     start: int
     end: int
     job: str | None
@@ -147,7 +147,7 @@ class StepRecord(NamedTuple):
 class LegRecord(NamedTuple):
     """A `transport` activity."""
 
-    status: Status
+    status: RecordStatus
     start: int
     end: int
     job: str | None
@@ -164,7 +164,7 @@ class LegRecord(NamedTuple):
 class RefillRecord(NamedTuple):
     """A `replenishment` activity. `amounts` goes by the resource's name alone."""
 
-    status: Status
+    status: RecordStatus
     start: int
     end: int
     id: str
@@ -278,7 +278,8 @@ def _expansion(owner: Entry, path: Path) -> Expansion | None:
         tuple(Length(*_endpoint(entry), entry["length"], at) for entry, at in _each(section, path, "lengths")),
         tuple(Arm(tuple(entry["node"]), entry["arm"], at) for entry, at in _each(section, path, "arms")),
         tuple(
-            Loop(tuple(loop["node"]), loop["count"], loop["ended"], at) for loop, at in _each(section, path, "loops")
+            LoopRounds(tuple(loop["node"]), loop["count"], loop["ended"], at)
+            for loop, at in _each(section, path, "loops")
         ),
         path,
     )

@@ -24,7 +24,7 @@ class Replenishment(NamedTuple):
     duration: int
 
 
-class Mode(NamedTuple):
+class ProcessMode(NamedTuple):
     """One way to run a process."""
 
     id: str
@@ -60,7 +60,7 @@ class Environment(NamedTuple):
     transports: tuple[Transport, ...]
     """Rows from a spot to itself say nothing, and are left out."""
     replenishments: tuple[Replenishment, ...]
-    processes: Mapping[str, tuple[Mode, ...]]
+    processes: Mapping[str, tuple[ProcessMode, ...]]
     plain: dict[str, Any]
     """The same as plain data with no short forms, which any ofplang tool accepts. Do not change it."""
     source: Source
@@ -112,8 +112,8 @@ def _with_true_booleans(mode: dict[str, Any]) -> dict[str, Any]:
     return mode | {"device_access": as_boolean(mode["device_access"])} if "device_access" in mode else mode
 
 
-def _mode(mode: dict[str, Any], position: int, process: dict[str, Any], path: Path) -> Mode:
-    return Mode(
+def _mode(mode: dict[str, Any], position: int, process: dict[str, Any], path: Path) -> ProcessMode:
+    return ProcessMode(
         mode.get("id") or str(position),
         mode["duration"],
         tuple(mode.get("devices", ())),

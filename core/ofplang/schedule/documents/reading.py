@@ -13,7 +13,7 @@ from ofplang.schedule.documents.environment_schema import check_environment
 from ofplang.schedule.documents.limits import MAX_FAULTS
 from ofplang.schedule.documents.names import Names
 from ofplang.schedule.documents.schema import Fault, as_mapping
-from ofplang.schedule.documents.short_forms import Expander
+from ofplang.schedule.documents.short_forms import ShortFormExpander
 from ofplang.schedule.documents.source import Loadable, Source, dotted, load
 from ofplang.schedule.documents.spelling import did_you_mean
 
@@ -41,7 +41,7 @@ def read_environment(source: Loadable) -> Environment:
     names = Names(lab)
     faults = list(check_environment(lab, names))
     _refuse_errors(source, faults)
-    expander = Expander(names.bays)
+    expander = ShortFormExpander(names.bays)
     transports = expander.transports(lab)
     modes = {name: expander.modes(name, process["modes"]) for name, process in lab["processes"].items()}
     faults += expander.faults

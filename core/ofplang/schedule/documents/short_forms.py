@@ -14,18 +14,18 @@ from ofplang.schedule.documents.source import Path
 from ofplang.schedule.documents.spelling import shown
 
 Entry = dict[str, Any]
-Way = tuple[str | None, str, str]
+RouteKey = tuple[str | None, str, str]
 """A transporter, an origin and a destination."""
 
 
-class Choice(NamedTuple):
+class BayChoice(NamedTuple):
     """One bay to choose, and the ports that go on it, each as (side, port)."""
 
     device: str
     ports: tuple[tuple[str, str], ...]
 
 
-class Expander:
+class ShortFormExpander:
     """Expands an environment that has passed its schema. What only expanding shows is left in `faults`."""
 
     def __init__(self, bays: Mapping[str, Sequence[str]]) -> None:
@@ -86,7 +86,7 @@ class Expander:
                 return False
         return True
 
-    def _ways(self, row: Entry) -> Iterator[Way]:
+    def _ways(self, row: Entry) -> Iterator[RouteKey]:
         for transporter, origins, destinations in product(_listed(row["transporter"]), *_ends(row)):
             if "between" not in row or origins != destinations:
                 pairs = product(self._spots(origins), self._spots(destinations))
@@ -94,10 +94,10 @@ class Expander:
                     (transporter, origin, destination) for origin, destination in pairs if origin != destination
                 )
 
-    def _owners(self, rows: list[Entry], ways: list[dict[Way, None]], taken: set[Way]) -> dict[Way, int]:
+    def _owners(self, rows: list[Entry], ways: list[dict[RouteKey, None]], taken: set[RouteKey]) -> dict[RouteKey, int]:
         """Which row times each way. A row that lies wholly within another is the exception to it, and wins."""
-        owners: dict[Way, int] = {}
-        disputes: dict[tuple[int, int], Way] = {}
+        owners: dict[RouteKey, int] = {}
+        disputes: dict[tuple[int, int], RouteKey] = {}
         for index in sorted(range(len(rows)), key=lambda index: len(ways[index])):
             for way in ways[index]:
                 owner = index if way in taken else owners.setdefault(way, index)
@@ -108,26 +108,28 @@ class Expander:
                 self.faults.append(_routes_disagree(rows, min(owner, other), max(owner, other), way))
         return owners
 
-    def _choices(self, mode: Entry, path: Path) -> list[Choice]:
+    def _choices(self, mode: Entry, path: Path) -> list[BayChoice]:
         """A port keeps its bay. So does the one port that comes out of a device under another name."""
         inputs, outputs = (_open_ports(mode.get(side, {})) for side in SIDES)
         choices = []
         for device in sorted(inputs.keys() | outputs.keys()):
             going_in, coming_out = inputs.get(device, set()), outputs.get(device, set())
-            choices += [Choice(device, tuple((side, port) for side in SIDES)) for port in sorted(going_in & coming_out)]
+            choices += [
+                BayChoice(device, tuple((side, port) for side in SIDES)) for port in sorted(going_in & coming_out)
+            ]
             lone_in = [(SIDES[0], port) for port in sorted(going_in - coming_out)]
             lone_out = [(SIDES[1], port) for port in sorted(coming_out - going_in)]
             if len(lone_in) == len(lone_out) == 1:
-                choices.append(Choice(device, (*lone_in, *lone_out)))
+                choices.append(BayChoice(device, (*lone_in, *lone_out)))
             elif lone_in and lone_out:
                 message = f"cannot tell which port comes out of which bay of {shown(device)}; name the bays"
                 self.faults.append(Fault("ambiguous_bay", message, path))
                 return []
             else:
-                choices += [Choice(device, (port,)) for port in lone_in + lone_out]
+                choices += [BayChoice(device, (port,)) for port in lone_in + lone_out]
         return choices
 
-    def _for_each_bay(self, mode: Entry, name: str | None, choices: list[Choice], path: Path) -> Iterator[Entry]:
+    def _for_each_bay(self, mode: Entry, name: str | None, choices: list[BayChoice], path: Path) -> Iterator[Entry]:
         if not choices:
             yield {"id": name, **mode}
         if not choices or not self._few_enough_modes(mode, choices, path):
@@ -145,7 +147,7 @@ class Expander:
         if not found:
             self.faults.append(Fault("too_few_bays", "there are not enough bays to give each port its own", path))
 
-    def _few_enough_modes(self, mode: Entry, choices: list[Choice], path: Path) -> bool:
+    def _few_enough_modes(self, mode: Entry, choices: list[BayChoice], path: Path) -> bool:
         was_within = self._mode_text <= MAX_MODE_TEXT
         self._mode_text += len(repr(mode)) * prod(len(self.bays[choice.device]) for choice in choices)
         if was_within and self._mode_text > MAX_MODE_TEXT:
@@ -174,7 +176,7 @@ def _open_ports(ports: Mapping[str, str]) -> dict[str, set[str]]:
     return by_device
 
 
-def _routes_disagree(rows: list[Entry], first: int, second: int, way: Way) -> Fault:
+def _routes_disagree(rows: list[Entry], first: int, second: int, way: RouteKey) -> Fault:
     message = (
         f"{way[1]} to {way[2]} takes {rows[second]['duration']} here and {rows[first]['duration']} in "
         f"x-routes[{first}]; add a row for just the moves that both cover, or keep the rows apart"

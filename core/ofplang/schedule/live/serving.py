@@ -21,23 +21,23 @@ from ofplang.schedule.live.executors.registry import find_executor, make_executo
 from ofplang.schedule.live.hooks.caller import HookCaller
 from ofplang.schedule.live.hooks.settings import read_hooks
 from ofplang.schedule.live.replanning.worker import Worker
-from ofplang.schedule.live.service.clock import Clock, SimulatedClock
+from ofplang.schedule.live.service.clock import RunClock, SimulatedClock
 from ofplang.schedule.live.service.launcher import Launcher
 from ofplang.schedule.live.service.loop import Loop
 from ofplang.schedule.live.service.replanner import Replanner
 from ofplang.schedule.live.service.run import Run
-from ofplang.schedule.live.state.events import Data, Event, Kind
+from ofplang.schedule.live.state.events import Data, Event, EventKind
 from ofplang.schedule.live.state.run import Serving, State
 from ofplang.schedule.live.store.clock_mark import time_now
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.log import SCHEMA_VERSION, writing
-from ofplang.schedule.live.store.tokens import Role, Tokens
+from ofplang.schedule.live.store.tokens import TokenRole, Tokens
 
 FASTEST = 1_000_000
 _COLLECTOR_THRESHOLD = 20_000
 
 
-class Options(NamedTuple):
+class ServeOptions(NamedTuple):
     """Without an executor or a speed, those of the last service are used, or else `simulate` and 1."""
 
     address: Address
@@ -49,7 +49,7 @@ class Options(NamedTuple):
     on_event: Callable[[Event, State], None]
 
 
-def serve(folder: Folder, options: Options) -> State:
+def serve(folder: Folder, options: ServeOptions) -> State:
     """Returns when the service has stopped. Raises `UsageError` or `Refused` if it cannot start."""
     hooks = read_hooks(folder.hooks) if folder.hooks.exists() else []
     with writing(folder) as log:
@@ -61,12 +61,12 @@ def serve(folder: Folder, options: Options) -> State:
         run = Run(state, plan, executor, log.archive)
         run.now, run.wall = time_now(folder, state, is_served=False), time.time()
         if log.version < SCHEMA_VERSION:
-            run.record(Kind.UPGRADED, {"version": SCHEMA_VERSION})
-        run.record(Kind.SERVED, serving._asdict() | {"options": dict(options.executor_options)})
+            run.record(EventKind.UPGRADED, {"version": SCHEMA_VERSION})
+        run.record(EventKind.SERVED, serving._asdict() | {"options": dict(options.executor_options)})
         # What has been read stays, so the collector need not pause to look through it.
         gc.freeze()
         gc.set_threshold(_COLLECTOR_THRESHOLD)
-        clock = Clock(folder, run.now, run.state.rate)
+        clock = RunClock(folder, run.now, run.state.rate)
         if serving.simulated:
             clock = SimulatedClock(folder, run.now, run.state.rate, slows_for_plans=isinstance(executor, Forecaster))
         with closing(listener.socket):
@@ -74,7 +74,7 @@ def serve(folder: Folder, options: Options) -> State:
         return run.state
 
 
-def _choose_executor(state: State, options: Options) -> tuple[Serving, Executor | Forecaster]:
+def _choose_executor(state: State, options: ServeOptions) -> tuple[Serving, Executor | Forecaster]:
     last = state.serving or Serving("simulate", True, 1)
     kind = find_executor(options.executor or last.executor)
     speed = last.speed if options.speed is None else options.speed
@@ -90,7 +90,12 @@ def _choose_executor(state: State, options: Options) -> tuple[Serving, Executor 
 
 
 async def _serve(
-    folder: Folder, loop: Loop, executor: Executor | Forecaster, listener: Listener, hooks: list[Data], options: Options
+    folder: Folder,
+    loop: Loop,
+    executor: Executor | Forecaster,
+    listener: Listener,
+    hooks: list[Data],
+    options: ServeOptions,
 ) -> None:
     service = Service(folder, Tokens(folder), loop, Replanner(loop, folder), Worker(folder))
     launcher = Launcher(loop, executor, folder, service.tokens, listener.url)
@@ -105,7 +110,7 @@ async def _serve(
         await _stop(loop, "the run has finished")
         await caller.finish()
 
-    with listener.advertised(folder, service.tokens.of_role[Role.CONTROL]):
+    with listener.advertised(folder, service.tokens.of_role[TokenRole.CONTROL]):
         assert loop.run.state.serving
         options.on_listening(listener, loop.run.state.serving)
         parts = [asyncio.create_task(part) for part in (loop.work(), service.replanner.work(), until_the_end())]
@@ -124,4 +129,4 @@ async def _serve(
 
 
 def _stop(loop: Loop, reason: str) -> asyncio.Future[object]:
-    return loop.ask(lambda run: run.state.stopped or run.record(Kind.STOPPED, {"reason": reason}))
+    return loop.ask(lambda run: run.state.stopped or run.record(EventKind.STOPPED, {"reason": reason}))

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from ofplang.schedule.diagnostics import Diagnostic, Severity
 from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.lab import Lab
-from ofplang.schedule.lowering.roster import Element, Run
+from ofplang.schedule.lowering.roster import Element, JobRun
 from ofplang.schedule.workflow import BOUNDARY, End
 
 
-def check_bindings(runs: Sequence[Run], lab: Lab, findings: Findings) -> None:
+def check_bindings(runs: Sequence[JobRun], lab: Lab, findings: Findings) -> None:
     for run in runs:
         _check_side(run, "inputs", run.inputs, lab, findings)
         _check_side(run, "outputs", run.outputs, lab, findings)
@@ -20,7 +20,7 @@ def check_bindings(runs: Sequence[Run], lab: Lab, findings: Findings) -> None:
     _check_shared_outputs(runs, findings)
 
 
-def _check_side(run: Run, side: str, spots: dict[Element, str], lab: Lab, findings: Findings) -> None:
+def _check_side(run: JobRun, side: str, spots: dict[Element, str], lab: Lab, findings: Findings) -> None:
     """Each Object has a spot of its own, which the environment has."""
     taken: dict[str, Element] = {}
     for element, spot in spots.items():
@@ -30,7 +30,7 @@ def _check_side(run: Run, side: str, spots: dict[Element, str], lab: Lab, findin
             findings.error("interface_duplicate_spot", message, run.binding_path(side, element), like=(run.id, side))
 
 
-def _warn_of_unbound_outputs(run: Run, findings: Findings) -> None:
+def _warn_of_unbound_outputs(run: JobRun, findings: Findings) -> None:
     finals = (run.work.arcs[index] for index in run.arcs_into.get(BOUNDARY, ()))
     for port in dict.fromkeys(arc.target.port for arc in finals if run.destination(arc) is None):
         message = (
@@ -45,15 +45,15 @@ def _warn_of_unbound_outputs(run: Run, findings: Findings) -> None:
             findings.keep(_at_output(run, port, code, message), like)
 
 
-def _at_output(run: Run, port: str, code: str, message: str) -> Diagnostic:
+def _at_output(run: JobRun, port: str, code: str, message: str) -> Diagnostic:
     if run.workflow is None:
         return Diagnostic(code, message, Severity.WARNING, file=run.file)
     return run.workflow.assembly.warning(code, message, ("processes", run.workflow.processes.entry, "outputs", port))
 
 
-def _check_shared_inputs(runs: Sequence[Run], findings: Findings) -> None:
+def _check_shared_inputs(runs: Sequence[JobRun], findings: Findings) -> None:
     """Jobs may share a loading bay only if they are released at different times."""
-    latest: dict[str, Run] = {}
+    latest: dict[str, JobRun] = {}
     for run in sorted(runs, key=lambda run: run.release):
         for element, spot in run.inputs.items():
             other, latest[spot] = latest.get(spot, run), run
@@ -68,8 +68,8 @@ def _check_shared_inputs(runs: Sequence[Run], findings: Findings) -> None:
                 findings.warn("interface_shared_input_spot", message, path, like=spot)
 
 
-def _check_shared_outputs(runs: Sequence[Run], findings: Findings) -> None:
-    first: dict[str, Run] = {}
+def _check_shared_outputs(runs: Sequence[JobRun], findings: Findings) -> None:
+    first: dict[str, JobRun] = {}
     for run in runs:
         ends = (run.work.arcs[index].target for index in run.gone)
         gone = {(end.port, end.index) for end in ends if end.step == BOUNDARY}

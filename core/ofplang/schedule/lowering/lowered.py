@@ -14,14 +14,14 @@ from ofplang.schedule.documents import Document, copy_plain
 from ofplang.schedule.lowering.future.activities import Remainder
 from ofplang.schedule.lowering.future.previous import Changes, OldPlan
 from ofplang.schedule.lowering.lab import Lab
-from ofplang.schedule.lowering.limits.ledger import Limits, limit_warnings
-from ofplang.schedule.lowering.past.busy import Use, busy_spots
+from ofplang.schedule.lowering.limits.stated import Limits, limit_warnings
+from ofplang.schedule.lowering.past.busy import SpotUse, busy_spots
 from ofplang.schedule.lowering.past.leftovers import Leftover, clearings
 from ofplang.schedule.lowering.plan.echoes import broken_promise, roster_entry
 from ofplang.schedule.lowering.plan.entries import Entry
 from ofplang.schedule.lowering.plan.planned import refill_entries, without_idle_refills, work_entries
 from ofplang.schedule.lowering.recovery.leaving_out import Blocked, blocked_warnings
-from ofplang.schedule.lowering.roster import Run
+from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import Problem, Schedule, Stage
 
 MISS_STAGES = (Stage.LIMITS_MISSED, Stage.TIME_MISSED)
@@ -44,13 +44,13 @@ class Lowered:
     warnings: tuple[Diagnostic, ...]
     lab: Lab
     document: Document
-    runs: list[Run]
+    runs: list[JobRun]
     remainders: list[Remainder]
     limits: Limits
     levels: Mapping[str, int]
     sections: dict[str, Any]
     settled: list[Entry]
-    uses: list[Use]
+    uses: list[SpotUse]
     leftovers: list[Leftover]
     blocked: list[Blocked]
 

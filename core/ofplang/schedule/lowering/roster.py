@@ -34,7 +34,7 @@ Element = tuple[str, tuple[int, ...]]
 
 
 @dataclass(kw_only=True, eq=False)
-class Run:
+class JobRun:
     """One job: its work, its terms, and how far it has come."""
 
     id: str | None
@@ -151,7 +151,7 @@ def check_roster(ids: Sequence[str | None], document: Document | None, settings:
     findings.refuse_on_error()
 
 
-def enrol(jobs: Sequence[GivenJob], document: Document, log: Log, findings: Findings) -> list[Run]:
+def enrol(jobs: Sequence[GivenJob], document: Document, log: Log, findings: Findings) -> list[JobRun]:
     """The roster's jobs in its order, and then those that arrive now."""
     roster: dict[str | None, RosterEntry] = {entry.id: entry for entry in document.jobs or ()}
     rank = {job: index for index, job in enumerate(roster)}
@@ -168,7 +168,7 @@ def enrol(jobs: Sequence[GivenJob], document: Document, log: Log, findings: Find
         interface = entry.interface if entry else document.interface
         stopped = job in log.stopped and not document.keep_going
         runs.append(
-            Run(
+            JobRun(
                 id=job,
                 work=work,
                 file=file,

@@ -16,7 +16,7 @@ from ofplang.schedule.views.chart.svg import draw_svg
 from ofplang.schedule.views.report.screen import write_screen
 from ofplang.schedule.views.report.summary import summary_of
 from ofplang.schedule.views.report.timetable import write_timetable
-from ofplang.schedule.views.timeline import PlanInput, Timeline, read_timeline
+from ofplang.schedule.views.timeline import PlanInput, PlanTimeline, read_timeline
 
 __all__ = [
     "REPORT_FORMATS",
@@ -69,6 +69,6 @@ def render_report(plan: PlanInput, *, format: str = "text") -> str:
     return (write_timetable if format == "csv" else write_screen)(read_timeline(plan))
 
 
-def _to_draw(plan: PlanInput, view: str, theme: str) -> Timeline:
+def _to_draw(plan: PlanInput, view: str, theme: str) -> PlanTimeline:
     check_choices(view, theme)
     return read_timeline(plan)

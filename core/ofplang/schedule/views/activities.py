@@ -13,7 +13,7 @@ from ofplang.schedule.views.words import path_text
 Entry = Mapping[str, Any]
 
 
-class Port(NamedTuple):
+class ArcEnd(NamedTuple):
     """One end of an arc. `node` is empty at the workflow's boundary, and `element` is as in `[3]`."""
 
     node: str
@@ -25,7 +25,7 @@ class Port(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Activity:
+class PlanActivity:
     """`machines` are those it keeps from other work."""
 
     kind: str
@@ -47,7 +47,7 @@ class Activity:
 
 
 @dataclass(eq=False, slots=True)
-class Step(Activity):
+class PlanStep(PlanActivity):
     """Work at a node of the workflow: processing, or a decision, gate or reservation (whose `process` is its kind)."""
 
     node: str
@@ -66,11 +66,11 @@ class Step(Activity):
 
 
 @dataclass(eq=False, slots=True)
-class Move(Activity):
+class PlanMove(PlanActivity):
     """A transport, or a relay between two of them."""
 
-    source: Port
-    target: Port
+    source: ArcEnd
+    target: ArcEnd
     seq: int
     origin: str
     destination: str
@@ -87,7 +87,7 @@ class Move(Activity):
 
 
 @dataclass(eq=False, slots=True)
-class Refill(Activity):
+class PlanRefill(PlanActivity):
     id: str
     device: str
     replenisher: str
@@ -102,7 +102,7 @@ def device_of(spot: str) -> str:
     return spot.partition(".")[0]
 
 
-def read_activities(entries: list[Entry]) -> list[Activity]:
+def read_activities(entries: list[Entry]) -> list[PlanActivity]:
     """The entries of a checked document, in order of start."""
     readers = {"transport": _move, "relay": _move, "replenishment": _refill}
     activities = sorted((readers.get(e["kind"], _step)(e) for e in entries), key=lambda a: (a.start, a.end))
@@ -119,13 +119,13 @@ def _common(entry: Entry) -> tuple[str, str, int, int, str | None]:
     return entry["kind"], status, entry["start"], entry["end"], optional_text(entry, "job")
 
 
-def _step(entry: Entry) -> Step:
+def _step(entry: Entry) -> PlanStep:
     devices = tuple(map(printable, entry.get("devices") or ()))
     inputs, outputs = (
         {printable(port): printable(spot) for port, spot in (entry.get(side) or {}).items()}
         for side in ("input_spots", "output_spots")
     )
-    return Step(
+    return PlanStep(
         *_common(entry),
         machines=devices if as_boolean(entry.get("device_access", True)) else (),
         node=path_text(entry["node"]),
@@ -140,12 +140,12 @@ def _step(entry: Entry) -> Step:
     )
 
 
-def _move(entry: Entry) -> Move:
+def _move(entry: Entry) -> PlanMove:
     is_relay = entry["kind"] == "relay"
     origin, destination = (printable(entry["spot" if is_relay else key]) for key in ("from_spot", "to_spot"))
     arm = optional_text(entry, "transporter")
     machines = dict.fromkeys(filter(None, (arm, device_of(origin), device_of(destination))))
-    return Move(
+    return PlanMove(
         *_common(entry),
         machines=() if is_relay else tuple(machines),
         source=_port(entry["arc"]["from"]),
@@ -159,20 +159,20 @@ def _move(entry: Entry) -> Move:
     )
 
 
-def _port(end: Entry) -> Port:
-    return Port(path_text(end["node"]), printable(end["port"]), "".join(f"[{i}]" for i in end.get("index") or ()))
+def _port(end: Entry) -> ArcEnd:
+    return ArcEnd(path_text(end["node"]), printable(end["port"]), "".join(f"[{i}]" for i in end.get("index") or ()))
 
 
-def _refill(entry: Entry) -> Refill:
+def _refill(entry: Entry) -> PlanRefill:
     device, replenisher = printable(entry["device"]), printable(entry["replenisher"])
     amounts = {printable(resource): amount for resource, amount in entry["amounts"].items()}
-    return Refill(*_common(entry), (replenisher, device), printable(entry["id"]), device, replenisher, amounts)
+    return PlanRefill(*_common(entry), (replenisher, device), printable(entry["id"]), device, replenisher, amounts)
 
 
-def _restore_echoes(activities: list[Activity]) -> None:
+def _restore_echoes(activities: list[PlanActivity]) -> None:
     """A step need not repeat its mode's spots and devices. Its moves then tell where it ran."""
-    bare = {(a.job, a.node): a for a in activities if isinstance(a, Step) and not a.spots}
-    for move in sorted((a for a in activities if isinstance(a, Move)), key=lambda m: m.seq):
+    bare = {(a.job, a.node): a for a in activities if isinstance(a, PlanStep) and not a.spots}
+    for move in sorted((a for a in activities if isinstance(a, PlanMove)), key=lambda m: m.seq):
         if step := bare.get((move.job, move.source.node)):
             step.outputs.setdefault(move.source.name, move.origin)
         if step := bare.get((move.job, move.target.node)):

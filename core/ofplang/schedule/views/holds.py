@@ -8,17 +8,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ofplang.schedule.phrases import printable
-from ofplang.schedule.views.activities import Activity, Entry
+from ofplang.schedule.views.activities import Entry, PlanActivity
 from ofplang.schedule.views.plates import Plate
 
 
-class Hold(NamedTuple):
+class HeldSpot(NamedTuple):
     """By a `plate` that goes no further, or by something outside the plan, until another job `needs` the spot."""
 
     spot: str
     since: int
     plate: Plate | None = None
-    needs: Activity | None = None
+    needs: PlanActivity | None = None
 
     @property
     def clear_by(self) -> int | None:
@@ -26,13 +26,13 @@ class Hold(NamedTuple):
         return self.needs.start if self.needs and self.needs.status == "pending" else None
 
 
-def find_holds(document: Entry, activities: list[Activity], abandoned: list[Plate]) -> list[Hold]:
+def find_holds(document: Entry, activities: list[PlanActivity], abandoned: list[Plate]) -> list[HeldSpot]:
     holds = [
-        Hold(printable(entry["spot"]), entry["since"])
+        HeldSpot(printable(entry["spot"]), entry["since"])
         for entry in document.get("occupied") or ()
         if "x-until" not in entry
     ]
-    uses: dict[str, list[Activity]] = defaultdict(list)
+    uses: dict[str, list[PlanActivity]] = defaultdict(list)
     for activity in activities if abandoned else ():
         for spot in () if activity.cancelled else activity.spots:
             uses[spot].append(activity)
@@ -40,7 +40,7 @@ def find_holds(document: Entry, activities: list[Activity], abandoned: list[Plat
         for spot, since in _left_on(plate):
             first = bisect_left(uses[spot], since, key=lambda use: use.start)
             holds.append(
-                Hold(spot, since, plate, next((use for use in uses[spot][first:] if use.job != plate.job), None))
+                HeldSpot(spot, since, plate, next((use for use in uses[spot][first:] if use.job != plate.job), None))
             )
     return holds
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ofplang.schedule.views.activities import Activity, Entry, Move, Refill, optional_text
+from ofplang.schedule.views.activities import Entry, PlanActivity, PlanMove, PlanRefill, optional_text
 from ofplang.schedule.views.plates import Plate
 from ofplang.schedule.views.recovery import Recovery
 
 
-class Job(NamedTuple):
+class JobSummary(NamedTuple):
     """`id` is None for a plan's only, unnamed workflow.
 
     There is no `finish` if the job has stopped, is blocked or was withdrawn, or if the document leaves out some of it.
@@ -28,13 +28,15 @@ class Job(NamedTuple):
         return 0 if self.finish is None or self.deadline is None else max(0, self.finish - self.deadline)
 
 
-def read_jobs(document: Entry, activities: list[Activity], plates: list[Plate], recovery: Recovery) -> list[Job]:
+def read_jobs(
+    document: Entry, activities: list[PlanActivity], plates: list[Plate], recovery: Recovery
+) -> list[JobSummary]:
     """Past jobs, and then the roster in its order."""
     listed = (*document.get("x-past-jobs", ()), *(document.get("jobs") or ()))
     roster = {optional_text(entry, "id"): entry for entry in listed}
-    work: dict[str | None, list[Activity]] = {job: [] for job in roster}
+    work: dict[str | None, list[PlanActivity]] = {job: [] for job in roster}
     for activity in activities:
-        if not isinstance(activity, Refill):
+        if not isinstance(activity, PlanRefill):
             work.setdefault(activity.job, []).append(activity)
     partly_listed = {plate.job for plate in plates if not plate.path[-1].is_last}
     held_up = _held_up(activities, plates, recovery)
@@ -48,15 +50,15 @@ def read_jobs(document: Entry, activities: list[Activity], plates: list[Plate], 
     return jobs
 
 
-def _held_up(activities: list[Activity], plates: list[Plate], recovery: Recovery) -> dict[str | None, str]:
+def _held_up(activities: list[PlanActivity], plates: list[Plate], recovery: Recovery) -> dict[str | None, str]:
     """The state of each job that will not finish as things stand. A removed plate's work holds nothing up."""
     removed = recovery.removed
     unfinished = {entry.job for entry in recovery.blocked}
     if recovery.keeps_going:
-        of_plates: dict[Activity, object] = {
+        of_plates: dict[PlanActivity, object] = {
             stop.activity: (plate.job, plate.name) for plate in plates for stop in plate.path
         }
-        failed = (one for one in activities if one.status == "failed" and not isinstance(one, Refill))
+        failed = (one for one in activities if one.status == "failed" and not isinstance(one, PlanRefill))
         unfinished |= {one.job for one in failed if of_plates.get(one) not in removed}
     withdrawn = {job: state for job, state in recovery.past_jobs.items() if state == "withdrawn"}
     return dict.fromkeys(unfinished, "blocked") | withdrawn
@@ -67,12 +69,14 @@ def _deadline(document: Entry, job: str | None) -> int | None:
     return stated.get(job or "") if isinstance(stated, Mapping) else stated
 
 
-def _job(job: str | None, entry: Entry, work: list[Activity], partly_listed: bool, deadline: int | None) -> Job:
+def _job(
+    job: str | None, entry: Entry, work: list[PlanActivity], partly_listed: bool, deadline: int | None
+) -> JobSummary:
     statuses = {activity.status for activity in work if activity.kind in ("processing", "transport")}
     state = _state(statuses | {"pending"} if partly_listed else statuses)
     bound_outputs = (entry.get("interface") or {}).get("outputs") or {}
     finish = None if state == "stopped" or partly_listed else _finish(work, set(bound_outputs))
-    return Job(job, state, finish, entry.get("bound"), deadline, optional_text(entry, "fingerprint"))
+    return JobSummary(job, state, finish, entry.get("bound"), deadline, optional_text(entry, "fingerprint"))
 
 
 def _state(statuses: set[str]) -> str:
@@ -83,12 +87,12 @@ def _state(statuses: set[str]) -> str:
     return "done" if statuses == {"completed"} else "running"
 
 
-def _finish(work: list[Activity], bound_outputs: set[str]) -> int | None:
+def _finish(work: list[PlanActivity], bound_outputs: set[str]) -> int | None:
     """An unbound output that has come to rest may be moved aside later, which is no longer its job's work."""
     at_rest = set()
     ends = []
     for activity in work:
-        if isinstance(activity, Move) and not activity.target.node and activity.target.name not in bound_outputs:
+        if isinstance(activity, PlanMove) and not activity.target.node and activity.target.name not in bound_outputs:
             if activity.target in at_rest:
                 continue
             if activity.status == "completed":

@@ -9,9 +9,9 @@ from ofplang.schedule.documents.rounding import MOST_ROUNDING, least_miss
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.activities import Entry, optional_text
 from ofplang.schedule.views.clock import Clock
-from ofplang.schedule.views.jobs import Job
+from ofplang.schedule.views.jobs import JobSummary
 from ofplang.schedule.views.recovery import meta_entries
-from ofplang.schedule.views.stays import Stay
+from ofplang.schedule.views.stays import PlateStay
 from ofplang.schedule.views.words import path_text
 
 
@@ -76,7 +76,7 @@ def read_gaps(document: Entry) -> list[Gap]:
     ]
 
 
-def find_misses(meta: Entry, stays: list[Stay], jobs: list[Job], unit: str | None) -> list[Miss]:
+def find_misses(meta: Entry, stays: list[PlateStay], jobs: list[JobSummary], unit: str | None) -> list[Miss]:
     """Those that the planner recorded and, since a status records none, those plain to see in the times."""
     rounding = MOST_ROUNDING + least_miss(unit or "")
     said_to_be_rounding = list(_recorded(meta, "within_rounding"))
@@ -86,7 +86,7 @@ def find_misses(meta: Entry, stays: list[Stay], jobs: list[Job], unit: str | Non
     return sorted(misses.values(), key=lambda miss: miss.limit - miss.actual)
 
 
-def _seen(stays: list[Stay], jobs: list[Job]) -> Iterator[Miss]:
+def _seen(stays: list[PlateStay], jobs: list[JobSummary]) -> Iterator[Miss]:
     for stay in stays:
         if stay.step and stay.too_long:
             yield Miss("max_wait", stay.plate.job, stay.plate.name, stay.step.node, stay.limit or 0, stay.waited)

@@ -7,23 +7,23 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ofplang.schedule.views.activities import Activity, Move, Port, Step
+from ofplang.schedule.views.activities import ArcEnd, PlanActivity, PlanMove, PlanStep
 from ofplang.schedule.views.words import naturally
 
-JobPort = tuple[str | None, Port]
+JobPort = tuple[str | None, ArcEnd]
 
 
 class Stop(NamedTuple):
     """One activity on a plate's path, with where it finds the plate and where it leaves it, if anywhere."""
 
-    activity: Step | Move
+    activity: PlanStep | PlanMove
     arrives: str | None
     leaves: str | None
 
     @property
     def is_last(self) -> bool:
         """Whether it delivers the plate, or uses it up."""
-        return not self.activity.target.node if isinstance(self.activity, Move) else self.leaves is None
+        return not self.activity.target.node if isinstance(self.activity, PlanMove) else self.leaves is None
 
 
 @dataclass(eq=False)
@@ -61,7 +61,7 @@ class _Stretch:
     next: _Stretch | None = None
 
 
-def follow_plates(activities: list[Activity], roster: list[str]) -> list[Plate]:
+def follow_plates(activities: list[PlanActivity], roster: list[str]) -> list[Plate]:
     """Every plate, by job and then by number, so that one made for `plates[3]` comes next to it."""
     stretches = _link(activities)
     followers = {stretch.next for stretch in stretches}
@@ -89,28 +89,28 @@ def _chain(stretch: _Stretch | None) -> Iterator[_Stretch]:
         stretch = stretch.next
 
 
-def _link(activities: list[Activity]) -> list[_Stretch]:
-    arcs: dict[tuple[str | None, Port, Port], list[Move]] = {}
+def _link(activities: list[PlanActivity]) -> list[_Stretch]:
+    arcs: dict[tuple[str | None, ArcEnd, ArcEnd], list[PlanMove]] = {}
     for move in activities:
-        if isinstance(move, Move):
+        if isinstance(move, PlanMove):
             arcs.setdefault((move.job, move.source, move.target), []).append(move)
     trips = {arc: _trip(legs) for arc, legs in arcs.items()}
     leaving = {(job, source): trip for (job, source, _), trip in trips.items()}
     arriving = {(job, target): trip for (job, _, target), trip in trips.items()}
-    visits = [visit for step in activities if isinstance(step, Step) for visit in _visits(step, arriving, leaving)]
+    visits = [visit for step in activities if isinstance(step, PlanStep) for visit in _visits(step, arriving, leaving)]
     return [*trips.values(), *visits]
 
 
-def _trip(legs: list[Move]) -> _Stretch:
+def _trip(legs: list[PlanMove]) -> _Stretch:
     legs.sort(key=lambda leg: leg.seq)
     stops = [Stop(leg, leg.origin, leg.destination) for leg in legs]
     return _Stretch(stops, str(legs[0].source), next((leg.plate_name for leg in legs if leg.plate_name), None))
 
 
-def _visits(step: Step, arriving: dict[JobPort, _Stretch], leaving: dict[JobPort, _Stretch]) -> Iterator[_Stretch]:
+def _visits(step: PlanStep, arriving: dict[JobPort, _Stretch], leaving: dict[JobPort, _Stretch]) -> Iterator[_Stretch]:
     """One stretch for each plate of the step, joined to its trips. A trip joins one step, so no chain can loop back."""
-    trips_in = {port: arriving.pop((step.job, Port(step.node, port)), None) for port in step.inputs}
-    trips_out = {port: leaving.pop((step.job, Port(step.node, port)), None) for port in step.outputs}
+    trips_in = {port: arriving.pop((step.job, ArcEnd(step.node, port)), None) for port in step.inputs}
+    trips_out = {port: leaving.pop((step.job, ArcEnd(step.node, port)), None) for port in step.outputs}
     exits = _exits(step, trips_in, trips_out)
     for port, trip in trips_in.items():
         out = exits.get(port, "")
@@ -123,7 +123,9 @@ def _visits(step: Step, arriving: dict[JobPort, _Stretch], leaving: dict[JobPort
         yield _Stretch([Stop(step, None, step.outputs[port])], f"{step.node}.{port}", next=trip)
 
 
-def _exits(step: Step, trips_in: dict[str, _Stretch | None], trips_out: dict[str, _Stretch | None]) -> dict[str, str]:
+def _exits(
+    step: PlanStep, trips_in: dict[str, _Stretch | None], trips_out: dict[str, _Stretch | None]
+) -> dict[str, str]:
     """The output by which each input leaves: the one with its plate's name, else its port's name, else its spot."""
     names_in, names_out = (
         {port: trip.stated_name for port, trip in trips.items() if trip and trip.stated_name}

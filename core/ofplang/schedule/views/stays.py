@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from ofplang.schedule.views.activities import Step
+from ofplang.schedule.views.activities import PlanStep
 from ofplang.schedule.views.plates import Plate, Stop
 
 
@@ -18,11 +18,11 @@ class Wait(NamedTuple):
 
 
 @dataclass(eq=False)
-class Stay:
+class PlateStay:
     """A plate's waits before and after one step or, with no step, between two moves."""
 
     plate: Plate
-    step: Step | None
+    step: PlanStep | None
     before: Wait | None
     after: Wait | None
 
@@ -55,7 +55,7 @@ class Stay:
         return self.step.end + max(0, self.limit - used)
 
 
-def find_stays(plate: Plate, now: int | None) -> Iterator[Stay]:
+def find_stays(plate: Plate, now: int | None) -> Iterator[PlateStay]:
     """A stay for each step of the plate, and for each other place at which it waits. It may be waiting `now`."""
     stops = plate.real_stops
     if not stops:
@@ -65,13 +65,13 @@ def find_stays(plate: Plate, now: int | None) -> Iterator[Stay]:
     waits.append(_wait(stops[-1], now) if now is not None and is_idle else None)
     before = None
     for stop, following, wait in zip(stops, [*stops[1:], None], waits, strict=True):
-        if isinstance(stop.activity, Step):
-            yield Stay(plate, stop.activity, before, wait)
+        if isinstance(stop.activity, PlanStep):
+            yield PlateStay(plate, stop.activity, before, wait)
             before = None
-        elif following and isinstance(following.activity, Step):
+        elif following and isinstance(following.activity, PlanStep):
             before = wait
         elif wait:
-            yield Stay(plate, None, wait, None)
+            yield PlateStay(plate, None, wait, None)
 
 
 def _wait(stop: Stop, until: int) -> Wait | None:

@@ -9,15 +9,15 @@ from typing import Any, NamedTuple
 from ofplang.schedule.diagnostics import Refused
 from ofplang.schedule.documents import load, validate_document
 from ofplang.schedule.phrases import printable
-from ofplang.schedule.views.activities import Activity, Entry, optional_text, read_activities
+from ofplang.schedule.views.activities import Entry, PlanActivity, optional_text, read_activities
 from ofplang.schedule.views.clock import Clock
-from ofplang.schedule.views.holds import Hold, find_holds
-from ofplang.schedule.views.jobs import Job, read_jobs
+from ofplang.schedule.views.holds import HeldSpot, find_holds
+from ofplang.schedule.views.jobs import JobSummary, read_jobs
 from ofplang.schedule.views.limits import Downtime, Gap, Miss, find_misses, read_downtime, read_gaps
 from ofplang.schedule.views.plates import Plate, follow_plates
 from ofplang.schedule.views.recovery import Recovery, read_recovery
-from ofplang.schedule.views.stays import Stay, find_stays
-from ofplang.schedule.views.usage import Use, measure_use
+from ofplang.schedule.views.stays import PlateStay, find_stays
+from ofplang.schedule.views.usage import MachineUse, measure_use
 
 PlanInput = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -25,7 +25,7 @@ PlanInput = str | os.PathLike[str] | Mapping[str, Any]
 _HARMLESS = {"invalid_identifier", "malformed_qualified_spot", "malformed_qualified_resource"}
 
 
-class Stage(NamedTuple):
+class StageValue(NamedTuple):
     """One stage of the objective. Only our own plans state a `bound`."""
 
     name: str
@@ -33,29 +33,29 @@ class Stage(NamedTuple):
     bound: int | None
 
 
-class Timeline(NamedTuple):
+class PlanTimeline(NamedTuple):
     clock: Clock
     now: int | None
     makespan: int
     outcome: str | None
     planner: str | None
-    objective: list[Stage]
-    activities: list[Activity]
-    jobs: list[Job]
+    objective: list[StageValue]
+    activities: list[PlanActivity]
+    jobs: list[JobSummary]
     plates: list[Plate]
-    plates_of: dict[Activity, list[Plate]]
-    plate_on: dict[tuple[Activity, str | None], Plate]
+    plates_of: dict[PlanActivity, list[Plate]]
+    plate_on: dict[tuple[PlanActivity, str | None], Plate]
     """By activity and spot."""
-    stays: list[Stay]
-    use: dict[str, Use]
-    holds: list[Hold]
+    stays: list[PlateStay]
+    use: dict[str, MachineUse]
+    holds: list[HeldSpot]
     downtime: list[Downtime]
     gaps: list[Gap]
     misses: list[Miss]
     recovery: Recovery
 
     @property
-    def open_stage(self) -> Stage | None:
+    def open_stage(self) -> StageValue | None:
         """The first stage of the objective that is not proved best."""
         return next((stage for stage in self.objective if stage.bound is not None and stage.bound < stage.value), None)
 
@@ -77,7 +77,7 @@ class Timeline(NamedTuple):
         return ", ".join(filter(None, (self.outcome, gap)))
 
 
-def read_timeline(plan: PlanInput) -> Timeline:
+def read_timeline(plan: PlanInput) -> PlanTimeline:
     """Raises `UsageError` for a file that cannot be read, and `Refused` for one that is not a plan or status."""
     document = _checked(plan)
     meta = document["meta"] if isinstance(document.get("meta"), Mapping) else {}
@@ -97,7 +97,7 @@ def read_timeline(plan: PlanInput) -> Timeline:
     waiting = {plate for plate in present if plate.job not in stopped}
     stays = [stay for plate in plates for stay in find_stays(plate, now if plate in waiting else None)]
     clock = Clock.of(optional_text(document.get("time") or {}, "unit"))
-    return Timeline(
+    return PlanTimeline(
         clock=clock,
         now=now,
         makespan=max((activity.end for activity in activities), default=0),
@@ -132,17 +132,17 @@ def _checked(plan: PlanInput) -> Entry:
     return document
 
 
-def _objective(objective: Entry, bound: Any) -> list[Stage]:
+def _objective(objective: Entry, bound: Any) -> list[StageValue]:
     if objective.get("value") is None:
         return []
     names, values, bounds = (v if isinstance(v, list) else [v] for v in (objective["kind"], objective["value"], bound))
     if len(bounds) != len(values) or not all(type(each) is int and each >= 0 for each in bounds):
         bounds = [None] * len(values)
-    return [Stage(*stage) for stage in zip(names, values, bounds, strict=True)]
+    return [StageValue(*stage) for stage in zip(names, values, bounds, strict=True)]
 
 
-def _plates_of(plates: list[Plate]) -> dict[Activity, list[Plate]]:
-    found: dict[Activity, list[Plate]] = {}
+def _plates_of(plates: list[Plate]) -> dict[PlanActivity, list[Plate]]:
+    found: dict[PlanActivity, list[Plate]] = {}
     for plate in plates:
         for stop in plate.path:
             found.setdefault(stop.activity, []).append(plate)

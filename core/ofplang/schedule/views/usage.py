@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from ofplang.schedule.views.activities import Activity, Move, Refill, Step, device_of
+from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanStep, device_of
 
 Intervals = list[tuple[int, int]]
 
 
-class Use(NamedTuple):
+class MachineUse(NamedTuple):
     """`role` is `device`, `arm` or `replenisher`. `bays` counts those on which steps run."""
 
     machine: str
@@ -27,7 +27,7 @@ class Use(NamedTuple):
         return max(self.busy_share, self.bay_share)
 
 
-def measure_use(activities: list[Activity]) -> dict[str, Use]:
+def measure_use(activities: list[PlanActivity]) -> dict[str, MachineUse]:
     """By machine, in order of first use, as shares of the time from the first start to the last end."""
     work = [activity for activity in activities if not activity.cancelled]
     span = max(1, max((a.end for a in work), default=0) - min((a.start for a in work), default=0))
@@ -39,24 +39,26 @@ def measure_use(activities: list[Activity]) -> dict[str, Use]:
     uses = {}
     for machine, role in _roles(activities).items():
         busy, times = _covered(held[machine]), bays[machine]
-        uses[machine] = Use(machine, role, busy, len(times), busy / span, sum(times) / (span * max(1, len(times))))
+        uses[machine] = MachineUse(
+            machine, role, busy, len(times), busy / span, sum(times) / (span * max(1, len(times)))
+        )
     return uses
 
 
-def _roles(activities: list[Activity]) -> dict[str, str]:
+def _roles(activities: list[PlanActivity]) -> dict[str, str]:
     roles = {}
     for activity in activities:
         roles.update(dict.fromkeys(activity.machines, "device"))
-        if isinstance(activity, Step):
+        if isinstance(activity, PlanStep):
             roles.update(dict.fromkeys((*activity.devices, *map(device_of, activity.spots)), "device"))
-        elif isinstance(activity, Move) and activity.arm:
+        elif isinstance(activity, PlanMove) and activity.arm:
             roles[activity.arm] = "arm"
-        elif isinstance(activity, Refill):
+        elif isinstance(activity, PlanRefill):
             roles[activity.replenisher] = "replenisher"
     return roles
 
 
-def _bay_times(work: list[Activity]) -> dict[str, list[int]]:
+def _bay_times(work: list[PlanActivity]) -> dict[str, list[int]]:
     """For each device, how long each of its working bays is taken."""
     taken: dict[str, Intervals] = {spot: [] for a in work if a.kind == "processing" for spot in a.spots}
     for activity in work:

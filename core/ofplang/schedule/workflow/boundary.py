@@ -9,13 +9,13 @@ from ofplang.schedule.diagnostics import Severity
 from ofplang.schedule.documents import Path, did_you_mean
 from ofplang.schedule.documents.document import Binding, Interface
 from ofplang.schedule.workflow.faults import Faults
-from ofplang.schedule.workflow.values import UNDECIDED, Array, Given, Item, Value
+from ofplang.schedule.workflow.values import UNDECIDED, Array, Given, ObjectValue, Value
 from ofplang.schedule.workflow.work import BOUNDARY, End, Port, Signature
 
-Index = tuple[int, ...]
+ElementIndex = tuple[int, ...]
 
 
-def elements(value: Any, index: Index = ()) -> Iterator[tuple[Index, Any]]:
+def elements(value: Any, index: ElementIndex = ()) -> Iterator[tuple[ElementIndex, Any]]:
     """Whatever lies within the lists of a value or a binding, each with its index."""
     if isinstance(value, list):
         for position, element in enumerate(value):
@@ -24,9 +24,9 @@ def elements(value: Any, index: Index = ()) -> Iterator[tuple[Index, Any]]:
         yield index, value
 
 
-def untouched(value: Value, port: str, index: Index = ()) -> Iterator[tuple[End, End]]:
+def untouched(value: Value, port: str, index: ElementIndex = ()) -> Iterator[tuple[End, End]]:
     """The largest parts of a final output that are still as they entered."""
-    if isinstance(value, Item | Array) and value.end and value.end.step == BOUNDARY:
+    if isinstance(value, ObjectValue | Array) and value.end and value.end.step == BOUNDARY:
         yield value.end, End(BOUNDARY, (), port, index)
     elif isinstance(value, Array):
         for position, element in enumerate(value):
@@ -78,7 +78,7 @@ class Boundary:
 
     def check_leaving(self, ends: list[End]) -> None:
         """A bound Array needs a spot for each element that leaves, and for no other."""
-        leaving: dict[str, set[Index]] = {name: set() for name in self._outputs}
+        leaving: dict[str, set[ElementIndex]] = {name: set() for name in self._outputs}
         for end in ends:
             leaving.get(end.port, set()).add(end.index)
         for name, binding in self._outputs.items():
@@ -119,10 +119,10 @@ def _wanted(port: Port) -> str:
     return "a list of " + "lists of " * (port.depth - 1) + "spots" if port.depth else "one spot"
 
 
-def _items(port: str, binding: Binding, index: Index = ()) -> Value:
+def _items(port: str, binding: Binding, index: ElementIndex = ()) -> Value:
     end = End(BOUNDARY, (), port, index)
     if not isinstance(binding, list):
-        return Item(end, str(end))
+        return ObjectValue(end, str(end))
     array = Array(_items(port, element, (*index, position)) for position, element in enumerate(binding))
     array.end = end
     return array

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ofplang.schedule.documents import did_you_mean
-from ofplang.schedule.documents.document import Expansion, Length, Loop
+from ofplang.schedule.documents.document import Expansion, Length, LoopRounds
 from ofplang.schedule.workflow.faults import Faults
 from ofplang.schedule.workflow.nodes import Node
 from ofplang.schedule.workflow.processes import Processes
@@ -165,7 +165,7 @@ class Decisions:
         indices = ((cut, part) for cut, part in enumerate(path) if isinstance(part, int))
         return any(index >= self._invocations.get(path[:cut], index + 1) for cut, index in indices)
 
-    def _contradict(self, stated: Loop, truth: str) -> None:
+    def _contradict(self, stated: LoopRounds, truth: str) -> None:
         self._faults.in_document("loop_count_mismatch", f"{path_text(stated.node)} {truth}", stated.path)
 
     def _during_the_run(self, node: Node, path: NodePath, what: str, value: Made) -> None:

@@ -11,7 +11,7 @@ from ofplang.schedule.workflow.decisions import Decisions
 from ofplang.schedule.workflow.faults import Faults
 from ofplang.schedule.workflow.nodes import CONDITION, EXHAUSTED, LIMIT, Node
 from ofplang.schedule.workflow.processes import Processes
-from ofplang.schedule.workflow.values import UNDECIDED, Array, Item, Made, Value, element_of
+from ofplang.schedule.workflow.values import UNDECIDED, Array, Made, ObjectValue, Value, element_of
 from ofplang.schedule.workflow.work import BOUNDARY, Arc, End, NodePath, Signature, Step, StepId, Work, path_text
 
 MAX_STEPS = 200_000
@@ -80,7 +80,7 @@ class Expander:
         makers: set[StepId] = set()
         for name in signature.inputs:
             value = inputs[name]
-            if isinstance(value, Item):
+            if isinstance(value, ObjectValue):
                 self._arcs.append(Arc(value.end, End(step, path, name), value.name))
             elif isinstance(value, Made | Array):
                 self._add_makers(makers, [value], path)
@@ -94,7 +94,9 @@ class Expander:
             end = End(step, path, name)
             entered = inputs.get(signature.kept.get(name, ""))
             outputs[name] = (
-                UNDECIDED if port.depth else Item(end, entered.name if isinstance(entered, Item) else str(end))
+                UNDECIDED
+                if port.depth
+                else ObjectValue(end, entered.name if isinstance(entered, ObjectValue) else str(end))
             )
         return outputs
 

@@ -16,15 +16,15 @@ MAX_NESTING = 100
 _CONTAINERS = (dict, list)
 
 
-class Place(NamedTuple):
+class ImportPlace(NamedTuple):
     """Somewhere in one file, and the files whose imports led there."""
 
     source: Source
     path: Path
     importers: tuple[Source, ...] = ()
 
-    def at(self, key: str | int) -> Place:
-        return Place(self.source, (*self.path, key), self.importers)
+    def at(self, key: str | int) -> ImportPlace:
+        return ImportPlace(self.source, (*self.path, key), self.importers)
 
     def refuse(self, code: str, message: str) -> NoReturn:
         raise Refused([self.source.error(code, message, self.path)])
@@ -38,9 +38,9 @@ class Assembly:
         self._imports = imports
         self._files = {os.path.realpath(root.file): root} if root.file else {}
         self._targets: dict[tuple[int, str], Source] = {}
-        self._grafts: dict[Path, Place] = {(): Place(root, ())}
+        self._grafts: dict[Path, ImportPlace] = {(): ImportPlace(root, ())}
         self._imported_values = 0
-        self.data = self._resolve(root.data, Place(root, ()), ())
+        self.data = self._resolve(root.data, ImportPlace(root, ()), ())
 
     @property
     def files(self) -> list[str]:
@@ -63,7 +63,7 @@ class Assembly:
         graft = self._grafts[path[:cut]]
         return graft.source, graft.path + path[cut:]
 
-    def _resolve(self, value: Any, place: Place, at: Path) -> Any:
+    def _resolve(self, value: Any, place: ImportPlace, at: Path) -> Any:
         """A copy of `value`, which stands at `place` in its file and will stand at `at` in the whole."""
         if not isinstance(value, _CONTAINERS):
             return value
@@ -72,7 +72,7 @@ class Assembly:
             return self._splice([], value, place, at)
         return self._merge({}, value, place, at)
 
-    def _merge(self, merged: dict[str, Any], mapping: dict[str, Any], place: Place, at: Path) -> dict[str, Any]:
+    def _merge(self, merged: dict[str, Any], mapping: dict[str, Any], place: ImportPlace, at: Path) -> dict[str, Any]:
         if IMPORT in mapping:
             for imported in self._follow(mapping[IMPORT], place.at(IMPORT)):
                 if not isinstance(imported.source.data, dict):
@@ -89,12 +89,12 @@ class Assembly:
             merged[key] = self._resolve(value, place.at(key), (*at, key)) if isinstance(value, _CONTAINERS) else value
         return merged
 
-    def _splice(self, spliced: list[Any], items: list[Any], place: Place, at: Path) -> list[Any]:
+    def _splice(self, spliced: list[Any], items: list[Any], place: ImportPlace, at: Path) -> list[Any]:
         for index, item in enumerate(items):
             self._insert(spliced, item, place.at(index), at)
         return spliced
 
-    def _insert(self, spliced: list[Any], item: Any, place: Place, at: Path) -> None:
+    def _insert(self, spliced: list[Any], item: Any, place: ImportPlace, at: Path) -> None:
         if not (isinstance(item, dict) and item.keys() == {IMPORT}):
             here = (*at, len(spliced))
             if place.importers or place.path != here:
@@ -109,7 +109,7 @@ class Assembly:
             else:
                 self._insert(spliced, data, imported, at)
 
-    def _count(self, values: dict[str, Any] | list[Any], place: Place, at: Path) -> None:
+    def _count(self, values: dict[str, Any] | list[Any], place: ImportPlace, at: Path) -> None:
         if len(at) > MAX_NESTING:
             place.refuse("workflow_too_large", f"the workflow is nested more than {MAX_NESTING} deep")
         if place.importers:
@@ -117,7 +117,7 @@ class Assembly:
             if self._imported_values > MAX_IMPORTED_VALUES:
                 place.refuse("workflow_too_large", f"the imports bring in more than {MAX_IMPORTED_VALUES:,} values")
 
-    def _follow(self, written: Any, place: Place) -> list[Place]:
+    def _follow(self, written: Any, place: ImportPlace) -> list[ImportPlace]:
         """The top of each file that one `$import` names."""
         if not self._imports or place.source.file is None:
             reason = "is not allowed here" if not self._imports else "needs a file to be relative to"
@@ -130,13 +130,13 @@ class Assembly:
         importers = (*place.importers, place.source)
         if len(importers) > MAX_IMPORT_DEPTH:
             place.refuse("workflow_too_large", f"imports lead more than {MAX_IMPORT_DEPTH} files deep")
-        found = [Place(self._read(name, place), (), importers) for name in names]
+        found = [ImportPlace(self._read(name, place), (), importers) for name in names]
         for imported in found:
             if any(imported.source is importer for importer in importers):
                 place.refuse("import_cycle", f"{imported.source.name} ends up importing itself")
         return found
 
-    def _read(self, name: str, place: Place) -> Source:
+    def _read(self, name: str, place: ImportPlace) -> Source:
         key = (id(place.source), name)
         if key not in self._targets:
             if "#" in name:

@@ -13,7 +13,7 @@ UNDECIDED: Value = object()
 """Stands for what a fault has left unknown, so that the rest of the workflow can still be checked."""
 
 
-class Item(NamedTuple):
+class ObjectValue(NamedTuple):
     """An Object, and the port that it was last seen at."""
 
     end: End

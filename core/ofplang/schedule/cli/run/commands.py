@@ -107,7 +107,8 @@ def _reload(arguments: Namespace) -> int:
 
 def _stop(arguments: Namespace) -> int:
     """A run that nothing serves is marked as stopped, so that it can be cleaned."""
-    from ofplang.schedule.live.state.events import Event, Kind
+    from ofplang.schedule.live.state.events import Event
+    from ofplang.schedule.live.state.events import EventKind as Kind
     from ofplang.schedule.live.store.clock_mark import time_now
     from ofplang.schedule.live.store.folder import Folder
     from ofplang.schedule.live.store.log import writing

@@ -76,7 +76,7 @@ def _add_serve_arguments(parser: ArgumentParser) -> None:
 def _create(arguments: Namespace) -> int:
     from ofplang.schedule.live.hooks.settings import read_hooks
     from ofplang.schedule.live.replanning.creating import create
-    from ofplang.schedule.live.state.run import Settings
+    from ofplang.schedule.live.state.run import RunSettings as Settings
     from ofplang.schedule.live.store.folder import Folder
 
     folder = Folder(arguments.folder)
@@ -103,7 +103,8 @@ def _create(arguments: Namespace) -> int:
 
 def _serve(arguments: Namespace) -> int:
     from ofplang.schedule.live.api.listening import Address
-    from ofplang.schedule.live.serving import Options, serve
+    from ofplang.schedule.live.serving import ServeOptions as Options
+    from ofplang.schedule.live.serving import serve
     from ofplang.schedule.live.store.folder import Folder
 
     folder = Folder.of_run(arguments.folder)

@@ -42,7 +42,7 @@ def add_actions(actions: ActionParsers) -> None:
 
 
 def event_line(event: Event, unit: str) -> str:
-    from ofplang.schedule.live.state.story import sentence
+    from ofplang.schedule.live.state.messages import sentence
 
     sender = f" [{event.sender}]" if event.sender else ""
     return f"at {Clock.of(unit).text(int(event.time))}: {sentence(event)}{sender}"
@@ -128,7 +128,7 @@ def _headline(status: dict[str, Any]) -> str:
 
 
 def _events(arguments: Namespace) -> int:
-    from ofplang.schedule.live.state.story import as_data
+    from ofplang.schedule.live.state.messages import as_data
     from ofplang.schedule.live.store.folder import Folder
     from ofplang.schedule.live.store.log import LAST, reading
 

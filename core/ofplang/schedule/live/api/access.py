@@ -17,7 +17,7 @@ from ofplang.schedule.live.service.replanner import Replanner
 from ofplang.schedule.live.state.retirement import latest_attempt
 from ofplang.schedule.live.state.run import Attempt
 from ofplang.schedule.live.store.folder import Folder
-from ofplang.schedule.live.store.tokens import Role, Tokens
+from ofplang.schedule.live.store.tokens import TokenRole, Tokens
 
 _LONGEST_NAME = 64
 
@@ -41,9 +41,9 @@ class Service(NamedTuple):
         return latest
 
 
-class Caller(NamedTuple):
+class ApiCaller(NamedTuple):
     service: Service
-    role: Role
+    role: TokenRole
     sender: str
 
 
@@ -65,19 +65,19 @@ def unauthorized(needed: str) -> HTTPException:
     return HTTPException(401, f"send {needed} as `Authorization: Bearer TOKEN`", {"WWW-Authenticate": "Bearer"})
 
 
-def _holder_of(needed: Role) -> Callable[[Request], Awaitable[Caller]]:
-    async def check(request: Request) -> Caller:
+def _holder_of(needed: TokenRole) -> Callable[[Request], Awaitable[ApiCaller]]:
+    async def check(request: Request) -> ApiCaller:
         service: Service = request.app.state.service
         role = service.tokens.role_of(bearer(request.headers))
         if role is None:
             raise unauthorized(f"the {needed} token")
-        if role not in (needed, Role.CONTROL):
+        if role not in (needed, TokenRole.CONTROL):
             raise HTTPException(403, f"this takes the {needed} token, not the {role} token")
-        return Caller(service, role, sender_of(request, role))
+        return ApiCaller(service, role, sender_of(request, role))
 
     return check
 
 
-Reader = Annotated[Caller, Depends(_holder_of(Role.READ))]
-Controller = Annotated[Caller, Depends(_holder_of(Role.CONTROL))]
-Performer = Annotated[Caller, Depends(_holder_of(Role.WORK))]
+Reader = Annotated[ApiCaller, Depends(_holder_of(TokenRole.READ))]
+Controller = Annotated[ApiCaller, Depends(_holder_of(TokenRole.CONTROL))]
+Performer = Annotated[ApiCaller, Depends(_holder_of(TokenRole.WORK))]

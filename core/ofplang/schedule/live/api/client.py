@@ -11,7 +11,7 @@ from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.live.state.events import Data
 from ofplang.schedule.live.store.folder import Folder
-from ofplang.schedule.live.store.tokens import Role, Tokens
+from ofplang.schedule.live.store.tokens import TokenRole, Tokens
 
 _PATIENCE_SECONDS = 3600
 
@@ -22,7 +22,7 @@ def send_command(folder: Folder, name: str, arguments: Data) -> tuple[bool, str]
     if not (folder.is_served() and folder.contact.exists()):
         raise UsageError(f"{folder.path} is not being served; `run serve` starts its service")
     headers = {
-        "Authorization": f"Bearer {Tokens(folder).of_role[Role.CONTROL]}",
+        "Authorization": f"Bearer {Tokens(folder).of_role[TokenRole.CONTROL]}",
         "Content-Type": "application/json",
         "X-Sender": "".join(filter(str.isprintable, os.environ.get("USER", ""))).encode("ascii", "replace").decode(),
     }

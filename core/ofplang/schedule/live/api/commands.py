@@ -6,78 +6,78 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from ofplang.schedule.documents import MAX_TIME
-from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, Caller, Controller, as_json
+from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, ApiCaller, Controller, as_json
 from ofplang.schedule.live.replanning import proposals, revising
-from ofplang.schedule.live.service.commands import Outcome, obey
+from ofplang.schedule.live.service.commands import CommandResult, obey
 
 Name = Annotated[str, Field(min_length=1, max_length=2000)]
 Time = Annotated[int, Field(ge=0, le=MAX_TIME)]
 Note = Annotated[str, Field(max_length=2000)]
 
 
-class Body(BaseModel):
+class RequestBody(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
 
 
-class Answered(Body):
+class Answered(RequestBody):
     ok: bool
     message: str
     event: int
 
 
-class Machine(Body):
+class MachineRequest(RequestBody):
     machine: Name
 
 
-class Outage(Machine):
+class OutageRequest(MachineRequest):
     until: Time | None = None
     duration: Time | None = None
 
 
-class Job(Body):
+class JobRequest(RequestBody):
     job: Name
 
 
-class Spot(Body):
+class SpotRequest(RequestBody):
     spot: Name
     since: Time | None = None
 
 
-class Work(Body):
+class WorkRequest(RequestBody):
     work: Name
     attempt: Annotated[int, Field(ge=1)] | None = None
 
 
-class Decision(Work):
+class DecisionRequest(WorkRequest):
     message: Note = ""
 
 
-class Done(Decision):
+class DoneRequest(DecisionRequest):
     early: bool = False
 
 
-class Plate(Body):
+class PlateRequest(RequestBody):
     plate: Name
     origin: Name | None = None
     message: Note = ""
 
 
-class Move(Plate):
+class MoveRequest(PlateRequest):
     spot: Name
 
 
-class Stop(Body):
+class StopRequest(RequestBody):
     when_idle: bool = False
 
 
-class Submission(Body):
+class SubmitRequest(RequestBody):
     workflow: dict[str, Any]
     job: Name | None = None
     document: dict[str, Any] = {}
     release: Time | None = None
 
 
-class Reload(Body):
+class ReloadRequest(RequestBody):
     environment: dict[str, Any] | None = None
 
 
@@ -90,14 +90,14 @@ router = APIRouter(
 
 
 @router.post("/submit")
-async def submit(caller: Controller, body: Submission) -> Response:
+async def submit(caller: Controller, body: SubmitRequest) -> Response:
     """Add a job, if a plan can be found for it. The workflow comes in one piece, without `$import`."""
     proposal = proposals.Submit(body.job, body.workflow, body.document, body.release)
     return _answer(await caller.service.replanner.propose(proposal, "submit", {"job": body.job}, caller.sender))
 
 
 @router.post("/reload")
-async def reload(caller: Controller, body: Reload | None = None) -> Response:
+async def reload(caller: Controller, body: ReloadRequest | None = None) -> Response:
     """Change the environment to the one sent, which can set no command, or else to the one in the run's folder."""
     folder, source = caller.service.folder, body.environment if body else None
     file = folder.next_environment if folder.next_environment.exists() else folder.environment
@@ -110,19 +110,19 @@ async def reload(caller: Controller, body: Reload | None = None) -> Response:
 
 
 @router.post("/withdraw")
-async def withdraw(caller: Controller, body: Job) -> Response:
+async def withdraw(caller: Controller, body: JobRequest) -> Response:
     """Start no more of a job, and take it out of the run once none of it is running."""
     return await _obey(caller, "withdraw", body)
 
 
 @router.post("/down")
-async def down(caller: Controller, body: Outage) -> Response:
+async def down(caller: Controller, body: OutageRequest) -> Response:
     """Take a machine out of service: until a time, for a duration, or until `up`."""
     return await _obey(caller, "down", body)
 
 
 @router.post("/up")
-async def up(caller: Controller, body: Machine) -> Response:
+async def up(caller: Controller, body: MachineRequest) -> Response:
     """End a machine's outage."""
     return await _obey(caller, "up", body)
 
@@ -140,65 +140,65 @@ async def resume(caller: Controller) -> Response:
 
 
 @router.post("/retry")
-async def retry(caller: Controller, body: Work) -> Response:
+async def retry(caller: Controller, body: WorkRequest) -> Response:
     """Plan a new attempt at failed work. Its Objects must be back where the failed attempt found them."""
     return await _obey(caller, "retry", body)
 
 
 @router.post("/skip")
-async def skip(caller: Controller, body: Decision) -> Response:
+async def skip(caller: Controller, body: DecisionRequest) -> Response:
     """Leave out a step that has failed or not started. Its plates go straight on to their next steps."""
     proposal = revising.Skip(body.work, body.attempt, body.message)
     return _answer(await caller.service.replanner.propose(proposal, "skip", body.model_dump(), caller.sender))
 
 
 @router.post("/redo")
-async def redo(caller: Controller, body: Decision) -> Response:
+async def redo(caller: Controller, body: DecisionRequest) -> Response:
     """Do a completed step again, if no later step has built on it. Its plates are fetched back."""
     proposal = revising.Redo(body.work, body.attempt, body.message)
     return _answer(await caller.service.replanner.propose(proposal, "redo", body.model_dump(), caller.sender))
 
 
 @router.post("/remove")
-async def remove(caller: Controller, body: Plate) -> Response:
+async def remove(caller: Controller, body: PlateRequest) -> Response:
     """Say that a plate has been taken out of the laboratory. The rest of its job goes on."""
     return await _obey(caller, "remove", body)
 
 
 @router.post("/move")
-async def move(caller: Controller, body: Move) -> Response:
+async def move(caller: Controller, body: MoveRequest) -> Response:
     """Say that a plate has been put on another spot by hand."""
     return await _obey(caller, "move", body)
 
 
 @router.post("/clear")
-async def clear(caller: Controller, body: Spot) -> Response:
+async def clear(caller: Controller, body: SpotRequest) -> Response:
     """Say that an occupied spot has been emptied."""
     return await _obey(caller, "clear", body)
 
 
 @router.post("/done")
-async def done(caller: Controller, body: Done) -> Response:
+async def done(caller: Controller, body: DoneRequest) -> Response:
     """Say that work which is on offer or overdue has been done. Only `early` cuts a rest short."""
     return await _obey(caller, "done", body)
 
 
 @router.post("/fail")
-async def fail(caller: Controller, body: Decision) -> Response:
+async def fail(caller: Controller, body: DecisionRequest) -> Response:
     """Say that work which is on offer or overdue has failed, and is no longer under way."""
     return await _obey(caller, "fail", body)
 
 
 @router.post("/stop")
-async def stop(caller: Controller, body: Stop | None = None) -> Response:
+async def stop(caller: Controller, body: StopRequest | None = None) -> Response:
     """End the service, now or once no work is running. The next one carries on."""
     return await _obey(caller, "stop", body)
 
 
-async def _obey(caller: Caller, name: str, body: Body | None) -> Response:
+async def _obey(caller: ApiCaller, name: str, body: RequestBody | None) -> Response:
     arguments = body.model_dump() if body else {}
     return _answer(await caller.service.loop.ask(lambda run: obey(run, name, arguments, caller.sender)))
 
 
-def _answer(outcome: Outcome) -> Response:
+def _answer(outcome: CommandResult) -> Response:
     return as_json(outcome._asdict(), 200 if outcome.ok else 409)

@@ -10,7 +10,7 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ofplang.schedule.live.store.tokens import Role, Tokens
+from ofplang.schedule.live.store.tokens import TokenRole, Tokens
 
 MOST_BYTES = 256_000
 MOST_BYTES_WITH_CONTROL = 8_000_000
@@ -40,7 +40,7 @@ class Guard:
             await send(message)
 
         headers = Headers(scope=scope)
-        limit = MOST_BYTES_WITH_CONTROL if self._tokens.role_of(bearer(headers)) is Role.CONTROL else MOST_BYTES
+        limit = MOST_BYTES_WITH_CONTROL if self._tokens.role_of(bearer(headers)) is TokenRole.CONTROL else MOST_BYTES
         if complaint := self._from_elsewhere(headers):
             await JSONResponse({"detail": complaint}, 403)(scope, receive, send_guarded)
         elif (replay := await _buffered(receive, limit, headers)) is None:

@@ -9,7 +9,7 @@ from pydantic import Field
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import did_you_mean, shown
 from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, Performer, Service, as_json, sender_of, unauthorized
-from ofplang.schedule.live.api.commands import Body, Name, Note
+from ofplang.schedule.live.api.commands import Name, Note, RequestBody
 from ofplang.schedule.live.api.guards import bearer
 from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.service import reports
@@ -23,18 +23,18 @@ router = APIRouter(prefix="/api", tags=["job messages"], dependencies=[DOCUMENTE
 LONGEST_WAIT = 60
 
 
-class Wanted(Body):
+class Wanted(RequestBody):
     machines: list[Name] = Field(default=[], max_length=1000)
     claim_id: Annotated[str, Field(min_length=1, max_length=100)] | None = None
     wait: Annotated[float, Field(ge=0, le=LONGEST_WAIT)] = 25
 
 
-class Ended(Body):
+class Ended(RequestBody):
     status: Literal["completed", "failed"]
     message: Note = ""
 
 
-class Output(Body):
+class Output(RequestBody):
     text: str
     stream: Literal["out", "err"] = "out"
 

@@ -17,8 +17,8 @@ from ofplang.schedule.live.replanning.worker_calls import draw_chart, write_reco
 from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.service.replanner import PATIENCE_SECONDS
 from ofplang.schedule.live.service.status import attempt_data, status_of
+from ofplang.schedule.live.state.messages import as_data
 from ofplang.schedule.live.state.retirement import attempts_of, recent_jobs
-from ofplang.schedule.live.state.story import as_data
 from ofplang.schedule.live.state.work import is_hand_off
 from ofplang.schedule.live.store.log import LAST
 from ofplang.schedule.live.store.output import STREAMS, tail_of_output
@@ -30,7 +30,7 @@ QUIET_SECONDS = 25
 """After this long a stream says something, so that no proxy takes it for dead."""
 
 Seq = Annotated[int, Query(ge=0, le=LAST)]
-Limit = Annotated[int, Query(ge=1, le=PAGE)]
+PageSize = Annotated[int, Query(ge=1, le=PAGE)]
 
 
 @router.get("/status")
@@ -43,7 +43,7 @@ async def status(caller: Reader) -> Response:
 
 @router.get("/events")
 async def events(
-    caller: Reader, after: Seq = 0, upto: Seq = LAST, limit: Limit = 100, newest: bool = False
+    caller: Reader, after: Seq = 0, upto: Seq = LAST, limit: PageSize = 100, newest: bool = False
 ) -> Response:
     """The log, with every command's sender and outcome. `newest` lists it from its end."""
     return as_json([as_data(event) for event in caller.service.loop.log.events(after, upto, limit, newest=newest)])
@@ -62,7 +62,7 @@ async def stream(
 
 
 @router.get("/attempts")
-async def attempts(caller: Reader, search: str = "", limit: Limit = 100) -> Response:
+async def attempts(caller: Reader, search: str = "", limit: PageSize = 100) -> Response:
     """The latest attempt at each piece of work whose name has `search` in it, of the open and recent jobs."""
     loop = caller.service.loop
     state, now = loop.run.state, loop.clock.now()

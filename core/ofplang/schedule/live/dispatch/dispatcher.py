@@ -8,10 +8,10 @@ from enum import Enum, auto
 from heapq import heappop, heappush
 
 from ofplang.schedule.live.dispatch.gates import obstacle
-from ofplang.schedule.live.dispatch.index import Index, has_completed
+from ofplang.schedule.live.dispatch.ready_queue import ReadyQueue, has_completed
 from ofplang.schedule.live.state import terms, work
-from ofplang.schedule.live.state.events import Data, Event, Kind
-from ofplang.schedule.live.state.plan import Plan, Task, is_to_do
+from ofplang.schedule.live.state.events import Data, Event, EventKind
+from ofplang.schedule.live.state.plan import Plan, PlanTask, is_to_do
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Key
 
@@ -30,7 +30,7 @@ class Caution(Enum):
     ONLY_WITHIN_LIMITS = auto()
     """A new plan is on its way. Only the plates whose time is running go on meanwhile."""
 
-    def allows(self, task: Task) -> bool:
+    def allows(self, task: PlanTask) -> bool:
         if self is Caution.ONLY_WITHIN_LIMITS:
             return task.is_within_limit
         return self is Caution.NONE or not task.opens_limit
@@ -41,7 +41,7 @@ class Dispatcher:
 
     def __init__(self, plan: Plan, state: State, ask_for_replan: Callable[[str], None]) -> None:
         self.plan = plan
-        self._index = Index(plan, state)
+        self._index = ReadyQueue(plan, state)
         self._ask_for_replan = ask_for_replan
         self._caution = Caution.NONE
         self._drift = max(1, state.settings.drift_seconds / state.tick_seconds, LEAST_DRIFT_SECONDS * state.rate)
@@ -58,15 +58,15 @@ class Dispatcher:
         if state.revision == event.seq:
             self._index.wake_all(state)
         task = self.plan.tasks.get(event.data.get("work", ""))
-        if task and event.kind is Kind.STARTED:
+        if task and event.kind is EventKind.STARTED:
             self._note_start(task, state)
-        elif task and event.kind is Kind.COMPLETED:
+        elif task and event.kind is EventKind.COMPLETED:
             self._index.completed(task.key, state)
             for resource in (*work.machines_of(task.entry), *work.spots_of(task.entry)):
                 self._index.wake(resource, state)
             self._note_end(task, state)
 
-    def release(self, state: State, now: float, caution: Caution) -> Task | None:
+    def release(self, state: State, now: float, caution: Caution) -> PlanTask | None:
         """The next task that may start now. It must be started before another is asked for."""
         if caution is not self._caution:
             self._caution = caution
@@ -106,11 +106,11 @@ class Dispatcher:
             if job in jobs:
                 yield {"kind": "deadline", "job": job, "limit": deadline}
 
-    def _note_start(self, task: Task, state: State) -> None:
+    def _note_start(self, task: PlanTask, state: State) -> None:
         heappush(self._late, (task.entry["end"] + self._lateness, task.key))
         if state.time > task.entry["start"] + self._lateness:
             self._ask_for_replan(f"{task.key} started late")
 
-    def _note_end(self, task: Task, state: State) -> None:
+    def _note_end(self, task: PlanTask, state: State) -> None:
         if state.attempts[task.key].end < task.entry["end"] - self._drift:
             self._ask_for_replan(f"{task.key} ended early")

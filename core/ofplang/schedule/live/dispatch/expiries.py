@@ -9,7 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from ofplang.schedule.documents.rounding import least_miss
-from ofplang.schedule.live.dispatch.index import has_completed
+from ofplang.schedule.live.dispatch.ready_queue import has_completed
 from ofplang.schedule.live.dispatch.watches import idle_time
 from ofplang.schedule.live.state import terms
 from ofplang.schedule.live.state.events import Data

@@ -8,16 +8,16 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from ofplang.schedule.live.dispatch.sequence import in_sequence
-from ofplang.schedule.live.dispatch.watches import Link, Way, under_limits, watches_of
+from ofplang.schedule.live.dispatch.watches import Dependency, Way, under_limits, watches_of
 from ofplang.schedule.live.state import terms, work
 from ofplang.schedule.live.state.events import Data
-from ofplang.schedule.live.state.plan import Handling, Plan, Task, is_to_do
+from ofplang.schedule.live.state.plan import Handling, Plan, PlanTask, is_to_do
 from ofplang.schedule.live.state.record import expected_end
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Entry, Key
 
 
-def as_plan(document: Data, links: list[Link], state: State, handling_of: Callable[[Entry], Handling]) -> Plan:
+def as_plan(document: Data, links: list[Dependency], state: State, handling_of: Callable[[Entry], Handling]) -> Plan:
     """`document` is a verified plan from `state`."""
     listed = [entry for entry in document["activities"] if entry["kind"] != "relay"]
     everything = {work.key_of(entry): entry for entry in listed if entry.get("status") not in ("cancelled", "failed")}
@@ -37,7 +37,7 @@ def as_plan(document: Data, links: list[Link], state: State, handling_of: Callab
     opening, within = under_limits(ways, watches)
     folders = _folders(listed, state)
     tasks = (
-        Task(
+        PlanTask(
             key,
             entries[key],
             handling_of(entries[key]),
@@ -96,17 +96,17 @@ def _ends(move: Entry) -> tuple[Key, Key | None]:
     return work.step_key(job, source) if source else work.load_key(job), work.step_key(job, target) if target else None
 
 
-def _handovers(journeys: list[list[Key]], entries: dict[Key, Entry]) -> Iterator[Link]:
+def _handovers(journeys: list[list[Key]], entries: dict[Key, Entry]) -> Iterator[Dependency]:
     for legs in journeys:
         giver, taker = _ends(entries[legs[0]])
-        yield from (Link(*pair) for pair in pairwise([giver, *legs, taker] if taker else [giver, *legs]))
+        yield from (Dependency(*pair) for pair in pairwise([giver, *legs, taker] if taker else [giver, *legs]))
 
 
-def _after_loading(entries: dict[Key, Entry]) -> Iterator[Link]:
+def _after_loading(entries: dict[Key, Entry]) -> Iterator[Dependency]:
     """Even a step that takes no plate waits, as a job's release moves back until it is loaded."""
     for key, entry in entries.items():
         if entry["kind"] == work.STEP and "status" not in entry and not entry.get("input_spots"):
-            yield Link(work.load_key(entry["job"]), key)
+            yield Dependency(work.load_key(entry["job"]), key)
 
 
 def _turns(sequence: Iterable[Key], entries: dict[Key, Entry]) -> Iterator[tuple[Key, Key]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ofplang.schedule.live.dispatch.index import free_from, has_completed
+from ofplang.schedule.live.dispatch.ready_queue import free_from, has_completed
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.run import Attempt, State
 from ofplang.schedule.live.state.work import untimed

@@ -12,7 +12,7 @@ from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Entry, Key
 
 
-class Link(NamedTuple):
+class Dependency(NamedTuple):
     """What a plan does not show: that one step reads another's data, or is kept a gap apart from it."""
 
     before: Key
@@ -34,7 +34,7 @@ class Way(NamedTuple):
         return str(self.move["x-object"])
 
 
-def watches_of(ways: list[Way], entries: Mapping[Key, Entry], links: list[Link]) -> dict[Key, list[Watch]]:
+def watches_of(ways: list[Way], entries: Mapping[Key, Entry], links: list[Dependency]) -> dict[Key, list[Watch]]:
     """By the work whose start ends the span."""
     watches: dict[Key, list[Watch]] = {}
     for key, watch in (*_gaps(ways, entries, links), *_waits(ways, entries)):
@@ -74,7 +74,7 @@ def _between(first: Key, last: Key, plate: str, way_from: Mapping[tuple[Key, str
     return []
 
 
-def _gaps(ways: list[Way], entries: Mapping[Key, Entry], links: list[Link]) -> Iterator[tuple[Key, Watch]]:
+def _gaps(ways: list[Way], entries: Mapping[Key, Entry], links: list[Dependency]) -> Iterator[tuple[Key, Watch]]:
     plates: dict[Key | None, list[str]] = {}
     for way in ways:
         plates.setdefault(way.taker, []).append(way.plate)

@@ -8,8 +8,8 @@ from functools import partial
 
 from ofplang.schedule.live.hooks import actions
 from ofplang.schedule.live.hooks.settings import OCCASIONS, action_of
-from ofplang.schedule.live.state.events import Data, Event, Kind
-from ofplang.schedule.live.state.story import as_data
+from ofplang.schedule.live.state.events import Data, Event, EventKind
+from ofplang.schedule.live.state.messages import as_data
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.threads import in_thread
 
@@ -19,7 +19,9 @@ AT_ONCE = 4
 
 
 class HookCaller:
-    def __init__(self, hooks: list[Data], folder: Folder, record: Callable[[Kind, Data], Awaitable[object]]) -> None:
+    def __init__(
+        self, hooks: list[Data], folder: Folder, record: Callable[[EventKind, Data], Awaitable[object]]
+    ) -> None:
         self._hooks, self._folder, self._record = hooks, folder, record
         self._turns = [asyncio.Semaphore(AT_ONCE) for _ in hooks]
         self._calls: set[asyncio.Task[None]] = set()
@@ -46,7 +48,9 @@ class HookCaller:
             fault = str(error) or type(error).__name__
         outcome = {"outcome": "failed" if fault else "succeeded", "message": fault}
         data = {"hook": place + 1, "action": action_of(hook), "event": event.seq, **outcome}
-        await asyncio.gather(self._record(Kind.HOOK, data), return_exceptions=True)  # a full disk is told of elsewhere
+        await asyncio.gather(
+            self._record(EventKind.HOOK, data), return_exceptions=True
+        )  # a full disk is told of elsewhere
 
     def _act(self, place: int, event: Event) -> Awaitable[object]:
         hook, news = self._hooks[place], {"run": self._folder.path.name, **as_data(event)}
@@ -57,7 +61,7 @@ class HookCaller:
         if "command" in hook:
             output = self._folder.log / "hook" / f"{event.seq}-{place + 1}.log"
             return in_thread(partial(actions.run_command, hook["command"], news, _timeout(hook), output))
-        return self._record(Kind.STOPPED, {"reason": f"hook {place + 1} shut it down"})
+        return self._record(EventKind.STOPPED, {"reason": f"hook {place + 1} shut it down"})
 
 
 def _timeout(hook: Data) -> int:

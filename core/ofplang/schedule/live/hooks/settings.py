@@ -12,16 +12,16 @@ from ofplang.schedule.documents import Loadable, did_you_mean, load, schema
 from ofplang.schedule.documents.schema import SOUND, Fault
 from ofplang.schedule.documents.source import dotted
 from ofplang.schedule.documents.values import one_of, text, whole
-from ofplang.schedule.live.state.events import Data, Kind
+from ofplang.schedule.live.state.events import Data, EventKind
 from ofplang.schedule.live.state.work import command_fault
 
 OCCASIONS = {
-    "failure": Kind.FAILED,
-    "overdue": Kind.OVERDUE,
-    "blocked": Kind.BLOCKED,
-    "stall": Kind.STALLED,
-    "limit_missed": Kind.LIMIT_MISSED,
-    "finish": Kind.FINISHED,
+    "failure": EventKind.FAILED,
+    "overdue": EventKind.OVERDUE,
+    "blocked": EventKind.BLOCKED,
+    "stall": EventKind.STALLED,
+    "limit_missed": EventKind.LIMIT_MISSED,
+    "finish": EventKind.FINISHED,
 }
 ACTIONS = ("webhook", "email", "command", "shutdown")
 

@@ -15,9 +15,9 @@ from ofplang.schedule.live.replanning.answers import announcement
 from ofplang.schedule.live.replanning.environments import commands_of
 from ofplang.schedule.live.replanning.planning import to_carry_out
 from ofplang.schedule.live.state.apply import apply
-from ofplang.schedule.live.state.events import Data, Event, Kind
+from ofplang.schedule.live.state.events import Data, Event, EventKind
 from ofplang.schedule.live.state.lone_job import LONE_JOB, with_job_name
-from ofplang.schedule.live.state.run import Settings, State
+from ofplang.schedule.live.state.run import RunSettings, State
 from ofplang.schedule.live.state.work import marked
 from ofplang.schedule.live.store.folder import Folder, write_private
 from ofplang.schedule.live.store.log import create_log, pack
@@ -29,7 +29,7 @@ _REFUSED_SECTIONS = tuple(one.key for one in SECTIONS if one.in_new_run is InNew
 
 
 def create(
-    folder: Folder, case: Case, request: Request, settings: Settings, hooks: Sequence[Data] = ()
+    folder: Folder, case: Case, request: Request, settings: RunSettings, hooks: Sequence[Data] = ()
 ) -> ScheduleReport:
     """The folder is made only if the report has a plan. Raises `Refused` or `UsageError`."""
     folder.check_unused()
@@ -43,10 +43,10 @@ def create(
     if is_lone:
         case = case._replace(jobs=[case.jobs[0]._replace(id=LONE_JOB)])
     now, wall = document["now"], time.time()
-    created = Event(1, now, wall, Kind.CREATED, _inputs(case, document, settings, is_lone))
+    created = Event(1, now, wall, EventKind.CREATED, _inputs(case, document, settings, is_lone))
     plan = to_carry_out(case, document, apply(State(), created))
-    events = [created, Event(2, now, wall, Kind.PLANNED, announcement(plan, 1, "it is the first"))]
-    events += [Event(3 + n, now, wall, Kind.LIMIT_MISSED, miss) for n, miss in enumerate(_misses(document))]
+    events = [created, Event(2, now, wall, EventKind.PLANNED, announcement(plan, 1, "it is the first"))]
+    events += [Event(3 + n, now, wall, EventKind.LIMIT_MISSED, miss) for n, miss in enumerate(_misses(document))]
     with folder.being_made():
         folder.copy_inputs(reduce(apply, events, State()))
         if hooks:
@@ -71,7 +71,7 @@ def _misses(plan: Data) -> Sequence[Data]:
     return plan["meta"].get("limits_missed") or ()
 
 
-def _inputs(case: Case, plan: Data, settings: Settings, is_lone: bool) -> Data:
+def _inputs(case: Case, plan: Data, settings: RunSettings, is_lone: bool) -> Data:
     places = {workflow: place for place, workflow in enumerate(dict.fromkeys(job.workflow for job in case.jobs))}
     asked = case.document.plain.get("objective") if case.document else None
     objective = {"objective": {"kind": asked["kind"]}} if asked else {}

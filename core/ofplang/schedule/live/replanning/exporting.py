@@ -12,7 +12,7 @@ from ofplang.schedule.live.replanning.answers import reasons_for
 from ofplang.schedule.live.replanning.planning import Search, plan_document, replan
 from ofplang.schedule.live.state import retirement, terms
 from ofplang.schedule.live.state.apply import after
-from ofplang.schedule.live.state.events import Data, Event, Kind
+from ofplang.schedule.live.state.events import Data, Event, EventKind
 from ofplang.schedule.live.state.lone_job import without_job_name
 from ofplang.schedule.live.state.misses import standing_misses
 from ofplang.schedule.live.state.plan import META_BY_JOB, Plan
@@ -103,12 +103,12 @@ def _written(plan: Data, state: State) -> Data:
 
 def _with_finished_jobs(state: State, past: dict[str, Data], events: list[Event]) -> State:
     """The state with the finished jobs, refills and outages that retirement took out of it."""
-    if not (records := [event.data["record"] for event in events if event.kind is Kind.RETIRED]):
+    if not (records := [event.data["record"] for event in events if event.kind is EventKind.RETIRED]):
         return state
     open_jobs = state.roster
     for one in past.values():
         if one["state"] == "finished":
-            state = after(state, (Kind.RESTORED, one), state.time)
+            state = after(state, (EventKind.RESTORED, one), state.time)
     refills = {refill.key: refill for record in records for refill in attempts_of(record, "refills")}
     downtime = [*(entry for record in records for entry in record["downtime"]), *terms.downtime(state)]
     downtime = [entry for entry in downtime if entry["machine"] in state.machine_names]
@@ -131,7 +131,7 @@ def _one_past_job(past: Data, state: State) -> Data:
     gaps = [gap for gap in state.terms.get("x-gaps", ()) if "job" not in gap]
     settings = state.settings._replace(ignore_resources=True, planner="greedy")
     alone = after(
-        State(settings=settings, environment=state.environment, terms={"x-gaps": gaps}), (Kind.RESTORED, past), now
+        State(settings=settings, environment=state.environment, terms={"x-gaps": gaps}), (EventKind.RESTORED, past), now
     )
     document = status_document(alone, None, now) | {"activities": _activities(past), "meta": {}}
     with suppress(Refused):  # it may name what the laboratory no longer has

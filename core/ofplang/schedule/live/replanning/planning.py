@@ -12,7 +12,7 @@ from ofplang.schedule.api.case import Case, read_case
 from ofplang.schedule.api.solving import make_request, solve
 from ofplang.schedule.documents import Source, load
 from ofplang.schedule.live.dispatch.order import as_plan
-from ofplang.schedule.live.dispatch.watches import Link
+from ofplang.schedule.live.dispatch.watches import Dependency
 from ofplang.schedule.live.replanning.answers import THE_RUN
 from ofplang.schedule.live.replanning.environments import handling_in
 from ofplang.schedule.live.state.events import Data
@@ -23,7 +23,7 @@ from ofplang.schedule.live.state.work import load_key, step_key
 from ofplang.schedule.lowering.findings import Findings
 from ofplang.schedule.lowering.limits import gaps
 from ofplang.schedule.lowering.past.log import read_log
-from ofplang.schedule.lowering.roster import Run, enrol, no_document
+from ofplang.schedule.lowering.roster import JobRun, enrol, no_document
 
 _LOADING_TRIES = 12
 _FIRST_DELAY_SECONDS = 30
@@ -83,17 +83,17 @@ def case_of(state: State, document: Data) -> Case:
     return case
 
 
-def _gaps(case: Case) -> dict[Run, list[gaps.Link]]:
+def _gaps(case: Case) -> dict[JobRun, list[gaps.GapPair]]:
     document = case.document or no_document()
     unheeded = Findings(document.source)  # planning reports them
     return gaps.match_gaps(enrol(case.jobs, document, read_log(document), unheeded), document, (), unheeded)
 
 
-def _links(case: Case) -> Iterator[Link]:
+def _links(case: Case) -> Iterator[Dependency]:
     for run, matched in _gaps(case).items():
         keys = [step_key(str(run.id), step.path) for step in run.work.steps]
-        yield from (Link(keys[before], keys[after]) for before, after in run.work.precedences)
-        yield from (Link(keys[before], keys[after], gap.least, gap.most) for before, after, gap in matched)
+        yield from (Dependency(keys[before], keys[after]) for before, after in run.work.precedences)
+        yield from (Dependency(keys[before], keys[after], gap.least, gap.most) for before, after, gap in matched)
 
 
 def _with_loading_put_off(document: Data, state: State) -> Iterator[Data]:

@@ -13,14 +13,14 @@ from ofplang.schedule.documents.values import is_identifier
 from ofplang.schedule.live.replanning.environments import commands_of, differences
 from ofplang.schedule.live.replanning.planning import Search, next_plan
 from ofplang.schedule.live.state import work
-from ofplang.schedule.live.state.events import Change, Data, Kind
+from ofplang.schedule.live.state.events import Change, Data, EventKind
+from ofplang.schedule.live.state.messages import blocked_by_cause, blocked_in_words, miss_in_words
 from ofplang.schedule.live.state.misses import limit_of, real_misses
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.plates import plates_of
 from ofplang.schedule.live.state.recovery import removal
 from ofplang.schedule.live.state.retirement import Archive
 from ofplang.schedule.live.state.run import State
-from ofplang.schedule.live.state.story import blocked_by_cause, blocked_in_words, miss_in_words
 from ofplang.schedule.workflow import read_workflow
 
 _OF_A_JOB = ("interface", "expansion")
@@ -66,7 +66,7 @@ class Submit(NamedTuple):
             "deadline": deadline.get(job) if isinstance(deadline, dict) else deadline,
             "folder": work.marked(job) if spellings else None,
         }
-        return [*taken_over, (Kind.SUBMITTED, submitted)]
+        return [*taken_over, (EventKind.SUBMITTED, submitted)]
 
 
 class Reload(NamedTuple):
@@ -83,7 +83,7 @@ class Reload(NamedTuple):
         if new.unit != old.unit:
             raise UsageError(f"the run counts time in {old.unit!r}, which cannot change to {new.unit!r}")
         changes = differences(old, new) or ["nothing changed"]
-        return [(Kind.RELOADED, {"environment": new.source.data, "changes": changes})]
+        return [(EventKind.RELOADED, {"environment": new.source.data, "changes": changes})]
 
 
 def new_troubles(before: Situation, state: State, plan: Plan, search: Search, *, weighs_limits: bool) -> list[str]:

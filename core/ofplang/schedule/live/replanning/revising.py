@@ -10,9 +10,9 @@ from ofplang.schedule.live.replanning.planning import case_of
 from ofplang.schedule.live.replanning.proposals import Situation
 from ofplang.schedule.live.state import work
 from ofplang.schedule.live.state.apply import after
-from ofplang.schedule.live.state.events import Change, Data, Kind
+from ofplang.schedule.live.state.events import Change, Data, EventKind
 from ofplang.schedule.live.state.plan import Plan, is_to_do
-from ofplang.schedule.live.state.plates import Journey, Plate, next_leg, plates_of
+from ofplang.schedule.live.state.plates import Journey, PlateState, next_leg, plates_of
 from ofplang.schedule.live.state.record import status_document
 from ofplang.schedule.live.state.repeats import AlreadyDone, attempt_at, check_meant
 from ofplang.schedule.live.state.retirement import past_jobs
@@ -49,7 +49,7 @@ class Skip(NamedTuple):
             legs += [_counted_towards(joined, leg, leg.entry.get("seq", 0)) for leg in arriving.legs]
         gone = _legs_of_removed_plates(self.work, state)
         data = {"work": self.work, "job": job, "node": list(whole.steps[step].path), "message": self.message}
-        return [(Kind.SKIPPED, data | {"plates": _names(plates), "replaced": replaced + gone, "legs": legs})]
+        return [(EventKind.SKIPPED, data | {"plates": _names(plates), "replaced": replaced + gone, "legs": legs})]
 
 
 class Redo(NamedTuple):
@@ -62,7 +62,7 @@ class Redo(NamedTuple):
         state, plan, job = situation.state, situation.plan, work.job_of(self.work)
         changes: list[Change] = []
         if (past := past_jobs(situation.archive(job), state).get(job)) and past["state"] == "finished":
-            changes.append((Kind.RESTORED, past))
+            changes.append((EventKind.RESTORED, past))
             state = after(state, changes[0], situation.now)
         if _is_skipped(self.work, state):
             raise UsageError(f"{self.work} has been skipped, which cannot be undone")
@@ -84,14 +84,14 @@ class Redo(NamedTuple):
             replaced += [leg.key for leg in leaving.legs]
             legs += _way_back(arriving, leaving.legs, plate.spots[0])
         data = {"work": self.work, "job": job, "message": self.message, "replaced": replaced, "legs": legs}
-        return [*changes, (Kind.REDONE, data | {"plates": _names(plates)})]
+        return [*changes, (EventKind.REDONE, data | {"plates": _names(plates)})]
 
 
 def _is_skipped(key: Key, state: State) -> bool:
     return any(work.step_key(one["job"], one["node"]) == key for one in state.terms.get("x-skipped", ()))
 
 
-def _names(plates: list[Plate]) -> list[str]:
+def _names(plates: list[PlateState]) -> list[str]:
     return [plate.name for plate in plates]
 
 
@@ -111,17 +111,17 @@ def _find_step(key: Key, state: State, verb: str) -> tuple[Work, StepId]:
     raise UsageError(f"job {job} has no step {shown(name)}; see `run status`")
 
 
-def _plates_at(step: Key, state: State, plan: Plan) -> list[Plate]:
+def _plates_at(step: Key, state: State, plan: Plan) -> list[PlateState]:
     plates = plates_of(state, plan, work.job_of(step))
     return [plate for plate in plates if any(journey.target == step for journey in plate.journeys)]
 
 
-def _journeys_at(step: Key, plate: Plate) -> tuple[Journey, Journey]:
+def _journeys_at(step: Key, plate: PlateState) -> tuple[Journey, Journey]:
     place = next(place for place, journey in enumerate(plate.journeys) if journey.target == step)
     return plate.journeys[place], plate.journeys[place + 1]
 
 
-def _check_at_rest(plate: Plate, legs: list[Attempt]) -> None:
+def _check_at_rest(plate: PlateState, legs: list[Attempt]) -> None:
     if legs and legs[-1].status is Status.RUNNING:
         raise UsageError(f"{plate} is being moved; pause the run, and ask again when the move has ended")
     if legs and legs[-1].status is Status.FAILED:

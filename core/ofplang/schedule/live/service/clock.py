@@ -14,7 +14,7 @@ LONGEST_SLEEP = 1
 _WALL_STEP_SECONDS = 0.5
 
 
-class Clock:
+class RunClock:
     """A laboratory's time, in the environment's unit. It counts a suspend, and ignores a step of the wall clock."""
 
     def __init__(self, folder: Folder, start: float, rate: float) -> None:
@@ -32,7 +32,7 @@ class Clock:
         return max(0.0, min((due - self.now()) / self._rate, LONGEST_SLEEP))
 
 
-class SimulatedClock(Clock):
+class SimulatedClock(RunClock):
     """It waits at each time that something is due, so the service's own delays are no part of the simulation.
 
     It never passes the limit in its mark, from which the next service goes on.

@@ -13,50 +13,52 @@ from ofplang.schedule.live.service import plate_commands
 from ofplang.schedule.live.service.endings import ending
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state import terms
-from ofplang.schedule.live.state.events import Change, Data, Event, Kind
+from ofplang.schedule.live.state.events import Change, Data, Event, EventKind
+from ofplang.schedule.live.state.messages import sentence
 from ofplang.schedule.live.state.repeats import AlreadyDone, attempt_at, check_meant
 from ofplang.schedule.live.state.retirement import past_jobs
 from ofplang.schedule.live.state.run import Attempt, Status
-from ofplang.schedule.live.state.story import sentence
 from ofplang.schedule.live.state.work import is_rest
 from ofplang.schedule.views.clock import Clock
 
 
-class Outcome(NamedTuple):
+class CommandResult(NamedTuple):
     ok: bool
     message: str
     event: int
     """Where the log has it."""
 
     @classmethod
-    def of(cls, event: Event) -> Outcome:
-        return cls(event.kind is not Kind.REFUSED, sentence(event), event.seq)
+    def of(cls, event: Event) -> CommandResult:
+        return cls(event.kind is not EventKind.REFUSED, sentence(event), event.seq)
 
 
-def obey(run: Run, name: str, arguments: Data, sender: str) -> Outcome:
+def obey(run: Run, name: str, arguments: Data, sender: str) -> CommandResult:
     """Refused or not, the command goes into the log."""
     try:
-        return Outcome.of(run.record_all(COMMANDS[name](run, **arguments), sender)[0])
+        return CommandResult.of(run.record_all(COMMANDS[name](run, **arguments), sender)[0])
     except AlreadyDone as repeat:
-        return Outcome.of(run.record(Kind.REPEATED, repeat.data, sender))
+        return CommandResult.of(run.record(EventKind.REPEATED, repeat.data, sender))
     except UsageError as refusal:
         return refuse(run, name, arguments, sender, [str(refusal)])
 
 
-def refuse(run: Run, name: str, arguments: Data, sender: str, reasons: Collection[str]) -> Outcome:
-    return Outcome.of(run.record(Kind.REFUSED, {"name": name, "arguments": arguments, "reasons": [*reasons]}, sender))
+def refuse(run: Run, name: str, arguments: Data, sender: str, reasons: Collection[str]) -> CommandResult:
+    return CommandResult.of(
+        run.record(EventKind.REFUSED, {"name": name, "arguments": arguments, "reasons": [*reasons]}, sender)
+    )
 
 
 def pause(run: Run) -> list[Change]:
-    return [(Kind.PAUSED, {})]
+    return [(EventKind.PAUSED, {})]
 
 
 def resume(run: Run) -> list[Change]:
-    return [(Kind.RESUMED, {})]
+    return [(EventKind.RESUMED, {})]
 
 
 def stop(run: Run, when_idle: bool = False) -> list[Change]:
-    return [(Kind.STOPPING, {}) if when_idle else (Kind.STOPPED, {"reason": "it was asked to"})]
+    return [(EventKind.STOPPING, {}) if when_idle else (EventKind.STOPPED, {"reason": "it was asked to"})]
 
 
 def down(run: Run, machine: str, until: int | None = None, duration: int | None = None) -> list[Change]:
@@ -74,7 +76,7 @@ def down(run: Run, machine: str, until: int | None = None, duration: int | None 
     note = "" if until is None else f"until {at(until)}"
     if until is not None and longest > until:
         note += f", but another outage lasts until {at(longest)} unless `up` ends it"
-    return [(Kind.DOWN, {"machine": machine, "until": until, "message": note, "ends_endless": True})]
+    return [(EventKind.DOWN, {"machine": machine, "until": until, "message": note, "ends_endless": True})]
 
 
 def up(run: Run, machine: str) -> list[Change]:
@@ -82,7 +84,7 @@ def up(run: Run, machine: str) -> list[Change]:
         raise UsageError(f"the laboratory has no machine {shown(machine)}; see `run status`")
     if not terms.outages(run.state, machine, run.now):
         raise UsageError(f"{machine} has no outage to end")
-    return [(Kind.UP, {"machine": machine})]
+    return [(EventKind.UP, {"machine": machine})]
 
 
 def retry(run: Run, work: str, attempt: int | None = None) -> list[Change]:
@@ -97,7 +99,7 @@ def retry(run: Run, work: str, attempt: int | None = None) -> list[Change]:
         raise UsageError(f"{work} has no failure that waits for a decision")
     if latest.entry.get("job") in state.leaving:
         raise UsageError(f"job {latest.entry['job']} has been withdrawn")
-    return [(Kind.RETRIED, {"work": work})]
+    return [(EventKind.RETRIED, {"work": work})]
 
 
 def withdraw(run: Run, job: str) -> list[Change]:
@@ -107,7 +109,7 @@ def withdraw(run: Run, job: str) -> list[Change]:
         raise AlreadyDone("withdraw", f"job {job} has been withdrawn already")
     if job not in state.workflows and not past:
         raise UsageError(f"the run has no job {shown(job)}; see `run status`")
-    return [(Kind.WITHDRAWN, {"job": job})]
+    return [(EventKind.WITHDRAWN, {"job": job})]
 
 
 def clear(run: Run, spot: str, since: int | None = None) -> list[Change]:
@@ -119,7 +121,7 @@ def clear(run: Run, spot: str, since: int | None = None) -> list[Change]:
     if held and (resting := state.spots.get(spot)):
         raise UsageError(f"{spot} holds something of job {resting.job} too: `move` or `remove` that plate first")
     if held:
-        return [(Kind.CLEARED, {"spot": spot})]
+        return [(EventKind.CLEARED, {"spot": spot})]
     if since is not None:
         raise AlreadyDone("clear", f"{spot} has been cleared already")
     return [plate_commands.collection(run, spot)]
@@ -133,7 +135,7 @@ def done(run: Run, work: str, message: str = "", attempt: int | None = None, ear
     if not early:
         raise UsageError(f"{work} is a rest, which ends by itself in {left}; to cut it short, say `done --early`")
     note = "; ".join(filter(None, [f"it was cut short by {left}", message]))
-    return _by_hand([(Kind.COMPLETED, {"work": work, "attempt": running.number, "message": note})])
+    return _by_hand([(EventKind.COMPLETED, {"work": work, "attempt": running.number, "message": note})])
 
 
 def fail(run: Run, work: str, message: str = "", attempt: int | None = None) -> list[Change]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.state import work
-from ofplang.schedule.live.state.events import Change, Kind
+from ofplang.schedule.live.state.events import Change, EventKind
 from ofplang.schedule.live.state.run import Attempt, State
 
 
@@ -13,7 +13,9 @@ def ending(attempt: Attempt, report: Report, state: State, now: float) -> list[C
     which = {"work": attempt.key, "attempt": attempt.number}
     data = which | {"message": report.message}
     if report.ok:
-        return [(Kind.REPORTED if work.is_rest(attempt.entry) and now < attempt.due else Kind.COMPLETED, data)]
+        return [
+            (EventKind.REPORTED if work.is_rest(attempt.entry) and now < attempt.due else EventKind.COMPLETED, data)
+        ]
     if attempt.retries and attempt.entry["job"] not in state.leaving:
-        return [(Kind.FAILED, data | {"is_retried": True}), (Kind.RETRIED, {"work": attempt.key})]
-    return [(Kind.FAILED, data)]
+        return [(EventKind.FAILED, data | {"is_retried": True}), (EventKind.RETRIED, {"work": attempt.key})]
+    return [(EventKind.FAILED, data)]

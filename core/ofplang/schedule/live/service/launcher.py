@@ -11,7 +11,7 @@ from ofplang.schedule.live.executors import Assignment, Executor, Report
 from ofplang.schedule.live.executors.contract import Forecaster
 from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.service.reports import report
-from ofplang.schedule.live.state.events import Event, Kind
+from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.run import Attempt
 from ofplang.schedule.live.state.work import Key, duration_of, in_words
 from ofplang.schedule.live.store.folder import Folder
@@ -32,11 +32,11 @@ class Launcher:
     def hear(self, event: Event) -> None:
         data = event.data
         attempt = self._loop.run.state.attempts.get(data.get("work", ""))
-        if attempt and event.kind is Kind.STARTED:
+        if attempt and event.kind is EventKind.STARTED:
             self._launch(attempt, resumed=False)
-        elif attempt and event.kind in (Kind.REPORTED, Kind.COMPLETED, Kind.FAILED):
+        elif attempt and event.kind in (EventKind.REPORTED, EventKind.COMPLETED, EventKind.FAILED):
             if data.get("message"):
-                self._note(attempt, "err" if event.kind is Kind.FAILED else "out", data["message"])
+                self._note(attempt, "err" if event.kind is EventKind.FAILED else "out", data["message"])
             if attempt.key in self._tasks and data.get("by_hand"):
                 self._tasks[attempt.key].cancel()  # a person has ended it, so it gives up its place in a pool
 

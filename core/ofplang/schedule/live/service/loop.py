@@ -9,11 +9,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.live.service.clock import Clock
+from ofplang.schedule.live.service.clock import RunClock
 from ofplang.schedule.live.service.run import Run
-from ofplang.schedule.live.state.events import Data, Event, Kind
+from ofplang.schedule.live.state.events import Data, Event, EventKind
 from ofplang.schedule.live.state.run import State
-from ofplang.schedule.live.store.log import Log
+from ofplang.schedule.live.store.log import EventLog
 
 _T = TypeVar("_T")
 Message = tuple[Callable[[Run], Any], "asyncio.Future[Any]"]
@@ -30,7 +30,7 @@ class Loop:
     A turn never awaits, so whatever else runs on the event loop sees only states that are on the disk.
     """
 
-    def __init__(self, run: Run, log: Log, clock: Clock) -> None:
+    def __init__(self, run: Run, log: EventLog, clock: RunClock) -> None:
         self.run, self.log, self.clock = run, log, clock
         self.listeners: list[Callable[[Event], None]] = []
         self._inbox: asyncio.Queue[Message | None] = asyncio.Queue()
@@ -47,7 +47,7 @@ class Loop:
             self._inbox.put_nowait((decide, answer))
         return answer
 
-    def record(self, kind: Kind, data: Data) -> asyncio.Future[Event]:
+    def record(self, kind: EventKind, data: Data) -> asyncio.Future[Event]:
         return self.ask(lambda run: run.record(kind, data))
 
     async def within(self, seconds: float, condition: Callable[[Run], object]) -> bool:
@@ -110,7 +110,7 @@ class Loop:
         """A larger state is saved more rarely, so that an event's share of the cost stays the same."""
         state = self.run.state
         is_due = state.seq - self._snapshot_seq >= max(EVENTS_PER_SNAPSHOT, len(state.attempts))
-        if not is_due and all(event.kind is not Kind.RETIRED for event in events):
+        if not is_due and all(event.kind is not EventKind.RETIRED for event in events):
             return None
         self._snapshot_seq = state.seq
         return state

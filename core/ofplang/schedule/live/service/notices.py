@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from ofplang.schedule.documents.rounding import least_miss
 from ofplang.schedule.live.dispatch.watches import idle_time
-from ofplang.schedule.live.state.events import Change, Data, Kind
+from ofplang.schedule.live.state.events import Change, Data, EventKind
+from ofplang.schedule.live.state.messages import blocked_by_cause, blocked_in_words, risk_in_words
 from ofplang.schedule.live.state.misses import limit_of, real_misses
-from ofplang.schedule.live.state.plan import Plan, Task
+from ofplang.schedule.live.state.plan import Plan, PlanTask
 from ofplang.schedule.live.state.run import Attempt, State
-from ofplang.schedule.live.state.story import blocked_by_cause, blocked_in_words, risk_in_words
 
 MOST_NAMED = 20
 
@@ -23,10 +23,10 @@ def of_new_plan(plan: Plan, state: State) -> Iterator[Change]:
     causes = [*groups, *(repr(limit_of(risk)) for risk in risks)]
     if not set(causes).issubset(state.causes_told):
         reasons = [*map(blocked_in_words, groups.values()), *_risks_in_words(risks, state)]
-        yield Kind.BLOCKED, {"causes": causes, "reasons": reasons, "limits_at_risk": risks}
+        yield EventKind.BLOCKED, {"causes": causes, "reasons": reasons, "limits_at_risk": risks}
 
 
-def missed_at_start(task: Task, state: State) -> list[Data]:
+def missed_at_start(task: PlanTask, state: State) -> list[Data]:
     """The limits that end with this start are timed on the service's own clock, which no rounding has touched."""
     misses = []
     for most, earlier, about in task.watches:
@@ -38,19 +38,24 @@ def missed_at_start(task: Task, state: State) -> list[Data]:
 def of_silence(attempt: Attempt, endangered: list[Data], state: State) -> Change:
     limits = list({limit_of(limit): limit for limit in endangered}.values())
     reasons = _risks_in_words(limits, state) or ["no limit is running that it endangers"]
-    return Kind.OVERDUE, {"work": attempt.key, "attempt": attempt.number, "reasons": reasons, "limits_at_risk": limits}
+    return EventKind.OVERDUE, {
+        "work": attempt.key,
+        "attempt": attempt.number,
+        "reasons": reasons,
+        "limits_at_risk": limits,
+    }
 
 
 def of_stall(plan: Plan, state: State) -> Change:
     failed = [f"{key} has failed" for key in sorted(state.failures)]
     blocked = map(blocked_in_words, blocked_by_cause(plan.blocked).values())
-    return Kind.STALLED, {"reasons": [*failed, *blocked, *state.no_plan]}
+    return EventKind.STALLED, {"reasons": [*failed, *blocked, *state.no_plan]}
 
 
 def of_misses(misses: list[Data], state: State) -> Iterator[Change]:
     """Each limit is told of once."""
     told = set(map(limit_of, state.missed)) if misses else set()
-    return ((Kind.LIMIT_MISSED, miss) for miss in misses if limit_of(miss) not in told)
+    return ((EventKind.LIMIT_MISSED, miss) for miss in misses if limit_of(miss) not in told)
 
 
 def _risks_in_words(risks: list[Data], state: State) -> list[str]:

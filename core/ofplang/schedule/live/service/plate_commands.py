@@ -6,9 +6,9 @@ from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import shown
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state import terms, work
-from ofplang.schedule.live.state.events import Change, Kind
+from ofplang.schedule.live.state.events import Change, EventKind
 from ofplang.schedule.live.state.plan import is_to_do
-from ofplang.schedule.live.state.plates import Plate, next_leg, plates_of
+from ofplang.schedule.live.state.plates import PlateState, next_leg, plates_of
 from ofplang.schedule.live.state.recovery import removal
 from ofplang.schedule.live.state.repeats import AlreadyDone
 from ofplang.schedule.live.state.retirement import past_jobs
@@ -48,7 +48,7 @@ def move(run: Run, plate: str, spot: str, message: str = "", origin: str | None 
     start = made[-1]["to_spot"] if made else found.spots[0]
     legs = [{"entry": next_leg(found.journey, made, start, spot) | {"x-by-hand": True}}] if start != spot else []
     data = {"job": found.job, "object": found.name, "spot": spot, "spots": found.spots, "message": message}
-    return [(Kind.MOVED, data | {"failure": failed and failed.key, "legs": legs})]
+    return [(EventKind.MOVED, data | {"failure": failed and failed.key, "legs": legs})]
 
 
 def collection(run: Run, spot: str) -> Change:
@@ -69,13 +69,13 @@ def collection(run: Run, spot: str) -> Change:
     )
 
 
-def _failure_of(plate: Plate, state: State) -> work.Key | None:
+def _failure_of(plate: PlateState, state: State) -> work.Key | None:
     """A failed step still waits for a decision after its plate has been moved off it."""
     key = plate.attempt.key if plate.attempt else plate.journey.target
     return key if key in state.failures else None
 
 
-def _at_rest(key: str, plates: list[Plate], state: State, origin: str | None) -> Plate:
+def _at_rest(key: str, plates: list[PlateState], state: State, origin: str | None) -> PlateState:
     """No other name is suggested for one that is unknown, as it would be another plate's."""
     plate = next((plate for plate in plates if plate.key == key), None)
     if plate is None or plate.job in state.leaving:
@@ -90,7 +90,7 @@ def _at_rest(key: str, plates: list[Plate], state: State, origin: str | None) ->
     return plate
 
 
-def _check_can_move(plate: Plate, plates: list[Plate], state: State, now: float) -> None:
+def _check_can_move(plate: PlateState, plates: list[PlateState], state: State, now: float) -> None:
     failed = plate.attempt
     if plate.is_delivered:
         raise UsageError(f"{plate} has been delivered; `remove` says that it has been taken away")
@@ -110,7 +110,7 @@ def _check_can_move(plate: Plate, plates: list[Plate], state: State, now: float)
             raise UsageError(f"nothing says where {failed.key} has left its plates: retry it, or remove them")
 
 
-def _check_free(spot: str, plate: Plate, state: State) -> None:
+def _check_free(spot: str, plate: PlateState, state: State) -> None:
     device, _, name = spot.partition(".")
     if not any(one["id"] == device and name in one.get("spots", ()) for one in state.environment["devices"]):
         raise UsageError(f"the laboratory has no spot {shown(spot)}")

@@ -12,10 +12,12 @@ from ofplang.schedule.live.replanning.answers import Answer
 from ofplang.schedule.live.replanning.proposals import Proposal, Reload, Submit
 from ofplang.schedule.live.replanning.worker import Worker, WorkerCrashed
 from ofplang.schedule.live.replanning.worker_calls import LogPosition, import_planner, make_plan
-from ofplang.schedule.live.service.commands import Outcome, refuse
+from ofplang.schedule.live.service.commands import CommandResult as Outcome
+from ofplang.schedule.live.service.commands import refuse
 from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.service.run import Run
-from ofplang.schedule.live.state.events import Data, Kind
+from ofplang.schedule.live.state.events import Data
+from ofplang.schedule.live.state.events import EventKind as Kind
 from ofplang.schedule.live.store.folder import Folder
 
 HOLDING_SECONDS = 1

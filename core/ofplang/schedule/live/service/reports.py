@@ -11,7 +11,7 @@ from ofplang.schedule.live.dispatch.gates import machines_are_up
 from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.service.endings import ending
 from ofplang.schedule.live.service.run import Run
-from ofplang.schedule.live.state.events import Kind
+from ofplang.schedule.live.state.events import EventKind
 from ofplang.schedule.live.state.retirement import latest_attempt
 from ofplang.schedule.live.state.run import Attempt, State, Status
 from ofplang.schedule.live.state.work import Key, performers_of
@@ -40,7 +40,7 @@ class Claim(NamedTuple):
 def claim(run: Run, wanted: Claim, sender: str) -> Attempt | None:
     attempt = next(wanted.candidates(run.state, run.now), None)
     if attempt and attempt.claimant is None:
-        run.record(Kind.CLAIMED, {"work": attempt.key, "attempt": attempt.number, "claim_id": wanted.id}, sender)
+        run.record(EventKind.CLAIMED, {"work": attempt.key, "attempt": attempt.number, "claim_id": wanted.id}, sender)
     return attempt
 
 

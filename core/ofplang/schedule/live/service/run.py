@@ -16,11 +16,11 @@ from ofplang.schedule.live.service import notices
 from ofplang.schedule.live.service.endings import ending
 from ofplang.schedule.live.state import work
 from ofplang.schedule.live.state.apply import apply
-from ofplang.schedule.live.state.events import Change, Data, Event, Kind
-from ofplang.schedule.live.state.plan import Plan, Task, is_to_do
+from ofplang.schedule.live.state.events import Change, Data, Event, EventKind
+from ofplang.schedule.live.state.messages import sentence
+from ofplang.schedule.live.state.plan import Plan, PlanTask, is_to_do
 from ofplang.schedule.live.state.retirement import Archive, finished_jobs, retirement_of
 from ofplang.schedule.live.state.run import Attempt, State, Status
-from ofplang.schedule.live.state.story import sentence
 from ofplang.schedule.live.store.log import unpack
 
 
@@ -53,19 +53,19 @@ class Run:
         """Whether work is held back for the next plan, which is then not worth a long search."""
         return bool(self.holds) or self._caution is Caution.ONLY_WITHIN_LIMITS
 
-    def record(self, kind: Kind, data: Data, sender: str | None = None) -> Event:
+    def record(self, kind: EventKind, data: Data, sender: str | None = None) -> Event:
         event = Event(self.state.seq + 1, self.now, self.wall, kind, data, sender)
         self.state = apply(self.state, event)
         self._events.append(event)
-        if kind is Kind.SERVED:  # its speed may be another
+        if kind is EventKind.SERVED:  # its speed may be another
             self._follow(self.plan)
         self._dispatcher.observe(event, self.state)
-        if kind in (Kind.STARTED, Kind.CLAIMED, Kind.REPORTED):
+        if kind in (EventKind.STARTED, EventKind.CLAIMED, EventKind.REPORTED):
             for alarms in (self._ends, self._timeouts):
                 alarms.renew(data["work"], self.state)
-        if kind is Kind.COMPLETED:
+        if kind is EventKind.COMPLETED:
             self._expiries.note_end(data["work"], self.state)
-        if self.state.revision == event.seq or kind is Kind.RESUMED:
+        if self.state.revision == event.seq or kind is EventKind.RESUMED:
             self.want_plan(sentence(event))
         return event
 
@@ -88,7 +88,7 @@ class Run:
         if self.state.running:
             return
         if self.state.stopping:
-            self.record(Kind.STOPPED, {"reason": "its work has ended"})
+            self.record(EventKind.STOPPED, {"reason": "its work has ended"})
         elif self._may_release and not (self.wish or self.planning) and self._dispatcher.next_release() == math.inf:
             self._come_to_rest()
 
@@ -114,7 +114,7 @@ class Run:
     def retire_finished_jobs(self) -> None:
         """It is done only before a new plan, so a run that ends with its first jobs keeps them at hand."""
         for job in list(finished_jobs(self.state, self.plan, self.now)):
-            self.record(Kind.RETIRED, retirement_of(job, self.state, self.plan))
+            self.record(EventKind.RETIRED, retirement_of(job, self.state, self.plan))
 
     def conclude(self, answer: Answer, basis: int, reason: str) -> None:
         """Take the worker's answer to a wish. If the run has overtaken it, work is held back for the next."""
@@ -126,7 +126,7 @@ class Run:
             return
         self._answered, self._was_overtaken = basis, False
         if answer.reasons != self.state.no_plan:
-            self.record(Kind.NO_PLAN, {"reasons": list(answer.reasons)})
+            self.record(EventKind.NO_PLAN, {"reasons": list(answer.reasons)})
 
     def adopt(self, answer: Answer, basis: int, reason: str, sender: str | None = None) -> Event | None:
         """Bring an answer's changes and plan into force together, and give the event asked for. None if overtaken."""
@@ -134,15 +134,15 @@ class Run:
             return self.record_all(answer.changes, sender)[-1]
         plan = unpack(answer.packed_plan)
         if why_not := overtaken(plan, basis, self.state):
-            self.record(Kind.OVERTAKEN, {"reason": why_not})
+            self.record(EventKind.OVERTAKEN, {"reason": why_not})
             return None
         old, asked = self.plan, self.record_all(answer.changes, sender)[-1:]
         self.wish, self._considered, self._answered, self._was_overtaken = None, basis, self.state.seq, False
-        planned = self.record(Kind.PLANNED, announcement(plan, basis, sentence(asked[0]) if asked else reason))
+        planned = self.record(EventKind.PLANNED, announcement(plan, basis, sentence(asked[0]) if asked else reason))
         self._plans[planned.seq] = answer.packed_plan
         self._follow(plan)
         for job in sorted(self.state.withdrawn):  # the old plan is the last to list what it leaves undone
-            self.record(Kind.RETIRED, retirement_of(job, self.state, old))
+            self.record(EventKind.RETIRED, retirement_of(job, self.state, old))
         self.record_all(notices.of_new_plan(plan, self.state))
         return asked[0] if asked else planned
 
@@ -179,13 +179,13 @@ class Run:
             if forecast := self._forecast(attempt):
                 self.record_all(ending(attempt, forecast.report, self.state, self.now), f"{attempt.executor} executor")
             else:
-                self.record(Kind.COMPLETED, {"work": attempt.key, "attempt": attempt.number, "at": attempt.due})
+                self.record(EventKind.COMPLETED, {"work": attempt.key, "attempt": attempt.number, "at": attempt.due})
         while attempt := self._timeouts.take_due(self.state, self.now):
             limits = list(self._dispatcher.limits_behind(attempt.key, self.state))
             self.record(*notices.of_silence(attempt, limits, self.state))
         self.record_all(notices.of_misses(self._expiries.take_due(self.state, self.now), self.state))
 
-    def _start(self, task: Task) -> None:
+    def _start(self, task: PlanTask) -> None:
         last, (command, timeout, retries) = self.state.attempts.get(task.key), task.handling
         which = {"work": task.key, "attempt": last.number + 1 if last else 1}
         is_automatic = self._needs_no_doing(task)
@@ -195,17 +195,17 @@ class Run:
         retries = min(retries, last.retries - 1) if last and last.status is Status.RETRIED and last.retries else retries
         more = {"timeout": timeout, "retries": retries, "folder": task.folder}
         data = {"entry": task.entry, "command": command, "executor": executor}
-        self.record(Kind.STARTED, which | data | {name: value for name, value in more.items() if value})
+        self.record(EventKind.STARTED, which | data | {name: value for name, value in more.items() if value})
         if is_automatic:
-            self.record(Kind.COMPLETED, which)
+            self.record(EventKind.COMPLETED, which)
         if misses := notices.missed_at_start(task, self.state):
             self.record_all(notices.of_misses(misses, self.state))
             self.want_plan(f"{task.key} was too late for a limit")
 
-    def _takes(self, task: Task) -> bool:
+    def _takes(self, task: PlanTask) -> bool:
         return bool(self._forecaster) or cast(Executor, self._executor).takes(task.entry, task.handling.command)
 
-    def _needs_no_doing(self, task: Task) -> bool:
+    def _needs_no_doing(self, task: PlanTask) -> bool:
         """A job's inputs are there from its release, unless they have had to wait their turn."""
         if task.entry["kind"] == work.LOAD:
             return task.entry["job"] not in self.state.loaded_on_request
@@ -220,7 +220,7 @@ class Run:
             if not state.stalled:
                 self.record(*notices.of_stall(self.plan, state))
         elif not state.finished:
-            self.record(Kind.FINISHED, {})
+            self.record(EventKind.FINISHED, {})
 
     def _has_work_left(self) -> bool:
         state = self.state

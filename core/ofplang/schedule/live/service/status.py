@@ -7,16 +7,16 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from ofplang.schedule.live.dispatch import gates
-from ofplang.schedule.live.dispatch.index import has_completed
+from ofplang.schedule.live.dispatch.ready_queue import has_completed
 from ofplang.schedule.live.service.to_do import to_do
 from ofplang.schedule.live.state import terms, work
 from ofplang.schedule.live.state.events import Data
+from ofplang.schedule.live.state.messages import miss_in_words
 from ofplang.schedule.live.state.misses import standing_misses
-from ofplang.schedule.live.state.plan import Plan, Task, is_to_do
-from ofplang.schedule.live.state.plates import Plate, plates_of
+from ofplang.schedule.live.state.plan import Plan, PlanTask, is_to_do
+from ofplang.schedule.live.state.plates import PlateState, plates_of
 from ofplang.schedule.live.state.record import expected_end
 from ofplang.schedule.live.state.run import MACHINE_SECTIONS, Attempt, State, Status
-from ofplang.schedule.live.state.story import miss_in_words
 
 NEXT_SHOWN = 12
 _OF_A_JOB = ("id", "state", "steps", "done", "end")
@@ -84,14 +84,14 @@ def _named(key: work.Key, entry: work.Entry) -> Data:
     return {"work": key, "job": entry.get("job"), "kind": entry["kind"], "text": work.in_words(entry)}
 
 
-def _next(task: Task, state: State, now: float) -> Data:
+def _next(task: PlanTask, state: State, now: float) -> Data:
     """Whatever stands in a task's way counts only once the task's turn has come."""
     is_due = task.entry["start"] <= now and all(has_completed(key, state) for key in task.waits)
     found = gates.obstacle(task.entry, state, now) if is_due else None
     return _named(task.key, task.entry) | {"start": task.entry["start"], "blocked": found.reason if found else None}
 
 
-def _jobs(state: State, plan: Plan, waiting: list[Task]) -> Iterator[Data]:
+def _jobs(state: State, plan: Plan, waiting: list[PlanTask]) -> Iterator[Data]:
     """Steps are counted from the plan's document, which alone has those that are left out."""
     steps, done = Counter[str](), Counter[str]()
     ends: dict[str, int] = {}
@@ -122,7 +122,7 @@ def _outputs(state: State) -> Iterator[Data]:
         }
 
 
-def _plate(plate: Plate) -> Data:
+def _plate(plate: PlateState) -> Data:
     """`next` is its first step that has yet to be done."""
     target = plate.journey.target
     is_in_step = plate.attempt is not None and plate.attempt.key == target and plate.attempt.status is Status.RUNNING

@@ -7,17 +7,19 @@ from operator import itemgetter
 
 from ofplang.schedule.live.state import terms, work
 from ofplang.schedule.live.state.events import Data
+from ofplang.schedule.live.state.messages import blocked_by_cause, blocked_in_words, risk_in_words
 from ofplang.schedule.live.state.misses import limit_of
-from ofplang.schedule.live.state.plan import Plan, Task
-from ofplang.schedule.live.state.plates import Plate
+from ofplang.schedule.live.state.plan import Plan, PlanTask
+from ofplang.schedule.live.state.plates import PlateState
 from ofplang.schedule.live.state.run import Attempt, State
-from ofplang.schedule.live.state.story import blocked_by_cause, blocked_in_words, risk_in_words
 from ofplang.schedule.phrases import listed
 
 CHORES_SHOWN = 12
 
 
-def to_do(state: State, plan: Plan, plates: list[Plate], running: list[Attempt], coming: list[Task]) -> list[Data]:
+def to_do(
+    state: State, plan: Plan, plates: list[PlateState], running: list[Attempt], coming: list[PlanTask]
+) -> list[Data]:
     return [
         *({"kind": "no_plan", "text": f"No new plan: {reason}"} for reason in state.no_plan),
         *_failures(state, plates),
@@ -29,7 +31,7 @@ def to_do(state: State, plan: Plan, plates: list[Plate], running: list[Attempt],
     ]
 
 
-def _failures(state: State, plates: list[Plate]) -> Iterator[Data]:
+def _failures(state: State, plates: list[PlateState]) -> Iterator[Data]:
     for key, job in sorted(state.failures.items()):
         attempt = state.attempts[key]
         own = [plate for plate in plates if plate.attempt is attempt or plate.journey.target == key]
@@ -89,7 +91,7 @@ def _spots_to_clear(state: State) -> Iterator[Data]:
             yield {"kind": "clear", "text": text, "detail": detail, "spot": held["spot"], "since": held["since"]}
 
 
-def _chores(state: State, running: list[Attempt], coming: list[Task]) -> Iterator[Data]:
+def _chores(state: State, running: list[Attempt], coming: list[PlanTask]) -> Iterator[Data]:
     """Where all work is on offer, instruments are expected to claim the steps and the moves."""
     all_is_offered = state.serving is not None and state.serving.executor == "http"
     for attempt in running:

@@ -8,8 +8,8 @@ from typing import Any
 from immutables import Map
 
 from ofplang.schedule.live.state import progress, recovery, retirement, terms
-from ofplang.schedule.live.state.events import Change, Event, Kind
-from ofplang.schedule.live.state.run import Serving, Settings, State
+from ofplang.schedule.live.state.events import Change, Event, EventKind
+from ofplang.schedule.live.state.run import RunSettings, Serving, State
 
 Effect = Callable[[State, Event], State]
 
@@ -33,7 +33,7 @@ def after(state: State, change: Change, now: float) -> State:
 def _created(state: State, event: Event) -> State:
     data = event.data
     return state._replace(
-        settings=Settings(**data["settings"]),
+        settings=RunSettings(**data["settings"]),
         environment=data["environment"],
         workflows=Map({job: data["workflows"][place] for job, place in data["workflow_of"].items()}),
         roster=tuple(data["roster"]),
@@ -67,42 +67,58 @@ def _setting(**values: Any) -> Effect:
     return lambda state, _: state._replace(**values)
 
 
-_EFFECTS: dict[Kind, Effect] = {
-    Kind.CREATED: _created,
-    Kind.SERVED: _served,
-    Kind.PLANNED: _planned,
-    Kind.NO_PLAN: lambda state, event: state._replace(no_plan=tuple(event.data["reasons"])),
-    Kind.LIMIT_MISSED: lambda state, event: state._replace(missed=(*state.missed, event.data)),
-    Kind.STARTED: progress.started,
-    Kind.CLAIMED: progress.claimed,
-    Kind.COMPLETED: progress.completed,
-    Kind.FAILED: progress.failed,
-    Kind.REPORTED: progress.reported,
-    Kind.OVERDUE: progress.overdue,
-    Kind.RETRIED: recovery.retried,
-    Kind.SKIPPED: recovery.skipped,
-    Kind.REDONE: recovery.redone,
-    Kind.REMOVED: recovery.removed,
-    Kind.MOVED: recovery.moved,
-    Kind.BLOCKED: lambda state, event: state._replace(causes_told=tuple(event.data["causes"])),
-    Kind.RETIRED: retirement.retired,
-    Kind.RESTORED: retirement.restored,
-    Kind.SUBMITTED: terms.submitted,
-    Kind.WITHDRAWN: terms.withdrawn,
-    Kind.RELOADED: terms.reloaded,
-    Kind.CLEARED: terms.cleared,
-    Kind.DOWN: terms.down,
-    Kind.UP: terms.up,
-    Kind.PAUSED: _setting(paused=True),
-    Kind.RESUMED: _setting(paused=False),
-    Kind.STOPPING: _setting(stopping=True),
-    Kind.STOPPED: _setting(stopped=True),
-    Kind.STALLED: _setting(stalled=True),
-    Kind.FINISHED: _setting(finished=True, stalled=False, no_plan=()),
+_EFFECTS: dict[EventKind, Effect] = {
+    EventKind.CREATED: _created,
+    EventKind.SERVED: _served,
+    EventKind.PLANNED: _planned,
+    EventKind.NO_PLAN: lambda state, event: state._replace(no_plan=tuple(event.data["reasons"])),
+    EventKind.LIMIT_MISSED: lambda state, event: state._replace(missed=(*state.missed, event.data)),
+    EventKind.STARTED: progress.started,
+    EventKind.CLAIMED: progress.claimed,
+    EventKind.COMPLETED: progress.completed,
+    EventKind.FAILED: progress.failed,
+    EventKind.REPORTED: progress.reported,
+    EventKind.OVERDUE: progress.overdue,
+    EventKind.RETRIED: recovery.retried,
+    EventKind.SKIPPED: recovery.skipped,
+    EventKind.REDONE: recovery.redone,
+    EventKind.REMOVED: recovery.removed,
+    EventKind.MOVED: recovery.moved,
+    EventKind.BLOCKED: lambda state, event: state._replace(causes_told=tuple(event.data["causes"])),
+    EventKind.RETIRED: retirement.retired,
+    EventKind.RESTORED: retirement.restored,
+    EventKind.SUBMITTED: terms.submitted,
+    EventKind.WITHDRAWN: terms.withdrawn,
+    EventKind.RELOADED: terms.reloaded,
+    EventKind.CLEARED: terms.cleared,
+    EventKind.DOWN: terms.down,
+    EventKind.UP: terms.up,
+    EventKind.PAUSED: _setting(paused=True),
+    EventKind.RESUMED: _setting(paused=False),
+    EventKind.STOPPING: _setting(stopping=True),
+    EventKind.STOPPED: _setting(stopped=True),
+    EventKind.STALLED: _setting(stalled=True),
+    EventKind.FINISHED: _setting(finished=True, stalled=False, no_plan=()),
 }
 
 _URGENT = frozenset(
-    {Kind.FAILED, Kind.OVERDUE, Kind.DOWN, Kind.RETRIED, Kind.SKIPPED, Kind.REDONE, Kind.REMOVED, Kind.MOVED}
+    {
+        EventKind.FAILED,
+        EventKind.OVERDUE,
+        EventKind.DOWN,
+        EventKind.RETRIED,
+        EventKind.SKIPPED,
+        EventKind.REDONE,
+        EventKind.REMOVED,
+        EventKind.MOVED,
+    }
 )
 """So is any other change while work is blocked, as plates may be waiting for it."""
-_CHANGE_THE_PREMISES = _URGENT | {Kind.SUBMITTED, Kind.WITHDRAWN, Kind.RELOADED, Kind.CLEARED, Kind.UP, Kind.UPGRADED}
+_CHANGE_THE_PREMISES = _URGENT | {
+    EventKind.SUBMITTED,
+    EventKind.WITHDRAWN,
+    EventKind.RELOADED,
+    EventKind.CLEARED,
+    EventKind.UP,
+    EventKind.UPGRADED,
+}

@@ -9,7 +9,7 @@ from ofplang.schedule.diagnostics import Word
 Data = dict[str, Any]
 
 
-class Kind(Word):
+class EventKind(Word):
     CREATED = "created"
     UPGRADED = "upgraded"
     SERVED = "served"
@@ -52,7 +52,7 @@ class Kind(Word):
     HOOK = "hook"
 
 
-Change = tuple[Kind, Data]
+Change = tuple[EventKind, Data]
 """An event that has yet to be given its place and time."""
 
 
@@ -63,7 +63,7 @@ class Event(NamedTuple):
     """On the run's clock, in the environment's unit."""
     wall: float
     """Seconds since 1970."""
-    kind: Kind
+    kind: EventKind
     data: Data
     sender: str | None = None
     """Who gave the command or made the report. None for the service's own decisions."""

@@ -29,7 +29,7 @@ class Handling(NamedTuple):
     retries: int = 0
 
 
-class Task(NamedTuple):
+class PlanTask(NamedTuple):
     key: Key
     entry: Entry
     handling: Handling
@@ -46,7 +46,7 @@ class Task(NamedTuple):
 
 class Plan(NamedTuple):
     document: Data
-    tasks: dict[Key, Task]
+    tasks: dict[Key, PlanTask]
     """The work that was running or still to do when the plan was made, in the order in which it is to start."""
 
     @property

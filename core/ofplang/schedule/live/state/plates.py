@@ -24,7 +24,7 @@ class Journey(NamedTuple):
     """Those that have started, in order."""
 
 
-class Plate(NamedTuple):
+class PlateState(NamedTuple):
     job: str
     name: str
     journeys: list[Journey]
@@ -49,7 +49,7 @@ class Plate(NamedTuple):
         return f"{self.name} of job {self.job}"
 
 
-def plates_of(state: State, plan: Plan, job: str | None = None) -> list[Plate]:
+def plates_of(state: State, plan: Plan, job: str | None = None) -> list[PlateState]:
     """Of one job, or of all that are open. Those that have been removed are left out."""
     removed, jobs = state.removed, {job} if job else set(state.workflows)
     found: dict[tuple[str, str], list[Journey]] = {}
@@ -91,7 +91,7 @@ def _in_order(journeys: list[Journey]) -> list[Journey]:
     return ordered
 
 
-def _plate(job: str, name: str, journeys: list[Journey], bound: dict[str, Bindings], state: State) -> Plate:
+def _plate(job: str, name: str, journeys: list[Journey], bound: dict[str, Bindings], state: State) -> PlateState:
     def attempt_at(step: Key | None) -> Attempt | None:
         attempt = state.attempts.get(step or "")
         return attempt if attempt and attempt.counts else None
@@ -102,7 +102,7 @@ def _plate(job: str, name: str, journeys: list[Journey], bound: dict[str, Bindin
 
     place = next((place for place, journey in enumerate(journeys) if not is_past(journey)), None)
     if place is None:
-        return Plate(job, name, journeys, len(journeys) - 1, [], None)
+        return PlateState(job, name, journeys, len(journeys) - 1, [], None)
     journey, start = journeys[place], journeys[place].move["arc"]["from"]
     giver, taker = attempt_at(journey.source), attempt_at(journey.target)
     if taker:
@@ -119,7 +119,7 @@ def _plate(job: str, name: str, journeys: list[Journey], bound: dict[str, Bindin
     unfinished = latest if latest and latest.status is not Status.COMPLETED else None
     has_arrived = journey.target is None and bool(journey.legs) and unfinished is None
     is_delivered = has_arrived and bound["outputs"].get(_element(journey.move["arc"]["to"]), spots[0]) == spots[0]
-    return Plate(job, name, journeys, place, list(dict.fromkeys(spots)), unfinished, is_delivered)
+    return PlateState(job, name, journeys, place, list(dict.fromkeys(spots)), unfinished, is_delivered)
 
 
 def _element(end: Entry) -> tuple[str | int, ...]:

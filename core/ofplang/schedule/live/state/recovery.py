@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ofplang.schedule.live.state import stocks, terms, work
-from ofplang.schedule.live.state.events import Change, Data, Event, Kind
+from ofplang.schedule.live.state.events import Change, Data, Event, EventKind
 from ofplang.schedule.live.state.progress import next_attempt, without
 from ofplang.schedule.live.state.run import Resting, State, Status
 
@@ -56,7 +56,13 @@ def noted_removal(state: State, data: Data, at: int) -> State:
 
 def removal(job: str, plate: str, spots: list[str], message: str, settles: Sequence[work.Key] = ()) -> Change:
     """`spots` are freed, and the failures that it `settles` no longer wait for a decision."""
-    return Kind.REMOVED, {"job": job, "object": plate, "spots": spots, "settles": list(settles), "message": message}
+    return EventKind.REMOVED, {
+        "job": job,
+        "object": plate,
+        "spots": spots,
+        "settles": list(settles),
+        "message": message,
+    }
 
 
 def _set_aside(state: State, key: work.Key, status: Status) -> State:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from ofplang.schedule.live.state import recovery, stocks, terms, work
-from ofplang.schedule.live.state.events import Data, Event, Kind
+from ofplang.schedule.live.state.events import Data, Event, EventKind
 from ofplang.schedule.live.state.misses import standing_misses
 from ofplang.schedule.live.state.plan import Plan, is_to_do
 from ofplang.schedule.live.state.plates import plates_of
@@ -17,7 +17,7 @@ from ofplang.schedule.live.state.run import Attempt, Delivered, Resting, State, 
 
 RECENT_JOBS = 20
 """How many retired jobs the status and the chart still show."""
-OF_A_PAST_JOB = (Kind.RETIRED, Kind.WITHDRAWN, Kind.REMOVED)
+OF_A_PAST_JOB = (EventKind.RETIRED, EventKind.WITHDRAWN, EventKind.REMOVED)
 _ATTEMPTS = ("attempts", "refills")
 
 Archive = Callable[[str | None], Iterable[Event]]
@@ -102,9 +102,9 @@ def past_jobs(events: Iterable[Event], state: State) -> dict[str, Data]:
     found: dict[str, Data] = {}
     for event in events:
         job = event.data["job"]
-        if event.kind is Kind.RETIRED:
+        if event.kind is EventKind.RETIRED:
             found[job] = event.data | {"removals": [], "at": int(event.time)}
-        elif job in found and event.kind is Kind.WITHDRAWN:
+        elif job in found and event.kind is EventKind.WITHDRAWN:
             found[job]["state"] = "withdrawn"
         elif job in found:
             found[job]["removals"].append(event.data | {"at": int(event.time)})
@@ -121,7 +121,7 @@ def latest_attempt(key: work.Key, state: State, archive: Archive) -> Attempt | N
     if key in state.attempts:
         return state.attempts[key]
     job = work.job_of(key)
-    retirements = (event for event in archive(None if job == work.NO_JOB else job) if event.kind is Kind.RETIRED)
+    retirements = (event for event in archive(None if job == work.NO_JOB else job) if event.kind is EventKind.RETIRED)
     past = (one for event in retirements for part in _ATTEMPTS for one in attempts_of(event.data["record"], part))
     return {attempt.key: attempt for attempt in past if attempt.key == key}.get(key)
 

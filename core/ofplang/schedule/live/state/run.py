@@ -16,7 +16,7 @@ REFILL_TRIES = 3
 """After so many failures in a row, a device is not refilled again until a person says so."""
 
 
-class Settings(NamedTuple):
+class RunSettings(NamedTuple):
     """How the run is planned. Both times are in seconds of the run's clock."""
 
     planner: str = "cpsat"
@@ -128,7 +128,7 @@ class State(NamedTuple):
     time: float = 0
     wall: float = 0
 
-    settings: Settings = Settings()
+    settings: RunSettings = RunSettings()
     environment: Data = {}  # noqa: RUF012
     workflows: Map[str, Data] = Map()
     roster: tuple[Data, ...] = ()

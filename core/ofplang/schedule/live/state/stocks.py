@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from ofplang.schedule.live.state.run import Attempt, State, Status
 from ofplang.schedule.live.state.work import REFILL
 
-Change = tuple[str, str, int]
+StockChange = tuple[str, str, int]
 """A device, a resource, and what is added to it."""
 
 
@@ -17,7 +17,7 @@ def forgetting(state: State, leaving: Iterable[Attempt]) -> State:
     if not drawing:
         return state
     at, now = state.terms["inventories"].get("at", 0), int(state.time)
-    changes: list[Change] = []
+    changes: list[StockChange] = []
     for attempt in state.attempts.values():
         if attempt.entry["kind"] == REFILL:
             changes += _gains(attempt) if attempt.status is Status.COMPLETED and int(attempt.end) > at else ()
@@ -36,17 +36,17 @@ def _is_history(attempt: Attempt, state: State) -> bool:
     return attempt.counts and attempt.entry["job"] not in state.withdrawn
 
 
-def _gains(refill: Attempt) -> Iterator[Change]:
+def _gains(refill: Attempt) -> Iterator[StockChange]:
     return ((refill.entry["device"], resource, amount) for resource, amount in refill.entry["amounts"].items())
 
 
-def _draws(step: Attempt) -> Iterator[Change]:
+def _draws(step: Attempt) -> Iterator[StockChange]:
     for stock, amount in step.entry.get("consumption", {}).items():
         device, _, resource = stock.partition(".")
         yield device, resource, -amount
 
 
-def _restated(state: State, changes: Iterable[Change], at: int) -> State:
+def _restated(state: State, changes: Iterable[StockChange], at: int) -> State:
     levels = {device: dict(held) for device, held in state.terms["inventories"]["levels"].items()}
     for device, resource, amount in changes:
         held = levels.setdefault(device, {})

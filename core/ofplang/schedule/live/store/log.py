@@ -11,8 +11,8 @@ from functools import reduce
 
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.live.state.apply import apply
-from ofplang.schedule.live.state.events import Event, Kind
-from ofplang.schedule.live.state.plan import Handling, Plan, Task, Watch
+from ofplang.schedule.live.state.events import Event, EventKind
+from ofplang.schedule.live.state.plan import Handling, Plan, PlanTask, Watch
 from ofplang.schedule.live.state.retirement import OF_A_PAST_JOB
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.folder import Folder
@@ -43,7 +43,7 @@ _SHORTCUTS = (
 """What version 2 adds. Both tables only repeat what `events` says."""
 
 
-class Log:
+class EventLog:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._db = connection
         self.version: int = connection.execute("PRAGMA user_version").fetchone()[0]
@@ -53,7 +53,7 @@ class Log:
 
         A log of version 1 is brought up to date in the step that writes its `upgraded` event.
         """
-        is_upgrade = any(event.kind in (Kind.CREATED, Kind.UPGRADED) for event in events)
+        is_upgrade = any(event.kind in (EventKind.CREATED, EventKind.UPGRADED) for event in events)
         with self._db:
             rows = ((*event[:3], str(event.kind), json.dumps(event.data), event.sender) for event in events)
             self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
@@ -102,27 +102,27 @@ class Log:
 
     def _select(self, source: str, *values: object) -> Iterator[Event]:
         for seq, time, wall, kind, data, sender in self._db.execute(f"SELECT events.* FROM {source}", values):
-            yield Event(seq, time, wall, Kind(kind), json.loads(data), sender)
+            yield Event(seq, time, wall, EventKind(kind), json.loads(data), sender)
 
 
 def create_log(folder: Folder, events: Sequence[Event], plans: Mapping[int, bytes]) -> None:
     """The version is written with the first plan, so a log that has a version is whole."""
     with _explained("write", folder), closing(sqlite3.connect(folder.database)) as connection:
         connection.executescript(f"PRAGMA journal_mode = WAL; {_DURABLE}; {_FIRST_SCHEMA}")
-        Log(connection).append(events, plans)
+        EventLog(connection).append(events, plans)
 
 
 @contextmanager
-def reading(folder: Folder) -> Iterator[Log]:
+def reading(folder: Folder) -> Iterator[EventLog]:
     with _explained("read", folder), closing(_connect(folder, "PRAGMA query_only = ON")) as connection:
-        yield Log(connection)
+        yield EventLog(connection)
 
 
 @contextmanager
-def writing(folder: Folder) -> Iterator[Log]:
+def writing(folder: Folder) -> Iterator[EventLog]:
     """Raises `UsageError` if the run has a writer already, or if its log cannot be written."""
     with folder.locked(), _explained("write", folder), closing(_connect(folder, _DURABLE)) as connection:
-        yield Log(connection)
+        yield EventLog(connection)
 
 
 def pack(plan: Plan) -> bytes:
@@ -138,7 +138,7 @@ def unpack(packed: bytes) -> Plan:
     for key, entry, handling, waits, watches, *rest in stored["tasks"]:
         handling = Handling(*handling) if rest else Handling(handling)  # version 1 stored the command alone
         entry = entries[entry] if type(entry) is int else entry
-        tasks[key] = Task(key, entry, handling, waits, [Watch(*watch) for watch in watches], *rest)
+        tasks[key] = PlanTask(key, entry, handling, waits, [Watch(*watch) for watch in watches], *rest)
     return Plan(stored["document"], tasks)
 
 

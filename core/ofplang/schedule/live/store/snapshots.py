@@ -8,11 +8,11 @@ from typing import Any
 
 from immutables import Map
 
-from ofplang.schedule.live.state.run import Attempt, Delivered, Resting, Serving, Settings, State
+from ofplang.schedule.live.state.run import Attempt, Delivered, Resting, RunSettings, Serving, State
 
 _REVISION = 1
 """Raise it when an event that is already in users' logs comes to have another effect."""
-FORMAT = zlib.crc32(repr([_REVISION, *(kind._fields for kind in (State, Attempt, Settings, Serving))]).encode())
+FORMAT = zlib.crc32(repr([_REVISION, *(kind._fields for kind in (State, Attempt, RunSettings, Serving))]).encode())
 
 
 def freeze(state: State) -> bytes:
@@ -27,7 +27,7 @@ def thaw(frozen: bytes) -> State:
     kinds = {name: type(default) for name, default in State._field_defaults.items()}
     collections = {name: kind(getattr(stored, name)) for name, kind in kinds.items() if kind in (Map, frozenset, tuple)}
     return stored._replace(**collections)._replace(
-        settings=Settings(*stored.settings),
+        settings=RunSettings(*stored.settings),
         serving=stored.serving and Serving(*stored.serving),
         attempts=Map({key: Attempt.from_stored(list(fields)) for key, fields in stored.attempts.items()}),
         spots=Map({spot: Resting(*fields) for spot, fields in stored.spots.items()}),

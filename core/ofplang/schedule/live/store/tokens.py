@@ -10,7 +10,7 @@ from ofplang.schedule.live.state.work import Key
 from ofplang.schedule.live.store.folder import Folder, write_private
 
 
-class Role(Word):
+class TokenRole(Word):
     READ = "read"
     CONTROL = "control"
     WORK = "work"
@@ -20,14 +20,14 @@ class Tokens:
     """A token whose file is missing is made anew."""
 
     def __init__(self, folder: Folder) -> None:
-        self.of_role = {role: _secret(folder, role) for role in Role}
+        self.of_role = {role: _secret(folder, role) for role in TokenRole}
         self._key = _secret(folder, "attempts").encode()
 
     def of_attempt(self, key: Key, number: int) -> str:
         """Derived, so that it outlasts a restart without being stored."""
         return hmac.new(self._key, f"{key} {number}".encode(), "sha256").hexdigest()
 
-    def role_of(self, token: str) -> Role | None:
+    def role_of(self, token: str) -> TokenRole | None:
         return next((role for role, known in self.of_role.items() if is_same(token, known)), None)
 
 

@@ -10,14 +10,14 @@ from ofplang.schedule.lowering.future.capabilities import Capabilities, Capabili
 from ofplang.schedule.lowering.future.chains import DIRECT, Chain, Chains
 from ofplang.schedule.lowering.future.reach import report_lost, report_unreachable
 from ofplang.schedule.lowering.lab import Lab
-from ofplang.schedule.lowering.limits.gaps import Link
+from ofplang.schedule.lowering.limits.gaps import GapPair
 from ofplang.schedule.lowering.past.history import completion_reached, legs_until_delivered, whereabouts
-from ofplang.schedule.lowering.roster import ArcId, Run
+from ofplang.schedule.lowering.roster import ArcId, JobRun
 from ofplang.schedule.model import Activity, ActivityId, Job, Kind, Mode, Move, MoveId, ObjectId, Precedence, SpotId
 from ofplang.schedule.workflow import BOUNDARY, StepId, path_text
 
 
-class Journey(NamedTuple):
+class JourneyMoves(NamedTuple):
     """The moves that are left of an arc."""
 
     first: MoveId
@@ -32,7 +32,7 @@ class Journey(NamedTuple):
         return range(self.first, self.last + 1)
 
 
-class Task(NamedTuple):
+class PendingWork(NamedTuple):
     """A step still to do or, with the step BOUNDARY and no capability, a delivery or a wait for blocked work."""
 
     activity: ActivityId
@@ -45,11 +45,11 @@ class Task(NamedTuple):
 class Remainder(NamedTuple):
     """Where in the Problem the rest of one job is."""
 
-    run: Run
+    run: JobRun
     job: int
-    tasks: list[Task]
-    steps: dict[StepId, Task]
-    journeys: dict[ArcId, Journey]
+    tasks: list[PendingWork]
+    steps: dict[StepId, PendingWork]
+    journeys: dict[ArcId, JourneyMoves]
 
 
 class Future:
@@ -68,7 +68,7 @@ class Future:
         self.precedences: list[Precedence] = []
         self._resting_modes: dict[tuple[SpotId, ...], Modes] = {}
 
-    def add_job(self, run: Run, order: Sequence[StepId], links: Sequence[Link]) -> Remainder:
+    def add_job(self, run: JobRun, order: Sequence[StepId], links: Sequence[GapPair]) -> Remainder:
         remainder = _JobBuilder(self, run, links).build(order)
         promise = run.entry.bound if run.entry and not run.blocked else None
         self.jobs.append(Job(run.id or "", completion_reached(run), promise))
@@ -87,7 +87,7 @@ class Future:
 
 
 class _JobBuilder:
-    def __init__(self, future: Future, run: Run, links: Sequence[Link]) -> None:
+    def __init__(self, future: Future, run: JobRun, links: Sequence[GapPair]) -> None:
         self.future, self.run, self.arcs = future, run, run.work.arcs
         self.rest = Remainder(run, len(future.jobs), [], {}, {})
         self.earliest = max(future.now, run.release)
@@ -132,7 +132,7 @@ class _JobBuilder:
         activity = self._add_journeys(arcs, sources, capability.modes, ports)
         earliest = self._wait_for_steps(step, activity) if step in self.lags else self.earliest
         self.future.activities.append(Activity(path_text(path), Kind.STEP, self.rest.job, capability.modes, earliest))
-        self.rest.steps[step] = task = Task(activity, step, capability, arcs)
+        self.rest.steps[step] = task = PendingWork(activity, step, capability, arcs)
         self.rest.tasks.append(task)
         for index in waiting:
             self._add_wait(index)
@@ -161,18 +161,18 @@ class _JobBuilder:
         completes = legs_until_delivered(self.run, index) is None
         activity = self._add_journeys([index], [(source, port)], modes, [0], completes)
         future.activities.append(Activity(str(arc.target), Kind.DELIVERY, self.rest.job, modes, self.earliest))
-        self.rest.tasks.append(Task(activity, BOUNDARY, None, (index,)))
+        self.rest.tasks.append(PendingWork(activity, BOUNDARY, None, (index,)))
 
     def _add_wait(self, index: ArcId) -> None:
         """An Object whose next work is blocked stays on its last step's spot."""
         future, arc, spot = self.future, self.arcs[index], self.run.waiting_spots[index]
         activity, modes = len(future.activities), future.delivery_modes([future.lab.spot_ids[spot]])
-        self.rest.journeys[index] = Journey(len(future.moves), DIRECT)
+        self.rest.journeys[index] = JourneyMoves(len(future.moves), DIRECT)
         future.moves.append(
             Move(*self._source(index), activity, 0, self._object(arc.object), completes=False, folds=True)
         )
         future.activities.append(Activity(arc.object, Kind.DELIVERY, self.rest.job, modes, self.earliest))
-        self.rest.tasks.append(Task(activity, BOUNDARY, None, (index,)))
+        self.rest.tasks.append(PendingWork(activity, BOUNDARY, None, (index,)))
 
     def _object(self, name: str) -> ObjectId:
         return self.objects.setdefault(name, len(self.future.objects) + len(self.objects))
@@ -207,7 +207,7 @@ class _JobBuilder:
         for index, (source, source_port), port, chain in zip(arcs, sources, ports, chains, strict=True):
             name, folds = self.arcs[index].object, index in self.run.legs
             thing = self._object(name)
-            self.rest.journeys[index] = Journey(len(moves), chain)
+            self.rest.journeys[index] = JourneyMoves(len(moves), chain)
             for relay, pairs in zip(chain.relays, chain.pairs, strict=False):
                 moves.append(Move(source, source_port, len(activities), 0, thing, completes, folds, pairs))
                 source, source_port, folds = len(activities), 0, True

@@ -6,11 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ofplang.schedule.documents import Environment, did_you_mean
-from ofplang.schedule.documents import Mode as Offer
+from ofplang.schedule.documents import Environment, ProcessMode, did_you_mean
 from ofplang.schedule.lowering.findings import Findings
 from ofplang.schedule.lowering.lab import Lab, device_of
-from ofplang.schedule.lowering.roster import Run
+from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import Mode, RefillOption, Stock, StockId
 from ofplang.schedule.phrases import listed
 from ofplang.schedule.workflow import Port, Signature
@@ -23,7 +22,7 @@ class Capability:
     """A process's modes, as the environment offers them and as the model has them, with its Object ports in order."""
 
     process: str
-    offers: tuple[Offer, ...]
+    offers: tuple[ProcessMode, ...]
     modes: Modes
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
@@ -80,7 +79,7 @@ class Capabilities:
             if device in devices
         )
 
-    def _mode(self, offer: Offer, inputs: Sequence[str], outputs: Sequence[str]) -> Mode:
+    def _mode(self, offer: ProcessMode, inputs: Sequence[str], outputs: Sequence[str]) -> Mode:
         spots, stocks = self._lab.spot_ids, self._stock_ids
         draws = offer.consumption.items() if self._levels else ()
         return Mode(
@@ -92,7 +91,7 @@ class Capabilities:
         )
 
 
-def check_capabilities(runs: Sequence[Run], environment: Environment, findings: Findings) -> None:
+def check_capabilities(runs: Sequence[JobRun], environment: Environment, findings: Findings) -> None:
     """Work still to do has modes, and each mode gives a spot to exactly the Object ports of its process."""
     checked: dict[str, Signature] = {}
     for run in runs:
@@ -105,7 +104,7 @@ def check_capabilities(runs: Sequence[Run], environment: Environment, findings: 
                     _check_ports(process, offer, signature, environment, findings)
 
 
-def _report_missing(run: Run, process: str, environment: Environment, findings: Findings) -> None:
+def _report_missing(run: JobRun, process: str, environment: Environment, findings: Findings) -> None:
     steps = enumerate(run.work.steps)
     settled = run.dropped.union(run.started)
     if not run.stopped and any(step.process == process and index not in settled for index, step in steps):
@@ -118,7 +117,7 @@ def _report_missing(run: Run, process: str, environment: Environment, findings: 
 
 
 def _check_ports(
-    process: str, offer: Offer, signature: Signature, environment: Environment, findings: Findings
+    process: str, offer: ProcessMode, signature: Signature, environment: Environment, findings: Findings
 ) -> None:
     def report(code: str, message: str, *path: str) -> None:
         findings.error(code, message, (*offer.path, *path), source=environment.source)

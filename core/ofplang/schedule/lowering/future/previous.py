@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ofplang.schedule.documents import Document
-from ofplang.schedule.lowering.future.activities import Journey, Remainder, Task
+from ofplang.schedule.lowering.future.activities import JourneyMoves, PendingWork, Remainder
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.log import pending_entries
 from ofplang.schedule.lowering.plan.entries import Entry
@@ -92,7 +92,7 @@ class _Draft:
         self.routes = [STAY_PUT] * len(problem.moves)
         self.departures = [problem.now] * len(problem.moves)
 
-    def restore(self, rest: Remainder, task: Task) -> None:
+    def restore(self, rest: Remainder, task: PendingWork) -> None:
         run = rest.run
         ways = [
             (rest.journeys[arc], self.old.legs.get((run.id, *run.work.arcs[arc].source[1:]), [])) for arc in task.arcs
@@ -110,7 +110,7 @@ class _Draft:
                 for move in journey.moves:
                     self.modes[self.problem.moves[move].target] = UNPLANNED
 
-    def _follow(self, journey: Journey, legs: list[Entry]) -> bool:
+    def _follow(self, journey: JourneyMoves, legs: list[Entry]) -> bool:
         """Send an Object along its old legs, and say whether they can all still be travelled."""
         moves = journey.moves
         if len(legs) > len(moves) or self.modes[self.problem.moves[journey.first].source] == UNPLANNED:

@@ -10,7 +10,7 @@ from ofplang.schedule.lowering.findings import Findings, of_job, shape
 from ofplang.schedule.lowering.future.chains import Chains
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.log import describe
-from ofplang.schedule.lowering.roster import ArcId, Run
+from ofplang.schedule.lowering.roster import ArcId, JobRun
 from ofplang.schedule.model import SpotId
 from ofplang.schedule.phrases import listed
 from ofplang.schedule.workflow import path_text
@@ -19,7 +19,7 @@ _CODE = "arc_unreachable"
 
 
 def report_unreachable(
-    run: Run,
+    run: JobRun,
     index: ArcId,
     origins: Sequence[SpotId],
     destinations: Sequence[SpotId],
@@ -48,7 +48,7 @@ def report_unreachable(
     findings.error(_CODE, message, path, source=source_file, like=like)
 
 
-def report_lost(run: Run, index: ArcId, spot: str | None, findings: Findings) -> NoReturn:
+def report_lost(run: JobRun, index: ArcId, spot: str | None, findings: Findings) -> NoReturn:
     """History leaves an Object on a spot that the environment lacks, or does not say where."""
     arc = run.work.arcs[index]
     record = run.legs[index][-1] if index in run.legs else run.started[arc.source.step]

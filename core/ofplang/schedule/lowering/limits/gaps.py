@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from ofplang.schedule.documents import Document, Gap, Path, did_you_mean
 from ofplang.schedule.lowering.findings import Findings, of_job, shape
-from ofplang.schedule.lowering.roster import Run
+from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.workflow import BOUNDARY, NodePath, StepId, Work, path_text
 
 
-class Link(NamedTuple):
+class GapPair(NamedTuple):
     """Two steps of one job that a gap applies to."""
 
     before: StepId
@@ -36,20 +36,20 @@ class _Finder:
                 found.setdefault(starred, []).append((tuple([path[at] for at in stars if at < len(path)]), step))
         return self._by_stars[stars].get(pattern, [])
 
-    def links(self, gap: Gap) -> Iterator[Link]:
+    def links(self, gap: Gap) -> Iterator[GapPair]:
         paired = min(gap.before.count("*"), gap.after.count("*"))
         befores: dict[NodePath, list[StepId]] = {}
         for indices, step in self.matches(gap.before):
             befores.setdefault(indices[:paired], []).append(step)
         for indices, after in self.matches(gap.after):
             for before in befores.get(indices[:paired], ()):
-                yield Link(before, after, gap)
+                yield GapPair(before, after, gap)
 
 
 def match_gaps(
-    runs: Sequence[Run], document: Document, leaving: Sequence[str], findings: Findings
-) -> dict[Run, list[Link]]:
-    links: dict[Run, list[Link]] = {run: [] for run in runs}
+    runs: Sequence[JobRun], document: Document, leaving: Sequence[str], findings: Findings
+) -> dict[JobRun, list[GapPair]]:
+    links: dict[JobRun, list[GapPair]] = {run: [] for run in runs}
     finders = {run: _Finder(run.work) for run in runs}
     named = {run.id: [run] for run in runs}
     for gap in document.gaps:
@@ -69,7 +69,7 @@ def match_gaps(
     return links
 
 
-def step_order(run: Run, links: Sequence[Link], findings: Findings) -> Sequence[StepId]:
+def step_order(run: JobRun, links: Sequence[GapPair], findings: Findings) -> Sequence[StepId]:
     """The workflow's order, but with each step that a gap makes another wait for brought ahead of it."""
     count = len(run.work.steps)
     if all(link.before < link.after for link in links):
@@ -101,7 +101,7 @@ def gap_text(gap: Gap) -> str:
     return f"from {path_text(gap.before)} to {path_text(gap.after)}{of_job(gap.job)}"
 
 
-def report_unknown_job(job: str, runs: Sequence[Run], path: Path, findings: Findings) -> None:
+def report_unknown_job(job: str, runs: Sequence[JobRun], path: Path, findings: Findings) -> None:
     if not findings.repeats("unknown_job", job):
         hint = did_you_mean(job, (run.id for run in runs if run.id))
         findings.error("unknown_job", f"no job is named {job}{hint}", path, like=job)
@@ -124,7 +124,7 @@ def _report_unmatched(gap: Gap, finders: list[_Finder], findings: Findings) -> N
 
 
 def _report_circle(
-    run: Run, circle: list[StepId], waits_for: list[dict[StepId, Gap | None]], findings: Findings
+    run: JobRun, circle: list[StepId], waits_for: list[dict[StepId, Gap | None]], findings: Findings
 ) -> None:
     """Each step of the circle waits for the next, and the last for the first."""
     edges = zip(circle, [*circle[1:], circle[0]], strict=True)

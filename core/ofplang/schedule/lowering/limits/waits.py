@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ofplang.schedule.documents import Document, Environment, StepRecord
-from ofplang.schedule.documents import Mode as Offer
-from ofplang.schedule.lowering.future.activities import Journey, Remainder
+from ofplang.schedule.documents import Document, Environment, ProcessMode, StepRecord
+from ofplang.schedule.lowering.future.activities import JourneyMoves, Remainder
 from ofplang.schedule.lowering.future.capabilities import Capability
-from ofplang.schedule.lowering.limits.ledger import Limits, Risk, Rule, Subject
-from ofplang.schedule.lowering.roster import ArcId, Run
+from ofplang.schedule.lowering.limits.stated import Limits, Risk, StatedLimit, Subject
+from ofplang.schedule.lowering.roster import ArcId, JobRun
 from ofplang.schedule.model import Edge, Limit, LimitKind, Moment, Move
 from ofplang.schedule.workflow import StepId
 
@@ -26,7 +25,7 @@ class _Visit(NamedTuple):
 class _Case(NamedTuple):
     """Modes of a step under which a visit's limit reads the same."""
 
-    rule: Rule
+    rule: StatedLimit
     duration: int
     stays: bool
     """Whether the Object is already on the mode's spot, so that it has waited since its last move in history."""
@@ -44,7 +43,7 @@ class Waits:
         self._limited.update(step.process for step in document.steps if "x-max-wait" in step.entry)
         self._cases: dict[tuple[Capability, bool, str, str | None], list[_Case]] = {}
 
-    def add_job(self, run: Run, rest: Remainder | None) -> None:
+    def add_job(self, run: JobRun, rest: Remainder | None) -> None:
         for step, visit in self._visits(run) if self._limited else ():
             if record := run.started.get(step):
                 self._started(run, rest, record, visit)
@@ -53,7 +52,7 @@ class Waits:
             elif rest and (capability := rest.steps[step].capability):
                 self._pending(rest, rest.steps[step].activity, capability, visit)
 
-    def _visits(self, run: Run) -> Iterator[tuple[StepId, _Visit]]:
+    def _visits(self, run: JobRun) -> Iterator[tuple[StepId, _Visit]]:
         arcs = run.work.arcs
         for step, (path, process) in enumerate(run.work.steps):
             if process not in self._limited:
@@ -66,7 +65,7 @@ class Waits:
             for index in arriving.values():
                 yield step, _Visit(Subject(run.id, arcs[index].object, path), index, None)
 
-    def _started(self, run: Run, rest: Remainder | None, step: StepRecord, visit: _Visit) -> None:
+    def _started(self, run: JobRun, rest: Remainder | None, step: StepRecord, visit: _Visit) -> None:
         if (rule := self._rule_echoed(step)) is None:
             return
         subject, arriving, leaving = visit
@@ -83,7 +82,7 @@ class Waits:
         else:
             self._limits.settle(rule, subject, waited)
 
-    def _left_out(self, run: Run, step: StepId, visit: _Visit) -> None:
+    def _left_out(self, run: JobRun, step: StepId, visit: _Visit) -> None:
         """An Object that has reached a blocked step is waiting at it already."""
         subject, arriving, _ = visit
         if arriving is None or arriving in run.gone or not (legs := run.legs.get(arriving)):
@@ -130,7 +129,7 @@ class Waits:
             for (limit, duration, stays), modes in groups.items()
         ]
 
-    def _glue_padding(self, journey: Journey, rule: Rule) -> None:
+    def _glue_padding(self, journey: JourneyMoves, rule: StatedLimit) -> None:
         """A padding leg follows at once on the leg before it, so that the last leg ends when the Object arrives."""
         for move, relay in zip(journey.moves, journey.chain.relays, strict=False):
             if relay.arrived:
@@ -139,13 +138,13 @@ class Waits:
                     Limit(rule.kind, ends, Moment(Edge.MOVE_START, move + 1), 0, rule.label, when)
                 )
 
-    def _rule_offered(self, process: str, offer: Offer, limit: int) -> Rule:
-        return Rule(LimitKind.MAX_WAIT, limit, _label(process, limit), self._environment.source, offer.path)
+    def _rule_offered(self, process: str, offer: ProcessMode, limit: int) -> StatedLimit:
+        return StatedLimit(LimitKind.MAX_WAIT, limit, _label(process, limit), self._environment.source, offer.path)
 
-    def _rule_echoed(self, step: StepRecord) -> Rule | None:
+    def _rule_echoed(self, step: StepRecord) -> StatedLimit | None:
         """A started step is held to the limit that it echoes or, failing that, to its mode's."""
         if type(limit := step.entry.get("x-max-wait")) is int:
-            return Rule(LimitKind.MAX_WAIT, limit, _label(step.process, limit), self._document.source, step.path)
+            return StatedLimit(LimitKind.MAX_WAIT, limit, _label(step.process, limit), self._document.source, step.path)
         for offer in self._environment.processes.get(step.process, ()):
             if offer.id == step.mode and offer.max_wait is not None:
                 return self._rule_offered(step.process, offer, offer.max_wait)

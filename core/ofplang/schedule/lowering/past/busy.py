@@ -10,12 +10,12 @@ from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.holds import Hold
 from ofplang.schedule.lowering.past.log import Log, WorkRecord, describe, inputs_of, is_overdue, machines_of, outputs_of
-from ofplang.schedule.lowering.roster import Run
+from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import FOREVER, Machine, Span, Spot
 from ofplang.schedule.workflow import BOUNDARY
 
 
-class Use(NamedTuple):
+class SpotUse(NamedTuple):
     """A spot taken by something that the plan does not move."""
 
     spot: str
@@ -37,27 +37,27 @@ def busy_machines(lab: Lab, log: Log, downtime: Mapping[str, list[Span]], keep_g
 
 
 def spot_uses(
-    runs: Sequence[Run],
+    runs: Sequence[JobRun],
     residue: list[Hold],
     left: list[Hold],
     lab: Lab,
     document: Document,
     log: Log,
     findings: Findings,
-) -> list[Use]:
+) -> list[SpotUse]:
     """`residue` is what stopped jobs hold, and `left` what the jobs that are leaving do."""
     running = [use for run in runs for use in _running(run)]
-    uses = [Use(hold.spot, log.now, FOREVER, f"{hold.what} of stopped job {hold.job}") for hold in residue]
+    uses = [SpotUse(hold.spot, log.now, FOREVER, f"{hold.what} of stopped job {hold.job}") for hold in residue]
     uses += [use for run in runs if not run.stopped for use in _delivered(run)]
     _check_occupied(document, running, uses, lab, findings)
-    uses += [Use(hold.spot, log.now, FOREVER, f"{hold.what} of withdrawn job {hold.job}") for hold in left]
+    uses += [SpotUse(hold.spot, log.now, FOREVER, f"{hold.what} of withdrawn job {hold.job}") for hold in left]
     for spot, since, until, _ in document.occupied:
         end = FOREVER if until is None else until
-        uses.append(Use(spot, max(since, log.now), end, f"what `occupied` puts there from {since}"))
+        uses.append(SpotUse(spot, max(since, log.now), end, f"what `occupied` puts there from {since}"))
     return uses + [use for run in runs for use in _not_moved_by_the_plan(run)]
 
 
-def busy_spots(uses: Sequence[Use], lab: Lab, now: int) -> tuple[Spot, ...]:
+def busy_spots(uses: Sequence[SpotUse], lab: Lab, now: int) -> tuple[Spot, ...]:
     spans: dict[str, list[Span]] = {}
     for use in uses:
         spans.setdefault(use.spot, []).append((use.start, use.end))
@@ -68,21 +68,21 @@ def busy_spots(uses: Sequence[Use], lab: Lab, now: int) -> tuple[Spot, ...]:
     )
 
 
-def _running(run: Run) -> Iterator[Use]:
+def _running(run: JobRun) -> Iterator[SpotUse]:
     """Every spot that running work is using."""
     for taken, left, record in _under_way(run):
         for spot in (*taken, *left):
-            yield Use(spot, record.start, record.end, describe(record))
+            yield SpotUse(spot, record.start, record.end, describe(record))
 
 
-def _not_moved_by_the_plan(run: Run) -> Iterator[Use]:
+def _not_moved_by_the_plan(run: JobRun) -> Iterator[SpotUse]:
     """Running work holds its spots until it ends. Where it leaves an Object to go on, an arrival says so."""
     for taken, left, record in _under_way(run):
         for spot in taken | left if run.stopped else taken - left:
-            yield Use(spot, record.start, record.end, describe(record))
+            yield SpotUse(spot, record.start, record.end, describe(record))
 
 
-def _under_way(run: Run) -> Iterator[tuple[set[str], set[str], WorkRecord]]:
+def _under_way(run: JobRun) -> Iterator[tuple[set[str], set[str], WorkRecord]]:
     """For each running step and move, the spots that it takes its Objects from and those that it leaves them on."""
     for index, step in run.started.items():
         if step.status == "running":
@@ -93,16 +93,18 @@ def _under_way(run: Run) -> Iterator[tuple[set[str], set[str], WorkRecord]]:
             yield {leg.origin}, {leg.destination}, leg
 
 
-def _delivered(run: Run) -> Iterator[Use]:
+def _delivered(run: JobRun) -> Iterator[SpotUse]:
     for index in run.arcs_into.get(BOUNDARY, ()):
         arc = run.work.arcs[index]
         if index not in run.gone and (legs := run.legs.get(index)) and legs[-1].destination == run.destination(arc):
-            yield Use(
+            yield SpotUse(
                 legs[-1].destination, legs[-1].start, FOREVER, f"the delivered output {arc.target}{of_job(run.id)}"
             )
 
 
-def _check_occupied(document: Document, running: list[Use], held: list[Use], lab: Lab, findings: Findings) -> None:
+def _check_occupied(
+    document: Document, running: list[SpotUse], held: list[SpotUse], lab: Lab, findings: Findings
+) -> None:
     """`occupied` is for what no history accounts for."""
     in_use, derived = ({use.spot: use for use in uses} for uses in (running, held))
     for spot, since, _, path in document.occupied:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ofplang.schedule.documents import LegRecord, StepRecord, did_you_mean
 from ofplang.schedule.lowering.findings import Findings, of_job, shape
 from ofplang.schedule.lowering.past.log import Log, WorkRecord, describe, inputs_of, outputs_of
-from ofplang.schedule.lowering.roster import ArcId, Run
+from ofplang.schedule.lowering.roster import ArcId, JobRun
 from ofplang.schedule.workflow import BOUNDARY, Arc, End, path_text
 
 
@@ -21,7 +21,7 @@ class Whereabouts(NamedTuple):
     since: int
 
 
-def match_history(runs: Sequence[Run], log: Log, findings: Findings) -> None:
+def match_history(runs: Sequence[JobRun], log: Log, findings: Findings) -> None:
     """Fill in each run's `started` and `legs`."""
     steps: dict[str | None, list[StepRecord]] = {}
     legs: dict[str | None, list[LegRecord]] = {}
@@ -39,7 +39,7 @@ def match_history(runs: Sequence[Run], log: Log, findings: Findings) -> None:
         findings.error("job_roster_mismatch", message, strays[0].path)
 
 
-def check_history(run: Run, findings: Findings) -> None:
+def check_history(run: JobRun, findings: Findings) -> None:
     """Nothing started before its release, or before what it waits for; no Object jumped from spot to spot."""
     if not run.started and not run.legs:
         return
@@ -57,7 +57,7 @@ def check_history(run: Run, findings: Findings) -> None:
             _check_arrival(arc, legs, step, findings)
 
 
-def whereabouts(run: Run, index: ArcId) -> Whereabouts | None:
+def whereabouts(run: JobRun, index: ArcId) -> Whereabouts | None:
     """None if the step that gives the arc's Object has yet to start."""
     if legs := run.legs.get(index):
         return Whereabouts(legs[-1].destination, legs[-1].end)
@@ -68,7 +68,7 @@ def whereabouts(run: Run, index: ArcId) -> Whereabouts | None:
     return Whereabouts(outputs_of(step).get(source.port), step.end) if step else None
 
 
-def legs_until_delivered(run: Run, index: ArcId) -> int | None:
+def legs_until_delivered(run: JobRun, index: ArcId) -> int | None:
     """How many completed legs first took a final output where it may rest. Later ones are not the job's work."""
     arc = run.work.arcs[index]
     if arc.target.step == BOUNDARY:
@@ -79,12 +79,12 @@ def legs_until_delivered(run: Run, index: ArcId) -> int | None:
     return None
 
 
-def completion_reached(run: Run) -> int:
+def completion_reached(run: JobRun) -> int:
     ends = [legs[(legs_until_delivered(run, index) or len(legs)) - 1].end for index, legs in run.legs.items()]
     return max([0, *ends, *(step.end for step in run.started.values())])
 
 
-def _match_steps(run: Run, records: list[StepRecord], findings: Findings) -> None:
+def _match_steps(run: JobRun, records: list[StepRecord], findings: Findings) -> None:
     ids = {step.path: index for index, step in enumerate(run.work.steps)}
     for record in records:
         index = ids.get(record.node)
@@ -99,20 +99,20 @@ def _match_steps(run: Run, records: list[StepRecord], findings: Findings) -> Non
             _report_duplicate(record, findings)
 
 
-def _report_unknown_step(run: Run, record: StepRecord, findings: Findings) -> None:
+def _report_unknown_step(run: JobRun, record: StepRecord, findings: Findings) -> None:
     like = run.file, shape(record.node)
     if not findings.repeats("status_node_unknown", like):
         message = f"{run.file} has no {describe(record)}: correct the `node`{_nearest_step(run, record)}"
         findings.error("status_node_unknown", message, (*record.path, "node"), like=like)
 
 
-def _nearest_step(run: Run, record: StepRecord) -> str:
+def _nearest_step(run: JobRun, record: StepRecord) -> str:
     indices = [part for part in record.node if isinstance(part, int)]
     paths = (step.path for step in run.work.steps if [i for i in step.path if isinstance(i, int)] == indices)
     return did_you_mean(path_text(record.node), map(path_text, paths))
 
 
-def _match_legs(run: Run, records: list[LegRecord], findings: Findings) -> None:
+def _match_legs(run: JobRun, records: list[LegRecord], findings: Findings) -> None:
     ids = {(arc.source[1:], arc.target[1:]): index for index, arc in enumerate(run.work.arcs)}
     for record in sorted(records, key=attrgetter("seq")):
         index = ids.get(record.arc)
@@ -132,7 +132,7 @@ def _report_duplicate(record: WorkRecord, findings: Findings) -> None:
     findings.error("status_duplicate", f"{describe(record)} is reported twice: {remedy}", record.path, like=remedy)
 
 
-def _check_release(run: Run, findings: Findings) -> None:
+def _check_release(run: JobRun, findings: Findings) -> None:
     records: list[WorkRecord] = [*run.started.values(), *(legs[0] for legs in run.legs.values())]
     first = min(records, key=attrgetter("start"))
     if run.entry and first.start < run.release:
@@ -143,7 +143,7 @@ def _check_release(run: Run, findings: Findings) -> None:
         findings.error("release_after_history", message, (*run.entry.path, "release"))
 
 
-def _check_departure(run: Run, arc: Arc, leg: LegRecord, findings: Findings) -> None:
+def _check_departure(run: JobRun, arc: Arc, leg: LegRecord, findings: Findings) -> None:
     if arc.source.step == BOUNDARY:
         return
     if step := run.started.get(arc.source.step):
@@ -179,7 +179,7 @@ def _check_handover(
         findings.error("broken_transport_chain", message, taker.path, like="jump")
 
 
-def _check_after(record: WorkRecord, run: Run, before: int, code: str, findings: Findings) -> None:
+def _check_after(record: WorkRecord, run: JobRun, before: int, code: str, findings: Findings) -> None:
     if earlier := run.started.get(before):
         _check_order(earlier, record, code, findings)
         return

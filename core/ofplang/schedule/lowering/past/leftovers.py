@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents import Source
 from ofplang.schedule.lowering.findings import of_job
-from ofplang.schedule.lowering.past.busy import Use
+from ofplang.schedule.lowering.past.busy import SpotUse
 from ofplang.schedule.lowering.past.history import whereabouts
 from ofplang.schedule.lowering.past.log import WorkRecord
-from ofplang.schedule.lowering.roster import Run
+from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import FOREVER, Problem, Schedule
 
 
@@ -21,8 +21,8 @@ class Leftover(NamedTuple):
     work: WorkRecord
 
     @property
-    def for_good(self) -> Use:
-        return Use(self.spot, self.work.start, FOREVER, f"{self.object} of stopped job {self.work.job}")
+    def for_good(self) -> SpotUse:
+        return SpotUse(self.spot, self.work.start, FOREVER, f"{self.object} of stopped job {self.work.job}")
 
 
 class Clearing(NamedTuple):
@@ -45,7 +45,7 @@ class Clearing(NamedTuple):
         return document.warning("spot_must_be_cleared", message, work.path)
 
 
-def leftovers_of(run: Run) -> Iterator[Leftover]:
+def leftovers_of(run: JobRun) -> Iterator[Leftover]:
     for index, arc in enumerate(run.work.arcs) if run.stopped else ():
         work = run.legs[index][-1] if index in run.legs else run.started.get(arc.source.step)
         if work and work.status == "running" and (resting := whereabouts(run, index)) and resting.spot:

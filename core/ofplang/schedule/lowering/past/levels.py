@@ -10,7 +10,7 @@ from ofplang.schedule.lowering.findings import Findings
 from ofplang.schedule.lowering.inputs import Settings
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.log import Log, describe, draws_of
-from ofplang.schedule.lowering.roster import Run
+from ofplang.schedule.lowering.roster import JobRun
 
 
 class Levels(NamedTuple):
@@ -29,7 +29,7 @@ class _Change(NamedTuple):
 
 
 def replay_levels(
-    runs: Sequence[Run], lab: Lab, document: Document, log: Log, settings: Settings, findings: Findings
+    runs: Sequence[JobRun], lab: Lab, document: Document, log: Log, settings: Settings, findings: Findings
 ) -> Levels:
     """`log` still has the history of the jobs that are leaving."""
     in_play = _check_in_play(runs, lab.environment, document, settings, findings)
@@ -50,7 +50,7 @@ def replay_levels(
 
 
 def _check_in_play(
-    runs: Sequence[Run], environment: Environment, document: Document, settings: Settings, findings: Findings
+    runs: Sequence[JobRun], environment: Environment, document: Document, settings: Settings, findings: Findings
 ) -> bool:
     """Whether some mode of an invoked process draws on a stock."""
     processes = dict.fromkeys(process for run in runs for process in run.work.signatures)

@@ -8,16 +8,16 @@ from typing import Any
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents import Document, copy_plain
 from ofplang.schedule.documents.extensions import SECTIONS
-from ofplang.schedule.lowering.limits.gaps import Link
+from ofplang.schedule.lowering.limits.gaps import GapPair
 from ofplang.schedule.lowering.past.holds import Hold, occupied_entry
 from ofplang.schedule.lowering.past.levels import Levels
-from ofplang.schedule.lowering.roster import Run
+from ofplang.schedule.lowering.roster import JobRun
 
 _STANDARD_SECTIONS = ("interface", "expansion", "inventories", "occupied")
 
 
 def echoed_sections(
-    document: Document, levels: Levels, leaving: Sequence[str], left: list[Hold], links: Iterable[list[Link]]
+    document: Document, levels: Levels, leaving: Sequence[str], left: list[Hold], links: Iterable[list[GapPair]]
 ) -> dict[str, Any]:
     """The sections that no schedule changes. They still share structure with the document."""
     keys = [*_STANDARD_SECTIONS, *(section.key for section in SECTIONS)]
@@ -33,14 +33,14 @@ def echoed_sections(
     return {key: value for key, value in sections.items() if value is not None}
 
 
-def _gaps_in_use(document: Document, links: Iterable[list[Link]]) -> list[dict[str, Any]]:
+def _gaps_in_use(document: Document, links: Iterable[list[GapPair]]) -> list[dict[str, Any]]:
     """A gap that matched only the steps of a leaving job would be refused when the plan is fed back."""
     used = {link.gap.path for group in links for link in group}
     written = document.plain.get("x-gaps", ())
     return [item for item, gap in zip(written, document.gaps, strict=True) if gap.path in used]
 
 
-def roster_entry(run: Run, completion: int | None, document: Document) -> dict[str, Any]:
+def roster_entry(run: JobRun, completion: int | None, document: Document) -> dict[str, Any]:
     """A promise stands while it is kept, and is made anew when it is not. A stopped job has no completion."""
     entry: dict[str, Any] = {"id": run.id, "release": run.release}
     if completion is not None and (run.work.steps or run.work.arcs):
@@ -52,7 +52,7 @@ def roster_entry(run: Run, completion: int | None, document: Document) -> dict[s
     return entry
 
 
-def broken_promise(run: Run, completion: int | None, document: Document) -> Diagnostic | None:
+def broken_promise(run: JobRun, completion: int | None, document: Document) -> Diagnostic | None:
     if completion is None or run.entry is None or run.entry.bound is None or completion <= run.entry.bound:
         return None
     message = f"job {run.id} was promised for {run.entry.bound}, and is now promised for {completion}"

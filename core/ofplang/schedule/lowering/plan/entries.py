@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ofplang.schedule.documents import Mode
+from ofplang.schedule.documents import ProcessMode
 from ofplang.schedule.workflow import Arc, End, Step
 
 Entry = dict[str, Any]
@@ -16,7 +16,7 @@ def step_entry(job: str | None, step: Step, mode: str, start: int, end: int, sta
     return entry
 
 
-def echo_of(mode: Mode, with_stocks: bool) -> Entry:
+def echo_of(mode: ProcessMode, with_stocks: bool) -> Entry:
     """What a step says of its mode, so that it can be read once the environment has changed."""
     echo: Entry = {}
     if mode.devices:

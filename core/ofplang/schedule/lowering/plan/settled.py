@@ -10,13 +10,13 @@ from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.history import whereabouts
 from ofplang.schedule.lowering.past.log import Log
 from ofplang.schedule.lowering.plan.entries import Entry, echo_of, leg_entry, relay_entry, step_entry
-from ofplang.schedule.lowering.roster import Run, Target
+from ofplang.schedule.lowering.roster import JobRun, Target
 from ofplang.schedule.workflow import BOUNDARY, Arc, NodePath, StepId
 
 _NOT_ASSIGNMENT = ("kind", "job", "status", "start", "end", "process", "mode", "node")
 
 
-def settled_entries(runs: list[Run], lab: Lab, document: Document, log: Log, with_stocks: bool) -> list[Entry]:
+def settled_entries(runs: list[JobRun], lab: Lab, document: Document, log: Log, with_stocks: bool) -> list[Entry]:
     """History keeps the document's order. The entries still share structure with the document."""
     placed: list[tuple[Any, Entry]] = [(refill.path[-1], {**refill.entry, "end": refill.end}) for refill in log.refills]
     for run in runs:
@@ -45,7 +45,7 @@ def _old_steps(document: Document) -> dict[tuple[str | None, NodePath], Entry]:
     return {(entry.get("job"), tuple(entry["node"])): entry for entry in steps}
 
 
-def _time_of_cancelling(run: Run, document: Document, now: int) -> int:
+def _time_of_cancelling(run: JobRun, document: Document, now: int) -> int:
     """A stopped job ends with the last of its running work. Work for a removed Object adds nothing to the makespan."""
     if run.stopped:
         return max([now, *(step.end for step in run.started.values()), *(legs[-1].end for legs in run.legs.values())])
@@ -54,12 +54,12 @@ def _time_of_cancelling(run: Run, document: Document, now: int) -> int:
     return min(now, max(entry.at or 0 for entry in document.removed if entry.job in (run.id, None)))
 
 
-def _mark(run: Run, target: Target) -> Entry:
+def _mark(run: JobRun, target: Target) -> Entry:
     return {"x-blocked": True} if target in run.blocked and target not in run.cancelled else {}
 
 
 def _cancelled(
-    run: Run, lab: Lab, old: Mapping[tuple[str | None, NodePath], Entry], time: int, with_stocks: bool
+    run: JobRun, lab: Lab, old: Mapping[tuple[str | None, NodePath], Entry], time: int, with_stocks: bool
 ) -> list[Entry]:
     steps: dict[StepId, Entry] = {}
     for index, step in enumerate(run.work.steps):
@@ -77,7 +77,7 @@ def _cancelled(
     return [*steps.values(), *_cancelled_legs(run, steps, lab, time)]
 
 
-def _cancelled_legs(run: Run, steps: Mapping[StepId, Entry], lab: Lab, time: int) -> Iterator[Entry]:
+def _cancelled_legs(run: JobRun, steps: Mapping[StepId, Entry], lab: Lab, time: int) -> Iterator[Entry]:
     for index, arc in enumerate(run.work.arcs):
         source, target, _ = arc
         if target.step in run.started or not (run.stopped or run.is_left_out(run.target_of(index))):

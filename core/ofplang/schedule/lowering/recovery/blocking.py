@@ -6,13 +6,13 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ofplang.schedule.documents import LegRecord, Mode, Path, StepRecord
+from ofplang.schedule.documents import LegRecord, Path, ProcessMode, StepRecord
 from ofplang.schedule.lowering.findings import of_job
-from ofplang.schedule.lowering.limits.gaps import Link
+from ofplang.schedule.lowering.limits.gaps import GapPair
 from ofplang.schedule.lowering.past.history import legs_until_delivered, whereabouts
 from ofplang.schedule.lowering.past.log import WorkRecord, describe, inputs_of, is_overdue, outputs_of, spots_of
 from ofplang.schedule.lowering.recovery.obstacles import Obstacles, Spots
-from ofplang.schedule.lowering.roster import ArcId, Run, Target
+from ofplang.schedule.lowering.roster import ArcId, JobRun, Target
 from ofplang.schedule.workflow import BOUNDARY, StepId, path_text
 
 
@@ -28,9 +28,9 @@ class Standstill(NamedTuple):
 class Blocker:
     """Fills in one run's `blocked`. Work is only ever added to it, so going over the job again comes to an end."""
 
-    def __init__(self, run: Run, links: Sequence[Link], order: Sequence[StepId]) -> None:
+    def __init__(self, run: JobRun, links: Sequence[GapPair], order: Sequence[StepId]) -> None:
         self.run, self.order = run, order
-        self.modes: dict[StepId, tuple[Mode, ...]] = {}
+        self.modes: dict[StepId, tuple[ProcessMode, ...]] = {}
         """Those that are open to each step that is not blocked."""
         self._followers: dict[StepId, list[Target]] = {}
         for index, arc in enumerate(run.work.arcs):
@@ -181,7 +181,7 @@ def _trouble_in_words(record: WorkRecord) -> str:
     return f"{describe(record)} {'has failed' if record.status == 'failed' else 'is overdue'}"
 
 
-def _targets_of(records: Sequence[WorkRecord], run: Run) -> Iterator[tuple[Target, WorkRecord]]:
+def _targets_of(records: Sequence[WorkRecord], run: JobRun) -> Iterator[tuple[Target, WorkRecord]]:
     if steps := {record.node: record for record in records if isinstance(record, StepRecord)}:
         yield from ((index, steps[step.path]) for index, step in enumerate(run.work.steps) if step.path in steps)
     if legs := {record.arc[1]: record for record in records if isinstance(record, LegRecord)}:
@@ -189,7 +189,7 @@ def _targets_of(records: Sequence[WorkRecord], run: Run) -> Iterator[tuple[Targe
         yield from ((run.target_of(index), legs[end]) for index, end in ends if end in legs)
 
 
-def _draw(modes: Sequence[Mode], levels: dict[str, int]) -> str:
+def _draw(modes: Sequence[ProcessMode], levels: dict[str, int]) -> str:
     """Take what a step draws in every one of its modes, or say what it lacks."""
     least: Mapping[str, int] = {
         stock: min(mode.consumption.get(stock, 0) for mode in modes)

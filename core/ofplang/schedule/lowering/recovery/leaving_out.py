@@ -10,13 +10,13 @@ from ofplang.schedule.documents import Document, NodePath, Source
 from ofplang.schedule.lowering.findings import of_job
 from ofplang.schedule.lowering.future.previous import OldPlan
 from ofplang.schedule.lowering.lab import device_of
-from ofplang.schedule.lowering.limits.gaps import Link
-from ofplang.schedule.lowering.past.busy import Use
+from ofplang.schedule.lowering.limits.gaps import GapPair
+from ofplang.schedule.lowering.past.busy import SpotUse
 from ofplang.schedule.lowering.past.log import WorkRecord
 from ofplang.schedule.lowering.recovery.blocking import Blocker
 from ofplang.schedule.lowering.recovery.obstacles import Obstacles
 from ofplang.schedule.lowering.recovery.waiting import WaitingSpots
-from ofplang.schedule.lowering.roster import Run
+from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import FOREVER
 from ofplang.schedule.phrases import listed
 from ofplang.schedule.workflow import BOUNDARY, StepId, path_text
@@ -40,13 +40,13 @@ class Blocked(NamedTuple):
 
 class LeftOut(NamedTuple):
     blocked: list[Blocked]
-    uses: list[Use]
+    uses: list[SpotUse]
     """The spots of the Objects that stay where history has left them."""
 
 
 def leave_out(
-    orders: Mapping[Run, Sequence[StepId]],
-    links: Mapping[Run, list[Link]],
+    orders: Mapping[JobRun, Sequence[StepId]],
+    links: Mapping[JobRun, list[GapPair]],
     obstacles: Obstacles,
     levels: Mapping[str, int],
     document: Document,
@@ -122,9 +122,9 @@ def _blocked(blocker: Blocker) -> Iterator[Blocked]:
             yield Blocked(run.id, None, None, path, run.blocked[step])
 
 
-def _uses(blocker: Blocker, now: int) -> Iterator[Use]:
+def _uses(blocker: Blocker, now: int) -> Iterator[SpotUse]:
     run = blocker.run
     for index, spots, _ in blocker.standstills():
         arc = run.work.arcs[index]
         since = max(now, run.release) if arc.source.step == BOUNDARY else now
-        yield from (Use(spot, since, FOREVER, f"{arc.object}{of_job(run.id)}") for spot in spots)
+        yield from (SpotUse(spot, since, FOREVER, f"{arc.object}{of_job(run.id)}") for spot in spots)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ofplang.schedule.documents import Document, Mode
+from ofplang.schedule.documents import Document, ProcessMode
 from ofplang.schedule.lowering.lab import Lab, device_of
 from ofplang.schedule.lowering.past.log import Log, describe, is_overdue, machines_of
 from ofplang.schedule.phrases import listed
@@ -16,7 +16,7 @@ Spots = frozenset[str]
 class Offers(NamedTuple):
     """The modes in which a step can still run, or the cause of there being none."""
 
-    modes: tuple[Mode, ...]
+    modes: tuple[ProcessMode, ...]
     outputs: Mapping[str, Spots]
     """Where those modes can leave each Object, by port."""
     cause: str = ""
@@ -78,7 +78,7 @@ class Obstacles:
             return listed(causes)
         return f"no route is open from {listed(sorted(origins), 'or')} to {destination}"
 
-    def _against(self, mode: Mode, origins: Sequence[tuple[str, Spots]]) -> str:
+    def _against(self, mode: ProcessMode, origins: Sequence[tuple[str, Spots]]) -> str:
         causes = [self.machines.get(device) for device in mode.devices if mode.device_access]
         causes += [self.against_move(spots, mode.input_spots[port]) for port, spots in origins]
         causes += [self.spots.get(spot) for spot in mode.output_spots.values() if spot not in mode.input_spots.values()]

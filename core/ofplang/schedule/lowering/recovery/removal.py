@@ -6,11 +6,11 @@ from ofplang.schedule.documents import Document, Removed, did_you_mean
 from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.past.history import legs_until_delivered
 from ofplang.schedule.lowering.past.log import WorkRecord, describe
-from ofplang.schedule.lowering.roster import ArcId, Run
+from ofplang.schedule.lowering.roster import ArcId, JobRun
 from ofplang.schedule.workflow import BOUNDARY, StepId
 
 
-def drop_removed(run: Run, document: Document, findings: Findings) -> None:
+def drop_removed(run: JobRun, document: Document, findings: Findings) -> None:
     """Fill in the run's `gone` and `dropped`."""
     removed = [entry for entry in document.removed if entry.job in (run.id, None)]
     if not removed:
@@ -33,7 +33,7 @@ def drop_removed(run: Run, document: Document, findings: Findings) -> None:
     run.dropped.update(run.target_of(index) for index in finals if legs_until_delivered(run, index) is None)
 
 
-def _serves_nothing(run: Run, step: StepId, data_sources: list[StepId]) -> bool:
+def _serves_nothing(run: JobRun, step: StepId, data_sources: list[StepId]) -> bool:
     """A step is judged by the Objects that it takes or, with none, by what it makes and the data that it reads."""
     if arcs := run.arcs_into.get(step):
         return run.gone.issuperset(arcs)
@@ -42,7 +42,7 @@ def _serves_nothing(run: Run, step: StepId, data_sources: list[StepId]) -> bool:
     return bool(data_sources) and run.dropped.issuperset(data_sources)
 
 
-def _check_removal(run: Run, entry: Removed, arcs_of: dict[str, list[ArcId]], findings: Findings) -> None:
+def _check_removal(run: JobRun, entry: Removed, arcs_of: dict[str, list[ArcId]], findings: Findings) -> None:
     name, path = f"{entry.object}{of_job(run.id)}", (*entry.path, "object")
     if entry.object not in arcs_of:
         findings.error("unknown_object", f"there is no Object {name}{did_you_mean(entry.object, arcs_of)}", path)

@@ -11,19 +11,19 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ofplang.schedule.documents import Mode, NodePath
+from ofplang.schedule.documents import NodePath, ProcessMode
 from ofplang.schedule.lowering.past.history import whereabouts
 from ofplang.schedule.lowering.plan.entries import Entry
 from ofplang.schedule.lowering.recovery.blocking import Blocker
 from ofplang.schedule.lowering.recovery.obstacles import Obstacles, Spots
-from ofplang.schedule.lowering.roster import ArcId, Run
+from ofplang.schedule.lowering.roster import ArcId, JobRun
 from ofplang.schedule.workflow import BOUNDARY, StepId
 
 OldSteps = Mapping[tuple[str | None, NodePath], Entry]
 """The steps of the plan that is being replaced."""
 
 
-class Route(NamedTuple):
+class Itinerary(NamedTuple):
     """One Object's way, as the spots that it could take at each step."""
 
     start: str | None
@@ -101,7 +101,7 @@ class WaitingSpots:
         modes = [mode for mode in blocker.modes[step] if mode.max_wait is None]
         modes.sort(key=lambda mode: self._drawbacks(run, step, mode, routes))
 
-        def passing(test: Callable[[str, Route], bool], among: list[Mode]) -> Iterator[Mode]:
+        def passing(test: Callable[[str, Itinerary], bool], among: list[ProcessMode]) -> Iterator[ProcessMode]:
             return (mode for mode in among if all(test(mode.output_spots[port], routes[port]) for port in routes))
 
         possible = list(passing(self._can_wait, modes))
@@ -117,7 +117,9 @@ class WaitingSpots:
             self._planned.counts.update(route.planned[:-1])
         return True
 
-    def _drawbacks(self, run: Run, step: StepId, mode: Mode, routes: Mapping[str, Route]) -> tuple[bool, ...]:
+    def _drawbacks(
+        self, run: JobRun, step: StepId, mode: ProcessMode, routes: Mapping[str, Itinerary]
+    ) -> tuple[bool, ...]:
         port, route = next(iter(routes.items()))
         spot = mode.output_spots[port]
         is_its_own = route.blocked[-1:] == [{spot}]
@@ -129,7 +131,7 @@ class WaitingSpots:
             not is_its_own,
         )
 
-    def _can_wait(self, spot: str, route: Route) -> bool:
+    def _can_wait(self, spot: str, route: Itinerary) -> bool:
         if spot in self._taken or (spot in self._reserved and spot != route.start):
             return False
         if any(self._taken >= need for need in route.planned):
@@ -137,14 +139,14 @@ class WaitingSpots:
         # It can let other work have the spot first only if it is in nobody's way meanwhile.
         return not all(self._planned.is_cut_off_by(place, self._taken) for place in (spot, route.start))
 
-    def _can_go_on_later(self, spot: str, route: Route) -> bool:
+    def _can_go_on_later(self, spot: str, route: Itinerary) -> bool:
         if not self._later.is_cut_off_by(spot, self._taken, route.planned + route.blocked):
             return True
         if route.meets_another or route.start is None:
             return False
         return _deadlocked(self._waiting | {spot: route.blocked}) <= _deadlocked(self._waiting)
 
-    def _route(self, blocker: Blocker, index: ArcId) -> Route:
+    def _route(self, blocker: Blocker, index: ArcId) -> Itinerary:
         """Of the Object on an arc: from where it is up to that arc, and from there to its end."""
         run, behind = blocker.run, [index]
         while blocker.is_planned(run.work.arcs[behind[-1]].source.step):
@@ -156,9 +158,9 @@ class WaitingSpots:
         ahead = list(run.arcs_from(index))
         blocked = [need for arc in ahead for need in self._needs(run, arc)]
         meets_another = any(len(run.arcs_into.get(run.target_of(arc), ())) > 1 for arc in ahead)
-        return Route(resting.spot if resting else None, planned, blocked, meets_another)
+        return Itinerary(resting.spot if resting else None, planned, blocked, meets_another)
 
-    def _needs(self, run: Run, index: ArcId) -> list[Spots]:
+    def _needs(self, run: JobRun, index: ArcId) -> list[Spots]:
         """The spots for each port of the step that an arc leads to, with the arc's own port last."""
         arc = run.work.arcs[index]
         if arc.target.step == BOUNDARY:
@@ -174,11 +176,11 @@ class WaitingSpots:
         return self._known[key]
 
 
-def _arcs_to_blocked(run: Run, step: StepId) -> list[ArcId]:
+def _arcs_to_blocked(run: JobRun, step: StepId) -> list[ArcId]:
     return [index for index in run.arcs_out.get(step, ()) if run.target_of(index) in run.blocked]
 
 
-def _mode_in_place(run: Run, step: StepId, modes: Sequence[Mode]) -> Mode | None:
+def _mode_in_place(run: JobRun, step: StepId, modes: Sequence[ProcessMode]) -> ProcessMode | None:
     """One that leaves the Objects where they have already arrived. They would stay there without the step too."""
     arcs = run.arcs_into.get(step, ())
     arrived = {run.work.arcs[index].target.port: run.legs[index][-1].destination for index in arcs if index in run.legs}
@@ -194,7 +196,7 @@ def _reserved(blocker: Blocker, index: ArcId) -> Iterator[str]:
         yield run.inputs[arc.source.port, arc.source.index]
 
 
-def _arc_before(run: Run, index: ArcId) -> ArcId | None:
+def _arc_before(run: JobRun, index: ArcId) -> ArcId | None:
     arcs = run.work.arcs
     return next(
         (i for i in run.arcs_into.get(arcs[index].source.step, ()) if arcs[i].object == arcs[index].object), None

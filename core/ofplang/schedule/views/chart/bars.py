@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ofplang.schedule.views.activities import Activity, Move, Refill, Step
+from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanStep
 from ofplang.schedule.views.chart.captions import describe_activity, describe_hold, describe_wait
 from ofplang.schedule.views.chart.style import NEUTRAL, PALETTE
-from ofplang.schedule.views.holds import Hold
+from ofplang.schedule.views.holds import HeldSpot
 from ofplang.schedule.views.limits import Downtime
 from ofplang.schedule.views.plates import Plate
-from ofplang.schedule.views.stays import Stay, Wait
-from ofplang.schedule.views.timeline import Timeline
+from ofplang.schedule.views.stays import PlateStay, Wait
+from ofplang.schedule.views.timeline import PlanTimeline
 
 _MOST_REPEATS = 500
 
@@ -41,7 +41,7 @@ class Swatch(NamedTuple):
 class Bars:
     """Colours go by job where there are several, and otherwise by plate."""
 
-    def __init__(self, timeline: Timeline, horizon: int) -> None:
+    def __init__(self, timeline: PlanTimeline, horizon: int) -> None:
         self.timeline = timeline
         self.horizon = horizon
         self._by_job = len(timeline.jobs) > 1
@@ -49,14 +49,16 @@ class Bars:
         self._colours = {swatch.name: swatch.colour for swatch in self.legend}
         numbers = [tuple(plate.numbers) for plate in timeline.plates if plate.numbers]
         self._numbers_recur = len(set(numbers)) < len(numbers)
-        self._tips: dict[Activity, str] = {}
+        self._tips: dict[PlanActivity, str] = {}
         self._missed_gaps = {(miss.job, miss.node): miss for miss in timeline.misses if miss.kind == "gap"}
 
     def colour(self, job: str | None, plates: Sequence[Plate]) -> str:
         name = job if self._by_job else plates[0].name if plates else None
         return self._colours.get(name or "", NEUTRAL)
 
-    def step(self, step: Step, plate: Plate | None = None, *, say_what: bool = True, say_who: bool = True) -> list[Bar]:
+    def step(
+        self, step: PlanStep, plate: Plate | None = None, *, say_what: bool = True, say_who: bool = True
+    ) -> list[Bar]:
         """The step's bar, in `plate`'s colour if given, and the mark of a gap that it misses."""
         plates = [plate] if plate else self.timeline.plates_of.get(step, [])
         who = self._tag(step.job, plates) if say_who else ""
@@ -71,37 +73,37 @@ class Bars:
             return [bar._replace(tip=tip), bar._replace(look="late", tip=tip, labels=())]
         return [bar]
 
-    def carry(self, move: Move) -> Bar:
+    def carry(self, move: PlanMove) -> Bar:
         """A move as its arm's work."""
         plates = self.timeline.plates_of.get(move, [])
         who = self._tag(move.job, plates)
         return self._bar(move, move.status, (f"{who} → {move.destination}", who), plates)
 
-    def transit(self, move: Move) -> Bar:
+    def transit(self, move: PlanMove) -> Bar:
         """A move as something that happens to a plate or a bay."""
         look = {"pending": "move", "completed": "moved"}.get(move.status, move.status)
         return self._bar(move, look, (), self.timeline.plates_of.get(move, []))
 
-    def refill(self, refill: Refill) -> Bar:
+    def refill(self, refill: PlanRefill) -> Bar:
         labels = (f"refill {refill.device}: {refill.contents}", f"refill {refill.device}", "refill", "+")
         return self._bar(refill, "refill" if refill.status == "pending" else refill.status, labels, [])
 
-    def wait(self, wait: Wait, stay: Stay) -> Bar:
+    def wait(self, wait: Wait, stay: PlateStay) -> Bar:
         tip = "\n".join(describe_wait(wait, stay, self.timeline.clock))
         look = "overdue" if stay.too_long else "wait"
         return Bar(wait.start, wait.end, look, tip, (), self.colour(stay.plate.job, [stay.plate]), [stay.plate])
 
-    def leave_by(self, stay: Stay) -> list[Bar]:
+    def leave_by(self, stay: PlateStay) -> list[Bar]:
         """Marked only where the plate does wait after its step: elsewhere the limit costs nothing."""
         if stay.leave_by is None or stay.after is None or stay.leave_by > self.horizon:
             return []
         tip = f"must leave by {self.timeline.clock.text(stay.leave_by)}\n{stay.plate.title}"
         return [Bar(stay.leave_by, stay.leave_by, "limit", tip, plates=[stay.plate])]
 
-    def stay(self, stay: Stay) -> list[Bar]:
+    def stay(self, stay: PlateStay) -> list[Bar]:
         return [*(self.wait(wait, stay) for wait in stay.waits), *self.leave_by(stay)]
 
-    def held(self, hold: Hold) -> Bar:
+    def held(self, hold: HeldSpot) -> Bar:
         tip = "\n".join(describe_hold(hold, self.timeline.clock))
         start, end = min(hold.since, self.horizon), hold.needs.start if hold.needs else self.horizon
         if hold.plate is None:
@@ -123,7 +125,7 @@ class Bars:
         labels = ("out of service", "down") if down.end is None else ("down",)
         return [Bar(start, min(start + length, self.horizon), "downtime", tip, labels) for start in starts]
 
-    def _bar(self, activity: Activity, look: str, labels: tuple[str, ...], plates: Sequence[Plate]) -> Bar:
+    def _bar(self, activity: PlanActivity, look: str, labels: tuple[str, ...], plates: Sequence[Plate]) -> Bar:
         if activity not in self._tips:
             self._tips[activity] = "\n".join(describe_activity(activity, self.timeline))
         if look == "cancelled":
@@ -135,7 +137,7 @@ class Bars:
             self.colour(activity.job, plates),
             tuple(dict.fromkeys(filter(None, labels))),
         )
-        return Bar(activity.start, activity.end, look, tip, labels, colour, plates, isinstance(activity, Step))
+        return Bar(activity.start, activity.end, look, tip, labels, colour, plates, isinstance(activity, PlanStep))
 
     def _tag(self, job: str | None, plates: Sequence[Plate]) -> str:
         """The shortest way to say whose bar it is: the plate's number, or else its job or name."""
@@ -146,7 +148,7 @@ class Bars:
         return plates[0].name if plates and len(self.timeline.plates) > 1 else ""
 
 
-def _plate_swatches(timeline: Timeline) -> list[Swatch]:
+def _plate_swatches(timeline: PlanTimeline) -> list[Swatch]:
     """Once colours repeat, a plate that serves the numbered ones goes grey rather than pass for one of them."""
     plates = timeline.plates
     repeats = len(plates) > len(PALETTE) and plates[0].numbers
@@ -156,7 +158,7 @@ def _plate_swatches(timeline: Timeline) -> list[Swatch]:
     ]
 
 
-def _job_swatches(timeline: Timeline) -> list[Swatch]:
+def _job_swatches(timeline: PlanTimeline) -> list[Swatch]:
     swatches = {job.id: Swatch(job.id or "", PALETTE[i % len(PALETTE)], []) for i, job in enumerate(timeline.jobs)}
     for plate in timeline.plates:
         swatches[plate.job].plates.append(plate)

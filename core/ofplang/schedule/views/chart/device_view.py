@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 
 from ofplang.schedule.phrases import counted
-from ofplang.schedule.views.activities import Move, Refill, Step, device_of
+from ofplang.schedule.views.activities import PlanMove, PlanRefill, PlanStep, device_of
 from ofplang.schedule.views.chart.bars import Bar, Bars
 from ofplang.schedule.views.chart.rows import Band, Row, Section
 from ofplang.schedule.views.words import naturally, percent
@@ -60,9 +60,9 @@ class _Lab:
         # Blocked work has no time of its own, and would cover the work that is on its bay.
         activities = [activity for activity in timeline.activities if not activity.blocked]
         for activity in activities:
-            if isinstance(activity, Step) and activity.kind == "processing":
+            if isinstance(activity, PlanStep) and activity.kind == "processing":
                 self._add_step(activity)
-            elif isinstance(activity, Refill):
+            elif isinstance(activity, PlanRefill):
                 for machine in activity.machines:
                     self._own[machine].groups.append([bars.refill(activity)])
         self._add_waits()
@@ -70,7 +70,7 @@ class _Lab:
             self._downtime[down.machine] += bars.downtime(down)
         # Moves come last: they show on the bays that have a row by now, and earn no bay one.
         for move in activities:
-            if isinstance(move, Move) and move.travels:
+            if isinstance(move, PlanMove) and move.travels:
                 self._add_move(move)
 
     def only_stores(self, device: str) -> bool:
@@ -92,7 +92,7 @@ class _Lab:
         device, _, bay = spot.partition(".")
         return self.bays[device].setdefault(spot, Row(bay))
 
-    def _add_step(self, step: Step) -> None:
+    def _add_step(self, step: PlanStep) -> None:
         for spot in step.spots:
             self._bay(spot).groups.append(self._bars.step(step, self._bars.timeline.plate_on.get((step, spot))))
         for device in set(step.devices) - set(map(device_of, step.spots)):
@@ -109,7 +109,7 @@ class _Lab:
         for hold in self._bars.timeline.holds:
             self._bay(hold.spot).marks.append(self._bars.held(hold))
 
-    def _add_move(self, move: Move) -> None:
+    def _add_move(self, move: PlanMove) -> None:
         if move.arm:
             self._own[move.arm].groups.append([self._bars.carry(move)])
         if not move.cancelled:

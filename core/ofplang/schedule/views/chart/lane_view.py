@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from ofplang.schedule.views.activities import Refill, Step
+from ofplang.schedule.views.activities import PlanRefill, PlanStep
 from ofplang.schedule.views.chart.bars import Bars
 from ofplang.schedule.views.chart.rows import Band, Row, Section, downtime_section
-from ofplang.schedule.views.holds import Hold
+from ofplang.schedule.views.holds import HeldSpot
 from ofplang.schedule.views.plates import Plate
-from ofplang.schedule.views.stays import Stay
+from ofplang.schedule.views.stays import PlateStay
 
 
 def lane_view(bars: Bars) -> list[Section]:
     timeline = bars.timeline
-    stays: dict[Plate, list[Stay]] = defaultdict(list)
+    stays: dict[Plate, list[PlateStay]] = defaultdict(list)
     for stay in timeline.stays:
         stays[stay.plate].append(stay)
     holds = {hold.plate: hold for hold in timeline.holds}
@@ -28,11 +28,11 @@ def lane_view(bars: Bars) -> list[Section]:
     return [*sections, _other_work(bars), downtime_section(bars)]
 
 
-def _lane(plate: Plate, stays: list[Stay], hold: Hold | None, bars: Bars) -> Band:
+def _lane(plate: Plate, stays: list[PlateStay], hold: HeldSpot | None, bars: Bars) -> Band:
     row = Row(marks=[bar for stay in stays for bar in bars.stay(stay)])
     row.marks += [bars.held(hold)] if hold else []
     for activity, _, _ in plate.path:
-        if isinstance(activity, Step):
+        if isinstance(activity, PlanStep):
             row.groups += [bars.step(activity, plate, say_who=False)] if activity.kind == "processing" else []
         elif activity.travels:
             row.marks.append(bars.transit(activity))
@@ -43,9 +43,11 @@ def _lane(plate: Plate, stays: list[Stay], hold: Hold | None, bars: Bars) -> Ban
 def _other_work(bars: Bars) -> Section:
     steps, refills = Row(), Row()
     for activity in bars.timeline.activities:
-        if isinstance(activity, Refill):
+        if isinstance(activity, PlanRefill):
             refills.groups.append([bars.refill(activity)])
-        elif isinstance(activity, Step) and activity.kind == "processing" and activity not in bars.timeline.plates_of:
+        elif (
+            isinstance(activity, PlanStep) and activity.kind == "processing" and activity not in bars.timeline.plates_of
+        ):
             steps.groups.append(bars.step(activity))
     bands = [Band("steps with no plate", [steps]), Band("refills", [refills])]
     return Section("Other work", [band for band in bands if band.rows[0].groups])

@@ -15,7 +15,7 @@ from ofplang.schedule.views.chart.lane_view import lane_view
 from ofplang.schedule.views.chart.rows import Line, Section, stack
 from ofplang.schedule.views.chart.style import LOOKS
 from ofplang.schedule.views.chart.workflow_view import workflow_view
-from ofplang.schedule.views.timeline import Timeline
+from ofplang.schedule.views.timeline import PlanTimeline
 
 _VIEWS: dict[str, tuple[str, Callable[[Bars], list[Section]]]] = {
     "device": ("Schedule by device", device_view),
@@ -46,7 +46,7 @@ class View(NamedTuple):
 
 
 class Chart(NamedTuple):
-    timeline: Timeline
+    timeline: PlanTimeline
     start: int
     end: int
     summary: str
@@ -62,7 +62,7 @@ def check_choices(view: str, theme: str) -> None:
             raise UsageError(f"unknown {name} {choice!r}; choose from {', '.join(choices)}")
 
 
-def lay_out(timeline: Timeline, views: Iterable[str]) -> Chart:
+def lay_out(timeline: PlanTimeline, views: Iterable[str]) -> Chart:
     start, end = _axis(timeline)
     bars = Bars(timeline, end)
     laid = {name: _view(name, bars) for name in views}
@@ -86,7 +86,7 @@ def _view(name: str, bars: Bars) -> View:
     return View(title, lines, list(key.values()))
 
 
-def _axis(timeline: Timeline) -> tuple[int, int]:
+def _axis(timeline: PlanTimeline) -> tuple[int, int]:
     """From 0 to the last deadline, unless an empty stretch at either end would crowd the work."""
     end = max(timeline.makespan, timeline.now or 0)
     first = timeline.activities[0].start if timeline.activities else 0
@@ -96,7 +96,7 @@ def _axis(timeline: Timeline) -> tuple[int, int]:
     return start, max(start + 1, end, *near)
 
 
-def _flags(timeline: Timeline, end: int) -> list[Flag]:
+def _flags(timeline: PlanTimeline, end: int) -> list[Flag]:
     """Missed deadlines come first, and so win the room for their labels."""
     due: dict[tuple[bool, int], list[str | None]] = defaultdict(list)
     for job in timeline.jobs:

@@ -2,34 +2,34 @@
 
 from __future__ import annotations
 
-from ofplang.schedule.views.activities import Activity, Refill
-from ofplang.schedule.views.holds import Hold
-from ofplang.schedule.views.stays import Stay
-from ofplang.schedule.views.timeline import Timeline
-from ofplang.schedule.views.usage import Use
+from ofplang.schedule.views.activities import PlanActivity, PlanRefill
+from ofplang.schedule.views.holds import HeldSpot
+from ofplang.schedule.views.stays import PlateStay
+from ofplang.schedule.views.timeline import PlanTimeline
+from ofplang.schedule.views.usage import MachineUse
 from ofplang.schedule.views.words import naturally
 
 
-def machines_by_use(timeline: Timeline) -> list[Use]:
+def machines_by_use(timeline: PlanTimeline) -> list[MachineUse]:
     return sorted(timeline.use.values(), key=lambda use: (-use.share, naturally(use.machine)))
 
 
-def bottleneck(timeline: Timeline) -> Use | None:
+def bottleneck(timeline: PlanTimeline) -> MachineUse | None:
     return next((use for use in machines_by_use(timeline) if use.share), None)
 
 
-def refills_to_do(timeline: Timeline) -> list[Refill]:
-    return [a for a in timeline.activities if isinstance(a, Refill) and a.status in ("pending", "running")]
+def refills_to_do(timeline: PlanTimeline) -> list[PlanRefill]:
+    return [a for a in timeline.activities if isinstance(a, PlanRefill) and a.status in ("pending", "running")]
 
 
-def spots_to_clear(timeline: Timeline) -> list[Hold]:
+def spots_to_clear(timeline: PlanTimeline) -> list[HeldSpot]:
     return sorted((hold for hold in timeline.holds if hold.clear_by is not None), key=lambda hold: hold.clear_by or 0)
 
 
-def longest_waits(timeline: Timeline) -> list[Stay]:
+def longest_waits(timeline: PlanTimeline) -> list[PlateStay]:
     """Entry material that has not yet moved is in its store, and is not counted."""
     return sorted((stay for stay in timeline.stays if stay.waited), key=lambda stay: -stay.waited)
 
 
-def failures(timeline: Timeline) -> list[Activity]:
+def failures(timeline: PlanTimeline) -> list[PlanActivity]:
     return [activity for activity in timeline.activities if activity.status == "failed"]

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ofplang.schedule.phrases import counted
-from ofplang.schedule.views.activities import Activity, Move, Refill, Step
+from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanStep
 from ofplang.schedule.views.clock import Clock
-from ofplang.schedule.views.holds import Hold
-from ofplang.schedule.views.jobs import Job
+from ofplang.schedule.views.holds import HeldSpot
+from ofplang.schedule.views.jobs import JobSummary
 from ofplang.schedule.views.recovery import Intervention, Risk
 from ofplang.schedule.views.report import findings
-from ofplang.schedule.views.stays import Stay
-from ofplang.schedule.views.timeline import Timeline
-from ofplang.schedule.views.usage import Use
+from ofplang.schedule.views.stays import PlateStay
+from ofplang.schedule.views.timeline import PlanTimeline
+from ofplang.schedule.views.usage import MachineUse
 from ofplang.schedule.views.words import percent
 
 Rows = list[Sequence[str]]
@@ -24,7 +24,7 @@ _FEW_JOBS = 10  # any more may not all fit, so the troubled and the last come fi
 _GAUGE = 20
 
 
-def write_screen(timeline: Timeline) -> str:
+def write_screen(timeline: PlanTimeline) -> str:
     tables = {title: rows for title, rows in _tables(timeline).items() if rows}
     lines = _headline(timeline)
     most = _rows_that_fit([len(rows) for rows in tables.values()], _LINES - len(lines) - 2 * len(tables))
@@ -46,7 +46,7 @@ def _aligned(rows: Rows) -> list[str]:
     return ["".join(f"  {cell:<{n}}" for cell, n in zip(row, widths, strict=True) if n).rstrip() for row in rows]
 
 
-def _headline(timeline: Timeline) -> list[str]:
+def _headline(timeline: PlanTimeline) -> list[str]:
     clock = timeline.clock
     makespan = f"{clock.text(timeline.makespan)} {clock.caption}".strip()
     kinds = {"processing": "step", "transport": "move", "replenishment": "refill"}
@@ -63,7 +63,7 @@ def _headline(timeline: Timeline) -> list[str]:
     return [f"{name:<12}{fact}" for name, fact in facts.items() if fact]
 
 
-def _objective(timeline: Timeline) -> str:
+def _objective(timeline: PlanTimeline) -> str:
     """The stage that the gap is about, or else the first, unless the line above has said it all."""
     if not timeline.objective:
         return ""
@@ -74,24 +74,24 @@ def _objective(timeline: Timeline) -> str:
     return "" if name == "makespan" else f"{name} {text(value)}"
 
 
-def _progress(timeline: Timeline) -> str:
+def _progress(timeline: PlanTimeline) -> str:
     statuses = [activity.status for activity in timeline.activities if activity.kind == "processing"]
     done, running = statuses.count("completed"), statuses.count("running")
     return f"{done:,} of {counted(len(statuses), 'step')} done, {running:,} running"
 
 
-def _bottleneck(use: Use | None) -> str:
+def _bottleneck(use: MachineUse | None) -> str:
     if use is None:
         return ""
     how = f"its {use.bays} bays taken" if _is_filled(use) else "in use"
     return f"{use.machine}, {how} {percent(use.share)} of the time"
 
 
-def _is_filled(use: Use) -> bool:
+def _is_filled(use: MachineUse) -> bool:
     return use.bays > 1 and use.bay_share > use.busy_share
 
 
-def _tables(timeline: Timeline) -> dict[str, Rows]:
+def _tables(timeline: PlanTimeline) -> dict[str, Rows]:
     clock, recovery = timeline.clock, timeline.recovery
     jobs = [job for job in timeline.jobs if job.id or job.deadline is not None]
     if len(jobs) > _FEW_JOBS:
@@ -113,13 +113,13 @@ def _tables(timeline: Timeline) -> dict[str, Rows]:
     }
 
 
-def _failure(activity: Activity, clock: Clock) -> list[str]:
-    if isinstance(activity, Step):
+def _failure(activity: PlanActivity, clock: Clock) -> list[str]:
+    if isinstance(activity, PlanStep):
         what = f"{activity.node} on {', '.join(activity.spots or activity.devices) or 'no device'}"
-    elif isinstance(activity, Move):
+    elif isinstance(activity, PlanMove):
         what = f"move from {activity.origin} to {activity.destination}"
     else:
-        assert isinstance(activity, Refill)
+        assert isinstance(activity, PlanRefill)
         what = f"refill of {activity.device}"
     return [f"at {clock.text(activity.end)}", activity.job or "", what]
 
@@ -128,7 +128,7 @@ def _named(job: str | None, subject: str | None) -> str:
     return ": ".join(filter(None, (job, subject))) or "the run"
 
 
-def _risk(risk: Risk, timeline: Timeline) -> list[str]:
+def _risk(risk: Risk, timeline: PlanTimeline) -> list[str]:
     clock, verb = timeline.clock, "ran" if risk.runs_out < (timeline.now or 0) else "runs"
     kind = "longest wait" if risk.kind == "max_wait" else risk.kind
     return [
@@ -143,7 +143,7 @@ def _intervention(one: Intervention, clock: Clock) -> list[str]:
     return [when, _named(one.job, one.subject), one.action, one.note or ""]
 
 
-def _clearing(hold: Hold, clock: Clock) -> list[str]:
+def _clearing(hold: HeldSpot, clock: Clock) -> list[str]:
     when = f"between {clock.text(hold.since)} and {clock.text(hold.clear_by or 0)}"
     return [
         f"at {clock.text(hold.since)}" if hold.since == hold.clear_by else when,
@@ -152,7 +152,7 @@ def _clearing(hold: Hold, clock: Clock) -> list[str]:
     ]
 
 
-def _job(job: Job, clock: Clock) -> list[str]:
+def _job(job: JobSummary, clock: Clock) -> list[str]:
     if job.finish is None:
         finish = (
             job.state if job.state in ("stopped", "blocked", "withdrawn") else f"{job.state}, with no finish listed"
@@ -166,25 +166,25 @@ def _job(job: Job, clock: Clock) -> list[str]:
     return [job.id or "the run", finish, deadline, promise]
 
 
-def _machine(use: Use) -> list[str]:
+def _machine(use: MachineUse) -> list[str]:
     gauge = ("#" * round(use.share * _GAUGE)).ljust(_GAUGE, ".")
     detail = f"of {use.bays} bays; the device itself {percent(use.busy_share)}" if _is_filled(use) else ""
     return [use.machine, gauge, f"{percent(use.share):>4}", detail]
 
 
-def _refill(refill: Refill, clock: Clock) -> list[str]:
+def _refill(refill: PlanRefill, clock: Clock) -> list[str]:
     when = "under way" if refill.status == "running" else f"at {clock.text(refill.start)}"
     return [when, refill.device, refill.contents, f"{refill.replenisher}, for {clock.text(refill.end - refill.start)}"]
 
 
-def _wait(stay: Stay, clock: Clock) -> list[str]:
+def _wait(stay: PlateStay, clock: Clock) -> list[str]:
     wait = stay.longest
     when = f"{'before' if wait is stay.before else 'after'} {stay.step.node}" if stay.step else "on its way"
     limit = "" if stay.limit is None else f"{'OVER ' if stay.too_long else ''}limit {clock.text(stay.limit)}"
     return [clock.text(stay.waited), stay.plate.title, f"on {wait.spot}", when, limit]
 
 
-def _limits(timeline: Timeline) -> Rows:
+def _limits(timeline: PlanTimeline) -> Rows:
     clock = timeline.clock
     longest: dict[tuple[str, int], int] = {}
     for stay in timeline.stays:

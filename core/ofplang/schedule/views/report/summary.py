@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from ofplang.schedule.views.activities import Refill
-from ofplang.schedule.views.holds import Hold
-from ofplang.schedule.views.jobs import Job
+from ofplang.schedule.views.activities import PlanRefill
+from ofplang.schedule.views.holds import HeldSpot
+from ofplang.schedule.views.jobs import JobSummary
 from ofplang.schedule.views.report import findings
 from ofplang.schedule.views.report.timetable import timetable_row
-from ofplang.schedule.views.stays import Stay
-from ofplang.schedule.views.timeline import Timeline
-from ofplang.schedule.views.usage import Use
+from ofplang.schedule.views.stays import PlateStay
+from ofplang.schedule.views.timeline import PlanTimeline
+from ofplang.schedule.views.usage import MachineUse
 
 
-def summary_of(timeline: Timeline) -> dict[str, Any]:
+def summary_of(timeline: PlanTimeline) -> dict[str, Any]:
     bottleneck = findings.bottleneck(timeline)
     return {
         "unit": timeline.clock.unit,
@@ -43,24 +43,24 @@ def summary_of(timeline: Timeline) -> dict[str, Any]:
     }
 
 
-def _job(job: Job) -> dict[str, Any]:
+def _job(job: JobSummary) -> dict[str, Any]:
     return {"id": job.id, "state": job.state, "finish": job.finish, "promise": job.promise, "deadline": job.deadline}
 
 
-def _machine(use: Use) -> dict[str, Any]:
+def _machine(use: MachineUse) -> dict[str, Any]:
     return {"id": use.machine, "role": use.role, "busy": use.busy, "bays": use.bays, "use": round(use.share, 4)}
 
 
-def _refill(refill: Refill) -> dict[str, Any]:
+def _refill(refill: PlanRefill) -> dict[str, Any]:
     return {key: getattr(refill, key) for key in ("start", "end", "status", "device", "replenisher", "amounts")}
 
 
-def _clearing(hold: Hold) -> dict[str, Any]:
+def _clearing(hold: HeldSpot) -> dict[str, Any]:
     whose = {"job": hold.plate and hold.plate.job, "plate": hold.plate and hold.plate.name}
     return {"spot": hold.spot, **whose, "free_from": hold.since, "needed_at": hold.clear_by}
 
 
-def _wait(stay: Stay) -> dict[str, Any]:
+def _wait(stay: PlateStay) -> dict[str, Any]:
     return {
         "job": stay.plate.job,
         "plate": stay.plate.name,

@@ -5,8 +5,8 @@ from __future__ import annotations
 import csv
 import io
 
-from ofplang.schedule.views.activities import Activity, Move, Refill, Step
-from ofplang.schedule.views.timeline import Timeline
+from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanStep
+from ofplang.schedule.views.timeline import PlanTimeline
 
 Cells = dict[str, str | int | None]
 
@@ -16,7 +16,7 @@ _COLUMNS = (
 )
 
 
-def write_timetable(timeline: Timeline) -> str:
+def write_timetable(timeline: PlanTimeline) -> str:
     out = io.StringIO()
     # Quoted, a text stays in one cell also where the spreadsheet splits on semicolons.
     writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
@@ -27,7 +27,7 @@ def write_timetable(timeline: Timeline) -> str:
     return out.getvalue()
 
 
-def timetable_row(activity: Activity, timeline: Timeline) -> Cells:
+def timetable_row(activity: PlanActivity, timeline: PlanTimeline) -> Cells:
     return {
         "start": activity.start,
         "end": activity.end,
@@ -42,15 +42,15 @@ def timetable_row(activity: Activity, timeline: Timeline) -> Cells:
     }
 
 
-def _particulars(activity: Activity) -> Cells:
-    if isinstance(activity, Step):
+def _particulars(activity: PlanActivity) -> Cells:
+    if isinstance(activity, PlanStep):
         spots = {"from": " ".join(activity.inputs.values()), "to": " ".join(activity.outputs.values())}
         what = {"step": activity.node, "process": activity.process, "mode": activity.mode}
         return {**what, "machine": " ".join(activity.devices), **spots, "max_wait": activity.max_wait}
-    if isinstance(activity, Move):
+    if isinstance(activity, PlanMove):
         arc = f"{activity.source} -> {activity.target}"
         return {"step": arc, "machine": activity.arm, "from": activity.origin, "to": activity.destination}
-    assert isinstance(activity, Refill)
+    assert isinstance(activity, PlanRefill)
     return {"step": activity.id, "machine": activity.replenisher, "to": activity.device, "amounts": activity.contents}
 
 

@@ -5,56 +5,56 @@ from __future__ import annotations
 from collections.abc import Iterable
 from datetime import datetime, timezone
 
-from ofplang.schedule.live.state.events import Data, Event, Kind
+from ofplang.schedule.live.state.events import Data, Event, EventKind
 from ofplang.schedule.phrases import listed
 from ofplang.schedule.views.clock import Clock
 
 _BULKY = frozenset({"environment", "workflow", "workflows", "terms", "roster", "command", "record", "legs"})
 
 _SENTENCES = {
-    Kind.CREATED: "the run was created",
-    Kind.UPGRADED: "the run's log was brought up to version {version}",
-    Kind.SERVED: "the service started, with the {executor} executor",
-    Kind.STOPPING: "no more work starts, and the service stops once none is running",
-    Kind.STOPPED: "the service stopped: {reason}",
-    Kind.PLANNED: "a plan came into force: {reason}",
-    Kind.OVERTAKEN: "a new plan was dropped, as {reason}",
-    Kind.WORKER_CRASHED: "the planning process ended early: {reason}",
-    Kind.STARTED: "{work} started",
-    Kind.CLAIMED: "{work} was claimed",
-    Kind.COMPLETED: "{work} completed",
-    Kind.REPORTED: "{work} was reported as done, and rests until its time has passed",
-    Kind.FAILED: "{work} failed",
-    Kind.OVERDUE: "{work} is overdue",
-    Kind.SKIPPED: "{work} is skipped",
-    Kind.REDONE: "{work} will be done again",
-    Kind.REMOVED: "{object} of job {job} was removed",
-    Kind.MOVED: "{object} of job {job} was moved by hand to {spot}",
-    Kind.BLOCKED: "some work is blocked",
-    Kind.RETIRED: "job {job} was retired, as {state}",
-    Kind.RESTORED: "job {job} is open again",
-    Kind.REPEATED: "{name} changed nothing",
-    Kind.RETRIED: "{work} will be tried again",
-    Kind.SUBMITTED: "job {job[id]} was submitted",
-    Kind.WITHDRAWN: "job {job} was withdrawn",
-    Kind.RELOADED: "the environment was reloaded",
-    Kind.NO_PLAN: "no new plan was found",
-    Kind.CLEARED: "{spot} was cleared",
-    Kind.DOWN: "{machine} is down",
-    Kind.UP: "{machine} is up",
-    Kind.PAUSED: "the run was paused",
-    Kind.RESUMED: "the run was resumed",
-    Kind.REFUSED: "{name} was refused",
-    Kind.STALLED: "nothing can go on",
-    Kind.FINISHED: "the run finished",
-    Kind.HOOK: "hook {hook} ({action}) on event {event} {outcome}",
+    EventKind.CREATED: "the run was created",
+    EventKind.UPGRADED: "the run's log was brought up to version {version}",
+    EventKind.SERVED: "the service started, with the {executor} executor",
+    EventKind.STOPPING: "no more work starts, and the service stops once none is running",
+    EventKind.STOPPED: "the service stopped: {reason}",
+    EventKind.PLANNED: "a plan came into force: {reason}",
+    EventKind.OVERTAKEN: "a new plan was dropped, as {reason}",
+    EventKind.WORKER_CRASHED: "the planning process ended early: {reason}",
+    EventKind.STARTED: "{work} started",
+    EventKind.CLAIMED: "{work} was claimed",
+    EventKind.COMPLETED: "{work} completed",
+    EventKind.REPORTED: "{work} was reported as done, and rests until its time has passed",
+    EventKind.FAILED: "{work} failed",
+    EventKind.OVERDUE: "{work} is overdue",
+    EventKind.SKIPPED: "{work} is skipped",
+    EventKind.REDONE: "{work} will be done again",
+    EventKind.REMOVED: "{object} of job {job} was removed",
+    EventKind.MOVED: "{object} of job {job} was moved by hand to {spot}",
+    EventKind.BLOCKED: "some work is blocked",
+    EventKind.RETIRED: "job {job} was retired, as {state}",
+    EventKind.RESTORED: "job {job} is open again",
+    EventKind.REPEATED: "{name} changed nothing",
+    EventKind.RETRIED: "{work} will be tried again",
+    EventKind.SUBMITTED: "job {job[id]} was submitted",
+    EventKind.WITHDRAWN: "job {job} was withdrawn",
+    EventKind.RELOADED: "the environment was reloaded",
+    EventKind.NO_PLAN: "no new plan was found",
+    EventKind.CLEARED: "{spot} was cleared",
+    EventKind.DOWN: "{machine} is down",
+    EventKind.UP: "{machine} is up",
+    EventKind.PAUSED: "the run was paused",
+    EventKind.RESUMED: "the run was resumed",
+    EventKind.REFUSED: "{name} was refused",
+    EventKind.STALLED: "nothing can go on",
+    EventKind.FINISHED: "the run finished",
+    EventKind.HOOK: "hook {hook} ({action}) on event {event} {outcome}",
 }
 _LIMITS = {"max_wait": "longest wait", "gap": "gap", "deadline": "deadline"}
 
 
 def sentence(event: Event) -> str:
     data = event.data
-    if event.kind is Kind.LIMIT_MISSED:
+    if event.kind is EventKind.LIMIT_MISSED:
         return miss_in_words(data)
     words = _SENTENCES[event.kind].format_map(data)
     if data.get("attempt", 1) > 1:

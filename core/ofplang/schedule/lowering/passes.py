@@ -13,8 +13,8 @@ from ofplang.schedule.lowering.future.capabilities import Capabilities, check_ca
 from ofplang.schedule.lowering.inputs import GivenJob, Settings
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.limits.downtime import check_downtime, downtime_spans
-from ofplang.schedule.lowering.limits.gaps import Link, match_gaps, step_order
-from ofplang.schedule.lowering.limits.ledger import Limits, check_deadlines, limit_deadline, limit_gaps
+from ofplang.schedule.lowering.limits.gaps import GapPair, match_gaps, step_order
+from ofplang.schedule.lowering.limits.stated import Limits, check_deadlines, limit_deadline, limit_gaps
 from ofplang.schedule.lowering.limits.waits import Waits
 from ofplang.schedule.lowering.lowered import MISS_STAGES, Lowered
 from ofplang.schedule.lowering.past.busy import busy_machines, busy_spots, spot_uses
@@ -37,7 +37,7 @@ from ofplang.schedule.lowering.plan.settled import settled_entries
 from ofplang.schedule.lowering.recovery.leaving_out import LeftOut, leave_out
 from ofplang.schedule.lowering.recovery.obstacles import Obstacles
 from ofplang.schedule.lowering.recovery.removal import drop_removed
-from ofplang.schedule.lowering.roster import Run, check_roster, enrol, no_document
+from ofplang.schedule.lowering.roster import JobRun, check_roster, enrol, no_document
 from ofplang.schedule.model import Problem, Spot, Stage
 
 
@@ -102,7 +102,7 @@ def lower(
 
 def _read_runs(
     jobs: Sequence[GivenJob], lab: Lab, document: Document, settings: Settings, findings: Findings
-) -> tuple[list[Run], Log]:
+) -> tuple[list[JobRun], Log]:
     """The jobs with their history, and the log with that of the leaving jobs too."""
     environment = lab.environment
     _check_unit(environment, document, findings)
@@ -138,7 +138,7 @@ def _check_unit(environment: Environment, document: Document, findings: Findings
         findings.error("time_unit_mismatch", message, ("time", "unit"))
 
 
-def _check_something_goes_on(runs: Sequence[Run], document: Document, findings: Findings) -> None:
+def _check_something_goes_on(runs: Sequence[JobRun], document: Document, findings: Findings) -> None:
     if all(run.stopped for run in runs):
         records: list[WorkRecord] = [*document.steps, *document.legs]
         jobs = {run.id for run in runs}
@@ -152,7 +152,7 @@ def _check_something_goes_on(runs: Sequence[Run], document: Document, findings: 
 
 
 def _limits(
-    links: dict[Run, list[Link]], remainders: list[Remainder], future: Future, document: Document, log: Log
+    links: dict[JobRun, list[GapPair]], remainders: list[Remainder], future: Future, document: Document, log: Log
 ) -> Limits:
     """On a replan, limits are soft: events may have made one impossible, and the laboratory must go on."""
     limits = Limits(soft=bool(log.now or log.steps or log.legs or log.refills))

@@ -10,13 +10,13 @@ from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents import Document, Path, Source
 from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.future.activities import Remainder
-from ofplang.schedule.lowering.limits.gaps import Link, gap_text, report_unknown_job
-from ofplang.schedule.lowering.roster import Run
+from ofplang.schedule.lowering.limits.gaps import GapPair, gap_text, report_unknown_job
+from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import ActivityId, Edge, Limit, LimitKind, Moment, Problem, Schedule
 from ofplang.schedule.workflow import NodePath, path_text
 
 
-class Rule(NamedTuple):
+class StatedLimit(NamedTuple):
     """A limit as the user stated it, and where."""
 
     kind: LimitKind
@@ -36,7 +36,7 @@ class Subject(NamedTuple):
 
 
 class Miss(NamedTuple):
-    rule: Rule
+    rule: StatedLimit
     subject: Subject
     actual: int
 
@@ -55,7 +55,7 @@ class Miss(NamedTuple):
 class Risk(NamedTuple):
     """A limit whose time is running, and which only work that is left out of the plan can keep."""
 
-    rule: Rule
+    rule: StatedLimit
     subject: Subject
     runs_out: int
 
@@ -74,15 +74,15 @@ class Limits:
     def __init__(self, soft: bool) -> None:
         self.soft = soft
         self.limits: list[Limit] = []
-        self.rules: dict[str, Rule] = {}
+        self.rules: dict[str, StatedLimit] = {}
         """By label."""
         self.risks: list[Risk] = []
-        self._about: dict[int, tuple[Rule, Subject]] = {}
+        self._about: dict[int, tuple[StatedLimit, Subject]] = {}
         self._settled: list[Miss] = []
 
     def add(
         self,
-        rule: Rule,
+        rule: StatedLimit,
         subject: Subject,
         since: Moment | None,
         until: Moment,
@@ -94,7 +94,7 @@ class Limits:
         self.rules.setdefault(rule.label, rule)
         self._about[id(limit)] = rule, subject
 
-    def settle(self, rule: Rule, subject: Subject, actual: int) -> None:
+    def settle(self, rule: StatedLimit, subject: Subject, actual: int) -> None:
         if actual < rule.limit if rule.is_least else actual > rule.limit:
             self._settled.append(Miss(rule, subject, actual))
 
@@ -118,9 +118,9 @@ def limit_warnings(code: str, state: str, found: Sequence[Miss | Risk]) -> list[
     ]
 
 
-def limit_gaps(run: Run, rest: Remainder | None, links: Sequence[Link], source: Source, limits: Limits) -> None:
+def limit_gaps(run: JobRun, rest: Remainder | None, links: Sequence[GapPair], source: Source, limits: Limits) -> None:
     """A gap's `min` is a precedence, and is here only once history has broken it."""
-    rules: dict[Path, tuple[Rule, Rule | None]] = {}
+    rules: dict[Path, tuple[StatedLimit, StatedLimit | None]] = {}
     for link in links:
         before, after, gap = link
         if gap.path not in rules:
@@ -145,7 +145,7 @@ def limit_gaps(run: Run, rest: Remainder | None, links: Sequence[Link], source: 
             limits.add(most, subject, since, starts, most.limit + (first.end if first else 0))
 
 
-def check_deadlines(runs: Sequence[Run], document: Document, leaving: Sequence[str], findings: Findings) -> None:
+def check_deadlines(runs: Sequence[JobRun], document: Document, leaving: Sequence[str], findings: Findings) -> None:
     known = {*leaving, *(run.id for run in runs)}
     for job in () if isinstance(document.deadline, int) else document.deadline or ():
         if job not in known:
@@ -155,10 +155,10 @@ def check_deadlines(runs: Sequence[Run], document: Document, leaving: Sequence[s
 def limit_deadline(rest: Remainder, document: Document, limits: Limits) -> None:
     job, stated = rest.run.id, document.deadline
     if isinstance(stated, int):
-        rule = Rule(LimitKind.DEADLINE, stated, f"the deadline of {stated}", document.source, ("x-deadline",))
+        rule = StatedLimit(LimitKind.DEADLINE, stated, f"the deadline of {stated}", document.source, ("x-deadline",))
     elif stated and job and job in stated:
         label = f"the deadline of {stated[job]} for job {job}"
-        rule = Rule(LimitKind.DEADLINE, stated[job], label, document.source, ("x-deadline", job))
+        rule = StatedLimit(LimitKind.DEADLINE, stated[job], label, document.source, ("x-deadline", job))
     else:
         return
     limits.add(rule, Subject(job), None, Moment(Edge.JOB_COMPLETION, rest.job), rule.limit)
@@ -166,20 +166,24 @@ def limit_deadline(rest: Remainder, document: Document, limits: Limits) -> None:
         limits.risks.append(Risk(rule, Subject(job), rule.limit))
 
 
-def _limit_data(rule: Rule, subject: Subject) -> dict[str, Any]:
+def _limit_data(rule: StatedLimit, subject: Subject) -> dict[str, Any]:
     about = {"object": subject.object, "job": subject.job, "node": list(subject.node)}
     return {"kind": rule.kind.value, **{key: value for key, value in about.items() if value}, "limit": rule.limit}
 
 
-def _gap_rules(link: Link, source: Source) -> tuple[Rule, Rule | None]:
+def _gap_rules(link: GapPair, source: Source) -> tuple[StatedLimit, StatedLimit | None]:
     gap = link.gap
-    least = Rule(LimitKind.GAP, gap.least, f"the gap of at least {gap.least} {gap_text(gap)}", source, gap.path, True)
+    least = StatedLimit(
+        LimitKind.GAP, gap.least, f"the gap of at least {gap.least} {gap_text(gap)}", source, gap.path, True
+    )
     if gap.most is None:
         return least, None
-    return least, Rule(LimitKind.GAP, gap.most, f"the gap of at most {gap.most} {gap_text(gap)}", source, gap.path)
+    return least, StatedLimit(
+        LimitKind.GAP, gap.most, f"the gap of at most {gap.most} {gap_text(gap)}", source, gap.path
+    )
 
 
-def _object_between(run: Run, link: Link) -> str | None:
+def _object_between(run: JobRun, link: GapPair) -> str | None:
     """The Object that goes into both steps or, failing that, into either."""
     first, second = ([run.work.arcs[arc].object for arc in run.arcs_into.get(step, ())] for step in link[:2])
     return next(iter([name for name in second if name in first] or second or first), None)

@@ -6,12 +6,12 @@ import math
 from heapq import heappop, heappush
 from itertools import count
 
-from ofplang.schedule.live.state.plan import Plan, Task, is_to_do
+from ofplang.schedule.live.state.plan import Plan, PlanTask, is_to_do
 from ofplang.schedule.live.state.run import State, Status
 from ofplang.schedule.live.state.work import Key
 
 
-class Index:
+class ReadyQueue:
     """Each task that has not started waits for earlier work, or for a time, or is parked until something changes."""
 
     def __init__(self, plan: Plan, state: State) -> None:
@@ -41,7 +41,7 @@ class Index:
             stack += new
         return found
 
-    def take_due(self, now: float) -> Task | None:
+    def take_due(self, now: float) -> PlanTask | None:
         if self.next_time() > now:
             return None
         key = heappop(self._timed)[2]
@@ -53,7 +53,7 @@ class Index:
             heappop(self._timed)
         return self._timed[0][0] if self._timed else math.inf
 
-    def park(self, task: Task, cause: str, until: float) -> None:
+    def park(self, task: PlanTask, cause: str, until: float) -> None:
         """Set a task aside until `wake(cause)`, or until a time."""
         self._parked.setdefault(cause, {})[task.key] = None
         if until < math.inf:
@@ -68,7 +68,7 @@ class Index:
         for cause in list(self._parked):
             self.wake(cause, state)
 
-    def _enter(self, task: Task, state: State) -> None:
+    def _enter(self, task: PlanTask, state: State) -> None:
         unmet = [key for key in task.waits if not has_completed(key, state)]
         self._unmet[task.key] = len(unmet)
         for key in unmet:
@@ -76,7 +76,7 @@ class Index:
         if not unmet:
             self._ready(task, state)
 
-    def _ready(self, task: Task, state: State) -> None:
+    def _ready(self, task: PlanTask, state: State) -> None:
         """Nothing starts before its planned time: the plan may be keeping a plate from waiting later on."""
         self._set_time(task.key, max(task.entry["start"], free_from(task, state)))
 
@@ -90,6 +90,6 @@ def has_completed(key: Key, state: State) -> bool:
     return attempt is not None and attempt.status is Status.COMPLETED
 
 
-def free_from(task: Task, state: State) -> float:
+def free_from(task: PlanTask, state: State) -> float:
     """When the last thing that a task waits for was over, counting least gaps. All must have completed."""
     return max((state.attempts[key].end + lag for key, lag in task.waits.items()), default=0)
