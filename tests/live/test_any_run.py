@@ -15,8 +15,8 @@ from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.snapshots import freeze, thaw
-from ofplang.schedule.testing.dice import Dice
 from ofplang.schedule.testing.first_plans import first_plan
+from ofplang.schedule.testing.sampler import Sampler
 from ofplang.schedule.views import chart_data, render_report
 from tests.live import lab
 from tests.live.judging import needlessly_stopped
@@ -167,7 +167,7 @@ def test_a_run_full_of_mishaps(seed):
 @pytest.mark.parametrize("seed", range(RUNS))
 def test_mishaps_in_a_generated_laboratory_never_leave_the_run_with_a_history_that_it_cannot_read(seed):
     """Steps here take several plates, make them, use them up, shift them, and pass data. Hand moves may deadlock."""
-    scenario = first_plan(Dice(Random(seed).randint), named=True)
+    scenario = first_plan(Sampler(Random(seed).randint), named=True)
     if not scenario.plan("greedy").ok:
         return
     flags = {name: getattr(scenario.settings, name) for name in ("max_transport_legs", "ignore_resources")}

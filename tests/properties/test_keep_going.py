@@ -7,8 +7,8 @@ from random import Random
 import pytest
 
 from ofplang.schedule.testing import events
-from ofplang.schedule.testing.dice import Dice
 from ofplang.schedule.testing.first_plans import first_plan
+from ofplang.schedule.testing.sampler import Sampler
 from tests.profiles import count
 
 
@@ -19,7 +19,7 @@ def with_status(document, status):
 def troubled(seed):
     """A run that is under way and has just met trouble. None if its laboratory has no first plan."""
     random = Random(seed)
-    scenario = first_plan(Dice(random.randint), named=seed % 3 > 0)
+    scenario = first_plan(Sampler(random.randint), named=seed % 3 > 0)
     report = scenario.plan("greedy")
     if not report.ok:
         return None

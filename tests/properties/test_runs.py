@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, precondition, rule
 
 from ofplang.schedule.testing import events
-from ofplang.schedule.testing.dice import Dice
 from ofplang.schedule.testing.first_plans import first_plan
+from ofplang.schedule.testing.sampler import Sampler
 from tests.profiles import examples
 
 NO_PLAN = {
@@ -20,8 +20,8 @@ NO_PLAN = {
 """What may honestly become of a run. Any other error means that a plan could not be fed back."""
 
 
-def dice(data):
-    return Dice(lambda least, most: data.draw(st.integers(least, most)))
+def sampler(data):
+    return Sampler(lambda least, most: data.draw(st.integers(least, most)))
 
 
 def entries(document, *statuses):
@@ -49,7 +49,7 @@ class Run(RuleBasedStateMachine):
     @initialize(data=st.data())
     def begin(self, data):
         self.plan = None
-        self.replan(first_plan(dice(data), named=not dice(data).chance(20)))
+        self.replan(first_plan(sampler(data), named=not sampler(data).chance(20)))
 
     @rule(tenths=st.integers(0, 6))
     def go_on_undisturbed(self, tenths):
@@ -76,7 +76,7 @@ class Run(RuleBasedStateMachine):
     @precondition(lambda self: self.plan)
     @rule(data=st.data(), tenths=st.integers(0, 6), event=st.sampled_from(events.EVENTS))
     def be_disturbed(self, data, tenths, event):
-        self.replan(event(dice(data), self.after(tenths)))
+        self.replan(event(sampler(data), self.after(tenths)))
 
     def after(self, tenths):
         """Never past the end, as cancelled work moves with `now` and would lengthen the makespan."""

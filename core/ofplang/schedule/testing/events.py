@@ -9,9 +9,9 @@ from copy import deepcopy
 from dataclasses import replace
 
 from ofplang.schedule.contract import Feature
-from ofplang.schedule.testing.dice import Dice
 from ofplang.schedule.testing.first_plans import downtime, interface
 from ofplang.schedule.testing.labs import Data, spots_of
+from ofplang.schedule.testing.sampler import Sampler
 from ofplang.schedule.testing.scenario import Scenario
 
 
@@ -24,54 +24,59 @@ def advance(scenario: Scenario, plan: Data, now: int) -> Scenario:
     return replace(scenario, document=status, settings=scenario.settings._replace(running_margin=0, withdraw=()))
 
 
-def overrun(dice: Dice, scenario: Scenario) -> Scenario:
+def overrun(sampler: Sampler, scenario: Scenario) -> Scenario:
     """Something that is running will take longer, or everything is given a margin."""
-    if dice.chance(20):
-        return replace(scenario, settings=scenario.settings._replace(running_margin=dice.time(1, 6)))
+    if sampler.chance(20):
+        return replace(scenario, settings=scenario.settings._replace(running_margin=sampler.time(1, 6)))
     status = deepcopy(scenario.document)
     if running := _with_status(status, "running"):
-        dice.pick(running)["end"] += dice.time(1, 9)
+        sampler.pick(running)["end"] += sampler.time(1, 9)
     return replace(scenario, document=status)
 
 
-def fail(dice: Dice, scenario: Scenario) -> Scenario:
+def fail(sampler: Sampler, scenario: Scenario) -> Scenario:
     """A step, move or refill fails, or a job is given up. Another job is left to go on."""
     status = deepcopy(scenario.document)
     going = scenario.workflows.keys() - _stopped(status)
-    if running := [e for e in _with_status(status, "running") if going - {e.get("job")}]:
-        dice.pick(running).update(status="failed", end=status["now"])
-    elif pending := [e for e in _with_status(status, "pending") if e["kind"] == "processing" and len(going) > 1]:
-        dice.pick(pending)["status"] = "cancelled"
+    running = [entry for entry in _with_status(status, "running") if going - {entry.get("job")}]
+    pending = [entry for entry in _with_status(status, "pending") if entry["kind"] == "processing"]
+    if running:
+        sampler.pick(running).update(status="failed", end=status["now"])
+    elif pending and len(going) > 1:
+        sampler.pick(pending)["status"] = "cancelled"
     return replace(scenario, document=status)
 
 
-def outage(dice: Dice, scenario: Scenario) -> Scenario:
+def outage(sampler: Sampler, scenario: Scenario) -> Scenario:
     """A machine goes down, or a mode or a route can no longer be used."""
     status, environment = deepcopy(scenario.document), deepcopy(scenario.environment)
     choices = [process["modes"] for process in environment["processes"].values() if len(process["modes"]) > 1]
-    if dice.uses(Feature.DOWNTIME, 40):
-        status.setdefault("x-downtime", []).append(downtime(dice, environment, status["now"]))
-    elif choices := [rows for rows in (*choices, environment["transports"]) if rows]:
-        rows = dice.pick(choices)
-        rows.remove(dice.pick(rows))
+    if environment["transports"]:
+        choices.append(environment["transports"])
+    if sampler.uses(Feature.DOWNTIME, 40):
+        status.setdefault("x-downtime", []).append(downtime(sampler, environment, status["now"]))
+    elif choices:
+        rows = sampler.pick(choices)
+        rows.remove(sampler.pick(rows))
     return replace(scenario, document=status, environment=environment)
 
 
-def arrive(dice: Dice, scenario: Scenario) -> Scenario:
+def arrive(sampler: Sampler, scenario: Scenario) -> Scenario:
     """Another job like one of those in the run, with new hotel bays that are reached as the first is."""
     status, environment = deepcopy(scenario.document), deepcopy(scenario.environment)
     if None in scenario.workflows:
         return scenario
-    workflow = dice.pick(list(scenario.workflows.values()))
+    workflow = sampler.pick(list(scenario.workflows.values()))
     plates = len(workflow["processes"]["main"]["body"]["nodes"][-1]["each"]["n"]["value"])
     bays = [_add_bay(environment) for _ in range(plates)]
     job = f"late_{bays[0].partition('.')[2]}"
-    bound = interface(workflow, bays, None if dice.chance(30) else bays)
-    status["jobs"].append({"id": job, "release": status["now"] + dice.pick((0, 0, 3)), "interface": bound})
+    bound = interface(workflow, bays, None if sampler.chance(30) else bays)
+    release = status["now"] + sampler.pick((0, 0, 3))
+    status["jobs"].append({"id": job, "release": release, "interface": bound})
     return replace(scenario, workflows=scenario.workflows | {job: workflow}, document=status, environment=environment)
 
 
-def withdraw(dice: Dice, scenario: Scenario) -> Scenario:
+def withdraw(sampler: Sampler, scenario: Scenario) -> Scenario:
     """A job that has finished or stopped leaves."""
     status, stopped = scenario.document, _stopped(scenario.document)
     busy = {entry.get("job") for word in ("running", "pending") for entry in _with_status(status, word)}
@@ -80,13 +85,13 @@ def withdraw(dice: Dice, scenario: Scenario) -> Scenario:
     idle = [job for job in scenario.workflows if job and job in planned - busy and going - {job}]
     if not idle:
         return scenario
-    job = dice.pick(idle)
+    job = sampler.pick(idle)
     leaving = scenario.settings._replace(withdraw=(*scenario.settings.withdraw, job), carry_levels_to_now=True)
     workflows = {other: workflow for other, workflow in scenario.workflows.items() if other != job}
     return replace(scenario, workflows=workflows, settings=leaving)
 
 
-def forget(dice: Dice, scenario: Scenario) -> Scenario:
+def forget(sampler: Sampler, scenario: Scenario) -> Scenario:
     """The status leaves out the pending entries, so there is no plan to start from."""
     started = [entry for entry in scenario.document["activities"] if entry.get("status", "pending") != "pending"]
     return replace(scenario, document=scenario.document | {"activities": started})
@@ -106,6 +111,7 @@ def _stopped(status: Data) -> set[str | None]:
 def _add_bay(environment: Data) -> str:
     hotel = spots_of(environment, "hotel")
     environment["devices"][0]["spots"].append(f"s{len(hotel)}")
-    bay, rows = f"hotel.s{len(hotel)}", environment["transports"]
+    bay = f"hotel.s{len(hotel)}"
+    rows = environment["transports"]
     rows += [row | {end: bay} for row in rows for end in ("from", "to") if row[end] == hotel[0]]
     return bay

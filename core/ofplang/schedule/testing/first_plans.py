@@ -6,27 +6,30 @@ from itertools import combinations
 
 from ofplang.schedule.contract import Feature
 from ofplang.schedule.lowering import Settings
-from ofplang.schedule.testing.dice import Dice
 from ofplang.schedule.testing.labs import Data, laboratory, spots_of
+from ofplang.schedule.testing.sampler import Sampler
 from ofplang.schedule.testing.scenario import Scenario
-from ofplang.schedule.testing.workflows import Protocol, protocol
+from ofplang.schedule.testing.workflows import RandomWorkflow, random_workflow
 
 _STAGES = ("makespan", "completion_time_sum", "replenishment_count")
 
 
-def first_plan(dice: Dice, *, named: bool = False) -> Scenario:
+def first_plan(sampler: Sampler, *, named: bool = False) -> Scenario:
     """Unless jobs must be `named`, there is often a lone workflow."""
-    named = named or dice.focus is Feature.PROMISES or dice.chance(45)
-    protocols = _protocols(dice, dice.pick((2, 1, 2, 2 if dice.tiny else 3)) if named else 1)
-    processes = list(dict.fromkeys(name for found in protocols for name in found.processes))
-    bays = sum(found.plates for found in protocols) + dice.pick((0, 0, 1))
-    environment, most_legs = laboratory(dice, processes, bays)
-    entries = _roster(dice, protocols, environment)
+    named = named or sampler.focus is Feature.PROMISES or sampler.chance(45)
+    job_count = sampler.pick((2, 1, 2, 2 if sampler.tiny else 3)) if named else 1
+    jobs = _jobs(sampler, job_count)
+    processes = list(dict.fromkeys(name for job in jobs for name in job.processes))
+    bays = sum(job.plates for job in jobs) + sampler.pick((0, 0, 1))
+    environment, most_legs = laboratory(sampler, processes, bays)
+    entries = _roster(sampler, jobs, environment)
     document: Data = {"jobs": entries} if named else {"interface": entries[0]["interface"]}
-    document |= _levels(dice, environment) | _limits(dice, protocols, named) | _obstacles(dice, environment)
-    if dice.chance(30):
-        document["objective"] = {"kind": dice.shuffled(_STAGES)[: dice.between(1, 3)]}
-    workflows = {e["id"] if named else None: found.workflow for e, found in zip(entries, protocols, strict=True)}
+    document |= _levels(sampler, environment)
+    document |= _limits(sampler, jobs, named)
+    document |= _obstacles(sampler, environment)
+    if sampler.chance(30):
+        document["objective"] = {"kind": sampler.shuffled(_STAGES)[: sampler.between(1, 3)]}
+    workflows = {entry["id"] if named else None: job.workflow for entry, job in zip(entries, jobs, strict=True)}
     return Scenario(workflows, environment, document | {"activities": []}, Settings(max_transport_legs=most_legs))
 
 
@@ -39,81 +42,91 @@ def interface(workflow: Data, starts: list[str], ends: list[str] | None) -> Data
     }
 
 
-def downtime(dice: Dice, environment: Data, since: int) -> Data:
+def downtime(sampler: Sampler, environment: Data, since: int) -> Data:
     machines = [m["id"] for kind in ("transporters", "devices", "replenishers") for m in environment.get(kind, ())]
-    start = since + dice.time(0, 12)
-    entry = {"machine": dice.pick(machines), "start": start, "end": start + dice.time(1, 8)}
-    if dice.chance(10):
+    start = since + sampler.time(0, 12)
+    entry = {"machine": sampler.pick(machines), "start": start, "end": start + sampler.time(1, 8)}
+    if sampler.chance(10):
         del entry["end"]
-    elif not dice.tiny and dice.chance(15):
-        entry["every"] = dice.between(20, 40)
+    elif not sampler.tiny and sampler.chance(15):
+        entry["every"] = sampler.between(20, 40)
     return entry
 
 
-def _protocols(dice: Dice, count: int) -> list[Protocol]:
-    most_steps = (4 if dice.tiny else 8) // count
-    first = protocol(dice, most_steps)
-    return [first, *(protocol(dice, most_steps) if dice.chance(50) else first for _ in range(count - 1))]
+def _jobs(sampler: Sampler, count: int) -> list[RandomWorkflow]:
+    most_steps = (4 if sampler.tiny else 8) // count
+    first = random_workflow(sampler, most_steps)
+    return [first, *(random_workflow(sampler, most_steps) if sampler.chance(50) else first for _ in range(count - 1))]
 
 
-def _roster(dice: Dice, protocols: list[Protocol], environment: Data) -> list[Data]:
+def _roster(sampler: Sampler, jobs: list[RandomWorkflow], environment: Data) -> list[Data]:
     """A job that is released late may load its plates into the bays of the first."""
     hotel = spots_of(environment, "hotel")
     exits = spots_of(environment, "rack") or hotel
-    exits, unbound = dice.shuffled(exits) if dice.chance(15) else exits, dice.chance(35)
-    entries, used = [], 0
-    for number, found in enumerate(protocols):
+    if sampler.chance(15):
+        exits = sampler.shuffled(exits)
+    mostly_unbound = sampler.chance(35)
+    entries = []
+    bays_used = 0
+    for number, job in enumerate(jobs):
         entry: Data = {"id": f"job{number}"}
-        own = loaded = slice(used, used := used + found.plates)
-        if number and dice.chance(35):
-            entry["release"] = dice.time(1, 20)
-            loaded = slice(found.plates) if dice.chance(50) else own
-        if dice.uses(Feature.PROMISES, 10):
-            entry["bound"] = dice.time(15, 60)
-        ends = None if unbound != dice.chance(10) else exits[own]
-        entries.append(entry | {"interface": interface(found.workflow, hotel[loaded], ends)})
+        own_bays = slice(bays_used, bays_used + job.plates)
+        bays_used += job.plates
+        starts = hotel[own_bays]
+        if number and sampler.chance(35):
+            entry["release"] = sampler.time(1, 20)
+            if sampler.chance(50):
+                starts = hotel[: job.plates]
+        if sampler.uses(Feature.PROMISES, 10):
+            entry["bound"] = sampler.time(15, 60)
+        is_unbound = not mostly_unbound if sampler.chance(10) else mostly_unbound
+        ends = None if is_unbound else exits[own_bays]
+        entries.append(entry | {"interface": interface(job.workflow, starts, ends)})
     return entries
 
 
-def _levels(dice: Dice, environment: Data) -> Data:
+def _levels(sampler: Sampler, environment: Data) -> Data:
     stocked = [device for device in environment["devices"] if "resources" in device]
     levels = {
-        device["id"]: {name: max(0, r["capacity"] - dice.between(0, 6)) for name, r in device["resources"].items()}
+        device["id"]: {name: max(0, r["capacity"] - sampler.between(0, 6)) for name, r in device["resources"].items()}
         for device in stocked
     }
     return {"inventories": {"levels": levels}} if levels else {}
 
 
-def _limits(dice: Dice, protocols: list[Protocol], named: bool) -> Data:
+def _limits(sampler: Sampler, jobs: list[RandomWorkflow], named: bool) -> Data:
     limits: Data = {}
-    number = dice.between(0, len(protocols) - 1)
-    if dice.uses(Feature.GAPS, 25) and (gaps := _gaps(dice, protocols[number])):
-        alike = all(found is protocols[0] for found in protocols) and not dice.chance(25)
-        limits["x-gaps"] = [gap | ({"job": f"job{number}"} if named and not alike else {}) for gap in gaps]
-    if dice.uses(Feature.DEADLINES, 15):
-        deadline = dice.time(20, 70)
-        limits["x-deadline"] = {f"job{number}": deadline} if named and dice.chance(60) else deadline
+    number = sampler.between(0, len(jobs) - 1)
+    gaps = _gaps(sampler, jobs[number]) if sampler.uses(Feature.GAPS, 25) else []
+    if gaps:
+        alike = all(job is jobs[0] for job in jobs) and not sampler.chance(25)
+        if named and not alike:
+            gaps = [gap | {"job": f"job{number}"} for gap in gaps]
+        limits["x-gaps"] = gaps
+    if sampler.uses(Feature.DEADLINES, 15):
+        deadline = sampler.time(20, 70)
+        limits["x-deadline"] = {f"job{number}": deadline} if named and sampler.chance(60) else deadline
     return limits
 
 
-def _gaps(dice: Dice, found: Protocol) -> list[Data]:
-    steps = [f"S{number}" for number in range(len(found.recipe))]
+def _gaps(sampler: Sampler, job: RandomWorkflow) -> list[Data]:
+    steps = [f"S{number}" for number in range(len(job.recipe))]
     pairs = [(f"Each/*/{first}", f"Each/*/{second}") for first, second in combinations(steps, 2)]
-    if steps and found.plates > 1:
-        pairs.append((f"Each/1/{dice.pick(steps)}", f"Each/0/{dice.pick(steps)}"))
+    if steps and job.plates > 1:
+        pairs.append((f"Each/1/{sampler.pick(steps)}", f"Each/0/{sampler.pick(steps)}"))
     gaps = []
-    for first, second in dice.shuffled(pairs)[: dice.pick((1, 1, 2))]:
-        least = dice.time(1, 6) if dice.chance(40) else 0
-        most = {} if least and dice.chance(40) else {"max": least + dice.time(2, 16)}
+    for first, second in sampler.shuffled(pairs)[: sampler.pick((1, 1, 2))]:
+        least = sampler.time(1, 6) if sampler.chance(40) else 0
+        most = {} if least and sampler.chance(40) else {"max": least + sampler.time(2, 16)}
         gaps.append({"from": first, "to": second, "min": least, **most})
     return gaps
 
 
-def _obstacles(dice: Dice, environment: Data) -> Data:
+def _obstacles(sampler: Sampler, environment: Data) -> Data:
     obstacles: Data = {}
-    if Feature.BUSY in dice.features and dice.uses(Feature.DOWNTIME, 20):
-        obstacles["x-downtime"] = [downtime(dice, environment, 0) for _ in range(dice.pick((1, 1, 2)))]
-    if dice.uses(Feature.BUSY, 10):
+    if Feature.BUSY in sampler.features and sampler.uses(Feature.DOWNTIME, 20):
+        obstacles["x-downtime"] = [downtime(sampler, environment, 0) for _ in range(sampler.pick((1, 1, 2)))]
+    if sampler.uses(Feature.BUSY, 10):
         spots = [f"{d['id']}.{spot}" for d in environment["devices"][1:] for spot in d.get("spots", ())]
-        obstacles["occupied"] = [{"spot": dice.pick(spots), "since": dice.pick((0, dice.time(1, 40)))}]
+        obstacles["occupied"] = [{"spot": sampler.pick(spots), "since": sampler.pick((0, sampler.time(1, 40)))}]
     return obstacles

@@ -11,8 +11,8 @@ from ofplang.schedule.api import JobInput, ScheduleReport, ValidationResult, sch
 from ofplang.schedule.documents import dump, write_text
 from ofplang.schedule.lowering import Settings
 
-PATIENCE = 5
-"""Seconds that a planner gets. Nearly all scenarios need a fraction of one."""
+TIME_LIMIT_SECONDS = 5
+"""What a planner gets. Nearly all scenarios need a fraction of a second."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,7 +35,7 @@ class Scenario:
             document_path=self.document,
             planner=planner,
             planner_options=planner_options,
-            max_time_seconds=PATIENCE,
+            max_time_seconds=TIME_LIMIT_SECONDS,
             random_seed=0,
             workers=1,
             **self._keywords(),
@@ -73,8 +73,10 @@ class Scenario:
         words += ["--env", "env.yaml", "--document", "document.yaml"]
         for name, value in self.settings._asdict().items():
             flag = "--" + name.replace("_", "-")
-            if isinstance(value, bool):
-                words += [flag] * value
-            else:
-                words += [f"{flag}={item}" for item in (value if name == "withdraw" else [value])]
+            if name == "withdraw":
+                words += [f"{flag}={job}" for job in value]
+            elif value is True:
+                words.append(flag)
+            elif value is not False:
+                words.append(f"{flag}={value}")
         return words

@@ -75,7 +75,9 @@ class PlannerSuite:
 
     def test_it_claims_nothing_false_when_stopped_at_once(self) -> None:
         def check(_: Scenario, trial: Trial) -> None:
-            witness, start, cancel = trial.solve(self.referee).schedule, self._needed_start(trial), Cancel()
+            witness = trial.solve(self.referee).schedule
+            start = self._needed_start(trial)
+            cancel = Cancel()
             cancel.set()
             trial.check_claims(trial.solve(self.planner, self.options, start=start, cancel=cancel), witness)
             trial.check_claims(trial.solve(self.planner, self.options, start=start, deadline=0), witness)
@@ -88,7 +90,8 @@ class PlannerSuite:
     def _needed_start(self, trial: Trial) -> Schedule | None:
         if self._announced().role is not Role.IMPROVER:
             return None
-        assume(start := _start(trial))
+        start = _start(trial)
+        assume(start)
         return start
 
     def _for_scenarios(self, check: Callable[[Scenario, Trial], None], focus: Feature | None = None) -> None:

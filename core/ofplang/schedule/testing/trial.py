@@ -12,7 +12,7 @@ from ofplang.schedule.api.judging import Judge
 from ofplang.schedule.contract import Options, Outcome, Planner, Result, Role
 from ofplang.schedule.model import Schedule
 from ofplang.schedule.planning.registry import installed_planners, settings_for
-from ofplang.schedule.testing.scenario import PATIENCE, Scenario
+from ofplang.schedule.testing.scenario import TIME_LIMIT_SECONDS, Scenario
 
 _EFFORT = 0.02
 """For a planner that is not exact, and would otherwise go on until the deadline."""
@@ -34,11 +34,16 @@ class Trial:
         """Fails unless every schedule that the planner shows or returns is valid. `options` are those of `Options`."""
         found = installed_planners().find(planner) if isinstance(planner, str) else planner
         shown: list[Schedule] = []
-        defaults: dict[str, Any] = {"deadline": time.monotonic() + PATIENCE, "seed": 0, "on_schedule": shown.append}
-        defaults |= {} if found.role is Role.EXACT else {"effort": _EFFORT}
+        defaults: dict[str, Any] = {
+            "deadline": time.monotonic() + TIME_LIMIT_SECONDS,
+            "seed": 0,
+            "on_schedule": shown.append,
+        }
+        if found.role is not Role.EXACT:
+            defaults["effort"] = _EFFORT
         given = Options(settings=settings_for(found, settings or {}), **defaults | options)
         result = found.load()(self.problem, given)
-        self.ran_out_of_time |= given.seconds_left() < PATIENCE / 2
+        self.ran_out_of_time |= given.seconds_left() < TIME_LIMIT_SECONDS / 2
         for schedule in filter(None, [*shown, result.schedule]):
             broken = self.violations(schedule)
             assert not broken, f"{found.name} gave a schedule that breaks a rule: {broken}"

@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ofplang.schedule.contract import Feature
-from ofplang.schedule.testing.dice import Dice
 from ofplang.schedule.testing.labs import PORTS, Data
+from ofplang.schedule.testing.sampler import Sampler
 
 _NUMBER = {"x": {"type": "Float", "phase": "data"}}
 
 
-class Protocol(NamedTuple):
+class RandomWorkflow(NamedTuple):
     workflow: Data
     plates: int
     recipe: list[str]
@@ -22,46 +22,50 @@ class Protocol(NamedTuple):
         return [name for name in self.workflow["processes"] if name in PORTS]
 
 
-def protocol(dice: Dice, most_steps: int) -> Protocol:
-    plates = min(dice.pick((1, 2, 2, 3)), most_steps)
-    recipe = _recipe(dice, min(4, most_steps // plates))
-    enters = Feature.MOVES in dice.features and recipe[:1] != ["fetch"]
-    leaves = Feature.MOVES in dice.features and recipe[-1:] != ["discard"]
-    before = [_node("First", dice.pick(("prime", "compute")), {}, None)] if dice.chance(15) else []
-    each = {"p": {"from": "inputs.plates"}} if enters else {}
-    nodes = [*before, {"id": "Each", "kind": "map", "process": "treat", "each": {**each, "n": {"value": [1] * plates}}}]
-    nodes[-1]["bind"] = {"x": {"from": "First.x"} if before else {"value": 1.0}}
-    array = {"plates": {"type": "Array<Plate>", "phase": "data"}}
-    used = dict.fromkeys([*recipe, *(node["process"] for node in before)])
-    processes = {name: _atomic(*PORTS[name]) for name in used} | {
-        "treat": _composite(
-            _plates("p" * enters) | _NUMBER | {"n": {"type": "Int", "phase": "data"}},
-            _plates("p" * leaves),
-            *_steps(dice, recipe, leaves),
-        ),
-        "main": _composite(
-            array if enters else {}, array if leaves else {}, nodes, {"plates": {"from": "Each.p"}} if leaves else {}
-        ),
-    }
+def random_workflow(sampler: Sampler, most_steps: int) -> RandomWorkflow:
+    plates = min(sampler.pick((1, 2, 2, 3)), most_steps)
+    recipe = _recipe(sampler, min(4, most_steps // plates))
+    enters = Feature.MOVES in sampler.features and recipe[:1] != ["fetch"]
+    leaves = Feature.MOVES in sampler.features and recipe[-1:] != ["discard"]
+    first = _node("First", sampler.pick(("prime", "compute")), {}, None) if sampler.chance(15) else None
+    used = [*recipe, first["process"]] if first else recipe
+    processes = {name: _atomic(*PORTS[name]) for name in used}
+    processes["treat"] = _treat(sampler, recipe, enters, leaves)
+    processes["main"] = _main(first, plates, enters, leaves)
     workflow = {"spec_version": "0.5", "types": {"Plate": {"domain": "object"}}, "processes": processes}
-    return Protocol(workflow, plates, recipe)
+    return RandomWorkflow(workflow, plates, recipe)
 
 
-def _recipe(dice: Dice, most: int) -> list[str]:
-    length = max(dice.between(1, most), dice.between(1, most))
-    if Feature.MOVES not in dice.features:
-        return [dice.pick(("prime", "compute")) for _ in range(length)]
-    if dice.chance(5):
-        return dice.pick(([], ["compute"]))
-    first = ["fetch"] if dice.chance(20) else []
-    last = ["discard"] if length > len(first) and dice.chance(20) else []
+def _main(first: Data | None, plates: int, enters: bool, leaves: bool) -> Data:
+    """Maps `treat` over the plates, after the step `first` if there is one."""
+    each: Data = {"p": {"from": "inputs.plates"}} if enters else {}
+    each["n"] = {"value": [1] * plates}
+    number = {"from": "First.x"} if first else {"value": 1.0}
+    map_node = {"id": "Each", "kind": "map", "process": "treat", "each": each, "bind": {"x": number}}
+    array = {"plates": {"type": "Array<Plate>", "phase": "data"}}
+    return _composite(
+        inputs=array if enters else {},
+        outputs=array if leaves else {},
+        nodes=[first, map_node] if first else [map_node],
+        returns={"plates": {"from": "Each.p"}} if leaves else {},
+    )
+
+
+def _recipe(sampler: Sampler, most: int) -> list[str]:
+    length = max(sampler.between(1, most), sampler.between(1, most))
+    if Feature.MOVES not in sampler.features:
+        return [sampler.pick(("prime", "compute")) for _ in range(length)]
+    if sampler.chance(5):
+        return sampler.pick(([], ["compute"]))
+    first = ["fetch"] if sampler.chance(20) else []
+    last = ["discard"] if length > len(first) and sampler.chance(20) else []
     middle: list[str] = []
     while (room := length - len(first + middle + last)) > 0:
-        if room > 1 and dice.chance(20):
-            stamps = ["stamp"] if room > 2 and dice.chance(50) else []
-            middle += [dice.pick(("split", "fetch")), *stamps, dice.pick(("pour", "pour", "discard"))]
+        if room > 1 and sampler.chance(20):
+            stamps = ["stamp"] if room > 2 and sampler.chance(50) else []
+            middle += [sampler.pick(("split", "fetch")), *stamps, sampler.pick(("pour", "pour", "discard"))]
         else:
-            middle.append(dice.pick(("wash", "heat", "read") * 4 + ("prime", "compute")))
+            middle.append(sampler.pick(("wash", "heat", "read") * 4 + ("prime", "compute")))
     if middle[:1] == ["fetch"] and not first:
         middle[0] = "split"
     if middle[-1:] == ["discard"] and not last:
@@ -69,22 +73,29 @@ def _recipe(dice: Dice, most: int) -> list[str]:
     return first + middle + last
 
 
-def _steps(dice: Dice, recipe: list[str], leaves: bool) -> tuple[list[Data], Data]:
-    """A step works on the Objects that were made last, and may read the number that any earlier one gave."""
+def _treat(sampler: Sampler, recipe: list[str], enters: bool, leaves: bool) -> Data:
+    """One plate's steps. Each works on the Objects made last, and may read the number that any earlier one gave."""
     held = [] if recipe[:1] == ["fetch"] else ["inputs.p"]
     nodes: list[Data] = []
     for number, process in enumerate(recipe):
         inputs, outputs = PORTS[process]
         taken = {port: held.pop() for port in reversed(inputs)}
-        reads = dice.pick(["inputs", *(node["id"] for node in nodes)]) if not nodes or dice.chance(40) else None
+        reads = sampler.pick(["inputs", *(node["id"] for node in nodes)]) if not nodes or sampler.chance(40) else None
         nodes.append(_node(f"S{number}", process, taken, reads))
         held += [f"S{number}.{port}" for port in outputs]
-    return nodes, {"p": {"from": held[0]}} if leaves else {}
+    return _composite(
+        inputs=_plates("p" if enters else "") | _NUMBER | {"n": {"type": "Int", "phase": "data"}},
+        outputs=_plates("p" if leaves else ""),
+        nodes=nodes,
+        returns={"p": {"from": held[0]}} if leaves else {},
+    )
 
 
 def _node(name: str, process: str, taken: dict[str, str], reads: str | None) -> Data:
     node: Data = {"id": name, "process": process, "bind": {"x": {"from": f"{reads}.x"} if reads else {"value": 1.0}}}
-    return node | ({"state": {port: {"from": source} for port, source in taken.items()}} if taken else {})
+    if taken:
+        node["state"] = {port: {"from": source} for port, source in taken.items()}
+    return node
 
 
 def _plates(ports: str) -> Data:

@@ -1,4 +1,4 @@
-"""The choices from which a scenario is made."""
+"""The random choices from which a scenario is made."""
 
 from __future__ import annotations
 
@@ -8,14 +8,15 @@ from typing import TypeVar
 
 from ofplang.schedule.contract import Feature
 
-Item = TypeVar("Item")
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
-class Dice:
-    """The lowest throw always gives the plainest scenario, which is what hypothesis shrinks towards."""
+class Sampler:
+    """The lowest number always gives the plainest scenario, which is what hypothesis shrinks towards."""
 
     between: Callable[[int, int], int]
+    """Draws a whole number from the first to the second, both included."""
     features: frozenset[Feature] = frozenset(Feature)
     focus: Feature | None = None
     """A feature to use wherever there is the choice."""
@@ -27,13 +28,15 @@ class Dice:
     def uses(self, feature: Feature, percent: int) -> bool:
         return feature in self.features and (feature is self.focus or self.chance(percent))
 
-    def pick(self, items: Sequence[Item]) -> Item:
+    def pick(self, items: Sequence[_T]) -> _T:
         return items[self.between(0, len(items) - 1)]
 
-    def shuffled(self, items: Sequence[Item]) -> list[Item]:
+    def shuffled(self, items: Sequence[_T]) -> list[_T]:
         left = list(items)
         return [left.pop(self.between(0, len(left) - 1)) for _ in items]
 
     def time(self, least: int, most: int) -> int:
         """Times are short in a tiny scenario, so that every instant can be tried."""
-        return self.between(least, max(least, (most + 2) // 3) if self.tiny else most)
+        if self.tiny:
+            most = max(least, (most + 2) // 3)
+        return self.between(least, most)
