@@ -22,9 +22,10 @@ from ofplang.schedule.documents.document import (
     StepRecord,
 )
 from ofplang.schedule.documents.dumping import dump
+from ofplang.schedule.documents.entries import Entry
 from ofplang.schedule.documents.environment import Environment, ProcessMode, Replenishment, Transport
 from ofplang.schedule.documents.limits import MAX_TIME
-from ofplang.schedule.documents.plain import copy_plain
+from ofplang.schedule.documents.plain import Data, copy_plain
 from ofplang.schedule.documents.reading import (
     ValidationResult,
     detect_kind,
@@ -42,9 +43,11 @@ __all__ = [
     "MAX_TIME",
     "Arm",
     "Binding",
+    "Data",
     "Document",
     "Downtime",
     "Endpoint",
+    "Entry",
     "Environment",
     "Expansion",
     "Gap",

@@ -6,11 +6,13 @@ Each `path` is the entry's place in the file, for `Source.error`.
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from ofplang.schedule.diagnostics import Diagnostic
+from ofplang.schedule.documents.entries import Entry
 from ofplang.schedule.documents.extensions import BOOLEAN_KEYS
 from ofplang.schedule.documents.node_paths import pattern_steps
+from ofplang.schedule.documents.plain import Data
 from ofplang.schedule.documents.source import Path, Source
 from ofplang.schedule.documents.values import as_boolean
 from ofplang.schedule.model import Stage
@@ -140,7 +142,7 @@ class StepRecord(NamedTuple):
     node: NodePath
     process: str
     mode: str
-    entry: dict[str, Any]
+    entry: Entry
     path: Path
 
 
@@ -157,7 +159,7 @@ class LegRecord(NamedTuple):
     origin: str
     destination: str
     transporter: str | None
-    entry: dict[str, Any]
+    entry: Entry
     path: Path
 
 
@@ -171,7 +173,7 @@ class RefillRecord(NamedTuple):
     device: str
     replenisher: str
     amounts: Mapping[str, int]
-    entry: dict[str, Any]
+    entry: Entry
     path: Path
 
 
@@ -202,13 +204,12 @@ class Document(NamedTuple):
     steps: tuple[StepRecord, ...]
     legs: tuple[LegRecord, ...]
     refills: tuple[RefillRecord, ...]
-    plain: dict[str, Any]
+    plain: Data
     """The whole document as plain data. Do not change it."""
     source: Source
     warnings: tuple[Diagnostic, ...]
 
 
-Entry = dict[str, Any]
 _BOOLEANS = ("device_access", *BOOLEAN_KEYS)
 
 
@@ -231,11 +232,8 @@ def build_document(source: Source, warnings: tuple[Diagnostic, ...]) -> Document
             Occupied(held["spot"], held["since"], held.get("x-until"), path)
             for held, path in _each(data, (), "occupied")
         ),
-        gaps=tuple(_gap(gap, path) for gap, path in _each(data, (), "x-gaps")),
-        downtime=tuple(
-            Downtime(down["machine"], down.get("start", 0), down.get("end"), down.get("every"), path)
-            for down, path in _each(data, (), "x-downtime")
-        ),
+        gaps=read_gaps(data),
+        downtime=read_downtime(data),
         deadline=data.get("x-deadline"),
         keep_going=data.get("x-keep-going", False),
         skipped=tuple(Skipped(one.get("job"), tuple(one["node"]), path) for one, path in _each(data, (), "x-skipped")),
@@ -253,22 +251,33 @@ def build_document(source: Source, warnings: tuple[Diagnostic, ...]) -> Document
     )
 
 
-def _each(owner: Entry, path: Path, key: str) -> Iterator[tuple[Entry, Path]]:
+def read_gaps(document: Data) -> tuple[Gap, ...]:
+    return tuple(_gap(gap, path) for gap, path in _each(document, (), "x-gaps"))
+
+
+def read_downtime(document: Data) -> tuple[Downtime, ...]:
+    return tuple(
+        Downtime(down["machine"], down.get("start", 0), down.get("end"), down.get("every"), path)
+        for down, path in _each(document, (), "x-downtime")
+    )
+
+
+def _each(owner: Data, path: Path, key: str) -> Iterator[tuple[Data, Path]]:
     return ((entry, (*path, key, index)) for index, entry in enumerate(owner.get(key, ())))
 
 
-def _job(job: Entry, path: Path) -> RosterEntry:
+def _job(job: Data, path: Path) -> RosterEntry:
     stated = job["id"], job.get("release"), job.get("bound"), job.get("fingerprint")
     return RosterEntry(*stated, _interface(job, path), _expansion(job, path), path)
 
 
-def _interface(owner: Entry, path: Path) -> Interface | None:
+def _interface(owner: Data, path: Path) -> Interface | None:
     if "interface" not in owner:
         return None
     return Interface(owner["interface"].get("inputs", {}), owner["interface"].get("outputs", {}), (*path, "interface"))
 
 
-def _expansion(owner: Entry, path: Path) -> Expansion | None:
+def _expansion(owner: Data, path: Path) -> Expansion | None:
     if "expansion" not in owner:
         return None
     section, path = owner["expansion"], (*path, "expansion")
@@ -285,22 +294,22 @@ def _expansion(owner: Entry, path: Path) -> Expansion | None:
     )
 
 
-def _gap(gap: Entry, path: Path) -> Gap:
+def _gap(gap: Data, path: Path) -> Gap:
     before, after = pattern_steps(gap["from"]), pattern_steps(gap["to"])
     return Gap(before, after, gap.get("min", 0), gap.get("max"), gap.get("job"), path)
 
 
-def _endpoint(entry: Entry) -> Endpoint:
+def _endpoint(entry: Data) -> Endpoint:
     return Endpoint(tuple(entry["node"]), entry["port"], tuple(entry.get("index", ())))
 
 
-def _make_booleans(entry: Entry) -> None:
+def _make_booleans(entry: Data) -> None:
     for key in _BOOLEANS:
         if key in entry:
             entry[key] = as_boolean(entry[key])
 
 
-def _history(data: Entry) -> tuple[list[StepRecord], list[LegRecord], list[RefillRecord]]:
+def _history(data: Data) -> tuple[list[StepRecord], list[LegRecord], list[RefillRecord]]:
     steps, legs, refills = [], [], []
     for index, entry in enumerate(data["activities"]):
         _make_booleans(entry)

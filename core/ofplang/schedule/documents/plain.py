@@ -9,6 +9,9 @@ from typing import Any, SupportsIndex
 
 from ofplang.schedule.documents.limits import MAX_DEPTH, MAX_DIGITS, MAX_REPEATED_VALUES, MAX_VALUES
 
+Data = dict[str, Any]
+"""A mapping of plain data."""
+
 TOO_DEEP = f"it nests more than {MAX_DEPTH} levels deep, or contains itself"
 TOO_LONG = f"a number has more than {MAX_DIGITS} digits"
 COMPOUND_KEY = "a key is a list or a mapping, where text is expected"

@@ -9,11 +9,11 @@ from typing import Any, NamedTuple
 
 from ofplang.schedule.documents.environment_schema import SIDES
 from ofplang.schedule.documents.limits import MAX_MODE_TEXT, MAX_ROUTES
+from ofplang.schedule.documents.plain import Data
 from ofplang.schedule.documents.schema import Fault
 from ofplang.schedule.documents.source import Path
 from ofplang.schedule.documents.spelling import shown
 
-Entry = dict[str, Any]
 RouteKey = tuple[str | None, str, str]
 """A transporter, an origin and a destination."""
 
@@ -33,10 +33,10 @@ class ShortFormExpander:
         self.faults: list[Fault] = []
         self._mode_text = 0
 
-    def transports(self, lab: Entry) -> list[Entry]:
+    def transports(self, lab: Data) -> list[Data]:
         """The stated rows, then a row for each other way that `x-routes` opens."""
-        stated: list[Entry] = lab.get("transports", [])
-        rows: list[Entry] = lab.get("x-routes", [])
+        stated: list[Data] = lab.get("transports", [])
+        rows: list[Data] = lab.get("x-routes", [])
         if not rows or not self._few_enough_routes(rows):
             return stated
         taken = {(row["transporter"], row["from"], row["to"]) for row in stated}
@@ -50,12 +50,12 @@ class ShortFormExpander:
             if owners.get(way) == index
         ]
 
-    def modes(self, process: str, written: list[Entry]) -> list[tuple[Entry, Path]]:
+    def modes(self, process: str, written: list[Data]) -> list[tuple[Data, Path]]:
         """The plain modes of a process, each with the place where it is written."""
         paths: list[Path] = [("processes", process, "modes", index) for index in range(len(written))]
         if not any(spot[-1] == "*" for mode in written for side in SIDES for spot in mode.get(side, {}).values()):
             return list(zip(written, paths, strict=True))
-        modes: dict[str, tuple[Entry, Path]] = {}
+        modes: dict[str, tuple[Data, Path]] = {}
         unnamed: set[tuple[str, ...]] = set()
         for mode, path in zip(written, paths, strict=True):
             chosen = self._choices(mode, path)
@@ -74,7 +74,7 @@ class ShortFormExpander:
     def _spots(self, place: str) -> Sequence[str]:
         return self.bays.get(place.removesuffix(".*"), (place,))
 
-    def _few_enough_routes(self, rows: list[Entry]) -> bool:
+    def _few_enough_routes(self, rows: list[Data]) -> bool:
         total = 0
         for index, row in enumerate(rows):
             sizes = [[len(self._spots(place)) for place in places] for places in _ends(row)]
@@ -86,7 +86,7 @@ class ShortFormExpander:
                 return False
         return True
 
-    def _ways(self, row: Entry) -> Iterator[RouteKey]:
+    def _ways(self, row: Data) -> Iterator[RouteKey]:
         for transporter, origins, destinations in product(_listed(row["transporter"]), *_ends(row)):
             if "between" not in row or origins != destinations:
                 pairs = product(self._spots(origins), self._spots(destinations))
@@ -94,7 +94,7 @@ class ShortFormExpander:
                     (transporter, origin, destination) for origin, destination in pairs if origin != destination
                 )
 
-    def _owners(self, rows: list[Entry], ways: list[dict[RouteKey, None]], taken: set[RouteKey]) -> dict[RouteKey, int]:
+    def _owners(self, rows: list[Data], ways: list[dict[RouteKey, None]], taken: set[RouteKey]) -> dict[RouteKey, int]:
         """Which row times each way. A row that lies wholly within another is the exception to it, and wins."""
         owners: dict[RouteKey, int] = {}
         disputes: dict[tuple[int, int], RouteKey] = {}
@@ -108,7 +108,7 @@ class ShortFormExpander:
                 self.faults.append(_routes_disagree(rows, min(owner, other), max(owner, other), way))
         return owners
 
-    def _choices(self, mode: Entry, path: Path) -> list[BayChoice]:
+    def _choices(self, mode: Data, path: Path) -> list[BayChoice]:
         """A port keeps its bay. So does the one port that comes out of a device under another name."""
         inputs, outputs = (_open_ports(mode.get(side, {})) for side in SIDES)
         choices = []
@@ -129,7 +129,7 @@ class ShortFormExpander:
                 choices += [BayChoice(device, (port,)) for port in lone_in + lone_out]
         return choices
 
-    def _for_each_bay(self, mode: Entry, name: str | None, choices: list[BayChoice], path: Path) -> Iterator[Entry]:
+    def _for_each_bay(self, mode: Data, name: str | None, choices: list[BayChoice], path: Path) -> Iterator[Data]:
         if not choices:
             yield {"id": name, **mode}
         if not choices or not self._few_enough_modes(mode, choices, path):
@@ -147,7 +147,7 @@ class ShortFormExpander:
         if not found:
             self.faults.append(Fault("too_few_bays", "there are not enough bays to give each port its own", path))
 
-    def _few_enough_modes(self, mode: Entry, choices: list[BayChoice], path: Path) -> bool:
+    def _few_enough_modes(self, mode: Data, choices: list[BayChoice], path: Path) -> bool:
         was_within = self._mode_text <= MAX_MODE_TEXT
         self._mode_text += len(repr(mode)) * prod(len(self.bays[choice.device]) for choice in choices)
         if was_within and self._mode_text > MAX_MODE_TEXT:
@@ -163,7 +163,7 @@ def _listed(value: Any) -> list[Any]:
     return list(dict.fromkeys(value)) if type(value) is list else [value]
 
 
-def _ends(row: Entry) -> list[list[str]]:
+def _ends(row: Data) -> list[list[str]]:
     ends = (row.get("between", row.get(key)) for key in ("from", "to"))
     return [list(dict.fromkeys(place.removesuffix(".*") for place in _listed(places))) for places in ends]
 
@@ -176,7 +176,7 @@ def _open_ports(ports: Mapping[str, str]) -> dict[str, set[str]]:
     return by_device
 
 
-def _routes_disagree(rows: list[Entry], first: int, second: int, way: RouteKey) -> Fault:
+def _routes_disagree(rows: list[Data], first: int, second: int, way: RouteKey) -> Fault:
     message = (
         f"{way[1]} to {way[2]} takes {rows[second]['duration']} here and {rows[first]['duration']} in "
         f"x-routes[{first}]; add a row for just the moves that both cover, or keep the rows apart"

@@ -11,7 +11,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.documents import unit_in_milliseconds
+from ofplang.schedule.documents import Data, unit_in_milliseconds
 from ofplang.schedule.live.api.access import Service
 from ofplang.schedule.live.api.app import make_app
 from ofplang.schedule.live.api.listening import Address, Listener, Server
@@ -26,7 +26,7 @@ from ofplang.schedule.live.service.launcher import Launcher
 from ofplang.schedule.live.service.loop import Loop
 from ofplang.schedule.live.service.replanner import Replanner
 from ofplang.schedule.live.service.run import Run
-from ofplang.schedule.live.state.events import Data, Event, EventKind
+from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.run import Serving, State
 from ofplang.schedule.live.store.clock_mark import time_now
 from ofplang.schedule.live.store.folder import Folder

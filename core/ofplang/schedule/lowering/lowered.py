@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from ofplang.schedule.analysis.objective import completions, makespan, stage_values
 from ofplang.schedule.diagnostics import Diagnostic
-from ofplang.schedule.documents import Document, copy_plain
+from ofplang.schedule.documents import Data, Document, Entry, copy_plain
+from ofplang.schedule.documents.meta import Blocked
 from ofplang.schedule.lowering.future.activities import Remainder
 from ofplang.schedule.lowering.future.previous import Changes, OldPlan
 from ofplang.schedule.lowering.lab import Lab
@@ -18,9 +19,8 @@ from ofplang.schedule.lowering.limits.stated import Limits, limit_warnings
 from ofplang.schedule.lowering.past.busy import SpotUse, busy_spots
 from ofplang.schedule.lowering.past.leftovers import Leftover, clearings
 from ofplang.schedule.lowering.plan.echoes import broken_promise, roster_entry
-from ofplang.schedule.lowering.plan.entries import Entry
 from ofplang.schedule.lowering.plan.planned import refill_entries, without_idle_refills, work_entries
-from ofplang.schedule.lowering.recovery.leaving_out import Blocked, blocked_warnings
+from ofplang.schedule.lowering.recovery.leaving_out import blocked_warnings
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import Problem, Schedule, Stage
 
@@ -93,7 +93,7 @@ class Lowered:
         plan["activities"] = self._activities(schedule)
         plan["meta"] = copy_plain(dict(meta or {}))
         if misses := self.limits.misses(self.problem, schedule):
-            plan["meta"]["limits_missed"] = [miss.as_data() for miss in misses]
+            plan["meta"]["limits_missed"] = [miss.as_data() for _, miss in misses]
         if to_clear := clearings(self.leftovers, self.problem, schedule):
             plan["meta"]["must_clear"] = [clearing.as_data() for clearing in to_clear]
             warnings += [clearing.as_warning(self.document.source) for clearing in to_clear]
@@ -101,7 +101,7 @@ class Lowered:
             plan["meta"]["blocked"] = [entry.as_data() for entry in self.blocked]
             warnings += blocked_warnings(self.blocked, self.document.source)
         if risks := self.limits.risks:
-            plan["meta"]["limits_at_risk"] = [risk.as_data() for risk in risks]
+            plan["meta"]["limits_at_risk"] = [risk.as_data() for _, risk in risks]
             warnings += limit_warnings("limit_at_risk", "at risk", risks)
         warnings += limit_warnings("limit_missed", "missed", misses)
         rendered = Rendered(plan, makespan(self.problem, schedule), tuple(warnings), values)
@@ -116,7 +116,7 @@ class Lowered:
         if len(bound) == len(rendered.values) and tuple(bound[:hidden]) == rendered.values[:hidden]:
             plan["meta"]["bound"] = _shaped(bound[hidden:])
 
-    def _roster(self, schedule: Schedule) -> tuple[list[Entry], list[Diagnostic]]:
+    def _roster(self, schedule: Schedule) -> tuple[list[Data], list[Diagnostic]]:
         if self.runs[0].id is None:
             return [], []
         done = dict(zip((rest.run for rest in self.remainders), completions(self.problem, schedule), strict=True))

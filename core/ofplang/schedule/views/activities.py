@@ -6,11 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ofplang.schedule.documents import as_boolean
+from ofplang.schedule.documents import Entry, as_boolean
+from ofplang.schedule.documents.entries import EntryPort
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.words import path_text
-
-Entry = Mapping[str, Any]
 
 
 class ArcEnd(NamedTuple):
@@ -110,7 +109,7 @@ def read_activities(entries: list[Entry]) -> list[PlanActivity]:
     return activities
 
 
-def optional_text(entry: Entry, key: str) -> str | None:
+def optional_text(entry: Mapping[str, Any], key: str) -> str | None:
     return None if entry.get(key) is None else printable(entry[key])
 
 
@@ -121,10 +120,6 @@ def _common(entry: Entry) -> tuple[str, str, int, int, str | None]:
 
 def _step(entry: Entry) -> PlanStep:
     devices = tuple(map(printable, entry.get("devices") or ()))
-    inputs, outputs = (
-        {printable(port): printable(spot) for port, spot in (entry.get(side) or {}).items()}
-        for side in ("input_spots", "output_spots")
-    )
     return PlanStep(
         *_common(entry),
         machines=devices if as_boolean(entry.get("device_access", True)) else (),
@@ -133,11 +128,15 @@ def _step(entry: Entry) -> PlanStep:
         process=optional_text(entry, "process") or entry["kind"],
         mode=optional_text(entry, "mode") or "",
         devices=devices,
-        inputs=inputs,
-        outputs=outputs,
+        inputs=_printable_spots(entry.get("input_spots")),
+        outputs=_printable_spots(entry.get("output_spots")),
         max_wait=entry.get("x-max-wait") if entry["kind"] == "processing" else None,
         blocked=bool(as_boolean(entry.get("x-blocked"))),
     )
+
+
+def _printable_spots(spots: Mapping[str, str] | None) -> dict[str, str]:
+    return {printable(port): printable(spot) for port, spot in (spots or {}).items()}
 
 
 def _move(entry: Entry) -> PlanMove:
@@ -159,7 +158,7 @@ def _move(entry: Entry) -> PlanMove:
     )
 
 
-def _port(end: Entry) -> ArcEnd:
+def _port(end: EntryPort) -> ArcEnd:
     return ArcEnd(path_text(end["node"]), printable(end["port"]), "".join(f"[{i}]" for i in end.get("index") or ()))
 
 

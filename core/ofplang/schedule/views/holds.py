@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ofplang.schedule.documents import Data
 from ofplang.schedule.phrases import printable
-from ofplang.schedule.views.activities import Entry, PlanActivity
+from ofplang.schedule.views.activities import PlanActivity
 from ofplang.schedule.views.plates import Plate
 
 
@@ -26,7 +27,7 @@ class HeldSpot(NamedTuple):
         return self.needs.start if self.needs and self.needs.status == "pending" else None
 
 
-def find_holds(document: Entry, activities: list[PlanActivity], abandoned: list[Plate]) -> list[HeldSpot]:
+def find_holds(document: Data, activities: list[PlanActivity], abandoned: list[Plate]) -> list[HeldSpot]:
     holds = [
         HeldSpot(printable(entry["spot"]), entry["since"])
         for entry in document.get("occupied") or ()

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ofplang.schedule.views.activities import Entry, PlanActivity, PlanMove, PlanRefill, optional_text
+from ofplang.schedule.documents import Data
+from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, optional_text
 from ofplang.schedule.views.plates import Plate
 from ofplang.schedule.views.recovery import Recovery
 
@@ -29,7 +30,7 @@ class JobSummary(NamedTuple):
 
 
 def read_jobs(
-    document: Entry, activities: list[PlanActivity], plates: list[Plate], recovery: Recovery
+    document: Data, activities: list[PlanActivity], plates: list[Plate], recovery: Recovery
 ) -> list[JobSummary]:
     """Past jobs, and then the roster in its order."""
     listed = (*document.get("x-past-jobs", ()), *(document.get("jobs") or ()))
@@ -64,13 +65,13 @@ def _held_up(activities: list[PlanActivity], plates: list[Plate], recovery: Reco
     return dict.fromkeys(unfinished, "blocked") | withdrawn
 
 
-def _deadline(document: Entry, job: str | None) -> int | None:
+def _deadline(document: Data, job: str | None) -> int | None:
     stated: int | Mapping[str, int] | None = document.get("x-deadline")
     return stated.get(job or "") if isinstance(stated, Mapping) else stated
 
 
 def _job(
-    job: str | None, entry: Entry, work: list[PlanActivity], partly_listed: bool, deadline: int | None
+    job: str | None, entry: Data, work: list[PlanActivity], partly_listed: bool, deadline: int | None
 ) -> JobSummary:
     statuses = {activity.status for activity in work if activity.kind in ("processing", "transport")}
     state = _state(statuses | {"pending"} if partly_listed else statuses)

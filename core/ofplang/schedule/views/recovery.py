@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ofplang.schedule.documents import as_boolean
+from ofplang.schedule.documents import Data, as_boolean
+from ofplang.schedule.documents.meta import Blocked, Risk
 from ofplang.schedule.phrases import printable
-from ofplang.schedule.views.activities import Entry, optional_text
+from ofplang.schedule.views.activities import optional_text
 from ofplang.schedule.views.words import path_text
 
 
@@ -19,21 +20,6 @@ class Intervention(NamedTuple):
     subject: str
     at: int | None
     note: str | None
-
-
-class Blocked(NamedTuple):
-    job: str | None
-    subject: str
-    spot: str | None
-    cause: str
-
-
-class Risk(NamedTuple):
-    kind: str
-    job: str | None
-    plate: str | None
-    limit: int
-    runs_out: int
 
 
 class Recovery(NamedTuple):
@@ -49,7 +35,7 @@ class Recovery(NamedTuple):
         return {(one.job, one.subject) for one in self.interventions if one.action == "removed"}
 
 
-def read_recovery(document: Entry, meta: Entry) -> Recovery:
+def read_recovery(document: Data, meta: Data) -> Recovery:
     return Recovery(
         keeps_going=bool(as_boolean(document.get("x-keep-going"))),
         interventions=sorted(_interventions(document), key=lambda one: one.at or 0),
@@ -59,13 +45,13 @@ def read_recovery(document: Entry, meta: Entry) -> Recovery:
     )
 
 
-def meta_entries(meta: Entry, key: str) -> list[Entry]:
+def meta_entries(meta: Data, key: str) -> list[Data]:
     """`meta` is free-form, so an entry of another shape is another tool's business."""
     entries = meta.get(key)
     return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
 
 
-def _interventions(document: Entry) -> Iterator[Intervention]:
+def _interventions(document: Data) -> Iterator[Intervention]:
     for entry in document.get("x-skipped", ()):
         yield _intervention("skipped", path_text(entry["node"]), entry)
     for entry in document.get("x-removed", ()):
@@ -76,19 +62,27 @@ def _interventions(document: Entry) -> Iterator[Intervention]:
             yield _intervention("moved by hand", optional_text(leg, "x-object") or "a plate", leg | way)
 
 
-def _intervention(action: str, subject: str, entry: Entry) -> Intervention:
+def _intervention(action: str, subject: str, entry: Data) -> Intervention:
     return Intervention(action, optional_text(entry, "job"), subject, entry.get("at"), optional_text(entry, "reason"))
 
 
-def _blocked(meta: Entry) -> Iterator[Blocked]:
+def _blocked(meta: Data) -> Iterator[Blocked]:
     for entry in meta_entries(meta, "blocked"):
-        step = path_text(entry["node"]) if isinstance(entry.get("node"), list) else None
-        if (subject := optional_text(entry, "object") or step) and (cause := optional_text(entry, "cause")):
-            yield Blocked(optional_text(entry, "job"), subject, optional_text(entry, "spot"), cause)
+        node = tuple(map(printable, entry["node"])) if isinstance(entry.get("node"), list) else ()
+        blocked = Blocked(
+            job=optional_text(entry, "job"),
+            object=optional_text(entry, "object"),
+            spot=optional_text(entry, "spot"),
+            node=node,
+            cause=optional_text(entry, "cause") or "",
+        )
+        if blocked.subject and blocked.cause:
+            yield blocked
 
 
-def _risks(meta: Entry) -> Iterator[Risk]:
+def _risks(meta: Data) -> Iterator[Risk]:
     for entry in meta_entries(meta, "limits_at_risk"):
         match entry:
             case {"kind": "max_wait" | "gap" | "deadline" as kind, "limit": int(limit), "runs_out": int(runs_out)}:
-                yield Risk(kind, optional_text(entry, "job"), optional_text(entry, "object"), limit, max(0, runs_out))
+                job, plate = optional_text(entry, "job"), optional_text(entry, "object")
+                yield Risk(kind, job, plate, (), limit, max(0, runs_out))

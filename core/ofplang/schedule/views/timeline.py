@@ -7,13 +7,14 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ofplang.schedule.diagnostics import Refused
-from ofplang.schedule.documents import load, validate_document
+from ofplang.schedule.documents import Data, Downtime, Gap, load, validate_document
+from ofplang.schedule.documents.meta import Miss
 from ofplang.schedule.phrases import printable
-from ofplang.schedule.views.activities import Entry, PlanActivity, optional_text, read_activities
+from ofplang.schedule.views.activities import PlanActivity, optional_text, read_activities
 from ofplang.schedule.views.clock import Clock
 from ofplang.schedule.views.holds import HeldSpot, find_holds
 from ofplang.schedule.views.jobs import JobSummary, read_jobs
-from ofplang.schedule.views.limits import Downtime, Gap, Miss, find_misses, read_downtime, read_gaps
+from ofplang.schedule.views.limits import find_misses, printable_downtime, printable_gaps
 from ofplang.schedule.views.plates import Plate, follow_plates
 from ofplang.schedule.views.recovery import Recovery, read_recovery
 from ofplang.schedule.views.stays import PlateStay, find_stays
@@ -117,22 +118,22 @@ def read_timeline(plan: PlanInput) -> PlanTimeline:
         stays=stays,
         use=measure_use(activities),
         holds=find_holds(document, activities, abandoned),
-        downtime=read_downtime(document),
-        gaps=read_gaps(document),
+        downtime=printable_downtime(document),
+        gaps=printable_gaps(document),
         misses=find_misses(meta, stays, jobs, clock.unit),
         recovery=recovery,
     )
 
 
-def _checked(plan: PlanInput) -> Entry:
+def _checked(plan: PlanInput) -> Data:
     source = load(plan)
     if faults := [fault for fault in validate_document(source).errors if fault.code not in _HARMLESS]:
         raise Refused(faults)
-    document: Entry = source.data
+    document: Data = source.data
     return document
 
 
-def _objective(objective: Entry, bound: Any) -> list[StageValue]:
+def _objective(objective: Data, bound: Any) -> list[StageValue]:
     if objective.get("value") is None:
         return []
     names, values, bounds = (v if isinstance(v, list) else [v] for v in (objective["kind"], objective["value"], bound))

@@ -9,7 +9,7 @@ from contextlib import closing
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
 
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.live.state.events import Data
+from ofplang.schedule.documents import Data
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.tokens import TokenRole, Tokens
 

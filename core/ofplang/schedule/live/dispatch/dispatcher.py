@@ -7,10 +7,11 @@ from collections.abc import Callable, Iterator
 from enum import Enum, auto
 from heapq import heappop, heappush
 
+from ofplang.schedule.documents import Data
 from ofplang.schedule.live.dispatch.gates import obstacle
 from ofplang.schedule.live.dispatch.ready_queue import ReadyQueue, has_completed
 from ofplang.schedule.live.state import terms, work
-from ofplang.schedule.live.state.events import Data, Event, EventKind
+from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.plan import Plan, PlanTask, is_to_do
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Key

@@ -8,11 +8,11 @@ from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
 
+from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.rounding import least_miss
 from ofplang.schedule.live.dispatch.ready_queue import has_completed
 from ofplang.schedule.live.dispatch.watches import idle_time
 from ofplang.schedule.live.state import terms
-from ofplang.schedule.live.state.events import Data
 from ofplang.schedule.live.state.plan import Plan, Watch, is_to_do
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Key

@@ -6,10 +6,9 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.live.state import terms, work
-from ofplang.schedule.live.state.events import Data
 from ofplang.schedule.live.state.run import State
-from ofplang.schedule.live.state.work import Entry
 
 
 class Obstacle(NamedTuple):

@@ -7,14 +7,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
+from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.live.dispatch.sequence import in_sequence
-from ofplang.schedule.live.dispatch.watches import Dependency, Way, under_limits, watches_of
+from ofplang.schedule.live.dispatch.watches import Dependency, under_limits, watches_of
 from ofplang.schedule.live.state import terms, work
-from ofplang.schedule.live.state.events import Data
+from ofplang.schedule.live.state.journeys import Journey, journeys_of
 from ofplang.schedule.live.state.plan import Handling, Plan, PlanTask, is_to_do
 from ofplang.schedule.live.state.record import expected_end
 from ofplang.schedule.live.state.run import State
-from ofplang.schedule.live.state.work import Entry, Key
+from ofplang.schedule.live.state.work import Key
 
 
 def as_plan(document: Data, links: list[Dependency], state: State, handling_of: Callable[[Entry], Handling]) -> Plan:
@@ -23,18 +24,17 @@ def as_plan(document: Data, links: list[Dependency], state: State, handling_of: 
     everything = {work.key_of(entry): entry for entry in listed if entry.get("status") not in ("cancelled", "failed")}
     entries = {key: entry for key, entry in everything.items() if entry.get("status") in (None, "running")}
     entries |= {work.key_of(load): load for load in _loads(document, state)}
-    journeys = _journeys(everything)
+    journeys = list(journeys_of(everything).values())
     links = [link for link in links if link.before in everything]
     waits: dict[Key, dict[Key, int]] = {key: {} for key in entries}
-    for before, after, least, _ in (*_handovers(journeys, everything), *_after_loading(entries), *links):
+    for before, after, least, _ in (*_handovers(journeys), *_after_loading(entries), *links):
         if after in entries and (before in entries or least):
             waits[after][before] = max(least, waits[after].get(before, 0))
     sequence = in_sequence(entries, waits, set(state.spots))
     for before, after in _turns(sequence, entries):
         waits[after].setdefault(before, 0)
-    ways = [Way(*_ends(everything[legs[0]]), everything[legs[0]], legs) for legs in journeys]
-    watches = watches_of(ways, everything, links)
-    opening, within = under_limits(ways, watches)
+    watches = watches_of(journeys, everything, links)
+    opening, within = under_limits(journeys, watches)
     folders = _folders(listed, state)
     tasks = (
         PlanTask(
@@ -81,25 +81,10 @@ def _folders(listed: list[Entry], state: State) -> Callable[[Key], str | None]:
     return folder_of
 
 
-def _journeys(entries: dict[Key, Entry]) -> list[list[Key]]:
-    """The legs of each arc, in order."""
-    legs: dict[Key, list[Key]] = {}
-    for key, entry in entries.items():
-        if entry["kind"] == work.MOVE:
-            legs.setdefault(work.journey_key(entry), []).append(key)
-    return [sorted(keys, key=lambda key: entries[key].get("seq", 0)) for keys in legs.values()]
-
-
-def _ends(move: Entry) -> tuple[Key, Key | None]:
-    """The work that gives a move its Object, and the step that takes it."""
-    job, source, target = move["job"], move["arc"]["from"]["node"], move["arc"]["to"]["node"]
-    return work.step_key(job, source) if source else work.load_key(job), work.step_key(job, target) if target else None
-
-
-def _handovers(journeys: list[list[Key]], entries: dict[Key, Entry]) -> Iterator[Dependency]:
-    for legs in journeys:
-        giver, taker = _ends(entries[legs[0]])
-        yield from (Dependency(*pair) for pair in pairwise([giver, *legs, taker] if taker else [giver, *legs]))
+def _handovers(journeys: list[Journey]) -> Iterator[Dependency]:
+    for journey in journeys:
+        chain = [journey.giver, *journey.legs, *filter(None, [journey.target])]
+        yield from (Dependency(before, after) for before, after in pairwise(chain))
 
 
 def _after_loading(entries: dict[Key, Entry]) -> Iterator[Dependency]:

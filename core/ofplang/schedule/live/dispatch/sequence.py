@@ -6,8 +6,9 @@ from collections import Counter
 from collections.abc import Mapping
 from itertools import groupby
 
+from ofplang.schedule.documents import Entry
 from ofplang.schedule.live.state import work
-from ofplang.schedule.live.state.work import Entry, Key
+from ofplang.schedule.live.state.work import Key
 
 _UNDER_WAY, _APPEARS, _TAKES_NO_TIME, _TAKES_TIME = range(4)
 

@@ -11,8 +11,9 @@ from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 
+from ofplang.schedule.documents import Entry
 from ofplang.schedule.live.executors import Assignment, ExecutorType, Report, Setting, hookimpl
-from ofplang.schedule.live.state.work import Entry, duration_of, is_rest
+from ofplang.schedule.live.state.work import duration_of, is_rest
 from ofplang.schedule.live.threads import in_thread
 
 _KEEPER = Path(__file__).with_name("keeper.py")
@@ -50,7 +51,7 @@ def _start_keeper(assignment: Assignment) -> subprocess.Popen[bytes]:
 
 def _variables(assignment: Assignment) -> dict[str, str]:
     activity = assignment.activity
-    return {f"OFP_{name.upper()}": activity.get(name) or "" for name in _ALSO_BY_NAME} | {
+    return {f"OFP_{name.upper()}": str(activity.get(name) or "") for name in _ALSO_BY_NAME} | {
         "OFP_WORK": assignment.work,
         "OFP_ATTEMPT": str(assignment.attempt),
         "OFP_ACTIVITY": json.dumps(activity),

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 import pluggy
 
 from ofplang.schedule.contract import Setting
-from ofplang.schedule.live.state.work import Entry
+from ofplang.schedule.documents import Entry
 
 ENTRY_POINT_GROUP = "ofplang.schedule.executors"
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ofplang.schedule.documents import Entry
 from ofplang.schedule.live.executors import Assignment, ExecutorType, Report, hookimpl
-from ofplang.schedule.live.state.work import Entry
 
 
 class Offering:

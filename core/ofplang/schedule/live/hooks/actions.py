@@ -17,7 +17,7 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
-from ofplang.schedule.live.state.events import Data
+from ofplang.schedule.documents import Data
 
 _SMTP_PORTS = {"starttls": 587, "tls": 465, "none": 25}
 

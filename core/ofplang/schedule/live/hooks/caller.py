@@ -6,9 +6,10 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 
+from ofplang.schedule.documents import Data
 from ofplang.schedule.live.hooks import actions
 from ofplang.schedule.live.hooks.settings import OCCASIONS, action_of
-from ofplang.schedule.live.state.events import Data, Event, EventKind
+from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.messages import as_data
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.threads import in_thread

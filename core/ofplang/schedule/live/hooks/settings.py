@@ -8,11 +8,11 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from ofplang.schedule.diagnostics import Refused
-from ofplang.schedule.documents import Loadable, did_you_mean, load, schema
+from ofplang.schedule.documents import Data, Loadable, did_you_mean, load, schema
 from ofplang.schedule.documents.schema import SOUND, Fault
 from ofplang.schedule.documents.source import dotted
 from ofplang.schedule.documents.values import one_of, text, whole
-from ofplang.schedule.live.state.events import Data, EventKind
+from ofplang.schedule.live.state.events import EventKind
 from ofplang.schedule.live.state.work import command_fault
 
 OCCASIONS = {

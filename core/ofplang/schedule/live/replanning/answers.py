@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import Refused, UsageError
-from ofplang.schedule.live.state.events import Change, Data
+from ofplang.schedule.documents import Data
+from ofplang.schedule.live.state.events import Change
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.work import LOAD
 

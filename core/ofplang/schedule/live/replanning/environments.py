@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from ofplang.schedule.diagnostics import Refused
-from ofplang.schedule.documents import Environment, Path
+from ofplang.schedule.documents import Entry, Environment, Path
 from ofplang.schedule.live.state import work
 from ofplang.schedule.live.state.plan import Handling
-from ofplang.schedule.live.state.work import Entry
 
 Commands = dict[str, list[str]]
 """By `transporter ID` or `mode ID of PROCESS`."""

@@ -7,12 +7,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ofplang.schedule.api import Refused
+from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.extensions import SECTIONS, ByJob
 from ofplang.schedule.live.replanning.answers import reasons_for
 from ofplang.schedule.live.replanning.planning import Search, plan_document, replan
 from ofplang.schedule.live.state import retirement, terms
 from ofplang.schedule.live.state.apply import after
-from ofplang.schedule.live.state.events import Data, Event, EventKind
+from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.lone_job import without_job_name
 from ofplang.schedule.live.state.misses import standing_misses
 from ofplang.schedule.live.state.plan import META_BY_JOB, Plan
@@ -87,7 +88,8 @@ def _cut_short(state: State, plan: Plan, now: int) -> Data:
 
 def _unplanned(document: Data, state: State, plan: Plan) -> Data:
     """Where nothing was planned, nothing was minimised."""
-    meta = {"limits_missed": standing_misses(plan.misses, state), "blocked": plan.blocked, "limits_at_risk": plan.risks}
+    blocked = [one.as_data() for one in plan.blocked]
+    meta = {"limits_missed": standing_misses(plan.misses, state), "blocked": blocked, "limits_at_risk": plan.risks}
     meta = {name: [one for one in entries if one["job"] in state.workflows] for name, entries in meta.items()}
     return {name: value for name, value in document.items() if name != "objective"} | {"meta": _filled(meta)}
 
@@ -141,7 +143,7 @@ def _one_past_job(past: Data, state: State) -> Data:
     return _only(past["job"], _written(document, alone))
 
 
-def _activities(past: Data) -> list[Data]:
+def _activities(past: Data) -> list[Entry]:
     history = history_of(attempts_of(past["record"]), past["at"])
     end = max((entry["end"] for entry in history), default=past["at"])
     return [*history, *(cancelled(entry, end) for entry in past["record"]["undone"])]

@@ -10,12 +10,11 @@ from ofplang.schedule import lowering
 from ofplang.schedule.api import Cancel, JobInput, Outcome, Refused
 from ofplang.schedule.api.case import Case, read_case
 from ofplang.schedule.api.solving import make_request, solve
-from ofplang.schedule.documents import Source, load
+from ofplang.schedule.documents import Data, Source, load
 from ofplang.schedule.live.dispatch.order import as_plan
 from ofplang.schedule.live.dispatch.watches import Dependency
 from ofplang.schedule.live.replanning.answers import THE_RUN
 from ofplang.schedule.live.replanning.environments import handling_in
-from ofplang.schedule.live.state.events import Data
 from ofplang.schedule.live.state.plan import Handling, Plan, is_to_do
 from ofplang.schedule.live.state.record import status_document
 from ofplang.schedule.live.state.run import State

@@ -8,13 +8,14 @@ from itertools import count
 from typing import NamedTuple, Protocol
 
 from ofplang.schedule.diagnostics import Refused, UsageError
-from ofplang.schedule.documents import load, read_document, read_environment
+from ofplang.schedule.documents import Data, load, read_document, read_environment
+from ofplang.schedule.documents.meta import Blocked, blocked_in_words
 from ofplang.schedule.documents.values import is_identifier
 from ofplang.schedule.live.replanning.environments import commands_of, differences
 from ofplang.schedule.live.replanning.planning import Search, next_plan
 from ofplang.schedule.live.state import work
-from ofplang.schedule.live.state.events import Change, Data, EventKind
-from ofplang.schedule.live.state.messages import blocked_by_cause, blocked_in_words, miss_in_words
+from ofplang.schedule.live.state.events import Change, EventKind
+from ofplang.schedule.live.state.messages import miss_in_words
 from ofplang.schedule.live.state.misses import limit_of, real_misses
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.plates import plates_of
@@ -91,9 +92,9 @@ def new_troubles(before: Situation, state: State, plan: Plan, search: Search, *,
 
     def beyond(other: Plan) -> list[str]:
         known: set[Hashable] = {*map(_blocked_one, other.blocked), *map(limit_of, other.misses)}
-        blocked = blocked_by_cause(entry for entry in plan.blocked if _blocked_one(entry) not in known)
+        blocked = blocked_in_words(one for one in plan.blocked if _blocked_one(one) not in known)
         misses = [miss for miss in real_misses(plan.misses, state) if weighs_limits and limit_of(miss) not in known]
-        return [*map(blocked_in_words, blocked.values()), *(f"at best, {miss_in_words(miss)}" for miss in misses)]
+        return [*blocked.values(), *(f"at best, {miss_in_words(miss)}" for miss in misses)]
 
     if troubles := beyond(before.plan):  # the plan in force may be out of date
         with suppress(Refused):
@@ -101,8 +102,8 @@ def new_troubles(before: Situation, state: State, plan: Plan, search: Search, *,
     return troubles
 
 
-def _blocked_one(entry: Data) -> Hashable:
-    return entry["job"], entry.get("object") or tuple(entry["node"])
+def _blocked_one(blocked: Blocked) -> Hashable:
+    return blocked.job, blocked.object or blocked.node
 
 
 def _taken_over(entry: Data, situation: Situation) -> Iterator[Change]:

@@ -5,19 +5,20 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.documents import shown
+from ofplang.schedule.documents import Data, Entry, shown
 from ofplang.schedule.live.replanning.planning import case_of
 from ofplang.schedule.live.replanning.proposals import Situation
 from ofplang.schedule.live.state import work
 from ofplang.schedule.live.state.apply import after
-from ofplang.schedule.live.state.events import Change, Data, EventKind
+from ofplang.schedule.live.state.events import Change, EventKind
+from ofplang.schedule.live.state.journeys import Journey
 from ofplang.schedule.live.state.plan import Plan, is_to_do
-from ofplang.schedule.live.state.plates import Journey, PlateState, next_leg, plates_of
+from ofplang.schedule.live.state.plates import PlateState, next_leg, plates_of
 from ofplang.schedule.live.state.record import status_document
 from ofplang.schedule.live.state.repeats import AlreadyDone, attempt_at, check_meant
 from ofplang.schedule.live.state.retirement import past_jobs
 from ofplang.schedule.live.state.run import Attempt, State, Status
-from ofplang.schedule.live.state.work import Entry, Key
+from ofplang.schedule.live.state.work import Key
 from ofplang.schedule.workflow import StepId, Work
 from ofplang.schedule.workflow.skipping import can_be_skipped
 
@@ -43,10 +44,11 @@ class Skip(NamedTuple):
         plates, replaced, legs = _plates_at(self.work, state, situation.plan), [], []
         for plate in plates:
             arriving, leaving = _journeys_at(self.work, plate)
-            _check_at_rest(plate, arriving.legs)
+            made = arriving.attempts(state)
+            _check_at_rest(plate, made)
             joined = leaving.move | {"arc": {"from": arriving.move["arc"]["from"], "to": leaving.move["arc"]["to"]}}
-            replaced += [leg.key for leg in arriving.legs]
-            legs += [_counted_towards(joined, leg, leg.entry.get("seq", 0)) for leg in arriving.legs]
+            replaced += arriving.legs
+            legs += [_counted_towards(joined, leg, leg.entry.get("seq", 0)) for leg in made]
         gone = _legs_of_removed_plates(self.work, state)
         data = {"work": self.work, "job": job, "node": list(whole.steps[step].path), "message": self.message}
         return [(EventKind.SKIPPED, data | {"plates": _names(plates), "replaced": replaced + gone, "legs": legs})]
@@ -80,9 +82,9 @@ class Redo(NamedTuple):
         replaced, legs = [], []
         for plate in plates:
             arriving, leaving = _journeys_at(self.work, plate)
-            _check_at_rest(plate, leaving.legs)
-            replaced += [leg.key for leg in leaving.legs]
-            legs += _way_back(arriving, leaving.legs, plate.spots[0])
+            _check_at_rest(plate, leaving.attempts(state))
+            replaced += leaving.legs
+            legs += _way_back(arriving, leaving, plate.spots[0], state)
         data = {"work": self.work, "job": job, "message": self.message, "replaced": replaced, "legs": legs}
         return [*changes, (EventKind.REDONE, data | {"plates": _names(plates)})]
 
@@ -154,9 +156,10 @@ def _counted_towards(move: Entry, leg: Attempt, seq: int) -> Data:
     return {"entry": entry | ({"seq": seq} if seq else {}), "start": leg.start, "end": leg.end}
 
 
-def _way_back(arriving: Journey, since: list[Attempt], spot: str) -> list[Data]:
+def _way_back(arriving: Journey, leaving: Journey, spot: str, state: State) -> list[Data]:
     """With no move since the step, a hand-off lets the plate's wait at the step count from now."""
-    last = arriving.legs[-1].entry
+    last = arriving.attempts(state)[-1].entry
+    since = leaving.attempts(state)
     if not since:
         return [{"entry": next_leg(arriving, [last], last["to_spot"], spot)}]
     legs = [_counted_towards(arriving.move, leg, last.get("seq", 0) + 2 * count) for count, leg in enumerate(since, 1)]

@@ -7,13 +7,13 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.documents import MAX_TIME, did_you_mean, shown
+from ofplang.schedule.documents import MAX_TIME, Data, did_you_mean, shown
 from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.service import plate_commands
 from ofplang.schedule.live.service.endings import ending
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state import terms
-from ofplang.schedule.live.state.events import Change, Data, Event, EventKind
+from ofplang.schedule.live.state.events import Change, Event, EventKind
 from ofplang.schedule.live.state.messages import sentence
 from ofplang.schedule.live.state.repeats import AlreadyDone, attempt_at, check_meant
 from ofplang.schedule.live.state.retirement import past_jobs

@@ -9,9 +9,10 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from ofplang.schedule.diagnostics import UsageError
+from ofplang.schedule.documents import Data
 from ofplang.schedule.live.service.clock import RunClock
 from ofplang.schedule.live.service.run import Run
-from ofplang.schedule.live.state.events import Data, Event, EventKind
+from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.log import EventLog
 

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ofplang.schedule.documents import Data
+from ofplang.schedule.documents.meta import blocked_in_words
 from ofplang.schedule.documents.rounding import least_miss
 from ofplang.schedule.live.dispatch.watches import idle_time
-from ofplang.schedule.live.state.events import Change, Data, EventKind
-from ofplang.schedule.live.state.messages import blocked_by_cause, blocked_in_words, risk_in_words
+from ofplang.schedule.live.state.events import Change, EventKind
+from ofplang.schedule.live.state.messages import risk_in_words
 from ofplang.schedule.live.state.misses import limit_of, real_misses
 from ofplang.schedule.live.state.plan import Plan, PlanTask
 from ofplang.schedule.live.state.run import Attempt, State
@@ -18,11 +20,11 @@ MOST_NAMED = 20
 def of_new_plan(plan: Plan, state: State) -> Iterator[Change]:
     """Blocked work is told of again only when there is a new cause, or a new limit at risk."""
     yield from of_misses(real_misses(plan.misses, state), state)
-    groups = blocked_by_cause(entry for entry in plan.blocked if entry["job"] not in state.leaving)
+    by_cause = blocked_in_words(one for one in plan.blocked if one.job not in state.leaving)
     risks = [risk for risk in plan.risks if risk["job"] not in state.leaving]
-    causes = [*groups, *(repr(limit_of(risk)) for risk in risks)]
+    causes = [*by_cause, *(repr(limit_of(risk)) for risk in risks)]
     if not set(causes).issubset(state.causes_told):
-        reasons = [*map(blocked_in_words, groups.values()), *_risks_in_words(risks, state)]
+        reasons = [*by_cause.values(), *_risks_in_words(risks, state)]
         yield EventKind.BLOCKED, {"causes": causes, "reasons": reasons, "limits_at_risk": risks}
 
 
@@ -48,7 +50,7 @@ def of_silence(attempt: Attempt, endangered: list[Data], state: State) -> Change
 
 def of_stall(plan: Plan, state: State) -> Change:
     failed = [f"{key} has failed" for key in sorted(state.failures)]
-    blocked = map(blocked_in_words, blocked_by_cause(plan.blocked).values())
+    blocked = blocked_in_words(plan.blocked).values()
     return EventKind.STALLED, {"reasons": [*failed, *blocked, *state.no_plan]}
 
 

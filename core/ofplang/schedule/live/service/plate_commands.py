@@ -44,7 +44,7 @@ def move(run: Run, plate: str, spot: str, message: str = "", origin: str | None 
     _check_can_move(found, plates, state, run.now)
     _check_free(spot, found, state)
     failed = found.attempt
-    made = [leg.entry for leg in found.journey.legs if leg is not failed]
+    made = [leg.entry for leg in found.journey.attempts(state) if leg is not failed]
     start = made[-1]["to_spot"] if made else found.spots[0]
     legs = [{"entry": next_leg(found.journey, made, start, spot) | {"x-by-hand": True}}] if start != spot else []
     data = {"job": found.job, "object": found.name, "spot": spot, "spots": found.spots, "message": message}

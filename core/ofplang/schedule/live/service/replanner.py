@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import UsageError
+from ofplang.schedule.documents import Data
 from ofplang.schedule.live.replanning.answers import Answer
 from ofplang.schedule.live.replanning.proposals import Proposal, Reload, Submit
 from ofplang.schedule.live.replanning.worker import Worker, WorkerCrashed
@@ -16,7 +17,6 @@ from ofplang.schedule.live.service.commands import CommandResult as Outcome
 from ofplang.schedule.live.service.commands import refuse
 from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.service.run import Run
-from ofplang.schedule.live.state.events import Data
 from ofplang.schedule.live.state.events import EventKind as Kind
 from ofplang.schedule.live.store.folder import Folder
 

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable
 from typing import cast
 
+from ofplang.schedule.documents import Data
 from ofplang.schedule.live.dispatch.alarms import Alarms, end_of_rest, overdue_at
 from ofplang.schedule.live.dispatch.dispatcher import Caution, Dispatcher
 from ofplang.schedule.live.dispatch.expiries import Expiries
@@ -16,7 +17,7 @@ from ofplang.schedule.live.service import notices
 from ofplang.schedule.live.service.endings import ending
 from ofplang.schedule.live.state import work
 from ofplang.schedule.live.state.apply import apply
-from ofplang.schedule.live.state.events import Change, Data, Event, EventKind
+from ofplang.schedule.live.state.events import Change, Event, EventKind
 from ofplang.schedule.live.state.messages import sentence
 from ofplang.schedule.live.state.plan import Plan, PlanTask, is_to_do
 from ofplang.schedule.live.state.retirement import Archive, finished_jobs, retirement_of
@@ -225,5 +226,5 @@ class Run:
     def _has_work_left(self) -> bool:
         state = self.state
         waiting = (key for key, task in self.plan.tasks.items() if task.entry.get("job") in state.workflows)
-        blocked = any(entry["job"] in state.workflows for entry in self.plan.blocked)
+        blocked = any(one.job in state.workflows for one in self.plan.blocked)
         return bool(state.failures or state.awaiting_plan or blocked) or any(is_to_do(key, state) for key in waiting)

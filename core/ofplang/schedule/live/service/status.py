@@ -6,11 +6,11 @@ from collections import Counter
 from collections.abc import Iterator
 from operator import attrgetter
 
+from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.live.dispatch import gates
 from ofplang.schedule.live.dispatch.ready_queue import has_completed
 from ofplang.schedule.live.service.to_do import to_do
 from ofplang.schedule.live.state import terms, work
-from ofplang.schedule.live.state.events import Data
 from ofplang.schedule.live.state.messages import miss_in_words
 from ofplang.schedule.live.state.misses import standing_misses
 from ofplang.schedule.live.state.plan import Plan, PlanTask, is_to_do
@@ -80,7 +80,7 @@ def attempt_data(attempt: Attempt, now: float) -> Data:
     }
 
 
-def _named(key: work.Key, entry: work.Entry) -> Data:
+def _named(key: work.Key, entry: Entry) -> Data:
     return {"work": key, "job": entry.get("job"), "kind": entry["kind"], "text": work.in_words(entry)}
 
 
@@ -103,7 +103,7 @@ def _jobs(state: State, plan: Plan, waiting: list[PlanTask]) -> Iterator[Data]:
                 done[job] += has_completed(work.key_of(entry), state)
     begun = {attempt.entry.get("job") for attempt in state.attempts.values()}
     busy = {task.entry.get("job") for task in waiting} | {state.attempts[key].entry.get("job") for key in state.running}
-    held_up = {entry["job"]: "blocked" for entry in plan.blocked} | dict.fromkeys(state.failures.values(), "failed")
+    held_up = {one.job: "blocked" for one in plan.blocked} | dict.fromkeys(state.failures.values(), "failed")
     held_up |= dict.fromkeys(state.leaving, "leaving")
     for job in state.jobs:
         is_busy = job in busy or job in state.awaiting_plan

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from operator import itemgetter
 
+from ofplang.schedule.documents import Data, Entry
+from ofplang.schedule.documents.meta import blocked_in_words
 from ofplang.schedule.live.state import terms, work
-from ofplang.schedule.live.state.events import Data
-from ofplang.schedule.live.state.messages import blocked_by_cause, blocked_in_words, risk_in_words
+from ofplang.schedule.live.state.messages import risk_in_words
 from ofplang.schedule.live.state.misses import limit_of
 from ofplang.schedule.live.state.plan import Plan, PlanTask
 from ofplang.schedule.live.state.plates import PlateState
@@ -79,8 +80,8 @@ def _consequences(state: State, plan: Plan) -> Iterator[Data]:
     for risk in sorted(plan.risks, key=itemgetter("runs_out")):
         if state.goes_on(risk["job"]) and limit_of(risk) not in missed:
             yield {"kind": "at_risk", "text": risk_in_words(risk, state.unit), "runs_out": risk["runs_out"]}
-    for group in blocked_by_cause(entry for entry in plan.blocked if state.goes_on(entry["job"])).values():
-        yield {"kind": "blocked", "text": blocked_in_words(group)}
+    for sentence in blocked_in_words(one for one in plan.blocked if state.goes_on(one.job)).values():
+        yield {"kind": "blocked", "text": sentence}
 
 
 def _spots_to_clear(state: State) -> Iterator[Data]:
@@ -99,7 +100,7 @@ def _chores(state: State, running: list[Attempt], coming: list[PlanTask]) -> Ite
         if is_on_offer and attempt.key not in state.overdue and (not all_is_offered or _is_a_chore(attempt.entry)):
             yield _chore(attempt.key, attempt.entry) | {"kind": "confirm", "attempt": attempt.number}
     for task in [task for task in coming if _is_a_chore(task.entry)][:CHORES_SHOWN]:
-        chore = _chore(task.key, task.entry) | {"kind": "coming", "at": task.entry["start"]}
+        chore: Data = _chore(task.key, task.entry) | {"kind": "coming", "at": task.entry["start"]}
         if task.entry.get("job") in state.loaded_on_request:
             chore["text"] += ", but not until you are asked to: other work needs the room first"
         yield chore
@@ -109,11 +110,11 @@ def _about(attempt: Attempt) -> Data:
     return {"work": attempt.key, "attempt": attempt.number}
 
 
-def _is_a_chore(entry: work.Entry) -> bool:
+def _is_a_chore(entry: Entry) -> bool:
     return entry["kind"] in (work.REFILL, work.LOAD)
 
 
-def _chore(key: work.Key, entry: work.Entry) -> Data:
+def _chore(key: work.Key, entry: Entry) -> Data:
     words = work.in_words(entry)
     detail = f"For job {entry['job']}." if "job" in entry else f"By {entry['replenisher']}."
     return {"work": key, "text": words[0].upper() + words[1:] if _is_a_chore(entry) else words, "detail": detail}

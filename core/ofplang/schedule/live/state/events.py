@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import Word
-
-Data = dict[str, Any]
+from ofplang.schedule.documents import Data
 
 
 class EventKind(Word):

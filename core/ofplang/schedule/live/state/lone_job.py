@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.extensions import SECTIONS, ByJob
-from ofplang.schedule.live.state.events import Data
 from ofplang.schedule.live.state.plan import META_BY_JOB
 from ofplang.schedule.live.state.run import State
 

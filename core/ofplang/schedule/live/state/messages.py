@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from datetime import datetime, timezone
 
-from ofplang.schedule.live.state.events import Data, Event, EventKind
-from ofplang.schedule.phrases import listed
+from ofplang.schedule.documents import Data
+from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.views.clock import Clock
 
 _BULKY = frozenset({"environment", "workflow", "workflows", "terms", "roster", "command", "record", "legs"})
@@ -72,19 +71,6 @@ def miss_in_words(miss: Data) -> str:
 def risk_in_words(risk: Data, unit: str) -> str:
     when = f", which runs out at {Clock.of(unit).text(risk['runs_out'])}" if "runs_out" in risk else ""
     return f"{_whose(risk)} may miss its {_limit(risk)}{when}"
-
-
-def blocked_by_cause(blocked: Iterable[Data]) -> dict[str, list[Data]]:
-    groups: dict[str, list[Data]] = {}
-    for entry in blocked:
-        groups.setdefault(entry["cause"], []).append(entry)
-    return groups
-
-
-def blocked_in_words(group: list[Data]) -> str:
-    """Of the entries of a plan's `meta.blocked` that have one cause."""
-    names = (f"{one.get('object') or '/'.join(map(str, one['node']))} of job {one['job']}" for one in group)
-    return f"{listed(names)} cannot go on, as {group[0]['cause']}"
 
 
 def _whose(limit: Data) -> str:

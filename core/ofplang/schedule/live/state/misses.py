@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 
+from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.rounding import MOST_ROUNDING, least_miss
-from ofplang.schedule.live.state.events import Data
 from ofplang.schedule.live.state.run import State
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ofplang.schedule.live.state.events import Data
+from ofplang.schedule.documents import Data, Entry
+from ofplang.schedule.documents.meta import Blocked
 from ofplang.schedule.live.state.run import State
-from ofplang.schedule.live.state.work import Entry, Key
+from ofplang.schedule.live.state.work import Key
 
 META_BY_JOB = ("limits_missed", "within_rounding", "limits_at_risk", "blocked")
 """The lists of a plan's `meta` whose entries name a job."""
@@ -50,8 +51,8 @@ class Plan(NamedTuple):
     """The work that was running or still to do when the plan was made, in the order in which it is to start."""
 
     @property
-    def blocked(self) -> list[Data]:
-        return list(self.document["meta"].get("blocked", ()))
+    def blocked(self) -> list[Blocked]:
+        return [Blocked.from_data(data) for data in self.document["meta"].get("blocked", ())]
 
     @property
     def risks(self) -> list[Data]:

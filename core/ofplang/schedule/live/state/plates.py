@@ -2,32 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
+from ofplang.schedule.documents import Entry
+from ofplang.schedule.documents.entries import EntryPort
 from ofplang.schedule.live.state import work
+from ofplang.schedule.live.state.journeys import Journey, journeys_of
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.run import Attempt, State, Status
-from ofplang.schedule.live.state.work import Entry, Key
+from ofplang.schedule.live.state.work import Key
 
 Bindings = dict[tuple[str | int, ...], str]
-
-
-class Journey(NamedTuple):
-    """A plate's way from one step to the next. At the workflow's boundary there is no step."""
-
-    move: Entry
-    """One of its legs, as the plan lists it."""
-    source: Key | None
-    target: Key | None
-    legs: list[Attempt]
-    """Those that have started, in order."""
 
 
 class PlateState(NamedTuple):
     job: str
     name: str
     journeys: list[Journey]
+    """In order, each with only the legs that have started."""
     place: int
     """The journey that it is on, or whose step it is in."""
     spots: list[str]
@@ -54,7 +47,7 @@ def plates_of(state: State, plan: Plan, job: str | None = None) -> list[PlateSta
     removed, jobs = state.removed, {job} if job else set(state.workflows)
     found: dict[tuple[str, str], list[Journey]] = {}
     for journey in _journeys(state, plan, jobs.intersection(state.workflows)):
-        found.setdefault((journey.move["job"], journey.move["x-object"]), []).append(journey)
+        found.setdefault((journey.move["job"], journey.plate), []).append(journey)
     roster = (entry for entry in state.roster if entry["id"] in jobs)
     bound = {entry["id"]: {side: work.bound_spots(entry, side) for side in ("inputs", "outputs")} for entry in roster}
     return [
@@ -64,22 +57,12 @@ def plates_of(state: State, plan: Plan, job: str | None = None) -> list[PlateSta
     ]
 
 
-def _journeys(state: State, plan: Plan, jobs: set[str]) -> Iterator[Journey]:
+def _journeys(state: State, plan: Plan, jobs: set[str]) -> Iterable[Journey]:
     """A plan lists every arc, even one that it leaves out as cancelled. A job that has been restored is in no plan."""
-    legs: dict[Key, list[Attempt]] = {}
-    for attempt in state.attempts.values():
-        if attempt.entry["kind"] == work.MOVE and attempt.counts and attempt.entry["job"] in jobs:
-            legs.setdefault(work.journey_key(attempt.entry), []).append(attempt)
     listed = (entry for entry in plan.document["activities"] if entry["kind"] == work.MOVE and entry["job"] in jobs)
-    moves = {work.journey_key(entry): entry for entry in listed} | {key: own[0].entry for key, own in legs.items()}
-    for key, move in moves.items():
-        source, target = (move["arc"][end]["node"] for end in ("from", "to"))
-        yield Journey(
-            move,
-            work.step_key(move["job"], source) if source else None,
-            work.step_key(move["job"], target) if target else None,
-            sorted(legs.get(key, ()), key=lambda leg: leg.entry.get("seq", 0)),
-        )
+    journeys = {work.journey_key(entry): Journey.of(entry, []) for entry in listed}
+    started = {key: one.entry for key, one in state.attempts.items() if one.counts and one.entry.get("job") in jobs}
+    return (journeys | journeys_of(started)).values()
 
 
 def _in_order(journeys: list[Journey]) -> list[Journey]:
@@ -105,30 +88,35 @@ def _plate(job: str, name: str, journeys: list[Journey], bound: dict[str, Bindin
         return PlateState(job, name, journeys, len(journeys) - 1, [], None)
     journey, start = journeys[place], journeys[place].move["arc"]["from"]
     giver, taker = attempt_at(journey.source), attempt_at(journey.target)
+    legs = journey.attempts(state)
     if taker:
         ports = [after.move["arc"]["from"]["port"] for after in journeys[place + 1 : place + 2]]
-        spots = [journey.legs[-1].entry["to_spot"], *(taker.entry["output_spots"][port] for port in ports)]
-    elif journey.legs:
-        last = journey.legs[-1]
+        spots = [legs[-1].entry["to_spot"], *(taker.entry["output_spots"][port] for port in ports)]
+    elif legs:
+        last = legs[-1]
         spots = [last.entry["to_spot"]] if last.status is Status.COMPLETED else work.spots_of(last.entry)
     elif journey.source:
         spots = [giver.entry["output_spots"][start["port"]]] if giver else []
     else:
         spots = [bound["inputs"][_element(start)]]
-    latest = taker or (journey.legs[-1] if journey.legs else giver)
+    latest = taker or (legs[-1] if legs else giver)
     unfinished = latest if latest and latest.status is not Status.COMPLETED else None
-    has_arrived = journey.target is None and bool(journey.legs) and unfinished is None
+    has_arrived = journey.target is None and bool(legs) and unfinished is None
     is_delivered = has_arrived and bound["outputs"].get(_element(journey.move["arc"]["to"]), spots[0]) == spots[0]
     return PlateState(job, name, journeys, place, list(dict.fromkeys(spots)), unfinished, is_delivered)
 
 
-def _element(end: Entry) -> tuple[str | int, ...]:
+def _element(end: EntryPort) -> tuple[str | int, ...]:
     return (end["port"], *end.get("index", ()))
 
 
 def next_leg(journey: Journey, legs: list[Entry], origin: str, destination: str) -> Entry:
     """A leg of that journey, to follow `legs`, that no transporter makes."""
-    seq = {"seq": legs[-1].get("seq", 0) + 2} if legs else {}
-    way = {"from_spot": origin, "to_spot": destination} | ({"transporter": None} if origin != destination else {})
-    kept = {name: journey.move[name] for name in ("kind", "job", "arc", "x-object")}
-    return kept | {"start": 0, "end": 0} | way | seq
+    move = journey.move
+    leg: Entry = {"kind": move["kind"], "job": move["job"], "arc": move["arc"], "x-object": move["x-object"]}
+    leg |= {"start": 0, "end": 0, "from_spot": origin, "to_spot": destination}
+    if origin != destination:
+        leg["transporter"] = None
+    if legs:
+        leg["seq"] = legs[-1].get("seq", 0) + 2
+    return leg

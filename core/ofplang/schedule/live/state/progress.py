@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from immutables import Map
 
+from ofplang.schedule.documents import Entry
 from ofplang.schedule.live.state import stocks, work
 from ofplang.schedule.live.state.events import Event
 from ofplang.schedule.live.state.run import Attempt, Resting, State, Status
@@ -34,7 +35,7 @@ def started(state: State, event: Event) -> State:
     )
 
 
-def next_attempt(state: State, key: work.Key, entry: work.Entry, start: float, seq: int) -> Attempt:
+def next_attempt(state: State, key: work.Key, entry: Entry, start: float, seq: int) -> Attempt:
     last = state.attempts.get(key)
     earlier = last.outcomes if last else ()
     return Attempt(key, len(earlier) + 1, entry, None, None, start, seq, earlier=earlier)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
 
+from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.live.state import terms, work
-from ofplang.schedule.live.state.events import Data
 from ofplang.schedule.live.state.plan import Plan, is_to_do
 from ofplang.schedule.live.state.run import Attempt, State, Status
-from ofplang.schedule.live.state.work import Entry, Key
+from ofplang.schedule.live.state.work import Key
 
 _DOCUMENT_KINDS = (work.STEP, work.MOVE, work.REFILL)
 
@@ -34,15 +34,20 @@ def history_of(attempts: Iterable[Attempt], now: int, overdue: Collection[Key] =
     for attempt in sorted(attempts, key=attrgetter("start_seq")):
         if attempt.counts and attempt.entry["kind"] in _DOCUMENT_KINDS:
             end = expected_end(attempt, now) if attempt.status is Status.RUNNING else int(attempt.end)
-            times = {"status": str(attempt.status), "start": int(attempt.start), "end": end}
-            history.append(attempt.entry | times | ({"x-overdue": True} if attempt.key in overdue else {}))
+            entry = attempt.entry | {"status": str(attempt.status), "start": int(attempt.start), "end": end}
+            if attempt.key in overdue:
+                entry["x-overdue"] = True
+            history.append(entry)
     return history
 
 
 def cancelled(entry: Entry, now: int, *, is_blocked: bool = False) -> Entry:
     """Work that is only blocked is judged anew by the next plan."""
-    unmarked = {name: value for name, value in entry.items() if name != "x-blocked"}
-    return unmarked | {"status": "cancelled", "start": now, "end": now} | ({"x-blocked": True} if is_blocked else {})
+    undone = entry | {"status": "cancelled", "start": now, "end": now}
+    undone.pop("x-blocked", None)
+    if is_blocked:
+        undone["x-blocked"] = True
+    return undone
 
 
 def expected_end(attempt: Attempt, now: float) -> int:

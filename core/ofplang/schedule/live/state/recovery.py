@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.live.state import stocks, terms, work
-from ofplang.schedule.live.state.events import Change, Data, Event, EventKind
+from ofplang.schedule.live.state.events import Change, Event, EventKind
 from ofplang.schedule.live.state.progress import next_attempt, without
 from ofplang.schedule.live.state.run import Resting, State, Status
 
@@ -74,7 +75,7 @@ def _set_aside(state: State, key: work.Key, status: Status) -> State:
     return state._replace(attempts=state.attempts.set(key, attempt._replace(status=status)))
 
 
-def _as_before(state: State, failed: work.Entry) -> State:
+def _as_before(state: State, failed: Entry) -> State:
     """What a failed step was making has now never been, even if it was removed."""
     if failed["kind"] != work.STEP:
         return state._replace(spots=without(state.spots, work.spots_entered(failed)))

@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
+from ofplang.schedule.documents import Data
 from ofplang.schedule.live.state import recovery, stocks, terms, work
-from ofplang.schedule.live.state.events import Data, Event, EventKind
+from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.misses import standing_misses
 from ofplang.schedule.live.state.plan import Plan, is_to_do
 from ofplang.schedule.live.state.plates import plates_of
@@ -29,7 +30,7 @@ def finished_jobs(state: State, plan: Plan, now: float) -> Iterator[str]:
 
     An output with no bound spot may yet be moved aside for other work, which keeps its job open.
     """
-    open_jobs = {task.entry.get("job") for task in plan.tasks.values()} | {entry["job"] for entry in plan.blocked}
+    open_jobs = {task.entry.get("job") for task in plan.tasks.values()} | {one.job for one in plan.blocked}
     open_jobs |= {*state.failures.values(), *state.awaiting_plan, *state.leaving, *map(work.job_of, state.running)}
     # Levels that are stated for this tick leave out its draws, so those must stay in the history.
     drawing = (one for one in state.attempts.values() if "consumption" in one.entry and one.start >= int(now))

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 from immutables import Map
 
 from ofplang.schedule.diagnostics import Word
-from ofplang.schedule.documents import unit_in_milliseconds
-from ofplang.schedule.live.state.events import Data
-from ofplang.schedule.live.state.work import LOAD, Entry, Key, duration_of, is_rest
+from ofplang.schedule.documents import Data, Entry, unit_in_milliseconds
+from ofplang.schedule.live.state.work import LOAD, Key, duration_of, is_rest
 
 MACHINE_SECTIONS = ("devices", "transporters", "replenishers")
 REFILL_TRIES = 3

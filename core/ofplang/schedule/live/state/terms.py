@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
+from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.extensions import SECTIONS, ByJob
 from ofplang.schedule.live.state import stocks, work
-from ofplang.schedule.live.state.events import Data, Event
+from ofplang.schedule.live.state.events import Event
 from ofplang.schedule.live.state.progress import without
 from ofplang.schedule.live.state.run import Attempt, Resting, State, Status
 

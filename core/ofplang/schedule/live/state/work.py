@@ -6,7 +6,8 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-Entry = dict[str, Any]
+from ofplang.schedule.documents import Data, Entry
+
 Key = str
 """`JOB/STEP`, which names a piece of work in every plan, in the API and under `log/job/`."""
 
@@ -99,12 +100,12 @@ def spots_vacated(entry: Entry) -> list[str]:
 
 
 def duration_of(entry: Entry) -> int:
-    return int(entry["end"] - entry["start"])
+    return entry["end"] - entry["start"]
 
 
 def is_hand_off(entry: Entry) -> bool:
     """A move that stays on one spot, so that there is nothing to do."""
-    return bool(entry["kind"] == MOVE and entry["from_spot"] == entry["to_spot"])
+    return entry["kind"] == MOVE and entry["from_spot"] == entry["to_spot"]
 
 
 def is_rest(entry: Entry) -> bool:
@@ -112,11 +113,11 @@ def is_rest(entry: Entry) -> bool:
     return entry.get("device_access") is False
 
 
-def untimed(entry: Entry) -> Entry:
+def untimed(entry: Entry) -> Data:
     return {name: value for name, value in entry.items() if name not in _WHEN}
 
 
-def bound_spots(terms: Entry, side: str) -> dict[tuple[str | int, ...], str]:
+def bound_spots(job: Data, side: str) -> dict[tuple[str | int, ...], str]:
     """The spot of each Object among a job's `inputs` or `outputs`, by its port and indices."""
 
     def flatten(place: tuple[str | int, ...], binding: Any) -> Iterator[tuple[tuple[str | int, ...], str]]:
@@ -126,7 +127,7 @@ def bound_spots(terms: Entry, side: str) -> dict[tuple[str | int, ...], str]:
             for index, inner in enumerate(binding):
                 yield from flatten((*place, index), inner)
 
-    bindings = terms.get("interface", {}).get(side, {})
+    bindings = job.get("interface", {}).get(side, {})
     return {place: spot for port, binding in bindings.items() for place, spot in flatten((port,), binding)}
 
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from ofplang.schedule.documents import Document
+from ofplang.schedule.documents import Document, Entry
 from ofplang.schedule.lowering.future.activities import JourneyMoves, PendingWork, Remainder
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.log import pending_entries
-from ofplang.schedule.lowering.plan.entries import Entry
 from ofplang.schedule.model import STAY_PUT, UNPLANNED, Kind, Problem, Refill, Schedule
 from ofplang.schedule.workflow import NodePath
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ofplang.schedule.analysis.objective import overruns
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents import Document, Path, Source
+from ofplang.schedule.documents.meta import Miss, Risk
 from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.future.activities import Remainder
 from ofplang.schedule.lowering.limits.gaps import GapPair, gap_text, report_unknown_job
@@ -35,39 +36,6 @@ class Subject(NamedTuple):
     node: NodePath = ()
 
 
-class Miss(NamedTuple):
-    rule: StatedLimit
-    subject: Subject
-    actual: int
-
-    def as_data(self) -> dict[str, Any]:
-        return _limit_data(self.rule, self.subject) | {"actual": self.actual}
-
-    def __str__(self) -> str:
-        job, name, node = self.subject
-        if not node:
-            return f"{f'job {job}' if job else 'the run'} ends at {self.actual}"
-        if name is None:
-            return f"{path_text(node)}{of_job(job)} ({self.actual})"
-        return f"{name}{of_job(job)} at {path_text(node)} ({self.actual})"
-
-
-class Risk(NamedTuple):
-    """A limit whose time is running, and which only work that is left out of the plan can keep."""
-
-    rule: StatedLimit
-    subject: Subject
-    runs_out: int
-
-    def as_data(self) -> dict[str, Any]:
-        return _limit_data(self.rule, self.subject) | {"runs_out": self.runs_out}
-
-    def __str__(self) -> str:
-        job, name, node = self.subject
-        who = f"{name or path_text(node)}{of_job(job)}" if node else f"job {job}" if job else "the run"
-        return f"{who} (it runs out at {self.runs_out})"
-
-
 class Limits:
     """The Problem's limits, what each is about, and the misses that history has already settled."""
 
@@ -76,9 +44,9 @@ class Limits:
         self.limits: list[Limit] = []
         self.rules: dict[str, StatedLimit] = {}
         """By label."""
-        self.risks: list[Risk] = []
+        self.risks: list[tuple[StatedLimit, Risk]] = []
         self._about: dict[int, tuple[StatedLimit, Subject]] = {}
-        self._settled: list[Miss] = []
+        self._settled: list[tuple[StatedLimit, Miss]] = []
 
     def add(
         self,
@@ -96,25 +64,30 @@ class Limits:
 
     def settle(self, rule: StatedLimit, subject: Subject, actual: int) -> None:
         if actual < rule.limit if rule.is_least else actual > rule.limit:
-            self._settled.append(Miss(rule, subject, actual))
+            self._settled.append((rule, Miss(rule.kind.value, *subject, rule.limit, actual)))
 
-    def misses(self, problem: Problem, schedule: Schedule) -> list[Miss]:
+    def add_risk(self, rule: StatedLimit, subject: Subject, runs_out: int) -> None:
+        self.risks.append((rule, Risk(rule.kind.value, *subject, rule.limit, runs_out)))
+
+    def misses(self, problem: Problem, schedule: Schedule) -> list[tuple[StatedLimit, Miss]]:
         found = list(self._settled)
         for limit, excess in overruns(problem, schedule):
             if about := self._about.get(id(limit)):
                 rule, subject = about
-                found.append(Miss(rule, subject, rule.limit - excess if rule.is_least else rule.limit + excess))
+                actual = rule.limit - excess if rule.is_least else rule.limit + excess
+                found.append((rule, Miss(rule.kind.value, *subject, rule.limit, actual)))
         return found
 
 
-def limit_warnings(code: str, state: str, found: Sequence[Miss | Risk]) -> list[Diagnostic]:
+def limit_warnings(code: str, state: str, found: Sequence[tuple[StatedLimit, Miss | Risk]]) -> list[Diagnostic]:
     """One for each rule, naming everything that it concerns."""
-    by_label: dict[str, list[Miss | Risk]] = {}
-    for one in found:
-        by_label.setdefault(one.rule.label, []).append(one)
+    by_label: dict[str, tuple[StatedLimit, list[str]]] = {}
+    for rule, one in found:
+        _, concerned = by_label.setdefault(rule.label, (rule, []))
+        concerned.append(_in_words(one))
     return [
-        group[0].rule.source.warning(code, f"{label} is {state}: {', '.join(map(str, group))}", group[0].rule.path)
-        for label, group in by_label.items()
+        rule.source.warning(code, f"{rule.label} is {state}: {', '.join(concerned)}", rule.path)
+        for rule, concerned in by_label.values()
     ]
 
 
@@ -132,10 +105,10 @@ def limit_gaps(run: JobRun, rest: Remainder | None, links: Sequence[GapPair], so
             for rule in filter(None, (least, most)):
                 limits.settle(rule, subject, second.start - first.end)
             if most and second.status == "failed" and not run.stopped and after not in run.dropped:
-                limits.risks.append(Risk(most, subject, first.end + most.limit))  # for another attempt
+                limits.add_risk(most, subject, first.end + most.limit)  # for another attempt
         elif run.is_left_out(before) or run.is_left_out(after):
             if first and most and after in run.blocked and first.status != "failed":
-                limits.risks.append(Risk(most, subject, first.end + most.limit))
+                limits.add_risk(most, subject, first.end + most.limit)
         elif rest and second:
             ends = Moment(Edge.ACTIVITY_END, rest.steps[before].activity)
             limits.add(least, subject, None, ends, second.start - least.limit)
@@ -163,12 +136,18 @@ def limit_deadline(rest: Remainder, document: Document, limits: Limits) -> None:
         return
     limits.add(rule, Subject(job), None, Moment(Edge.JOB_COMPLETION, rest.job), rule.limit)
     if rest.run.blocked:
-        limits.risks.append(Risk(rule, Subject(job), rule.limit))
+        limits.add_risk(rule, Subject(job), rule.limit)
 
 
-def _limit_data(rule: StatedLimit, subject: Subject) -> dict[str, Any]:
-    about = {"object": subject.object, "job": subject.job, "node": list(subject.node)}
-    return {"kind": rule.kind.value, **{key: value for key, value in about.items() if value}, "limit": rule.limit}
+def _in_words(one: Miss | Risk) -> str:
+    whole_job = f"job {one.job}" if one.job else "the run"
+    who = f"{one.object or path_text(one.node)}{of_job(one.job)}"
+    if isinstance(one, Risk):
+        return f"{who if one.node else whole_job} (it runs out at {one.runs_out})"
+    if not one.node:
+        return f"{whole_job} ends at {one.actual}"
+    place = "" if one.object is None else f" at {path_text(one.node)}"
+    return f"{who}{place} ({one.actual})"
 
 
 def _gap_rules(link: GapPair, source: Source) -> tuple[StatedLimit, StatedLimit | None]:

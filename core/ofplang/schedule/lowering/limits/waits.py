@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ofplang.schedule.documents import Document, Environment, ProcessMode, StepRecord
 from ofplang.schedule.lowering.future.activities import JourneyMoves, Remainder
 from ofplang.schedule.lowering.future.capabilities import Capability
-from ofplang.schedule.lowering.limits.stated import Limits, Risk, StatedLimit, Subject
+from ofplang.schedule.lowering.limits.stated import Limits, StatedLimit, Subject
 from ofplang.schedule.lowering.roster import ArcId, JobRun
 from ofplang.schedule.model import Edge, Limit, LimitKind, Moment, Move
 from ofplang.schedule.workflow import StepId
@@ -75,7 +75,7 @@ class Waits:
         elif leaving is not None and run.target_of(leaving) in run.blocked:
             self._limits.settle(rule, subject, waited)
             if waited <= rule.limit and leaving not in run.gone:
-                self._limits.risks.append(Risk(rule, subject, step.end + rule.limit - waited))
+                self._limits.add_risk(rule, subject, step.end + rule.limit - waited)
         elif leaving is not None and rest and leaving not in run.gone:
             leaves = Moment(Edge.MOVE_START, rest.journeys[leaving].first)
             self._limits.add(rule, subject, None, leaves, step.end + rule.limit - waited)
@@ -91,7 +91,7 @@ class Waits:
         for offer in self._environment.processes[process]:
             if offer.max_wait is not None and offer.input_spots[port] == legs[-1].destination:
                 rule = self._rule_offered(process, offer, offer.max_wait)
-                self._limits.risks.append(Risk(rule, subject, legs[-1].end + offer.max_wait))
+                self._limits.add_risk(rule, subject, legs[-1].end + offer.max_wait)
                 return
 
     def _pending(self, rest: Remainder, activity: int, capability: Capability, visit: _Visit) -> None:

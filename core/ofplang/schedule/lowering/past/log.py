@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from ofplang.schedule.documents import Document, Environment, LegRecord, RefillRecord, StepRecord, did_you_mean
+from ofplang.schedule.documents import Document, Entry, Environment, LegRecord, RefillRecord, StepRecord, did_you_mean
 from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.lab import device_of
 from ofplang.schedule.lowering.plan.entries import echo_of
@@ -16,6 +16,7 @@ WorkRecord = StepRecord | LegRecord
 Record = WorkRecord | RefillRecord
 _R = TypeVar("_R", StepRecord, LegRecord, RefillRecord)
 
+_PLANNED_KINDS = ("processing", "transport", "replenishment")
 _ECHO = frozenset({"devices", "input_spots", "output_spots", "consumption"})
 
 
@@ -157,12 +158,8 @@ def describe(record: Record) -> str:
     return f"refill {record.id}"
 
 
-def pending_entries(document: Document) -> Iterator[tuple[int, dict[str, Any]]]:
+def pending_entries(document: Document) -> Iterator[tuple[int, Entry]]:
     """The steps, moves and refills that the document still has to do, each with its place in `activities`."""
     for index, entry in enumerate(document.plain["activities"]):
-        if entry.get("status", "pending") == "pending" and entry["kind"] in (
-            "processing",
-            "transport",
-            "replenishment",
-        ):
+        if entry.get("status", "pending") == "pending" and entry["kind"] in _PLANNED_KINDS:
             yield index, entry

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from ofplang.schedule.documents import ProcessMode
+from ofplang.schedule.documents import Entry, ProcessMode
+from ofplang.schedule.documents.entries import EntryPort
 from ofplang.schedule.workflow import Arc, End, Step
-
-Entry = dict[str, Any]
 
 
 def step_entry(job: str | None, step: Step, mode: str, start: int, end: int, status: str | None = None) -> Entry:
@@ -75,7 +72,7 @@ def _on_arc(entry: Entry, arc: Arc, seq: int | None) -> Entry:
     return entry
 
 
-def _endpoint(end: End) -> Entry:
+def _endpoint(end: End) -> EntryPort:
     if end.index:
         return {"node": list(end.node), "port": end.port, "index": list(end.index)}
     return {"node": list(end.node), "port": end.port}

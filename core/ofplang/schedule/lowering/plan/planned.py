@@ -8,9 +8,10 @@ from dataclasses import replace
 from itertools import count
 
 from ofplang.schedule.analysis.stocks import refill_amounts
+from ofplang.schedule.documents import Entry
 from ofplang.schedule.lowering.future.activities import Remainder
 from ofplang.schedule.lowering.lab import Lab
-from ofplang.schedule.lowering.plan.entries import Entry, echo_of, leg_entry, relay_entry, step_entry
+from ofplang.schedule.lowering.plan.entries import echo_of, leg_entry, relay_entry, step_entry
 from ofplang.schedule.lowering.plan.settled import relay_after
 from ofplang.schedule.lowering.roster import ArcId
 from ofplang.schedule.model import Problem, Schedule

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
-from ofplang.schedule.documents import Document, LegRecord
+from ofplang.schedule.documents import Document, Entry, LegRecord
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.history import whereabouts
 from ofplang.schedule.lowering.past.log import Log
-from ofplang.schedule.lowering.plan.entries import Entry, echo_of, leg_entry, relay_entry, step_entry
+from ofplang.schedule.lowering.plan.entries import echo_of, leg_entry, relay_entry, step_entry
 from ofplang.schedule.lowering.roster import JobRun, Target
 from ofplang.schedule.workflow import BOUNDARY, Arc, NodePath, StepId
 
@@ -66,14 +66,12 @@ def _cancelled(
         if index in run.started or not (run.stopped or run.is_left_out(index)):
             continue
         if offers := lab.environment.processes.get(step.process):
-            steps[index] = step_entry(run.id, step, offers[0].id, time, time, "cancelled") | echo_of(
-                offers[0], with_stocks
-            )
+            mode, echo = offers[0].id, echo_of(offers[0], with_stocks)
         else:  # The failure has taken the process out of the environment.
             planned = old.get((run.id, step.path), {"mode": "0"})
-            echo = {key: value for key, value in planned.items() if key not in _NOT_ASSIGNMENT}
-            steps[index] = step_entry(run.id, step, planned["mode"], time, time, "cancelled") | echo
-        steps[index] |= _mark(run, index)
+            mode = planned["mode"]
+            echo = cast(Entry, {key: value for key, value in planned.items() if key not in _NOT_ASSIGNMENT})
+        steps[index] = step_entry(run.id, step, mode, time, time, "cancelled") | echo | _mark(run, index)
     return [*steps.values(), *_cancelled_legs(run, steps, lab, time)]
 
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import Diagnostic
-from ofplang.schedule.documents import Document, NodePath, Source
+from ofplang.schedule.documents import Document, Source
+from ofplang.schedule.documents.meta import Blocked, blocked_in_words
 from ofplang.schedule.lowering.findings import of_job
 from ofplang.schedule.lowering.future.previous import OldPlan
 from ofplang.schedule.lowering.lab import device_of
@@ -18,24 +19,7 @@ from ofplang.schedule.lowering.recovery.obstacles import Obstacles
 from ofplang.schedule.lowering.recovery.waiting import WaitingSpots
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import FOREVER
-from ofplang.schedule.phrases import listed
-from ofplang.schedule.workflow import BOUNDARY, StepId, path_text
-
-
-class Blocked(NamedTuple):
-    """An Object that waits on `spot` for the step `node`, or for its delivery. Or a step that has no Object."""
-
-    job: str | None
-    object: str | None
-    spot: str | None
-    node: NodePath
-    cause: str
-
-    def as_data(self) -> dict[str, Any]:
-        return {key: value for key, value in (self._asdict() | {"node": list(self.node)}).items() if value}
-
-    def __str__(self) -> str:
-        return f"{self.object or path_text(self.node)}{of_job(self.job)}"
+from ofplang.schedule.workflow import BOUNDARY, StepId
 
 
 class LeftOut(NamedTuple):
@@ -70,13 +54,8 @@ def leave_out(
 
 
 def blocked_warnings(blocked: Sequence[Blocked], document: Source) -> list[Diagnostic]:
-    by_cause: dict[str, list[Blocked]] = {}
-    for entry in blocked:
-        by_cause.setdefault(entry.cause, []).append(entry)
-    return [
-        document.warning("work_blocked", f"{listed(map(str, group))} cannot go on, as {cause}", ("x-keep-going",))
-        for cause, group in by_cause.items()
-    ]
+    sentences = blocked_in_words(blocked).values()
+    return [document.warning("work_blocked", sentence, ("x-keep-going",)) for sentence in sentences]
 
 
 def _given_up(document: Document) -> dict[str | None, list[WorkRecord]]:

@@ -11,9 +11,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ofplang.schedule.documents import NodePath, ProcessMode
+from ofplang.schedule.documents import Entry, NodePath, ProcessMode
 from ofplang.schedule.lowering.past.history import whereabouts
-from ofplang.schedule.lowering.plan.entries import Entry
 from ofplang.schedule.lowering.recovery.blocking import Blocker
 from ofplang.schedule.lowering.recovery.obstacles import Obstacles, Spots
 from ofplang.schedule.lowering.roster import ArcId, JobRun

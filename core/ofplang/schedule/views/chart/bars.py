@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ofplang.schedule.documents import Downtime
 from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanStep
 from ofplang.schedule.views.chart.captions import describe_activity, describe_hold, describe_wait
 from ofplang.schedule.views.chart.style import NEUTRAL, PALETTE
 from ofplang.schedule.views.holds import HeldSpot
-from ofplang.schedule.views.limits import Downtime
+from ofplang.schedule.views.limits import downtime_text, miss_text
 from ofplang.schedule.views.plates import Plate
 from ofplang.schedule.views.stays import PlateStay, Wait
 from ofplang.schedule.views.timeline import PlanTimeline
+from ofplang.schedule.views.words import path_text
 
 _MOST_REPEATS = 500
 
@@ -50,7 +52,7 @@ class Bars:
         numbers = [tuple(plate.numbers) for plate in timeline.plates if plate.numbers]
         self._numbers_recur = len(set(numbers)) < len(numbers)
         self._tips: dict[PlanActivity, str] = {}
-        self._missed_gaps = {(miss.job, miss.node): miss for miss in timeline.misses if miss.kind == "gap"}
+        self._missed_gaps = {(miss.job, path_text(miss.node)): miss for miss in timeline.misses if miss.kind == "gap"}
 
     def colour(self, job: str | None, plates: Sequence[Plate]) -> str:
         name = job if self._by_job else plates[0].name if plates else None
@@ -69,7 +71,7 @@ class Bars:
             labels = (" · ".join((plates[0].title, *whats[:1])), *labels)
         bar = self._bar(step, step.status, labels, plates)
         if miss := self._missed_gaps.get((step.job, step.node)):
-            tip = f"{bar.tip}\n{miss.text(self.timeline.clock)}"
+            tip = f"{bar.tip}\n{miss_text(miss, self.timeline.clock)}"
             return [bar._replace(tip=tip), bar._replace(look="late", tip=tip, labels=())]
         return [bar]
 
@@ -116,7 +118,7 @@ class Bars:
 
     def downtime(self, down: Downtime) -> list[Bar]:
         """Repeats too many to tell apart become one bar that says how often they come."""
-        rule = down.text(self.timeline.clock)
+        rule = downtime_text(down, self.timeline.clock)
         starts = range(down.start, self.horizon, down.every or self.horizon)
         length = self.horizon if down.end is None else down.end - down.start
         tip = f"{down.machine}\n{rule}"

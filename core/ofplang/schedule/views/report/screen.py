@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from ofplang.schedule.documents.meta import Risk
 from ofplang.schedule.phrases import counted
 from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanStep
 from ofplang.schedule.views.clock import Clock
 from ofplang.schedule.views.holds import HeldSpot
 from ofplang.schedule.views.jobs import JobSummary
-from ofplang.schedule.views.recovery import Intervention, Risk
+from ofplang.schedule.views.limits import downtime_text, gap_text, miss_text
+from ofplang.schedule.views.recovery import Intervention
 from ofplang.schedule.views.report import findings
 from ofplang.schedule.views.stays import PlateStay
 from ofplang.schedule.views.timeline import PlanTimeline
 from ofplang.schedule.views.usage import MachineUse
-from ofplang.schedule.views.words import percent
+from ofplang.schedule.views.words import path_text, percent
 
 Rows = list[Sequence[str]]
 
@@ -104,7 +106,7 @@ def _tables(timeline: PlanTimeline) -> dict[str, Rows]:
             [_named(one.job, one.subject), f"on {one.spot}" * bool(one.spot), one.cause] for one in recovery.blocked
         ],
         "Done by a person": [_intervention(one, clock) for one in recovery.interventions],
-        "Limits missed": [[miss.text(clock)] for miss in timeline.misses],
+        "Limits missed": [[miss_text(miss, clock)] for miss in timeline.misses],
         "Jobs": [_job(job, clock) for job in jobs],
         "Machine use": [_machine(use) for use in findings.machines_by_use(timeline)],
         "Refills to do": [_refill(refill, clock) for refill in findings.refills_to_do(timeline)],
@@ -132,7 +134,7 @@ def _risk(risk: Risk, timeline: PlanTimeline) -> list[str]:
     clock, verb = timeline.clock, "ran" if risk.runs_out < (timeline.now or 0) else "runs"
     kind = "longest wait" if risk.kind == "max_wait" else risk.kind
     return [
-        _named(risk.job, risk.plate),
+        _named(risk.job, risk.object),
         f"{kind} of {clock.text(risk.limit)}",
         f"{verb} out at {clock.text(risk.runs_out)}",
     ]
@@ -192,10 +194,10 @@ def _limits(timeline: PlanTimeline) -> Rows:
             key = stay.step.process, stay.limit
             longest[key] = max(longest.get(key, 0), stay.waited)
     return [
-        *([down.machine, down.text(clock)] for down in timeline.downtime),
+        *([down.machine, downtime_text(down, clock)] for down in timeline.downtime),
         *(
             [process, f"plates may wait {clock.text(limit)}; the longest wait is {clock.text(waited)}"]
             for (process, limit), waited in longest.items()
         ),
-        *([f"{gap.job}: {gap.after}" if gap.job else gap.after, f"starts {gap.text(clock)}"] for gap in timeline.gaps),
+        *([_named(gap.job, path_text(gap.after)), f"starts {gap_text(gap, clock)}"] for gap in timeline.gaps),
     ]

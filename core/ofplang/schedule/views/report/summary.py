@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
+from ofplang.schedule.documents import Gap
+from ofplang.schedule.documents.meta import Miss, Risk
 from ofplang.schedule.views.activities import PlanRefill
 from ofplang.schedule.views.holds import HeldSpot
 from ofplang.schedule.views.jobs import JobSummary
@@ -13,6 +15,7 @@ from ofplang.schedule.views.report.timetable import timetable_row
 from ofplang.schedule.views.stays import PlateStay
 from ofplang.schedule.views.timeline import PlanTimeline
 from ofplang.schedule.views.usage import MachineUse
+from ofplang.schedule.views.words import path_text
 
 
 def summary_of(timeline: PlanTimeline) -> dict[str, Any]:
@@ -34,11 +37,11 @@ def summary_of(timeline: PlanTimeline) -> dict[str, Any]:
         "must_clear": [_clearing(hold) for hold in findings.spots_to_clear(timeline)],
         "waits": [_wait(stay) for stay in findings.longest_waits(timeline)],
         "failures": [timetable_row(activity, timeline) for activity in findings.failures(timeline)],
-        "downtime": [down._asdict() for down in timeline.downtime],
-        "gaps": [dict(zip(("from", "to", "min", "max", "job"), gap, strict=True)) for gap in timeline.gaps],
-        "limits_missed": [miss._asdict() for miss in timeline.misses],
-        "limits_at_risk": [risk._asdict() for risk in timeline.recovery.risks],
-        "blocked": [entry._asdict() for entry in timeline.recovery.blocked],
+        "downtime": [_fields(down, "machine", "start", "end", "every") for down in timeline.downtime],
+        "gaps": [_gap(gap) for gap in timeline.gaps],
+        "limits_missed": [_miss(miss) for miss in timeline.misses],
+        "limits_at_risk": [_risk(risk) for risk in timeline.recovery.risks],
+        "blocked": [_fields(one, "job", "subject", "spot", "cause") for one in timeline.recovery.blocked],
         "interventions": [entry._asdict() for entry in timeline.recovery.interventions],
     }
 
@@ -52,7 +55,30 @@ def _machine(use: MachineUse) -> dict[str, Any]:
 
 
 def _refill(refill: PlanRefill) -> dict[str, Any]:
-    return {key: getattr(refill, key) for key in ("start", "end", "status", "device", "replenisher", "amounts")}
+    return _fields(refill, "start", "end", "status", "device", "replenisher", "amounts")
+
+
+def _gap(gap: Gap) -> dict[str, Any]:
+    return {
+        "from": path_text(gap.before),
+        "to": path_text(gap.after),
+        "min": gap.least,
+        "max": gap.most,
+        "job": gap.job,
+    }
+
+
+def _miss(miss: Miss) -> dict[str, Any]:
+    about = {"plate": miss.object, "node": path_text(miss.node) or None}
+    return _fields(miss, "kind", "job") | about | _fields(miss, "limit", "actual")
+
+
+def _risk(risk: Risk) -> dict[str, Any]:
+    return {"kind": risk.kind, "job": risk.job, "plate": risk.object, "limit": risk.limit, "runs_out": risk.runs_out}
+
+
+def _fields(record: object, *names: str) -> dict[str, Any]:
+    return {name: getattr(record, name) for name in names}
 
 
 def _clearing(hold: HeldSpot) -> dict[str, Any]:

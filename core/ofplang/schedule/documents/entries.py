@@ -1,0 +1,63 @@
+"""An entry of a document's `activities`, as plain data. docs/formats.md says which kind has which keys."""
+
+from __future__ import annotations
+
+from typing import TypedDict
+
+
+class _Port(TypedDict):
+    node: list[str | int]
+    """Empty at the workflow's boundary."""
+    port: str
+
+
+class EntryPort(_Port, total=False):
+    """One end of an arc. `index` picks one element of an Array."""
+
+    index: list[int]
+
+
+EntryArc = TypedDict("EntryArc", {"from": EntryPort, "to": EntryPort})
+
+Entry = TypedDict(
+    "Entry",
+    {
+        # Every kind
+        "kind": str,
+        "job": str,
+        "status": str,
+        "start": int,
+        "end": int,
+        # A step, and what it repeats of its mode
+        "process": str,
+        "mode": str,
+        "node": list[str | int],
+        "devices": list[str],
+        "device_access": bool,
+        "input_spots": dict[str, str],
+        "output_spots": dict[str, str],
+        "consumption": dict[str, int],
+        "x-max-wait": int,
+        # A transport or a relay
+        "arc": EntryArc,
+        "seq": int,
+        "from_spot": str,
+        "to_spot": str,
+        "transporter": str | None,
+        "spot": str,
+        "x-object": str,
+        "x-by-hand": bool,
+        # A refill
+        "id": str,
+        "device": str,
+        "replenisher": str,
+        "amounts": dict[str, int],
+        # A reservation, or a live run's loading of a job's inputs
+        "spots": list[str],
+        # Work that is held up
+        "x-blocked": bool,
+        "x-cause": str,
+        "x-overdue": bool,
+    },
+    total=False,
+)

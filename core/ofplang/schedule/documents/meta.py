@@ -1,0 +1,72 @@
+"""What a plan's `meta` says of blocked work, and of limits that are missed or at risk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ofplang.schedule.documents.document import NodePath
+from ofplang.schedule.documents.plain import Data
+from ofplang.schedule.phrases import listed
+
+
+class Blocked(NamedTuple):
+    """An Object that waits on `spot` for the step `node`, or for its delivery. Or a step that has no Object."""
+
+    job: str | None
+    object: str | None
+    spot: str | None
+    node: NodePath
+    cause: str
+
+    @property
+    def subject(self) -> str:
+        return self.object or "/".join(map(str, self.node))
+
+    def as_data(self) -> Data:
+        return {key: value for key, value in (self._asdict() | {"node": list(self.node)}).items() if value}
+
+    @classmethod
+    def from_data(cls, data: Data) -> Blocked:
+        return cls(data.get("job"), data.get("object"), data.get("spot"), tuple(data.get("node", ())), data["cause"])
+
+
+def blocked_in_words(blocked: Iterable[Blocked]) -> dict[str, str]:
+    """A sentence for each cause."""
+    names: dict[str, list[str]] = {}
+    for one in blocked:
+        names.setdefault(one.cause, []).append(f"{one.subject} of job {one.job}" if one.job else one.subject)
+    return {cause: f"{listed(group)} cannot go on, as {cause}" for cause, group in names.items()}
+
+
+class Miss(NamedTuple):
+    """A limit that is not kept. `kind` is `max_wait`, `gap` or `deadline`, and a deadline has no Object or node."""
+
+    kind: str
+    job: str | None
+    object: str | None
+    node: NodePath
+    limit: int
+    actual: int
+
+    def as_data(self) -> Data:
+        return _limit_data(self) | {"actual": self.actual}
+
+
+class Risk(NamedTuple):
+    """A limit whose time is running, and which only work that is left out of the plan can keep."""
+
+    kind: str
+    job: str | None
+    object: str | None
+    node: NodePath
+    limit: int
+    runs_out: int
+
+    def as_data(self) -> Data:
+        return _limit_data(self) | {"runs_out": self.runs_out}
+
+
+def _limit_data(one: Miss | Risk) -> Data:
+    about = {"object": one.object, "job": one.job, "node": list(one.node)}
+    return {"kind": one.kind, **{key: value for key, value in about.items() if value}, "limit": one.limit}
