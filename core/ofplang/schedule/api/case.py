@@ -8,7 +8,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ofplang.schedule.api.findings import DiagnosticSet
+from ofplang.schedule.api.diagnostic_set import DiagnosticSet
 from ofplang.schedule.api.jobs import IN_MEMORY, expand_jobs
 from ofplang.schedule.diagnostics import Diagnostic, Refused, UsageError
 from ofplang.schedule.documents import MAX_TIME, Document, Environment, Loadable, read_document, read_environment

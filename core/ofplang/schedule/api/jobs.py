@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from ofplang.schedule.api.findings import DiagnosticSet
+from ofplang.schedule.api.diagnostic_set import DiagnosticSet
 from ofplang.schedule.diagnostics import Diagnostic, Refused
 from ofplang.schedule.documents import Document, RosterEntry
 from ofplang.schedule.lowering import GivenJob

@@ -77,8 +77,12 @@ def _holding_back(case: Case, request: Request, refusal: ScheduleReport) -> Sche
     """Go on with the Objects that are under way, and begin no more: in one job if that is enough, or else in all."""
     reason = next(found.message for found in refusal.diagnostics if found.is_error)
     jobs = [job.id for job in case.jobs]
-    for held in [[job] for job in reversed(jobs[-MOST_HELD_BACK_ALONE:])] + [jobs] * (len(jobs) > 1):
-        report = _solve(case, case.lower(dict.fromkeys(held, f"there is no plan for all the work ({reason})")), request)
+    tries = [[job] for job in reversed(jobs[-MOST_HELD_BACK_ALONE:])]
+    if len(jobs) > 1:
+        tries.append(jobs)
+    for held in tries:
+        lowered = case.lower(dict.fromkeys(held, f"there is no plan for all the work ({reason})"))
+        report = _solve(case, lowered, request)
         if report.ok:
             return report
     return refusal

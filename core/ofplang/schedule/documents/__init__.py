@@ -23,7 +23,7 @@ from ofplang.schedule.documents.document import (
 )
 from ofplang.schedule.documents.dumping import dump
 from ofplang.schedule.documents.entries import Entry
-from ofplang.schedule.documents.environment import Environment, ProcessMode, Replenishment, Transport
+from ofplang.schedule.documents.environment import Environment, ProcessMode, Replenishment, RouteKey, Transport
 from ofplang.schedule.documents.limits import MAX_TIME
 from ofplang.schedule.documents.plain import Data, copy_plain
 from ofplang.schedule.documents.reading import (
@@ -65,6 +65,7 @@ __all__ = [
     "Removed",
     "Replenishment",
     "RosterEntry",
+    "RouteKey",
     "Skipped",
     "Source",
     "StepRecord",

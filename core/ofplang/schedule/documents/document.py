@@ -315,7 +315,8 @@ def _history(data: Data) -> tuple[list[StepRecord], list[LegRecord], list[Refill
         _make_booleans(entry)
         if entry.get("status", "pending") == "pending":
             continue
-        kind, when, path = entry["kind"], (entry["status"], entry["start"], entry["end"]), ("activities", index)
+        kind, path = entry["kind"], ("activities", index)
+        when = entry["status"], entry["start"], entry["end"]
         if kind == "processing":
             what = tuple(entry["node"]), entry["process"], entry["mode"]
             steps.append(StepRecord(*when, entry.get("job"), *what, entry, path))

@@ -126,7 +126,8 @@ def _stages(kind: Any) -> Sequence[Fault]:
 def _objective_value(objective: dict[str, Any]) -> Sequence[Fault]:
     if "value" not in objective:
         return SOUND
-    kind, value, number = objective.get("kind"), objective["value"], whole(most=MAX_PLANNED_TIME)
+    kind, value = objective.get("kind"), objective["value"]
+    number = whole(most=MAX_PLANNED_TIME)
     if _stages(kind) or type(kind) is not list or len(kind) == 1:
         return under(("value",), number(value))
     if type(value) is not list or len(value) != len(kind):

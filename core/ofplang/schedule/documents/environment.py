@@ -11,6 +11,14 @@ from ofplang.schedule.documents.source import Path, Source
 from ofplang.schedule.documents.values import as_boolean
 
 
+class RouteKey(NamedTuple):
+    """What tells one row of `transports` from another."""
+
+    transporter: str | None
+    origin: str
+    destination: str
+
+
 class Transport(NamedTuple):
     transporter: str | None
     origin: str

@@ -138,7 +138,8 @@ def _mode_keeps_to_its_devices(mode: dict[str, Any], names: Names) -> Iterator[F
     for stock, amount in as_mapping(mode.get("consumption")).items():
         if stock not in names.capacities:
             continue
-        device, capacity, at = stock.partition(".")[0], names.capacities[stock], ("consumption", stock)
+        device, capacity = stock.partition(".")[0], names.capacities[stock]
+        at = ("consumption", stock)
         if device not in devices:
             yield Fault("resource_device_not_in_mode", f"add {shown(device)} to the mode's devices", at)
         if type(amount) is int and type(capacity) is int and amount > capacity > 0:
@@ -156,7 +157,8 @@ def _distinct_names(lab: dict[str, Any]) -> Iterator[Fault]:
     kinds: dict[str, str] = {}
     for kind in MACHINE_KINDS:
         for index, entry in entries(lab.get(f"{kind}s")):
-            if is_identifier(name := entry.get("id", "")) and kinds.setdefault(name, kind) != kind:
+            name = entry.get("id", "")
+            if is_identifier(name) and kinds.setdefault(name, kind) != kind:
                 message = f"{shown(name)} is already a {kinds[name]}; each machine needs a name of its own"
                 yield Fault("machine_id_conflict", message, (f"{kind}s", index, "id"))
     coincidences: dict[str, str] = {}

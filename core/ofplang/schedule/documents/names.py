@@ -25,7 +25,8 @@ class Names:
         self.bays: dict[str, list[str]] = {device: [] for device in self.machines["device"]}
         self.capacities: dict[str, Any] = {}
         for _, entry in entries(lab.get("devices")):
-            if type(device := entry.get("id")) is str:
+            device = entry.get("id")
+            if type(device) is str:
                 spots = [f"{device}.{name}" for name in texts(entry.get("spots"))]
                 self.bays[device] += spots
                 self.spots |= dict.fromkeys(spots, device)

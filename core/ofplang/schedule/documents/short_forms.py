@@ -7,15 +7,13 @@ from itertools import product
 from math import prod
 from typing import Any, NamedTuple
 
+from ofplang.schedule.documents.environment import RouteKey
 from ofplang.schedule.documents.environment_schema import SIDES
 from ofplang.schedule.documents.limits import MAX_MODE_TEXT, MAX_ROUTES
 from ofplang.schedule.documents.plain import Data
 from ofplang.schedule.documents.schema import Fault
 from ofplang.schedule.documents.source import Path
 from ofplang.schedule.documents.spelling import shown
-
-RouteKey = tuple[str | None, str, str]
-"""A transporter, an origin and a destination."""
 
 
 class BayChoice(NamedTuple):
@@ -39,12 +37,12 @@ class ShortFormExpander:
         rows: list[Data] = lab.get("x-routes", [])
         if not rows or not self._few_enough_routes(rows):
             return stated
-        taken = {(row["transporter"], row["from"], row["to"]) for row in stated}
+        taken = {RouteKey(row["transporter"], row["from"], row["to"]) for row in stated}
         ways = [dict.fromkeys(self._ways(row)) for row in rows]
         self.faults += [Fault("malformed_route", _NO_WAY, ("x-routes", at)) for at, some in enumerate(ways) if not some]
         owners = self._owners(rows, ways, taken)
         return stated + [
-            {"transporter": way[0], "from": way[1], "to": way[2], "duration": row["duration"]}
+            {"transporter": way.transporter, "from": way.origin, "to": way.destination, "duration": row["duration"]}
             for index, row in enumerate(rows)
             for way in ways[index]
             if owners.get(way) == index
@@ -89,10 +87,9 @@ class ShortFormExpander:
     def _ways(self, row: Data) -> Iterator[RouteKey]:
         for transporter, origins, destinations in product(_listed(row["transporter"]), *_ends(row)):
             if "between" not in row or origins != destinations:
-                pairs = product(self._spots(origins), self._spots(destinations))
-                yield from (
-                    (transporter, origin, destination) for origin, destination in pairs if origin != destination
-                )
+                for origin, destination in product(self._spots(origins), self._spots(destinations)):
+                    if origin != destination:
+                        yield RouteKey(transporter, origin, destination)
 
     def _owners(self, rows: list[Data], ways: list[dict[RouteKey, None]], taken: set[RouteKey]) -> dict[RouteKey, int]:
         """Which row times each way. A row that lies wholly within another is the exception to it, and wins."""
@@ -178,7 +175,7 @@ def _open_ports(ports: Mapping[str, str]) -> dict[str, set[str]]:
 
 def _routes_disagree(rows: list[Data], first: int, second: int, way: RouteKey) -> Fault:
     message = (
-        f"{way[1]} to {way[2]} takes {rows[second]['duration']} here and {rows[first]['duration']} in "
+        f"{way.origin} to {way.destination} takes {rows[second]['duration']} here and {rows[first]['duration']} in "
         f"x-routes[{first}]; add a row for just the moves that both cover, or keep the rows apart"
     )
     return Fault("duplicate_transport_entry", message, ("x-routes", second))

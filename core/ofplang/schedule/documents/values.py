@@ -146,6 +146,7 @@ def _number_advice(value: Any, unit: str | None) -> str:
     if written[0].isdigit():
         return f"; write {int(written[0])} without quotes"
     given, wanted = unit_in_milliseconds(written[2]), unit_in_milliseconds(unit or "")
-    if given and wanted and (converted := round(float(written[1]) * given / wanted, 6)).is_integer():
-        return f"; write {int(converted)}"
-    return ""
+    if not (given and wanted):
+        return ""
+    converted = round(float(written[1]) * given / wanted, 6)
+    return f"; write {int(converted)}" if converted.is_integer() else ""

@@ -51,34 +51,37 @@ def lower(
     """Make the Problem, or raise `Refused`. Under `x-keep-going`, `held_back` says why jobs begin nothing new."""
     document = document or no_document()
     check_roster([job.id for job in jobs], document, settings)
-    findings, lab, leaving = Findings(document.source), Lab(environment), settings.withdraw
+    findings = Findings(document.source)
+    lab = Lab(environment)
+    leaving = settings.withdraw
     runs, whole_log = _read_runs(jobs, lab, document, settings, findings)
     log = whole_log.without(leaving)
     levels = replay_levels(runs, lab, document, whole_log, settings, findings)
     residue = one_per_spot(holds_of({run.id for run in runs if run.stopped}, document, log))
     left = left_behind(leaving, residue, document, whole_log, lab)
     uses = spot_uses(runs, residue, left, lab, document, log, findings)
-    links = match_gaps(runs, document, leaving, findings)
-    orders = {run: step_order(run, links[run], findings) for run in runs if not run.stopped}
+    gap_pairs = match_gaps(runs, document, leaving, findings)
+    orders = {run: step_order(run, gap_pairs[run], findings) for run in runs if not run.stopped}
     findings.refuse_on_error()
     left_out = LeftOut([], [])
     if document.keep_going:
         obstacles = Obstacles(lab, document, log, settings.max_transport_legs)
         obstacles.hold({hold.spot: f"{hold.spot} holds {hold.what} of withdrawn job {hold.job}" for hold in left})
-        left_out = leave_out(orders, links, obstacles, levels.ahead, document, held_back or {})
+        left_out = leave_out(orders, gap_pairs, obstacles, levels.ahead, document, held_back or {})
         uses += left_out.uses
 
     capabilities = Capabilities(lab, levels.ahead, document.no_refills)
     future = Future(lab, capabilities, settings.max_transport_legs, log.now, findings)
-    remainders = [future.add_job(run, order, links[run]) for run, order in orders.items()]
-    limits = _limits(links, remainders, future, document, log)
+    remainders = [future.add_job(run, order, gap_pairs[run]) for run, order in orders.items()]
+    limits = _limits(gap_pairs, remainders, future, document, log)
     settled = settled_entries(runs, lab, document, log, not settings.ignore_resources)
     reached = max((entry["end"] for entry in settled), default=0)
     leftovers = [leftover for run in runs for leftover in leftovers_of(run)]
     spots = busy_spots([*uses, *(leftover.for_good for leftover in leftovers)], lab, log.now)
     problem = _problem(future, spots, limits, document, log, reached, len(runs))
-    for shortage in exhausted_stocks(problem) if findings.has_errors else ():
-        findings.error(shortage.code, shortage.message, ("inventories",))
+    if findings.has_errors:
+        for shortage in exhausted_stocks(problem):
+            findings.error(shortage.code, shortage.message, ("inventories",))
     findings.refuse_on_error()
 
     if leaving:
@@ -92,7 +95,7 @@ def lower(
         remainders=remainders,
         limits=limits,
         levels=levels.ahead,
-        sections=echoed_sections(document, levels, leaving, left, links.values()),
+        sections=echoed_sections(document, levels, leaving, left, gap_pairs.values()),
         settled=settled,
         uses=uses,
         leftovers=leftovers,
@@ -114,9 +117,10 @@ def _read_runs(
     findings.refuse_on_error()
     log = with_echoes(log, environment, not settings.ignore_resources, findings)
     match_history(runs, log.without(settings.withdraw), findings)
-    for run in () if findings.has_errors else runs:
-        drop_removed(run, document, findings)
-        check_history(run, findings)
+    if not findings.has_errors:
+        for run in runs:
+            drop_removed(run, document, findings)
+            check_history(run, findings)
     check_capabilities(runs, environment, findings)
     for place, device in enumerate(document.no_refills):
         if device not in lab.devices:
@@ -152,15 +156,15 @@ def _check_something_goes_on(runs: Sequence[JobRun], document: Document, finding
 
 
 def _limits(
-    links: dict[JobRun, list[GapPair]], remainders: list[Remainder], future: Future, document: Document, log: Log
+    gap_pairs: dict[JobRun, list[GapPair]], remainders: list[Remainder], future: Future, document: Document, log: Log
 ) -> Limits:
     """On a replan, limits are soft: events may have made one impossible, and the laboratory must go on."""
     limits = Limits(soft=bool(log.now or log.steps or log.legs or log.refills))
     waits = Waits(future.lab.environment, document, future.moves, limits)
     rests = {rest.run: rest for rest in remainders}
-    for run in links:
+    for run in gap_pairs:
         waits.add_job(run, rests.get(run))
-        limit_gaps(run, rests.get(run), links[run], document.source, limits)
+        limit_gaps(run, rests.get(run), gap_pairs[run], document.source, limits)
     for rest in remainders:
         limit_deadline(rest, document, limits)
     return limits
@@ -170,7 +174,9 @@ def _problem(
     future: Future, spots: tuple[Spot, ...], limits: Limits, document: Document, log: Log, reached: int, job_count: int
 ) -> Problem:
     refill_options = future.capabilities.refill_options()
-    default = (Stage.COMPLETION_TIME_SUM,) * (job_count > 1) + (Stage.MAKESPAN, Stage.REPLENISHMENT_COUNT)
+    default = [Stage.MAKESPAN, Stage.REPLENISHMENT_COUNT]
+    if job_count > 1:
+        default.insert(0, Stage.COMPLETION_TIME_SUM)
     stages = [s for s in document.objective or default if refill_options or s is not Stage.REPLENISHMENT_COUNT]
     leading = MISS_STAGES if limits.soft and limits.limits else ()
     return Problem(

@@ -119,8 +119,9 @@ def bound_spots(interface: Interface | None, side: str) -> dict[Element, str]:
             for position, inner in enumerate(binding):
                 collect(port, (*index, position), inner)
 
-    for port, binding in getattr(interface, side).items() if interface else ():
-        collect(port, (), binding)
+    if interface:
+        for port, binding in getattr(interface, side).items():
+            collect(port, (), binding)
     return spots
 
 

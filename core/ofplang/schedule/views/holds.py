@@ -33,16 +33,18 @@ def find_holds(document: Data, activities: list[PlanActivity], abandoned: list[P
         for entry in document.get("occupied") or ()
         if "x-until" not in entry
     ]
+    if not abandoned:
+        return holds
     uses: dict[str, list[PlanActivity]] = defaultdict(list)
-    for activity in activities if abandoned else ():
-        for spot in () if activity.cancelled else activity.spots:
-            uses[spot].append(activity)
+    for activity in activities:
+        if not activity.cancelled:
+            for spot in activity.spots:
+                uses[spot].append(activity)
     for plate in abandoned:
         for spot, since in _left_on(plate):
             first = bisect_left(uses[spot], since, key=lambda use: use.start)
-            holds.append(
-                HeldSpot(spot, since, plate, next((use for use in uses[spot][first:] if use.job != plate.job), None))
-            )
+            needs = next((use for use in uses[spot][first:] if use.job != plate.job), None)
+            holds.append(HeldSpot(spot, since, plate, needs))
     return holds
 
 

@@ -82,11 +82,14 @@ def read_timeline(plan: PlanInput) -> PlanTimeline:
     """Raises `UsageError` for a file that cannot be read, and `Refused` for one that is not a plan or status."""
     document = _checked(plan)
     meta = document["meta"] if isinstance(document.get("meta"), Mapping) else {}
-    recovery, past = read_recovery(document, meta), document.get("x-past-jobs", ())
+    recovery = read_recovery(document, meta)
+    past = document.get("x-past-jobs", ())
     activities = read_activities([*(entry for job in past for entry in job["activities"]), *document["activities"]])
     plates = follow_plates(activities, [printable(job["id"]) for job in (*past, *(document.get("jobs") or ()))])
     jobs = read_jobs(document, activities, plates, recovery)
-    now, stopped, removed = document.get("now"), {job.id for job in jobs if job.state == "stopped"}, recovery.removed
+    now = document.get("now")
+    stopped = {job.id for job in jobs if job.state == "stopped"}
+    removed = recovery.removed
     present = {
         plate for plate in plates if plate.job not in recovery.past_jobs and (plate.job, plate.name) not in removed
     }

@@ -61,10 +61,13 @@ class Boundary:
         for name, port in inputs.items():
             message = f"nothing says where {name!r} starts; give it {_wanted(port)} in the document's interface.inputs"
             self._faults.left_unsaid("interface_input_missing", message, "interface", (*entry, "inputs", name))
-        for name, port in outputs.items() if inputs else ():
-            message = f"nothing says where {name!r} ends either; it is best given {_wanted(port)} in interface.outputs"
-            path = (*entry, "outputs", name)
-            self._faults.left_unsaid("interface_output_unbound", message, "interface", path, Severity.WARNING)
+        if inputs:
+            for name, port in outputs.items():
+                message = (
+                    f"nothing says where {name!r} ends either; it is best given {_wanted(port)} in interface.outputs"
+                )
+                path = (*entry, "outputs", name)
+                self._faults.left_unsaid("interface_output_unbound", message, "interface", path, Severity.WARNING)
 
     def entering(self) -> dict[str, Value]:
         return {

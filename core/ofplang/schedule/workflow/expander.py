@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 
-from ofplang.schedule.documents.document import Expansion
+from ofplang.schedule.documents import Path, Source
+from ofplang.schedule.documents.document import Expansion, Interface
 from ofplang.schedule.workflow.bodies import INPUTS, LITERALS
-from ofplang.schedule.workflow.boundary import elements, untouched
+from ofplang.schedule.workflow.boundary import Boundary, elements, shape, untouched
 from ofplang.schedule.workflow.decisions import Decisions
 from ofplang.schedule.workflow.faults import Faults
 from ofplang.schedule.workflow.nodes import CONDITION, EXHAUSTED, LIMIT, Node
 from ofplang.schedule.workflow.processes import Processes
+from ofplang.schedule.workflow.reading import Workflow
 from ofplang.schedule.workflow.values import UNDECIDED, Array, Made, ObjectValue, Value, element_of
 from ofplang.schedule.workflow.work import BOUNDARY, Arc, End, NodePath, Signature, Step, StepId, Work, path_text
 
@@ -19,6 +21,37 @@ MAX_CONNECTIONS = 1_000_000
 """One for each invocation, for each of its ports, and for each collected value that a step reads."""
 
 Values = dict[str, Value]
+
+
+def expand(
+    workflow: Workflow,
+    interface: Interface | None = None,
+    expansion: Expansion | None = None,
+    document: Source | None = None,
+    at: Path = (),
+) -> Work:
+    """Expand a workflow, or raise `Refused`. `at` is where `document` has, or lacks, the two sections."""
+    interface = interface or Interface({}, {}, at)
+    expansion = expansion or Expansion((), (), (), at)
+    # Jobs share their Work if they differ only in their spots, and in where the document says these things.
+    sides = (interface.inputs, interface.outputs)
+    shapes = [tuple((port, shape(spots)) for port, spots in side.items()) for side in sides]
+    kinds = (expansion.lengths, expansion.arms, expansion.loops)
+    decided = [tuple(stated._replace(path=()) for stated in kind) for kind in kinds]
+    key = (*shapes, *decided)
+    if key not in workflow.expanded:
+        workflow.expanded[key] = _expand(workflow, interface, expansion, Faults(workflow.assembly, document, at))
+    return workflow.expanded[key]
+
+
+def _expand(workflow: Workflow, interface: Interface, expansion: Expansion, faults: Faults) -> Work:
+    processes = workflow.processes
+    boundary = Boundary(processes.signatures[processes.entry], ("processes", processes.entry), interface, faults)
+    work = Expander(processes, expansion, faults).run(boundary.entering())
+    faults.refuse_if_any()
+    boundary.check_leaving([arc.target for arc in work.arcs if arc.target.step == BOUNDARY])
+    faults.refuse_if_any()
+    return work
 
 
 class Expander:

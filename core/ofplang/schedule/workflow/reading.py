@@ -69,9 +69,11 @@ def _drop_scheduling(assembly: Assembly) -> tuple[Diagnostic, ...]:
     if isinstance(features, list):
         features[:] = [feature for feature in features if feature != "scheduling_policies"]
     warnings = []
-    for name, process in processes.items() if isinstance(processes, dict) else ():
-        if isinstance(process, dict) and "scheduling" in process:
-            del process["scheduling"]
-            message = f"the scheduling section of {name!r} is ignored; state limits with x-max-wait and x-gaps"
-            warnings.append(assembly.warning("scheduling_policies_ignored", message, ("processes", name, "scheduling")))
+    if isinstance(processes, dict):
+        for name, process in processes.items():
+            if isinstance(process, dict) and "scheduling" in process:
+                del process["scheduling"]
+                message = f"the scheduling section of {name!r} is ignored; state limits with x-max-wait and x-gaps"
+                path = ("processes", name, "scheduling")
+                warnings.append(assembly.warning("scheduling_policies_ignored", message, path))
     return tuple(warnings)

@@ -31,7 +31,8 @@ _HEADERS = [
 
 class Guard:
     def __init__(self, app: ASGIApp, tokens: Tokens, names: Collection[str]) -> None:
-        self._app, self._tokens, self._names = app, tokens, {"localhost", *(name.lower() for name in names)}
+        self._app, self._tokens = app, tokens
+        self._names = {"localhost", *(name.lower() for name in names)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_guarded(message: Message) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from heapq import heappop, heappush
+from typing import NamedTuple
 
 from ofplang.schedule.live.state.run import Attempt, State
 from ofplang.schedule.live.state.work import Key, duration_of, is_rest
@@ -19,12 +20,20 @@ GRACE_SECONDS = 5
 TimeOf = Callable[[Attempt, State], float]
 
 
+class Alarm(NamedTuple):
+    """An item of a heap. Of two with the same time, the one with the lower `serial` comes first."""
+
+    time: float
+    serial: int
+    key: Key
+
+
 class Alarms:
     """The running attempts, in the order of a time that each has. Infinity means that it has none."""
 
     def __init__(self, time_of: TimeOf, state: State) -> None:
         self._time_of = time_of
-        self._heap: list[tuple[float, int, Key]] = []
+        self._heap: list[Alarm] = []
         for key in state.running:
             self.renew(key, state)
 
@@ -32,7 +41,7 @@ class Alarms:
         """Call it whenever the time of a running attempt may have changed."""
         attempt = state.attempts[key]
         if (time := self._time_of(attempt, state)) < math.inf:
-            heappush(self._heap, (time, attempt.start_seq, key))
+            heappush(self._heap, Alarm(time, attempt.start_seq, key))
 
     def next_time(self, state: State) -> float:
         while self._heap:
@@ -43,7 +52,7 @@ class Alarms:
         return math.inf
 
     def take_due(self, state: State, now: float) -> Attempt | None:
-        return state.attempts[heappop(self._heap)[2]] if self.next_time(state) <= now else None
+        return state.attempts[heappop(self._heap).key] if self.next_time(state) <= now else None
 
 
 def end_of_rest(attempt: Attempt, state: State) -> float:

@@ -42,7 +42,7 @@ class Dispatcher:
 
     def __init__(self, plan: Plan, state: State, ask_for_replan: Callable[[str], None]) -> None:
         self.plan = plan
-        self._index = ReadyQueue(plan, state)
+        self._queue = ReadyQueue(plan, state)
         self._ask_for_replan = ask_for_replan
         self._caution = Caution.NONE
         self._drift = max(1, state.settings.drift_seconds / state.tick_seconds, LEAST_DRIFT_SECONDS * state.rate)
@@ -57,26 +57,26 @@ class Dispatcher:
     def observe(self, event: Event, state: State) -> None:
         """`state` is the one after the event."""
         if state.revision == event.seq:
-            self._index.wake_all(state)
+            self._queue.wake_all(state)
         task = self.plan.tasks.get(event.data.get("work", ""))
         if task and event.kind is EventKind.STARTED:
             self._note_start(task, state)
         elif task and event.kind is EventKind.COMPLETED:
-            self._index.completed(task.key, state)
+            self._queue.completed(task.key, state)
             for resource in (*work.machines_of(task.entry), *work.spots_of(task.entry)):
-                self._index.wake(resource, state)
+                self._queue.wake(resource, state)
             self._note_end(task, state)
 
     def release(self, state: State, now: float, caution: Caution) -> PlanTask | None:
         """The next task that may start now. It must be started before another is asked for."""
         if caution is not self._caution:
             self._caution = caution
-            self._index.wake(_CAUTION, state)
-        while task := self._index.take_due(now):
+            self._queue.wake(_CAUTION, state)
+        while task := self._queue.take_due(now):
             if not caution.allows(task):
-                self._index.park(task, _CAUTION, math.inf)
+                self._queue.park(task, _CAUTION, math.inf)
             elif found := obstacle(task.entry, state, now):
-                self._index.park(task, found.cause, found.until)
+                self._queue.park(task, found.cause, found.until)
                 if found.is_downtime:
                     self._ask_for_replan(found.reason)
             else:
@@ -88,7 +88,7 @@ class Dispatcher:
             self._ask_for_replan(f"{heappop(self._late)[1]} is running late")
 
     def next_release(self) -> float:
-        return self._index.next_time()
+        return self._queue.next_time()
 
     def next_late(self, state: State) -> float:
         while self._late and (self._late[0][1] not in state.running or self._late[0][1] in state.overdue):
@@ -97,11 +97,12 @@ class Dispatcher:
 
     def limits_behind(self, key: Key, state: State) -> Iterator[Data]:
         """The limits whose time is running, and which the plan keeps only by work that waits for that one."""
-        behind = self._index.waiting_on(key) | {key}
+        behind = self._queue.waiting_on(key) | {key}
         for task in self.plan.tasks.values():
-            for most, earlier, about in task.watches if task.key in behind and is_to_do(task.key, state) else ():
-                if about and not is_to_do(earlier[0], state):
-                    yield about | {"limit": most}
+            if task.key in behind and is_to_do(task.key, state):
+                for most, earlier, about in task.watches:
+                    if about and not is_to_do(earlier[0], state):
+                        yield about | {"limit": most}
         jobs = set(map(work.job_of, behind))
         for job, deadline in terms.deadlines(state).items():
             if job in jobs:

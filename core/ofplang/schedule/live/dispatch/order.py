@@ -18,38 +18,40 @@ from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Key
 
 
-def as_plan(document: Data, links: list[Dependency], state: State, handling_of: Callable[[Entry], Handling]) -> Plan:
+def as_plan(
+    document: Data, dependencies: list[Dependency], state: State, handling_of: Callable[[Entry], Handling]
+) -> Plan:
     """`document` is a verified plan from `state`."""
     listed = [entry for entry in document["activities"] if entry["kind"] != "relay"]
     everything = {work.key_of(entry): entry for entry in listed if entry.get("status") not in ("cancelled", "failed")}
     entries = {key: entry for key, entry in everything.items() if entry.get("status") in (None, "running")}
     entries |= {work.key_of(load): load for load in _loads(document, state)}
     journeys = list(journeys_of(everything).values())
-    links = [link for link in links if link.before in everything]
+    dependencies = [dependency for dependency in dependencies if dependency.before in everything]
     waits: dict[Key, dict[Key, int]] = {key: {} for key in entries}
-    for before, after, least, _ in (*_handovers(journeys), *_after_loading(entries), *links):
+    for before, after, least, _ in (*_handovers(journeys), *_after_loading(entries), *dependencies):
         if after in entries and (before in entries or least):
             waits[after][before] = max(least, waits[after].get(before, 0))
     sequence = in_sequence(entries, waits, set(state.spots))
     for before, after in _turns(sequence, entries):
         waits[after].setdefault(before, 0)
-    watches = watches_of(journeys, everything, links)
+    watches = watches_of(journeys, everything, dependencies)
     opening, within = under_limits(journeys, watches)
     folders = _folders(listed, state)
-    tasks = (
-        PlanTask(
-            key,
-            entries[key],
-            handling_of(entries[key]),
-            waits[key],
-            watches.get(key, []),
-            key in opening,
-            key in within,
-            folders(key),
+    tasks = {
+        key: PlanTask(
+            key=key,
+            entry=entries[key],
+            handling=handling_of(entries[key]),
+            waits=waits[key],
+            watches=watches.get(key, []),
+            opens_limit=key in opening,
+            is_within_limit=key in within,
+            folder=folders(key),
         )
         for key in sequence
-    )
-    return Plan(document, {task.key: task for task in tasks})
+    }
+    return Plan(document, tasks)
 
 
 def _loads(document: Data, state: State) -> Iterator[Entry]:

@@ -6,6 +6,7 @@ import math
 from heapq import heappop, heappush
 from itertools import count
 
+from ofplang.schedule.live.dispatch.alarms import Alarm
 from ofplang.schedule.live.state.plan import Plan, PlanTask, is_to_do
 from ofplang.schedule.live.state.run import State, Status
 from ofplang.schedule.live.state.work import Key
@@ -18,10 +19,10 @@ class ReadyQueue:
         self._tasks = plan.tasks
         self._unmet: dict[Key, int] = {}
         self._dependants: dict[Key, list[Key]] = {}
-        self._timed: list[tuple[float, int, Key]] = []
+        self._timed: list[Alarm] = []
         self._parked: dict[str, dict[Key, None]] = {}
-        self._tickets = count()
-        self._ticket_of: dict[Key, int] = {}
+        self._serials = count()
+        self._serial_of: dict[Key, int] = {}
         for key, task in plan.tasks.items():
             if is_to_do(key, state):
                 self._enter(task, state)
@@ -44,14 +45,14 @@ class ReadyQueue:
     def take_due(self, now: float) -> PlanTask | None:
         if self.next_time() > now:
             return None
-        key = heappop(self._timed)[2]
-        del self._ticket_of[key]
+        key = heappop(self._timed).key
+        del self._serial_of[key]
         return self._tasks[key]
 
     def next_time(self) -> float:
-        while self._timed and self._ticket_of.get(self._timed[0][2]) != self._timed[0][1]:
+        while self._timed and self._serial_of.get(self._timed[0].key) != self._timed[0].serial:
             heappop(self._timed)
-        return self._timed[0][0] if self._timed else math.inf
+        return self._timed[0].time if self._timed else math.inf
 
     def park(self, task: PlanTask, cause: str, until: float) -> None:
         """Set a task aside until `wake(cause)`, or until a time."""
@@ -81,8 +82,9 @@ class ReadyQueue:
         self._set_time(task.key, max(task.entry["start"], free_from(task, state)))
 
     def _set_time(self, key: Key, time: float) -> None:
-        self._ticket_of[key] = ticket = next(self._tickets)
-        heappush(self._timed, (time, ticket, key))
+        """It replaces any earlier alarm for the task, which stays in the heap until it comes to the top."""
+        self._serial_of[key] = next(self._serials)
+        heappush(self._timed, Alarm(time, self._serial_of[key], key))
 
 
 def has_completed(key: Key, state: State) -> bool:

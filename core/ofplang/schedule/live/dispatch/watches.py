@@ -23,11 +23,11 @@ class Dependency(NamedTuple):
 
 
 def watches_of(
-    journeys: list[Journey], entries: Mapping[Key, Entry], links: list[Dependency]
+    journeys: list[Journey], entries: Mapping[Key, Entry], dependencies: list[Dependency]
 ) -> dict[Key, list[Watch]]:
     """By the work whose start ends the span."""
     watches: dict[Key, list[Watch]] = {}
-    for key, watch in (*_gaps(journeys, entries, links), *_waits(journeys, entries)):
+    for key, watch in (*_gaps(journeys, entries, dependencies), *_waits(journeys, entries)):
         watches.setdefault(key, []).append(watch)
     return watches
 
@@ -65,12 +65,12 @@ def _between(first: Key, last: Key, plate: str, journey_from: Mapping[tuple[Key,
 
 
 def _gaps(
-    journeys: list[Journey], entries: Mapping[Key, Entry], links: list[Dependency]
+    journeys: list[Journey], entries: Mapping[Key, Entry], dependencies: list[Dependency]
 ) -> Iterator[tuple[Key, Watch]]:
     plates: dict[Key | None, list[str]] = {}
     for journey in journeys:
         plates.setdefault(journey.target, []).append(journey.plate)
-    for before, after, _, most in links:
+    for before, after, _, most in dependencies:
         if most is not None and after in entries:
             first, second = plates.get(before, []), plates.get(after, [])
             plate = next(iter([name for name in second if name in first] or second or first), None)
@@ -79,23 +79,16 @@ def _gaps(
 
 def _waits(journeys: list[Journey], entries: Mapping[Key, Entry]) -> Iterator[tuple[Key, Watch]]:
     limits = {key: entry["x-max-wait"] for key, entry in entries.items() if "x-max-wait" in entry}
+    if not limits:
+        return
     came_by = {(journey.target, journey.plate): journey.legs[-1] for journey in journeys}
-    for journey in journeys if limits else ():
-        if journey.target and journey.target in limits:
-            yield (
-                journey.target,
-                Watch(
-                    limits[journey.target],
-                    journey.legs[-1:],
-                    _about("max_wait", entries[journey.target], journey.plate),
-                ),
-            )
-        if journey.giver in limits:
-            earlier = [*filter(None, [came_by.get((journey.giver, journey.plate))]), journey.giver]
-            yield (
-                journey.legs[0],
-                Watch(limits[journey.giver], earlier, _about("max_wait", entries[journey.giver], journey.plate)),
-            )
+    for journey in journeys:
+        giver, target, plate = journey.giver, journey.target, journey.plate
+        if target and target in limits:
+            yield target, Watch(limits[target], journey.legs[-1:], _about("max_wait", entries[target], plate))
+        if giver in limits:
+            earlier = [came_by[giver, plate], giver] if (giver, plate) in came_by else [giver]
+            yield journey.legs[0], Watch(limits[giver], earlier, _about("max_wait", entries[giver], plate))
 
 
 def _about(kind: str, step: Entry, plate: str | None) -> Data:

@@ -99,7 +99,8 @@ def _letter(email: Data, news: Data) -> EmailMessage:
     name = "".join(letter if letter.isalnum() or letter in " ._-" else "_" for letter in news["run"])
     letter = EmailMessage()
     letter["Subject"] = f"Run {name}: {news['kind'].replace('_', ' ')}"
-    letter["From"], letter["To"], letter["Date"] = email["from"], email["to"], formatdate()
+    letter["From"], letter["To"] = email["from"], email["to"]
+    letter["Date"] = formatdate()
     letter["Message-ID"] = make_msgid(domain=email["from"].rpartition("@")[2])
     body = f"{news['text']}\n\nEvent {news['seq']}, at {news['wall']}.\n"
     letter.set_content(body.encode(errors="replace").decode(), cte="quoted-printable")

@@ -32,7 +32,8 @@ class HookCaller:
             return
         for place, hook in enumerate(self._hooks):
             if any(OCCASIONS[name] is event.kind for name in _listed(hook["on"])):
-                self._calls.add(call := asyncio.create_task(self._call(place, event)))
+                call = asyncio.create_task(self._call(place, event))
+                self._calls.add(call)
                 call.add_done_callback(self._calls.discard)
 
     async def finish(self) -> None:

@@ -57,7 +57,8 @@ def _address(value: Any) -> Sequence[Fault]:
 
 
 def _command(value: Any) -> Sequence[Fault]:
-    return [Fault("wrong_type", fault)] if (fault := command_fault(value)) else SOUND
+    fault = command_fault(value)
+    return [Fault("wrong_type", fault)] if fault else SOUND
 
 
 def _true(value: Any) -> Sequence[Fault]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from ofplang.schedule.diagnostics import Refused
 from ofplang.schedule.documents import Entry, Environment, Path
@@ -18,18 +18,31 @@ _NAMED_AT_MOST = 5
 
 def commands_of(environment: Environment) -> Commands:
     """Raises `Refused` for an `x-command` that is no list of arguments."""
-    stated: list[tuple[str, Any, Path]] = [
-        (_mode(process, mode.id), mode.command, mode.path)
-        for process, modes in environment.processes.items()
-        for mode in modes
-    ]
+    commands, faults = {}, {}
+    for stated in _stated_commands(environment):
+        if stated.command is None:
+            continue
+        if fault := work.command_fault(stated.command):
+            faults[stated.path] = environment.source.error("wrong_type", fault, (*stated.path, "x-command"))
+        else:
+            commands[stated.owner] = [str(word) for word in stated.command]
+    if faults:
+        raise Refused(faults.values())
+    return commands
+
+
+class _StatedCommand(NamedTuple):
+    owner: str
+    command: Any
+    path: Path
+
+
+def _stated_commands(environment: Environment) -> Iterator[_StatedCommand]:
+    for process, modes in environment.processes.items():
+        for mode in modes:
+            yield _StatedCommand(_mode(process, mode.id), mode.command, mode.path)
     for place, arm in enumerate(environment.plain.get("transporters", ())):
-        stated.append((_transporter(arm["id"]), arm.get("x-command"), ("transporters", place)))
-    stated = [found for found in stated if found[1] is not None]
-    if faulty := {path: fault for _, command, path in stated if (fault := work.command_fault(command))}:
-        error = environment.source.error
-        raise Refused(error("wrong_type", fault, (*path, "x-command")) for path, fault in faulty.items())
-    return {name: [str(word) for word in command] for name, command, _ in stated}
+        yield _StatedCommand(_transporter(arm["id"]), arm.get("x-command"), ("transporters", place))
 
 
 def handling_in(environment: Environment) -> Callable[[Entry], Handling]:

@@ -44,11 +44,12 @@ def next_plan(state: State, plan: Plan, now: int, search: Search) -> Plan:
 
 def replan(state: State, plan: Plan, now: int, search: Search) -> tuple[Case, Data]:
     """Raises `Refused` if there is no plan."""
-    first, *later = _with_loading_put_off(status_document(state, plan, now), state)
-    for document in (first, *later) if later else ():
-        with suppress(Refused):
-            return plan_document(state, document, search._replace(may_hold_back=False))
-    return plan_document(state, first, search)
+    documents = list(_with_loading_put_off(status_document(state, plan, now), state))
+    if len(documents) > 1:
+        for document in documents:
+            with suppress(Refused):
+                return plan_document(state, document, search._replace(may_hold_back=False))
+    return plan_document(state, documents[0], search)
 
 
 def plan_document(state: State, document: Data, search: Search) -> tuple[Case, Data]:
@@ -65,7 +66,7 @@ def plan_document(state: State, document: Data, search: Search) -> tuple[Case, D
 
 
 def to_carry_out(case: Case, document: Data, state: State) -> Plan:
-    return as_plan(document, list(_links(case)), state, handling_in(case.environment))
+    return as_plan(document, list(_dependencies(case)), state, handling_in(case.environment))
 
 
 def case_of(state: State, document: Data) -> Case:
@@ -75,7 +76,7 @@ def case_of(state: State, document: Data) -> Case:
     case = read_case(jobs, environment, load(document, THE_RUN), settings)
     if any("job" not in gap for gap in document.get("x-gaps", ())):
         # A gap for any job may have been meant for one that has left. It still holds for those to come.
-        used = {link.gap.path[-1] for links in _gaps(case).values() for link in links}
+        used = {pair.gap.path[-1] for gap_pairs in _gaps(case).values() for pair in gap_pairs}
         kept = [gap for place, gap in enumerate(document["x-gaps"]) if place in used or "job" in gap]
         if kept != document["x-gaps"]:
             return read_case(jobs, environment, Source(THE_RUN, document | {"x-gaps": kept}), settings)
@@ -88,7 +89,7 @@ def _gaps(case: Case) -> dict[JobRun, list[gaps.GapPair]]:
     return gaps.match_gaps(enrol(case.jobs, document, read_log(document), unheeded), document, (), unheeded)
 
 
-def _links(case: Case) -> Iterator[Dependency]:
+def _dependencies(case: Case) -> Iterator[Dependency]:
     for run, matched in _gaps(case).items():
         keys = [step_key(str(run.id), step.path) for step in run.work.steps]
         yield from (Dependency(keys[before], keys[after]) for before, after in run.work.precedences)

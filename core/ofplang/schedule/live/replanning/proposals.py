@@ -135,7 +135,10 @@ def _unused_name(situation: Situation) -> str:
 def _check_submission(job: str, document: Data, state: State) -> None:
     if not is_identifier(job):
         raise UsageError(f"{job!r} cannot be a job id: use letters, digits and '_', and no digit first")
-    if others := sorted(document.keys() - _SUBMITTABLE) + ["history"] * bool(document["activities"]):
+    others = sorted(document.keys() - _SUBMITTABLE)
+    if document["activities"]:
+        others.append("history")
+    if others:
         raise UsageError(f"a submitted job cannot bring its own {others[0]}, which belongs to the whole run")
     if document.get("time", {}).get("unit", state.unit) != state.unit:
         raise UsageError(f"state the document's times in {state.unit!r}, as the run does")

@@ -39,9 +39,11 @@ class Skip(NamedTuple):
             if self.attempt and not attempt.counts and self.work not in state.failures:
                 raise UsageError(f"attempt {self.attempt} at {self.work} has been dealt with, and another is planned")
             if attempt.status in (Status.RUNNING, Status.COMPLETED):
-                advice = "; `done --early` ends a rest" * (work.is_rest(attempt.entry) and self.work in state.running)
+                is_resting = work.is_rest(attempt.entry) and self.work in state.running
+                advice = "; `done --early` ends a rest" if is_resting else ""
                 raise UsageError(f"{self.work} is {attempt.status}, so it is too late to skip it{advice}")
-        plates, replaced, legs = _plates_at(self.work, state, situation.plan), [], []
+        plates = _plates_at(self.work, state, situation.plan)
+        replaced, legs = [], []
         for plate in plates:
             arriving, leaving = _journeys_at(self.work, plate)
             made = arriving.attempts(state)

@@ -18,7 +18,8 @@ class RunClock:
     """A laboratory's time, in the environment's unit. It counts a suspend, and ignores a step of the wall clock."""
 
     def __init__(self, folder: Folder, start: float, rate: float) -> None:
-        self._folder, self._start, self._rate, self._origin = folder, start, rate, uptime()
+        self._folder, self._start, self._rate = folder, start, rate
+        self._origin = uptime()
         self._wall_offset = math.inf
 
     def now(self) -> float:
@@ -26,7 +27,8 @@ class RunClock:
 
     def sleep_for(self, state: State, now: float, due: float, is_planning: bool) -> float:
         """The seconds until the next turn. After a restart of the computer, only the wall clock tells the time."""
-        if abs((offset := time.time() - uptime()) - self._wall_offset) > _WALL_STEP_SECONDS:
+        offset = time.time() - uptime()
+        if abs(offset - self._wall_offset) > _WALL_STEP_SECONDS:
             self._wall_offset = offset
             write_mark(self._folder, state.served_seq, self.now(), None, self._rate)
         return max(0.0, min((due - self.now()) / self._rate, LONGEST_SLEEP))

@@ -13,9 +13,8 @@ def ending(attempt: Attempt, report: Report, state: State, now: float) -> list[C
     which = {"work": attempt.key, "attempt": attempt.number}
     data = which | {"message": report.message}
     if report.ok:
-        return [
-            (EventKind.REPORTED if work.is_rest(attempt.entry) and now < attempt.due else EventKind.COMPLETED, data)
-        ]
+        still_rests = work.is_rest(attempt.entry) and now < attempt.due
+        return [(EventKind.REPORTED if still_rests else EventKind.COMPLETED, data)]
     if attempt.retries and attempt.entry["job"] not in state.leaving:
         return [(EventKind.FAILED, data | {"is_retried": True}), (EventKind.RETRIED, {"work": attempt.key})]
     return [(EventKind.FAILED, data)]

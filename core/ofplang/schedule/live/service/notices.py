@@ -62,4 +62,6 @@ def of_misses(misses: list[Data], state: State) -> Iterator[Change]:
 
 def _risks_in_words(risks: list[Data], state: State) -> list[str]:
     words = [risk_in_words(risk, state.unit) for risk in risks[:MOST_NAMED]]
-    return words + [f"{len(risks) - MOST_NAMED} more limits are at risk"] * (len(risks) > MOST_NAMED)
+    if len(risks) > MOST_NAMED:
+        words.append(f"{len(risks) - MOST_NAMED} more limits are at risk")
+    return words

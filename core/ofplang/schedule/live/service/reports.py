@@ -24,8 +24,8 @@ class Claim(NamedTuple):
     """Asking again under the same id gives the same attempt for as long as it runs, in case an answer is lost."""
 
     def candidates(self, state: State, now: float) -> Iterator[Attempt]:
-        offered = [attempt for key in state.running if (attempt := state.attempts[key]).executor is None]
-        offered = [attempt for attempt in offered if attempt.reported is None and self._suits(attempt)]
+        running = (state.attempts[key] for key in state.running)
+        offered = [one for one in running if one.executor is None and one.reported is None and self._suits(one)]
         yield from (attempt for attempt in offered if self.id and attempt.claim_id == self.id)
         if state.paused or state.stopped:
             return

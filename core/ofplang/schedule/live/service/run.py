@@ -75,7 +75,8 @@ class Run:
 
     def unwritten(self) -> tuple[list[Event], dict[int, bytes]]:
         """The events and plans since this was last called. Nobody may hear of them until they are on the disk."""
-        taken, self._events, self._plans = (self._events, self._plans), [], {}
+        taken = self._events, self._plans
+        self._events, self._plans = [], {}
         return taken
 
     def advance(self) -> None:
@@ -109,7 +110,8 @@ class Run:
 
     def take_wish(self) -> str | None:
         self.retire_finished_jobs()
-        wish, self.wish, self._considered = self.wish, None, self.state.seq
+        wish, self.wish = self.wish, None
+        self._considered = self.state.seq
         return wish
 
     def retire_finished_jobs(self) -> None:
@@ -137,8 +139,10 @@ class Run:
         if why_not := overtaken(plan, basis, self.state):
             self.record(EventKind.OVERTAKEN, {"reason": why_not})
             return None
-        old, asked = self.plan, self.record_all(answer.changes, sender)[-1:]
-        self.wish, self._considered, self._answered, self._was_overtaken = None, basis, self.state.seq, False
+        old = self.plan
+        asked = self.record_all(answer.changes, sender)[-1:]
+        self.wish, self._was_overtaken = None, False
+        self._considered, self._answered = basis, self.state.seq
         planned = self.record(EventKind.PLANNED, announcement(plan, basis, sentence(asked[0]) if asked else reason))
         self._plans[planned.seq] = answer.packed_plan
         self._follow(plan)
@@ -187,13 +191,14 @@ class Run:
         self.record_all(notices.of_misses(self._expiries.take_due(self.state, self.now), self.state))
 
     def _start(self, task: PlanTask) -> None:
-        last, (command, timeout, retries) = self.state.attempts.get(task.key), task.handling
+        last = self.state.attempts.get(task.key)
+        command, timeout, retries = task.handling
         which = {"work": task.key, "attempt": last.number + 1 if last else 1}
         is_automatic = self._needs_no_doing(task)
-        executor = (
-            self.state.serving.executor if self.state.serving and not is_automatic and self._takes(task) else None
-        )
-        retries = min(retries, last.retries - 1) if last and last.status is Status.RETRIED and last.retries else retries
+        serving = self.state.serving
+        executor = serving.executor if serving and not is_automatic and self._takes(task) else None
+        if last and last.status is Status.RETRIED and last.retries:
+            retries = min(retries, last.retries - 1)
         more = {"timeout": timeout, "retries": retries, "folder": task.folder}
         data = {"entry": task.entry, "command": command, "executor": executor}
         self.record(EventKind.STARTED, which | data | {name: value for name, value in more.items() if value})

@@ -59,9 +59,15 @@ def status_of(state: State, plan: Plan, now: float, *, is_served: bool) -> Data:
 def phase_of(state: State, *, is_served: bool) -> str:
     if state.finished:
         return "finished"
-    if state.stopped or not is_served:
-        return "stopped" if state.stopped else "interrupted" if state.serving else "created"
-    return "stopping" if state.stopping else "paused" if state.paused else "stalled" if state.stalled else "running"
+    if state.stopped:
+        return "stopped"
+    if not is_served:
+        return "interrupted" if state.serving else "created"
+    if state.stopping:
+        return "stopping"
+    if state.paused:
+        return "paused"
+    return "stalled" if state.stalled else "running"
 
 
 def attempt_data(attempt: Attempt, now: float) -> Data:
@@ -114,12 +120,7 @@ def _jobs(state: State, plan: Plan, waiting: list[PlanTask]) -> Iterator[Data]:
 
 def _outputs(state: State) -> Iterator[Data]:
     for spot, output in sorted(state.delivered.items()):
-        yield {
-            "plate": f"{output.job}/{output.object}",
-            "spots": [spot],
-            "state": "delivered",
-            "next": None,
-        }
+        yield {"plate": f"{output.job}/{output.object}", "spots": [spot], "state": "delivered", "next": None}
 
 
 def _plate(plate: PlateState) -> Data:
@@ -135,9 +136,8 @@ def _plate(plate: PlateState) -> Data:
 
 
 def _machines(state: State, now: float) -> Iterator[Data]:
-    held = Counter(
-        spot.partition(".")[0] for spot in {*state.spots, *(h["spot"] for h in terms.taken_spots(state, int(now)))}
-    )
+    taken = {*state.spots, *(one["spot"] for one in terms.taken_spots(state, int(now)))}
+    held = Counter(spot.partition(".")[0] for spot in taken)
     downtime = terms.downtime(state)
     for section in MACHINE_SECTIONS:
         for machine in state.environment.get(section, ()):

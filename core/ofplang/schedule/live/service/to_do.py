@@ -38,9 +38,10 @@ def _failures(state: State, plates: list[PlateState]) -> Iterator[Data]:
         own = [plate for plate in plates if plate.attempt is attempt or plate.journey.target == key]
         pass_through = all(plate.journey.target == key and plate.journeys[plate.place + 1 :] for plate in own)
         can_be_skipped = attempt.entry["kind"] == work.STEP and pass_through
-        others = ", or skip the step" * can_be_skipped + ", or remove the plate" * bool(own)
+        or_skip = ", or skip the step" if can_be_skipped else ""
+        or_remove = ", or remove the plate" if own else ""
         advice = {
-            work.STEP: f"Put things back as the attempt found them and retry{others}.",
+            work.STEP: f"Put things back as the attempt found them and retry{or_skip}{or_remove}.",
             work.MOVE: "Put the plate back and retry, or say where it is now, or remove it.",
             work.LOAD: "Retry when the inputs are at hand, or withdraw the job.",
         }[attempt.entry["kind"]]

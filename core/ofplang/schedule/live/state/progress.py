@@ -91,7 +91,8 @@ def _heard_from(state: State, event: Event) -> State:
 
 def _ended(state: State, event: Event, status: Status) -> tuple[State, Attempt]:
     """A rest may have ended `at` an earlier time, while no service was there to say so."""
-    key, message, end = event.data["work"], event.data.get("message", ""), event.data.get("at", event.time)
+    key, message = event.data["work"], event.data.get("message", "")
+    end = event.data.get("at", event.time)
     state = _changed(_heard_from(state, event), key, status=status, end=end, end_seq=event.seq, message=message)
     attempt = state.attempts[key]
     return state._replace(

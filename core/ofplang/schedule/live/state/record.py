@@ -64,9 +64,14 @@ def _not_started(
     state: State, plan: Plan | None, now: int, stopped: frozenset[str], with_refills: bool
 ) -> Iterator[Entry]:
     """The plan in force may still have as history what a recovery has set aside since."""
+    if plan is None:
+        return
     unloaded = state.stopped_jobs - state.leaving
-    for entry in plan.document["activities"] if plan else ():
-        if not _is_written(entry, state) or not is_to_do(key := work.key_of(entry), state):
+    for entry in plan.document["activities"]:
+        if not _is_written(entry, state):
+            continue
+        key = work.key_of(entry)
+        if not is_to_do(key, state):
             continue
         job, status = entry.get("job"), entry.get("status")
         if key in state.failures:

@@ -107,7 +107,8 @@ def _with_legs(state: State, event: Event) -> State:
     for key in event.data.get("replaced", ()):
         state = _set_aside(state, key, Status.REPLACED)
     for leg in event.data["legs"]:
-        entry, start, end = leg["entry"], leg.get("start", event.time), leg.get("end", event.time)
+        entry = leg["entry"]
+        start, end = leg.get("start", event.time), leg.get("end", event.time)
         attempt = next_attempt(state, work.key_of(entry), entry, start, event.seq)
         attempt = attempt._replace(status=Status.COMPLETED, end=end, end_seq=event.seq)
         state = state._replace(attempts=state.attempts.set(attempt.key, attempt))

@@ -63,9 +63,8 @@ def retired(state: State, event: Event) -> State:
     attempts = [*attempts_of(record), *attempts_of(record, "refills")]
     state = stocks.forgetting(state, [one for one in attempts if one.entry.get("job") not in state.withdrawn])
     state = terms.without_job(state, job)
-    state = terms.with_sections(
-        state, {"x-downtime": [e for e in terms.downtime(state) if e not in record["downtime"]]}
-    )
+    downtime = [down for down in terms.downtime(state) if down not in record["downtime"]]
+    state = terms.with_sections(state, {"x-downtime": downtime})
     delivered = state.delivered.update({spot: Delivered(job, *what) for spot, what in record["delivered"].items()})
     with_outputs = {output.job for output in delivered.values()}
     older, recent = state.retired[: 1 - RECENT_JOBS], state.retired[1 - RECENT_JOBS :]

@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from ofplang.schedule.live.state.run import Attempt, State, Status
 from ofplang.schedule.live.state.work import REFILL
 
-StockChange = tuple[str, str, int]
-"""A device, a resource, and what is added to it."""
+
+class StockChange(NamedTuple):
+    device: str
+    resource: str
+    added: int
 
 
 def forgetting(state: State, leaving: Iterable[Attempt]) -> State:
@@ -20,7 +24,8 @@ def forgetting(state: State, leaving: Iterable[Attempt]) -> State:
     changes: list[StockChange] = []
     for attempt in state.attempts.values():
         if attempt.entry["kind"] == REFILL:
-            changes += _gains(attempt) if attempt.status is Status.COMPLETED and int(attempt.end) > at else ()
+            if attempt.status is Status.COMPLETED and int(attempt.end) > at:
+                changes += _gains(attempt)
         elif _is_history(attempt, state) and at <= attempt.start and (attempt.start < now or attempt.key in drawing):
             changes += _draws(attempt)
     return _restated(state, changes, now)
@@ -37,13 +42,14 @@ def _is_history(attempt: Attempt, state: State) -> bool:
 
 
 def _gains(refill: Attempt) -> Iterator[StockChange]:
-    return ((refill.entry["device"], resource, amount) for resource, amount in refill.entry["amounts"].items())
+    for resource, amount in refill.entry["amounts"].items():
+        yield StockChange(refill.entry["device"], resource, amount)
 
 
 def _draws(step: Attempt) -> Iterator[StockChange]:
     for stock, amount in step.entry.get("consumption", {}).items():
         device, _, resource = stock.partition(".")
-        yield device, resource, -amount
+        yield StockChange(device, resource, -amount)
 
 
 def _restated(state: State, changes: Iterable[StockChange], at: int) -> State:

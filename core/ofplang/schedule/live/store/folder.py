@@ -79,7 +79,8 @@ class Folder:
         if not (missing_only and self.environment.exists()):
             write_text(self.environment, dump(state.environment, "yaml"))
         for job, workflow in state.workflows.items():
-            if not (file := self.workflow(state.folders.get(job, job))).exists():
+            file = self.workflow(state.folders.get(job, job))
+            if not file.exists():
                 write_text(file, dump(workflow, "yaml"))
 
     def workflow(self, job: str) -> Path:

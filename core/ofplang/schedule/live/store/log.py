@@ -158,5 +158,5 @@ def _explained(verb: str, folder: Folder) -> Iterator[None]:
     try:
         yield
     except sqlite3.DatabaseError as fault:
-        advice = "; see whether its disk is full. Nothing that was acknowledged is lost" * ("disk" in str(fault))
+        advice = "; see whether its disk is full. Nothing that was acknowledged is lost" if "disk" in str(fault) else ""
         raise UsageError(f"cannot {verb} {folder.database}: {fault}{advice}") from None

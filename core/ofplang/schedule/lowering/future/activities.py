@@ -68,8 +68,8 @@ class Future:
         self.precedences: list[Precedence] = []
         self._resting_modes: dict[tuple[SpotId, ...], Modes] = {}
 
-    def add_job(self, run: JobRun, order: Sequence[StepId], links: Sequence[GapPair]) -> Remainder:
-        remainder = _JobBuilder(self, run, links).build(order)
+    def add_job(self, run: JobRun, order: Sequence[StepId], gap_pairs: Sequence[GapPair]) -> Remainder:
+        remainder = _JobBuilder(self, run, gap_pairs).build(order)
         promise = run.entry.bound if run.entry and not run.blocked else None
         self.jobs.append(Job(run.id or "", completion_reached(run), promise))
         return remainder
@@ -87,7 +87,7 @@ class Future:
 
 
 class _JobBuilder:
-    def __init__(self, future: Future, run: JobRun, links: Sequence[GapPair]) -> None:
+    def __init__(self, future: Future, run: JobRun, gap_pairs: Sequence[GapPair]) -> None:
         self.future, self.run, self.arcs = future, run, run.work.arcs
         self.rest = Remainder(run, len(future.jobs), [], {}, {})
         self.earliest = max(future.now, run.release)
@@ -96,7 +96,7 @@ class _JobBuilder:
         self.lags: dict[StepId, dict[StepId, int]] = {}
         for before, after in run.work.precedences:
             self.lags.setdefault(after, {})[before] = 0
-        for before, after, gap in links:
+        for before, after, gap in gap_pairs:
             lags = self.lags.setdefault(after, {})
             lags[before] = max(lags.get(before, 0), gap.least)
 

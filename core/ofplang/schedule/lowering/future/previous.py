@@ -133,7 +133,8 @@ class _Draft:
         destination = self.lab.spot_ids.get(leg["to_spot"]) if leg else origin
         transporter = leg.get("transporter") if leg and origin != destination else None
         target = problem.activities[move.target]
-        for mode in [self.modes[move.target]] if target.kind is Kind.STEP else range(len(target.modes)):
+        modes = [self.modes[move.target]] if target.kind is Kind.STEP else range(len(target.modes))
+        for mode in modes:
             if target.modes[mode].inputs[move.target_port] != destination:
                 continue
             if arrived is not None and (mode in arrived) != is_last:

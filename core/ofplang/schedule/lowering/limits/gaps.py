@@ -36,7 +36,7 @@ class _Finder:
                 found.setdefault(starred, []).append((tuple([path[at] for at in stars if at < len(path)]), step))
         return self._by_stars[stars].get(pattern, [])
 
-    def links(self, gap: Gap) -> Iterator[GapPair]:
+    def gap_pairs(self, gap: Gap) -> Iterator[GapPair]:
         paired = min(gap.before.count("*"), gap.after.count("*"))
         befores: dict[NodePath, list[StepId]] = {}
         for indices, step in self.matches(gap.before):
@@ -49,14 +49,14 @@ class _Finder:
 def match_gaps(
     runs: Sequence[JobRun], document: Document, leaving: Sequence[str], findings: Findings
 ) -> dict[JobRun, list[GapPair]]:
-    links: dict[JobRun, list[GapPair]] = {run: [] for run in runs}
+    gap_pairs: dict[JobRun, list[GapPair]] = {run: [] for run in runs}
     finders = {run: _Finder(run.work) for run in runs}
     named = {run.id: [run] for run in runs}
     for gap in document.gaps:
         concerned = runs if gap.job is None else named.get(gap.job, [])
-        matched = [(run, link) for run in concerned for link in finders[run].links(gap)]
-        for run, link in matched:
-            links[run].append(link)
+        matched = [(run, pair) for run in concerned for pair in finders[run].gap_pairs(gap)]
+        for run, pair in matched:
+            gap_pairs[run].append(pair)
         if matched or gap.job in leaving or any(_pairs_skipped_steps(run.work, gap) for run in concerned):
             continue
         if gap.job and not concerned:
@@ -66,16 +66,16 @@ def match_gaps(
             findings.warn("gap_dropped", message, gap.path)
         elif not findings.repeats("gap_matches_no_step", gap.path):
             _report_unmatched(gap, [finders[run] for run in concerned], findings)
-    return links
+    return gap_pairs
 
 
-def step_order(run: JobRun, links: Sequence[GapPair], findings: Findings) -> Sequence[StepId]:
+def step_order(run: JobRun, gap_pairs: Sequence[GapPair], findings: Findings) -> Sequence[StepId]:
     """The workflow's order, but with each step that a gap makes another wait for brought ahead of it."""
     count = len(run.work.steps)
-    if all(link.before < link.after for link in links):
+    if all(pair.before < pair.after for pair in gap_pairs):
         return range(count)
     waits_for: list[dict[StepId, Gap | None]] = [{} for _ in range(count)]
-    for before, after, gap in links:
+    for before, after, gap in gap_pairs:
         waits_for[after][before] = gap
     for before, after in (*run.work.precedences, *((arc.source.step, arc.target.step) for arc in run.work.arcs)):
         if BOUNDARY not in (before, after):
@@ -108,7 +108,7 @@ def report_unknown_job(job: str, runs: Sequence[JobRun], path: Path, findings: F
 
 
 def _pairs_skipped_steps(work: Work, gap: Gap) -> bool:
-    return work.whole is not None and any(_Finder(work.whole).links(gap))
+    return work.whole is not None and any(_Finder(work.whole).gap_pairs(gap))
 
 
 def _report_unmatched(gap: Gap, finders: list[_Finder], findings: Findings) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.analysis.objective import overruns
@@ -91,15 +91,17 @@ def limit_warnings(code: str, state: str, found: Sequence[tuple[StatedLimit, Mis
     ]
 
 
-def limit_gaps(run: JobRun, rest: Remainder | None, links: Sequence[GapPair], source: Source, limits: Limits) -> None:
+def limit_gaps(
+    run: JobRun, rest: Remainder | None, gap_pairs: Sequence[GapPair], source: Source, limits: Limits
+) -> None:
     """A gap's `min` is a precedence, and is here only once history has broken it."""
     rules: dict[Path, tuple[StatedLimit, StatedLimit | None]] = {}
-    for link in links:
-        before, after, gap = link
+    for pair in gap_pairs:
+        before, after, gap = pair
         if gap.path not in rules:
-            rules[gap.path] = _gap_rules(link, source)
+            rules[gap.path] = _gap_rules(pair, source)
         least, most = rules[gap.path]
-        subject = Subject(run.id, _object_between(run, link), run.work.steps[after].path)
+        subject = Subject(run.id, _object_between(run, pair), run.work.steps[after].path)
         first, second = run.started.get(before), run.started.get(after)
         if first and second:
             for rule in filter(None, (least, most)):
@@ -119,8 +121,10 @@ def limit_gaps(run: JobRun, rest: Remainder | None, links: Sequence[GapPair], so
 
 
 def check_deadlines(runs: Sequence[JobRun], document: Document, leaving: Sequence[str], findings: Findings) -> None:
+    if not isinstance(document.deadline, Mapping):
+        return
     known = {*leaving, *(run.id for run in runs)}
-    for job in () if isinstance(document.deadline, int) else document.deadline or ():
+    for job in document.deadline:
         if job not in known:
             report_unknown_job(job, runs, ("x-deadline", job), findings)
 
@@ -150,8 +154,8 @@ def _in_words(one: Miss | Risk) -> str:
     return f"{who}{place} ({one.actual})"
 
 
-def _gap_rules(link: GapPair, source: Source) -> tuple[StatedLimit, StatedLimit | None]:
-    gap = link.gap
+def _gap_rules(pair: GapPair, source: Source) -> tuple[StatedLimit, StatedLimit | None]:
+    gap = pair.gap
     least = StatedLimit(
         LimitKind.GAP, gap.least, f"the gap of at least {gap.least} {gap_text(gap)}", source, gap.path, True
     )
@@ -162,7 +166,8 @@ def _gap_rules(link: GapPair, source: Source) -> tuple[StatedLimit, StatedLimit 
     )
 
 
-def _object_between(run: JobRun, link: GapPair) -> str | None:
+def _object_between(run: JobRun, pair: GapPair) -> str | None:
     """The Object that goes into both steps or, failing that, into either."""
-    first, second = ([run.work.arcs[arc].object for arc in run.arcs_into.get(step, ())] for step in link[:2])
+    first = [run.work.arcs[arc].object for arc in run.arcs_into.get(pair.before, ())]
+    second = [run.work.arcs[arc].object for arc in run.arcs_into.get(pair.after, ())]
     return next(iter([name for name in second if name in first] or second or first), None)

@@ -44,7 +44,9 @@ class Waits:
         self._cases: dict[tuple[Capability, bool, str, str | None], list[_Case]] = {}
 
     def add_job(self, run: JobRun, rest: Remainder | None) -> None:
-        for step, visit in self._visits(run) if self._limited else ():
+        if not self._limited:
+            return
+        for step, visit in self._visits(run):
             if record := run.started.get(step):
                 self._started(run, rest, record, visit)
             elif run.is_left_out(step):
@@ -143,7 +145,8 @@ class Waits:
 
     def _rule_echoed(self, step: StepRecord) -> StatedLimit | None:
         """A started step is held to the limit that it echoes or, failing that, to its mode's."""
-        if type(limit := step.entry.get("x-max-wait")) is int:
+        limit = step.entry.get("x-max-wait")
+        if type(limit) is int:
             return StatedLimit(LimitKind.MAX_WAIT, limit, _label(step.process, limit), self._document.source, step.path)
         for offer in self._environment.processes.get(step.process, ()):
             if offer.id == step.mode and offer.max_wait is not None:

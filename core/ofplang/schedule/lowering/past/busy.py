@@ -78,19 +78,28 @@ def _running(run: JobRun) -> Iterator[SpotUse]:
 def _not_moved_by_the_plan(run: JobRun) -> Iterator[SpotUse]:
     """Running work holds its spots until it ends. Where it leaves an Object to go on, an arrival says so."""
     for taken, left, record in _under_way(run):
-        for spot in taken | left if run.stopped else taken - left:
+        spots = taken | left if run.stopped else taken - left
+        for spot in spots:
             yield SpotUse(spot, record.start, record.end, describe(record))
 
 
-def _under_way(run: JobRun) -> Iterator[tuple[set[str], set[str], WorkRecord]]:
-    """For each running step and move, the spots that it takes its Objects from and those that it leaves them on."""
+class _UnderWay(NamedTuple):
+    """A running step or move, with the spots that it takes its Objects from and those that it leaves them on."""
+
+    taken: set[str]
+    left: set[str]
+    record: WorkRecord
+
+
+def _under_way(run: JobRun) -> Iterator[_UnderWay]:
     for index, step in run.started.items():
         if step.status == "running":
             brought = (run.legs[arc][-1].destination for arc in run.arcs_into.get(index, ()))
-            yield {*inputs_of(step).values(), *brought}, set(outputs_of(step).values()), step
+            yield _UnderWay({*inputs_of(step).values(), *brought}, set(outputs_of(step).values()), step)
     for legs in run.legs.values():
-        if (leg := legs[-1]).status == "running":
-            yield {leg.origin}, {leg.destination}, leg
+        leg = legs[-1]
+        if leg.status == "running":
+            yield _UnderWay({leg.origin}, {leg.destination}, leg)
 
 
 def _delivered(run: JobRun) -> Iterator[SpotUse]:

@@ -52,15 +52,17 @@ def one_per_spot(holds: list[Hold]) -> list[Hold]:
 
 def holds_of(jobs: Collection[str | None], document: Document, log: Log) -> list[Hold]:
     """What those jobs have left, but not where work is running or another job has been since."""
+    if not jobs:
+        return []
     freed = {
         (gone.job, spot): log.now if gone.at is None else gone.at for gone in document.removed for spot in gone.spots
     }
-    claims = list(_claims(jobs, document, log)) if jobs else []
-    claims = [hold for hold in claims if hold.since > freed.get((hold.job, hold.spot), -1)]
+    claims = [hold for hold in _claims(jobs, document, log) if hold.since > freed.get((hold.job, hold.spot), -1)]
     users: dict[str, list[WorkRecord]] = {hold.spot: [] for hold in claims}
-    for record in log.work if claims else ():
-        for spot in users.keys() & spots_of(record):
-            users[spot].append(record)
+    if claims:
+        for record in log.work:
+            for spot in users.keys() & spots_of(record):
+                users[spot].append(record)
     return [hold for hold in claims if not any(_ends(hold, record) for record in users[hold.spot])]
 
 

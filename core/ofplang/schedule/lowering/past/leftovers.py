@@ -46,7 +46,9 @@ class Clearing(NamedTuple):
 
 
 def leftovers_of(run: JobRun) -> Iterator[Leftover]:
-    for index, arc in enumerate(run.work.arcs) if run.stopped else ():
+    if not run.stopped:
+        return
+    for index, arc in enumerate(run.work.arcs):
         work = run.legs[index][-1] if index in run.legs else run.started.get(arc.source.step)
         if work and work.status == "running" and (resting := whereabouts(run, index)) and resting.spot:
             yield Leftover(resting.spot, arc.object, work)

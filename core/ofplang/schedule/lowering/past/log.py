@@ -85,7 +85,8 @@ def with_echoes(log: Log, environment: Environment, with_stocks: bool, findings:
         for mode in modes:
             if mode.id == step.mode:
                 return step._replace(entry=step.entry | echo_of(mode, with_stocks))
-        if findings.repeats("status_mode_unknown", like := (step.process, step.mode)):
+        like = step.process, step.mode
+        if findings.repeats("status_mode_unknown", like):
             return step
         message = (
             f"{describe(step)} ran in mode {step.mode!r}, which the environment does not have for {step.process}: "

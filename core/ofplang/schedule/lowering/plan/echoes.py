@@ -17,7 +17,7 @@ _STANDARD_SECTIONS = ("interface", "expansion", "inventories", "occupied")
 
 
 def echoed_sections(
-    document: Document, levels: Levels, leaving: Sequence[str], left: list[Hold], links: Iterable[list[GapPair]]
+    document: Document, levels: Levels, leaving: Sequence[str], left: list[Hold], gap_pairs: Iterable[list[GapPair]]
 ) -> dict[str, Any]:
     """The sections that no schedule changes. They still share structure with the document."""
     keys = [*_STANDARD_SECTIONS, *(section.key for section in SECTIONS)]
@@ -26,16 +26,16 @@ def echoed_sections(
         sections["inventories"] = levels.restated
     if leaving:
         sections["occupied"] = [*(sections["occupied"] or ()), *map(occupied_entry, left)] or None
-        sections["x-gaps"] = _gaps_in_use(document, links)
+        sections["x-gaps"] = _gaps_in_use(document, gap_pairs)
         for section in SECTIONS:
             if sections[section.key] is not None:
                 sections[section.key] = section.without_jobs(sections[section.key], leaving)
     return {key: value for key, value in sections.items() if value is not None}
 
 
-def _gaps_in_use(document: Document, links: Iterable[list[GapPair]]) -> list[dict[str, Any]]:
+def _gaps_in_use(document: Document, gap_pairs: Iterable[list[GapPair]]) -> list[dict[str, Any]]:
     """A gap that matched only the steps of a leaving job would be refused when the plan is fed back."""
-    used = {link.gap.path for group in links for link in group}
+    used = {pair.gap.path for group in gap_pairs for pair in group}
     written = document.plain.get("x-gaps", ())
     return [item for item, gap in zip(written, document.gaps, strict=True) if gap.path in used]
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from ofplang.schedule.documents import Entry, ProcessMode
+from ofplang.schedule.documents import Entry, ProcessMode, RouteKey
 from ofplang.schedule.documents.entries import EntryPort
 from ofplang.schedule.workflow import Arc, End, Step
 
 
 def step_entry(job: str | None, step: Step, mode: str, start: int, end: int, status: str | None = None) -> Entry:
     entry = _entry("processing", job, status, start, end)
-    entry["process"], entry["mode"], entry["node"] = step.process, mode, list(step.path)
+    entry |= {"process": step.process, "mode": mode, "node": list(step.path)}
     return entry
 
 
@@ -35,16 +35,15 @@ def leg_entry(
     job: str | None,
     arc: Arc,
     seq: int | None,
-    way: tuple[str, str, str | None],
+    route: RouteKey,
     start: int,
     end: int,
     status: str | None = None,
 ) -> Entry:
-    """`way` is the spot left, the spot reached and the transporter."""
     entry = _entry("transport", job, status, start, end)
-    entry["from_spot"], entry["to_spot"], transporter = way
-    if way[0] != way[1]:
-        entry["transporter"] = transporter
+    entry["from_spot"], entry["to_spot"] = route.origin, route.destination
+    if route.origin != route.destination:
+        entry["transporter"] = route.transporter
     return _on_arc(entry, arc, seq)
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import count
 
 from ofplang.schedule.analysis.stocks import refill_amounts
-from ofplang.schedule.documents import Entry
+from ofplang.schedule.documents import Entry, RouteKey
 from ofplang.schedule.lowering.future.activities import Remainder
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.plan.entries import echo_of, leg_entry, relay_entry, step_entry
@@ -46,13 +46,13 @@ def refill_entries(
     numbers = (int(found[1]) for name in taken_ids if (found := re.fullmatch(r"replenishment_([0-9]{1,100})", name)))
     ids = (f"replenishment_{number}" for number in count(max(numbers, default=-1) + 1))
     for refill, added in zip(schedule.refills, refill_amounts(problem, schedule), strict=True):
-        device, gains = lab.machine_names[refill.device], {problem.stocks[stock].name: n for stock, n in added.items()}
-        stocks = (name.partition(".") for name in levels)
-        amounts = {
-            resource: amount
-            for owner, _, resource in stocks
-            if owner == device and (amount := gains.get(f"{owner}.{resource}") or idle.pop(f"{owner}.{resource}", 0))
-        }
+        device = lab.machine_names[refill.device]
+        gains = {problem.stocks[stock].name: amount for stock, amount in added.items()}
+        amounts = {}
+        for stock in levels:
+            owner, _, resource = stock.partition(".")
+            if owner == device and (amount := gains.get(stock) or idle.pop(stock, 0)):
+                amounts[resource] = amount
         yield {
             "kind": "replenishment",
             "id": next(ids),
@@ -66,7 +66,8 @@ def refill_entries(
 
 def _journey_entries(rest: Remainder, index: ArcId, problem: Problem, schedule: Schedule, lab: Lab) -> list[Entry]:
     """An arc's new legs with the relays before them. A leg that stays put after another leg is folded away."""
-    job, arc, past = rest.run.id, rest.run.work.arcs[index], rest.run.legs.get(index)
+    job, arc = rest.run.id, rest.run.work.arcs[index]
+    past = rest.run.legs.get(index)
     seq = past[-1].seq + 2 if past else 0
     entries: list[Entry] = []
     for move_id in rest.journeys[index].moves:
@@ -79,7 +80,7 @@ def _journey_entries(rest: Remainder, index: ArcId, problem: Problem, schedule: 
         elif past:
             entries.append(relay_after(past[-1], arc))
         route, start = schedule.routes[move_id], schedule.departures[move_id]
-        way = lab.spot_names[origin], lab.spot_names[destination], lab.transporter_of(route)
+        way = RouteKey(lab.transporter_of(route), lab.spot_names[origin], lab.spot_names[destination])
         entries.append(leg_entry(job, arc, seq, way, start, start + route.duration))
         seq += 2
     if len(entries) == 1:

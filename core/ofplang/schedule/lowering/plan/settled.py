@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
-from ofplang.schedule.documents import Document, Entry, LegRecord
+from ofplang.schedule.documents import Document, Entry, LegRecord, RouteKey
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.history import whereabouts
 from ofplang.schedule.lowering.past.log import Log
@@ -84,11 +84,10 @@ def _cancelled_legs(run: JobRun, steps: Mapping[StepId, Entry], lab: Lab, time: 
             origin = resting.spot
         else:
             origin = run.waiting_spots.get(index) or steps[source.step].get("output_spots", {}).get(source.port)
-        needed = (
-            run.destination(arc)
-            if target.step == BOUNDARY
-            else steps[target.step].get("input_spots", {}).get(target.port)
-        )
+        if target.step == BOUNDARY:
+            needed = run.destination(arc)
+        else:
+            needed = steps[target.step].get("input_spots", {}).get(target.port)
         origin, destination = origin or needed, needed or origin
         legs = run.legs.get(index)
         if origin is None or destination is None or (legs and origin == destination):
@@ -96,6 +95,6 @@ def _cancelled_legs(run: JobRun, steps: Mapping[StepId, Entry], lab: Lab, time: 
         if legs:
             yield relay_after(legs[-1], arc)
         routes = lab.routes.get((lab.spot_ids.get(origin, -1), lab.spot_ids.get(destination, -1)))
-        way = origin, destination, lab.transporter_of(routes[0]) if routes else None
+        way = RouteKey(lab.transporter_of(routes[0]) if routes else None, origin, destination)
         leg = leg_entry(run.id, arc, legs[-1].seq + 2 if legs else None, way, time, time, "cancelled")
         yield leg | _mark(run, run.target_of(index))

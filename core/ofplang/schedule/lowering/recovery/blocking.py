@@ -28,17 +28,17 @@ class Standstill(NamedTuple):
 class Blocker:
     """Fills in one run's `blocked`. Work is only ever added to it, so going over the job again comes to an end."""
 
-    def __init__(self, run: JobRun, links: Sequence[GapPair], order: Sequence[StepId]) -> None:
+    def __init__(self, run: JobRun, gap_pairs: Sequence[GapPair], order: Sequence[StepId]) -> None:
         self.run, self.order = run, order
         self.modes: dict[StepId, tuple[ProcessMode, ...]] = {}
         """Those that are open to each step that is not blocked."""
         self._followers: dict[StepId, list[Target]] = {}
         for index, arc in enumerate(run.work.arcs):
             self._followers.setdefault(arc.source.step, []).append(run.target_of(index))
-        for before, after in (*run.work.precedences, *(link[:2] for link in links)):
+        for before, after in (*run.work.precedences, *((pair.before, pair.after) for pair in gap_pairs)):
             self._followers.setdefault(before, []).append(after)
         self._gaps_ending: dict[StepId, list[tuple[StepId, Path]]] = {}
-        for before, after, gap in links:
+        for before, after, gap in gap_pairs:
             if gap.most is not None and after not in run.dropped:
                 self._gaps_ending.setdefault(after, []).append((before, gap.path))
         self._ends_left = Counter(start for starts in self._gaps_ending.values() for start in starts)
@@ -57,7 +57,8 @@ class Blocker:
         """Also what follows it, and a step that would start a gap which then nothing could end."""
         stack = [first]
         while stack:
-            if self.is_planned(target := stack.pop()):
+            target = stack.pop()
+            if self.is_planned(target):
                 self.run.blocked[target] = cause
                 stack += self._followers.get(target, ())
                 for start in self._gaps_ending.get(target, ()):
@@ -96,7 +97,8 @@ class Blocker:
             step = stack.pop()
             joined = {run.target_of(index) for index in run.arcs_out.get(step, ())}
             joined.update(arcs[index].source.step for index in run.arcs_into.get(step, ()))
-            stack += (new := joined - begun - {BOUNDARY})
+            new = joined - begun - {BOUNDARY}
+            stack += new
             begun |= new
         for index in range(len(arcs)):
             if run.target_of(index) not in begun:
@@ -126,11 +128,12 @@ class Blocker:
     def _block_if_not_loaded(self, obstacles: Obstacles) -> None:
         """A job's inputs are loaded together, so all of them wait if the spot of one is taken."""
         run = self.run
-        for index in () if run.legs else run.arcs_out.get(BOUNDARY, ()):
-            source = run.work.arcs[index].source
-            spot = run.inputs[source.port, source.index]
-            if spot in obstacles.spots and self.is_planned(run.target_of(index)):
-                self.block_unbegun(obstacles.spots[spot])
+        if not run.legs:
+            for index in run.arcs_out.get(BOUNDARY, ()):
+                source = run.work.arcs[index].source
+                spot = run.inputs[source.port, source.index]
+                if spot in obstacles.spots and self.is_planned(run.target_of(index)):
+                    self.block_unbegun(obstacles.spots[spot])
 
     def standstills(self) -> Iterator[Standstill]:
         run = self.run
@@ -154,8 +157,9 @@ class Blocker:
         for index in run.arcs_into.get(BOUNDARY, ()):
             if index not in run.gone and self.is_at_rest(index) and (spot := run.destination(arcs[index])):
                 yield spot, f"the finished {arcs[index].object}{of_job(run.id)}"
-        for index, spots, _ in self.standstills() if run.release <= now else ():
-            yield from ((spot, f"{arcs[index].object}{of_job(run.id)}") for spot in spots)
+        if run.release <= now:
+            for index, spots, _ in self.standstills():
+                yield from ((spot, f"{arcs[index].object}{of_job(run.id)}") for spot in spots)
         for index, spot in run.waiting_spots.items():
             brought = (run.legs.get(arc, ()) for arc in run.arcs_into.get(arcs[index].source.step, ()))
             if any(legs and legs[-1].destination == spot for legs in brought):

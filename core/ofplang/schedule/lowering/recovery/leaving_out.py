@@ -30,14 +30,14 @@ class LeftOut(NamedTuple):
 
 def leave_out(
     orders: Mapping[JobRun, Sequence[StepId]],
-    links: Mapping[JobRun, list[GapPair]],
+    gap_pairs: Mapping[JobRun, list[GapPair]],
     obstacles: Obstacles,
     levels: Mapping[str, int],
     document: Document,
     held_back: Mapping[str | None, str],
 ) -> LeftOut:
     """Fill in each run's `blocked` and `waiting_spots`. An Object that cannot go on is an obstacle in its turn."""
-    blockers = [Blocker(run, links[run], order) for run, order in orders.items()]
+    blockers = [Blocker(run, gap_pairs[run], order) for run, order in orders.items()]
     given_up = _given_up(document)
     for blocker in blockers:
         blocker.block_after_history(given_up.get(blocker.run.id, ()))
@@ -96,9 +96,10 @@ def _blocked(blocker: Blocker) -> Iterator[Blocked]:
         arc, targets = run.work.arcs[index], map(run.target_of, run.arcs_from(index))
         first = min(rank.keys() & targets, key=rank.__getitem__)
         yield Blocked(run.id, arc.object, spot, arc.target.node, run.blocked[first])
-    for step, (path, _) in enumerate(run.work.steps) if run.blocked and not spots else ():
-        if step in run.blocked and step not in run.arcs_into:
-            yield Blocked(run.id, None, None, path, run.blocked[step])
+    if run.blocked and not spots:
+        for step, (path, _) in enumerate(run.work.steps):
+            if step in run.blocked and step not in run.arcs_into:
+                yield Blocked(run.id, None, None, path, run.blocked[step])
 
 
 def _uses(blocker: Blocker, now: int) -> Iterator[SpotUse]:

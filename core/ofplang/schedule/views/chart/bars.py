@@ -134,11 +134,8 @@ class Bars:
             labels = ()
         elif look == "failed":
             labels = (*(f"failed: {label}" for label in labels if label), "failed", "!")
-        tip, colour, labels = (
-            self._tips[activity],
-            self.colour(activity.job, plates),
-            tuple(dict.fromkeys(filter(None, labels))),
-        )
+        labels = tuple(dict.fromkeys(filter(None, labels)))
+        tip, colour = self._tips[activity], self.colour(activity.job, plates)
         return Bar(activity.start, activity.end, look, tip, labels, colour, plates, isinstance(activity, PlanStep))
 
     def _tag(self, job: str | None, plates: Sequence[Plate]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from ofplang.schedule.views.chart.layout import Chart, Flag, View
 from ofplang.schedule.views.chart.pen import Pen
@@ -19,6 +19,12 @@ _MOST_SWATCHES = 60
 
 def draw_svg(chart: Chart, view: str, theme: str) -> str:
     return in_ascii(_Drawing(chart, chart.views[view], Pen(theme)).finish())
+
+
+class _LegendItem(NamedTuple):
+    name: str
+    look: Look
+    colour: str
 
 
 class _Drawing:
@@ -128,20 +134,21 @@ class _Drawing:
 
     def _legend(self, y: float) -> float:
         legend = self.chart.legend
-        entries = [(swatch.name, LOOKS["pending"], swatch.colour) for swatch in legend[:_MOST_SWATCHES]]
+        items = [_LegendItem(swatch.name, LOOKS["pending"], swatch.colour) for swatch in legend[:_MOST_SWATCHES]]
         if len(legend) > _MOST_SWATCHES:
-            entries.append((f"and {len(legend) - _MOST_SWATCHES:,} more", Look("", None), NEUTRAL))
-        y = self._entries(entries, y, 11) + 24 if entries else y
-        return self._entries([(LOOKS[look].meaning, LOOKS[look], NEUTRAL) for look in self.view.key], y, 22)
+            items.append(_LegendItem(f"and {len(legend) - _MOST_SWATCHES:,} more", Look("", None), NEUTRAL))
+        if items:
+            y = self._flow(items, y, 11) + 24
+        return self._flow([_LegendItem(LOOKS[look].meaning, LOOKS[look], NEUTRAL) for look in self.view.key], y, 22)
 
-    def _entries(self, entries: list[tuple[str, Look, str]], y: float, sample: float) -> float:
+    def _flow(self, items: list[_LegendItem], y: float, sample: float) -> float:
         """Flows samples and their names into columns, and gives the middle of the last line."""
-        names = [shortened(name, 220, 11) for name, _, _ in entries]
+        names = [shortened(item.name, 220, 11) for item in items]
         widest = max((width(name, 11) for name in names), default=0)
         x = float(_MARGIN)
-        for name, (_, look, colour) in zip(names, entries, strict=True):
+        for name, (_, look, colour) in zip(names, items, strict=True):
             length = look.least_width if look is LOOKS["limit"] else sample
-            room = length + 22 + (widest if len(entries) > len(LOOKS) else width(name, 11))
+            room = length + 22 + (widest if len(items) > len(LOOKS) else width(name, 11))
             if x + room > _WIDTH:
                 x, y = _MARGIN, y + 18
             self.pen.rect(x, y - 7 * look.thickness, length, 14 * look.thickness, **_paint(look, colour, length))

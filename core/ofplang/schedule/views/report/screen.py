@@ -12,7 +12,7 @@ from ofplang.schedule.views.holds import HeldSpot
 from ofplang.schedule.views.jobs import JobSummary
 from ofplang.schedule.views.limits import downtime_text, gap_text, miss_text
 from ofplang.schedule.views.recovery import Intervention
-from ofplang.schedule.views.report import findings
+from ofplang.schedule.views.report import highlights
 from ofplang.schedule.views.stays import PlateStay
 from ofplang.schedule.views.timeline import PlanTimeline
 from ofplang.schedule.views.usage import MachineUse
@@ -60,7 +60,7 @@ def _headline(timeline: PlanTimeline) -> list[str]:
         "Objective": _objective(timeline),
         "Work": ", ".join(counted(count, noun) for noun, count in counts.items() if count) or "none",
         "Now": "" if timeline.now is None else f"{clock.text(timeline.now)}, {_progress(timeline)}",
-        "Bottleneck": _bottleneck(findings.bottleneck(timeline)),
+        "Bottleneck": _bottleneck(highlights.bottleneck(timeline)),
     }
     return [f"{name:<12}{fact}" for name, fact in facts.items() if fact]
 
@@ -99,18 +99,20 @@ def _tables(timeline: PlanTimeline) -> dict[str, Rows]:
     if len(jobs) > _FEW_JOBS:
         jobs.sort(key=lambda job: (job.state not in ("stopped", "blocked"), -job.late_by, -(job.finish or 0)))
     return {
-        "Failed": [_failure(activity, clock) for activity in findings.failures(timeline)],
-        "Spots to clear by hand": [_clearing(hold, clock) for hold in findings.spots_to_clear(timeline)],
+        "Failed": [_failure(activity, clock) for activity in highlights.failures(timeline)],
+        "Spots to clear by hand": [_clearing(hold, clock) for hold in highlights.spots_to_clear(timeline)],
         "Limits at risk": [_risk(risk, timeline) for risk in recovery.risks],
         "Blocked": [
-            [_named(one.job, one.subject), f"on {one.spot}" * bool(one.spot), one.cause] for one in recovery.blocked
+            [_named(one.job, one.subject), f"on {one.spot}" if one.spot else "", one.cause] for one in recovery.blocked
         ],
         "Done by a person": [_intervention(one, clock) for one in recovery.interventions],
         "Limits missed": [[miss_text(miss, clock)] for miss in timeline.misses],
         "Jobs": [_job(job, clock) for job in jobs],
-        "Machine use": [_machine(use) for use in findings.machines_by_use(timeline)],
-        "Refills to do": [_refill(refill, clock) for refill in findings.refills_to_do(timeline)],
-        "Longest waits on instruments": [_wait(stay, clock) for stay in findings.longest_waits(timeline)[:_MOST_WAITS]],
+        "Machine use": [_machine(use) for use in highlights.machines_by_use(timeline)],
+        "Refills to do": [_refill(refill, clock) for refill in highlights.refills_to_do(timeline)],
+        "Longest waits on instruments": [
+            _wait(stay, clock) for stay in highlights.longest_waits(timeline)[:_MOST_WAITS]
+        ],
         "Limits": _limits(timeline),
     }
 

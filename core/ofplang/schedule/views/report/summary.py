@@ -10,7 +10,7 @@ from ofplang.schedule.documents.meta import Miss, Risk
 from ofplang.schedule.views.activities import PlanRefill
 from ofplang.schedule.views.holds import HeldSpot
 from ofplang.schedule.views.jobs import JobSummary
-from ofplang.schedule.views.report import findings
+from ofplang.schedule.views.report import highlights
 from ofplang.schedule.views.report.timetable import timetable_row
 from ofplang.schedule.views.stays import PlateStay
 from ofplang.schedule.views.timeline import PlanTimeline
@@ -19,7 +19,7 @@ from ofplang.schedule.views.words import path_text
 
 
 def summary_of(timeline: PlanTimeline) -> dict[str, Any]:
-    bottleneck = findings.bottleneck(timeline)
+    bottleneck = highlights.bottleneck(timeline)
     return {
         "unit": timeline.clock.unit,
         "now": timeline.now,
@@ -31,12 +31,12 @@ def summary_of(timeline: PlanTimeline) -> dict[str, Any]:
         "plates": len(timeline.plates),
         "activities": dict(Counter(activity.status for activity in timeline.activities)),
         "jobs": [_job(job) for job in timeline.jobs],
-        "machines": [_machine(use) for use in findings.machines_by_use(timeline)],
+        "machines": [_machine(use) for use in highlights.machines_by_use(timeline)],
         "bottleneck": bottleneck and bottleneck.machine,
-        "refills": [_refill(refill) for refill in findings.refills_to_do(timeline)],
-        "must_clear": [_clearing(hold) for hold in findings.spots_to_clear(timeline)],
-        "waits": [_wait(stay) for stay in findings.longest_waits(timeline)],
-        "failures": [timetable_row(activity, timeline) for activity in findings.failures(timeline)],
+        "refills": [_refill(refill) for refill in highlights.refills_to_do(timeline)],
+        "must_clear": [_clearing(hold) for hold in highlights.spots_to_clear(timeline)],
+        "waits": [_wait(stay) for stay in highlights.longest_waits(timeline)],
+        "failures": [timetable_row(activity, timeline) for activity in highlights.failures(timeline)],
         "downtime": [_fields(down, "machine", "start", "end", "every") for down in timeline.downtime],
         "gaps": [_gap(gap) for gap in timeline.gaps],
         "limits_missed": [_miss(miss) for miss in timeline.misses],
