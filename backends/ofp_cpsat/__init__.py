@@ -1,4 +1,4 @@
-"""The default planner: the stay model, solved by OR-Tools' CP-SAT."""
+"""The default planner: the Network, solved by OR-Tools' CP-SAT."""
 
 from __future__ import annotations
 
@@ -8,6 +8,25 @@ from dataclasses import replace
 from ofplang.schedule.contract import Feature, Planner, Role, Setting, Solve, hookimpl
 from ofplang.schedule.model import Stage
 
+_FEATURES = frozenset(
+    {
+        Feature.MOVES,
+        Feature.INSTANT_MOVES,
+        Feature.RELAYS,
+        Feature.BUSY,
+        Feature.DOWNTIME,
+        Feature.STOCKS,
+        Feature.REFILLS,
+        Feature.PROMISES,
+        Feature.MAX_WAIT,
+        Feature.GAPS,
+        Feature.DEADLINES,
+    }
+)
+_STAGES = frozenset(
+    {Stage.LIMITS_MISSED, Stage.TIME_MISSED, Stage.COMPLETION_TIME_SUM, Stage.MAKESPAN, Stage.REPLENISHMENT_COUNT}
+)
+
 
 def _load() -> Solve:
     from ofp_cpsat.stages import solve
@@ -15,14 +34,14 @@ def _load() -> Solve:
     return solve
 
 
-def _load_neighbourhoods() -> Solve:
-    from ofp_cpsat.windows.search import solve
+def _load_windows() -> Solve:
+    from ofp_cpsat.window_search import solve
 
     return solve
 
 
-def _load_calming() -> Solve:
-    from ofp_cpsat.calming import solve
+def _load_waiting() -> Solve:
+    from ofp_cpsat.reduce_waiting import solve
 
     return solve
 
@@ -35,28 +54,28 @@ def _switch(text: str) -> str:
 
 @hookimpl
 def ofp_schedule_planners() -> Iterable[Planner]:
-    neighbourhoods = Planner(
+    windows = Planner(
         name="cpsat-windows",
         summary="solves one time window after another",
         role=Role.IMPROVER,
-        features=frozenset(Feature),
-        stages=frozenset(Stage),
-        load=_load_neighbourhoods,
+        features=_FEATURES,
+        stages=_STAGES,
+        reads_repeats=True,
+        load=_load_windows,
     )
-    calming = replace(
-        neighbourhoods, name="cpsat-waits", summary="cuts waiting", role=Role.FINISHER, load=_load_calming
-    )
+    waiting = replace(windows, name="cpsat-waits", summary="cuts waiting", role=Role.FINISHER, load=_load_waiting)
     yield Planner(
         name="cpsat",
         summary="searches with OR-Tools' CP-SAT, and proves a plan optimal if it has the time",
         role=Role.EXACT,
-        features=frozenset(Feature),
-        stages=frozenset(Stage),
+        features=_FEATURES,
+        stages=_STAGES,
+        reads_repeats=True,
         load=_load,
         settings=(
             Setting("pools", _switch, "on", "count like bays, arms and devices instead of choosing among them"),
             Setting("symmetry", _switch, "on", "start like plates and jobs in their listed order"),
         ),
         takes_turns=True,
-        partners=(neighbourhoods, calming),
+        partners=(windows, waiting),
     )

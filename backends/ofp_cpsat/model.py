@@ -1,179 +1,128 @@
-"""The stay model: one function for each rule."""
+"""A Network as a CP-SAT model: one function for each of its parts."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from itertools import pairwise
-from typing import Any
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
-from ofp_cpsat.refills import RefillSlot, add_stocks
-from ofp_cpsat.spots import add_spot_exclusion
-from ofp_cpsat.terms import ALWAYS, Choice, Number, constant
+from ortools.sat.python.cp_model import IntervalVar
+
+from ofp_cpsat.occupancies import add_occupancies
+from ofp_cpsat.stocks import add_stocks
+from ofp_cpsat.terms import ALWAYS, Boolean, Number, constant
 from ofp_cpsat.variables import Variables
-from ofplang.schedule.analysis.objective import makespan
-from ofplang.schedule.analysis.pools import Pooled
-from ofplang.schedule.analysis.strands import Strand, in_listed_order, lead
-from ofplang.schedule.analysis.windows import least_completions, starts_on_arrival
-from ofplang.schedule.model import Kind, Problem, Refill, Schedule, Stage
+from ofplang.schedule.model import FOREVER, Repeat
+from ofplang.schedule.network import Cost, Network, ResourceId, Solution, start_of
 
 
 class OutOfTime(Exception):
     pass
 
 
-class StayModel:
-    def __init__(
-        self,
-        pooled: Pooled,
-        start: Schedule | None,
-        caps: Mapping[Stage, int],
-        like: list[list[Strand]],
-        should_stop: Callable[[], bool],
-        add_frontier: Callable[[Variables], None] = lambda _: None,
-    ) -> None:
-        """No stage may exceed its cap. Raises `OutOfTime` if asked to stop while building."""
-        problem = pooled.problem
-        start = start and in_listed_order(problem, like, _prompt(problem, start))
-        self.variables = variables = Variables(pooled, start, caps, makespan(problem, start) if start else 0)
-        for index in range(len(problem.activities)):
-            variables.add_activity(index)
-            if not index % 200 and should_stop():
-                raise OutOfTime
-        self.refills = add_stocks(variables, caps.get(Stage.REPLENISHMENT_COUNT))
-        for add in add_frontier, add_precedence, add_spot_exclusion, add_machine_exclusion:
+class Miss(NamedTuple):
+    happens: Boolean
+    excess: Number
+
+
+class Model:
+    def __init__(self, network: Network, start: Solution | None, should_stop: Callable[[], bool]) -> None:
+        """Every event must have an option. Raises `OutOfTime` if asked to stop while building."""
+
+        def checkpoint() -> None:
             if should_stop():
                 raise OutOfTime
+
+        self.variables = variables = Variables(network, start)
+        self.terms = variables.terms
+        variables.add_events(checkpoint)
+        for add in add_ties, add_stocks, add_min_lags, add_occupancies, add_uses:
+            checkpoint()
             add(variables)
-        add_listed_order(variables, like)
-        self.stages = add_completions(variables, self.refills)
-        self.stages |= add_limits(variables)
-        for stage, cap in caps.items():
-            variables.terms.require(self.stages[stage] <= cap)
+        self._misses = add_max_lags(variables)
+        self.costs = [self.value(cost) for cost in network.objective]
+        for cost, value in zip(network.objective, self.costs, strict=True):
+            if cost.cap is not None:
+                self.terms.require(value <= cost.cap)
 
-    def schedule(self, value: Callable[[Any], int]) -> Schedule:
+    def value(self, cost: Cost) -> Any:
+        terms = [weight * self.variables.times[point].expression for point, weight in cost.times]
+        terms += [self.variables.happens(event).literal for event in cost.events]
+        terms += [cost.per_miss * miss.happens.literal for miss in self._misses if cost.per_miss]
+        terms += [cost.per_excess * miss.excess.expression for miss in self._misses if cost.per_excess]
+        return sum(terms)
+
+    def solution(self, value: Callable[[Any], int]) -> Solution:
         variables = self.variables
-        moves = range(len(variables.moves))
-
-        def chosen(choices: Mapping[Any, Choice]) -> Any:
-            return next(key for key, choice in choices.items() if choice is ALWAYS or value(choice.literal))
-
-        return Schedule(
-            modes=tuple(map(chosen, variables.modes)),
-            starts=tuple(value(timed.start.expression) for timed in variables.activities),
-            routes=tuple(chosen(variables.ways[move]).route for move in moves),
-            departures=tuple(value(variables.moves[move].start.expression) for move in moves),
-            refills=tuple(
-                Refill(option.device, option.replenisher, value(slot.start.expression), value(slot.end.expression))
-                for slot in self.refills
-                if (option := chosen(slot.by))
-            ),
-        )
-
-
-def add_precedence(variables: Variables) -> None:
-    """A move falls between its source and its target, and a step follows those that it waits for."""
-    terms, activities = variables.terms, variables.activities
-    for index, move in enumerate(variables.problem.moves):
-        terms.after(variables.moves[index].start, activities[move.source].end)
-        terms.after(activities[move.target].start, variables.moves[index].end)
-    for before, after, lag in variables.problem.precedences:
-        terms.after(activities[after].start, activities[before].end.plus(lag))
-
-
-def add_machine_exclusion(variables: Variables) -> None:
-    """A machine serves one use at a time, and a pool of arms as many as it has members."""
-    problem, terms, uses = variables.problem, variables.terms, variables.uses
-    for activity, modes, timed in zip(problem.activities, variables.modes, variables.activities, strict=True):
-        held = [
-            ((m, activity.modes[i].duration), choice) for i, choice in modes.items() for m in activity.modes[i].machines
+        choices = [
+            next(place for place, taken in enumerate(options) if taken is ALWAYS or value(taken.literal))
+            for options in variables.options
         ]
-        for (machine, duration), present in terms.grouped(held, len(modes)).items():
-            uses[machine].append(terms.fixed_interval(timed.start, duration, present))
-    for move, ways in variables.ways.items():
-        held = [
-            ((m, way.route.duration), choice) for way, choice in ways.items() for m in variables.machines_for(move, way)
-        ]
-        for (machine, duration), present in terms.grouped(held, len(ways)).items():
-            uses[machine].append(terms.fixed_interval(variables.moves[move].start, duration, present))
-    last = max((timed.end.most for timed in (*variables.activities, *variables.moves.values())), default=0) + 1
-    for machine, starts in variables.machines_needed.items():
-        uses[machine] += [terms.fixed_interval(start, last, ALWAYS) for start in starts]
-    for machine, intervals in uses.items():
-        for start, end in problem.machines[machine].busy:
-            if start < last:
-                intervals.append(terms.fixed_interval(constant(start), min(end, 2 * last) - start, ALWAYS))
-        terms.share(intervals, variables.pooled.machine_capacity[machine])
+        starts = [value(variables.times[start_of(event)].expression) for event in range(len(choices))]
+        return Solution(variables.network, choices, starts)
 
 
-def add_listed_order(variables: Variables, like: list[list[Strand]]) -> None:
-    """Like plates and jobs begin in their listed order: any schedule can be relabelled so."""
-    for strands in like:
-        for earlier, later in pairwise(variables.activities[lead(variables.problem, strand)] for strand in strands):
-            variables.terms.after(later.start, earlier.start)
+def add_ties(variables: Variables) -> None:
+    """Tied events take options with the same key."""
+    for event, own in zip(variables.network.events, variables.options, strict=True):
+        for other, keys, other_keys in event.choice.ties:
+            theirs = variables.options[event.related[other]]
+            distinct = dict.fromkeys(keys + other_keys)
+            for key in distinct if len(distinct) > 1 else ():
+                here = sum(taken.literal for taken, found in zip(own, keys, strict=True) if found == key)
+                there = sum(taken.literal for taken, found in zip(theirs, other_keys, strict=True) if found == key)
+                variables.terms.require(here == there)
 
 
-def add_completions(variables: Variables, refills: list[RefillSlot]) -> dict[Stage, Any]:
-    """A job is complete once its last work ends, and no later than promised."""
-    problem, terms = variables.problem, variables.terms
-    ends: list[list[tuple[Number, Choice]]] = [[] for _ in problem.jobs]
-    others = [(slot.end, slot.made) for slot in refills]
-    for activity, timed, leaving in zip(problem.activities, variables.activities, problem.moves_out, strict=True):
-        if activity.kind is Kind.STEP and all(problem.moves[move].folds for move in leaving):
-            ends[activity.job].append((timed.end, ALWAYS))
-    for index, move in enumerate(problem.moves):
-        if (target := problem.activities[move.target]).kind is not Kind.STEP:
-            ways = variables.ways[index]
-            real = [(True, choice) for way, choice in ways.items() if not move.folds or way.origin != way.destination]
-            for counts in terms.grouped(real, len(ways)).values():
-                (ends[target.job] if move.completes else others).append((variables.moves[index].end, counts))
-    for job, least, due, own in zip(problem.jobs, least_completions(problem), variables.due, ends, strict=True):
-        variables.completions.append(done := _latest(variables, own, least, due))
-        if job.promise is not None:
-            terms.require(done.expression <= job.promise)
-    others += [(done, ALWAYS) for done in variables.completions]
-    return {
-        Stage.COMPLETION_TIME_SUM: sum(done.expression for done in variables.completions),
-        Stage.MAKESPAN: _latest(variables, others, problem.reached, variables.horizon).expression,
-        Stage.REPLENISHMENT_COUNT: sum(slot.made.literal for slot in refills),
-    }
+def add_min_lags(variables: Variables) -> None:
+    times = variables.times
+    for lag in variables.network.min_lags:
+        variables.terms.after(times[lag.until], times[lag.since].plus(lag.length), variables.holds(lag.when))
 
 
-def add_limits(variables: Variables) -> dict[Stage, Any]:
-    """A limit holds wherever its modes are chosen. A soft one may be missed, and that is counted."""
-    terms, missed, excesses = variables.terms, [], []
-    for limit in variables.problem.limits:
-        modes = variables.modes[limit.when[0]] if limit.when else {0: ALWAYS}
-        chosen = [(True, choice) for mode, choice in modes.items() if not limit.when or mode in limit.when[1]]
-        until, allowed = (
-            variables.time(limit.until),
-            (variables.time(limit.since) if limit.since else constant(0)).plus(limit.most),
-        )
-        for applies in terms.grouped(chosen, len(modes)).values():
-            if not limit.soft:
-                terms.after(allowed, until, applies)
-            elif until.most > allowed.least:
-                excess = terms.number(0, until.most - allowed.least, until.hint - allowed.hint if applies.hint else 0)
-                miss = terms.choice(excess.hint > 0)
-                terms.require(until.expression <= allowed.expression + excess.expression, applies)
-                terms.require(excess.expression == 0, Choice(~miss.literal, not miss.hint))
-                missed.append(miss.literal)
-                excesses.append(excess.expression)
-    return {Stage.LIMITS_MISSED: sum(missed), Stage.TIME_MISSED: sum(excesses)}
+def add_max_lags(variables: Variables) -> list[Miss]:
+    """A soft one may be exceeded, and that is counted."""
+    terms, misses = variables.terms, []
+    for lag in variables.network.max_lags:
+        until, allowed = variables.times[lag.until], variables.times[lag.since].plus(lag.length)
+        applies = variables.holds(lag.when)
+        if not lag.soft:
+            terms.after(allowed, until, applies)
+        elif until.most > allowed.least:
+            excess = terms.number(0, until.most - allowed.least, until.hint - allowed.hint if applies.hint else 0)
+            misses.append(Miss(terms.boolean(excess.hint > 0), excess))
+            terms.require(until.expression <= allowed.expression + excess.expression, applies)
+            terms.require(excess.expression == 0, misses[-1].happens.negated())
+    return misses
 
 
-def _latest(variables: Variables, ends: list[tuple[Number, Choice]], least: int, most: int) -> Number:
-    latest = variables.terms.number(least, most, max((end.hint for end, counts in ends if counts.hint), default=0))
-    for end, counts in ends:
-        variables.terms.after(latest, end, counts)
-    return latest
+def add_uses(variables: Variables) -> None:
+    """A resource serves no more uses at once than its capacity, and none in its downtime."""
+    network, terms = variables.network, variables.terms
+    last = max(time.most for time in variables.times.values()) + 1
+    intervals: dict[ResourceId, list[IntervalVar]] = defaultdict(list)
+    for event in range(len(network.events)):
+        start = variables.times[start_of(event)]
+        for (resource, length), present in variables.by_key(event, lambda option: option.uses).items():
+            intervals[resource].append(terms.fixed_interval(start, last if length == FOREVER else length, present))
+            for repeat in network.resources[resource].repeats if length < FOREVER else ():
+                _keep_between(variables, repeat, start, length, present)
+    for resource, found in intervals.items():
+        for since, until in network.resources[resource].busy:
+            found.append(terms.fixed_interval(constant(since), min(until, since + last) - since, ALWAYS))
+        terms.share(found, network.resources[resource].capacity)
 
 
-def _prompt(problem: Problem, schedule: Schedule) -> Schedule:
-    """The model starts some activities on arrival, so the hint is put in order by those times."""
-    starts = list(schedule.starts)
-    for index in range(len(starts) if not problem.limits else 0):
-        if starts_on_arrival(problem, index):
-            (move,) = problem.moves_in[index]
-            starts[index] = schedule.departures[move] + schedule.routes[move].duration
-    return replace(schedule, starts=tuple(starts))
+def _keep_between(variables: Variables, repeat: Repeat, start: Number, length: int, present: Boolean) -> None:
+    """A use ends before some span of the repeat starts, and begins once any span before that one is over."""
+    terms = variables.terms
+
+    def spans_over_by(time: int) -> int:
+        return (repeat.first_ending_after(time)[0] - repeat.start) // repeat.every
+
+    passed = terms.number(spans_over_by(start.least), spans_over_by(start.most), spans_over_by(start.hint))
+    terms.after(passed.plus(repeat.start, repeat.every), start.plus(length), present)
+    has_passed_any = ALWAYS if passed.least else terms.boolean(passed.hint > 0)
+    if has_passed_any is not ALWAYS:
+        terms.require(passed.expression == 0, has_passed_any.negated())
+    terms.after(start, passed.plus(repeat.end - repeat.every, repeat.every), present, has_passed_any)

@@ -8,15 +8,14 @@ from typing import Any
 
 from ortools.sat.python import cp_model
 
-from ofp_cpsat.model import OutOfTime, StayModel
+from ofp_cpsat.model import Model, OutOfTime
 from ofp_cpsat.running import aiming_at_the_bound, run, thorough_solver
 from ofp_cpsat.unpooled import unpooled_classes
 from ofplang.schedule.analysis.bounds import lower_bound
 from ofplang.schedule.analysis.crossings import viable_modes
 from ofplang.schedule.analysis.objective import stage_values
-from ofplang.schedule.analysis.pools import Pooled, pool
-from ofplang.schedule.analysis.stocks import without_needless_refills
-from ofplang.schedule.analysis.strands import like_strands
+from ofplang.schedule.analysis.paths import common_period, last_end
+from ofplang.schedule.analysis.reduction import Reduction, count_repeats, model_sizes, written_out
 from ofplang.schedule.contract import Options, Outcome, Result
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.model import Problem
@@ -27,6 +26,8 @@ _NEAR_THE_BOUND, _WORK_AT_THE_BOUND = 0.03, 0.03
 """Within this share of the bound, so much deterministic time goes into meeting the bound itself."""
 _WORK_PER_EFFORT = 0.5
 """CP-SAT's deterministic time runs slower than the clock on scheduling models."""
+_MOST_SPANS = 200
+"""So few spans of repeating downtime become intervals, which give better bounds than its arithmetic does."""
 
 
 def solve(problem: Problem, options: Options) -> Result:
@@ -41,8 +42,8 @@ def solve(problem: Problem, options: Options) -> Result:
 class _Search:
     def __init__(self, problem: Problem, options: Options) -> None:
         self.problem, self.options = problem, options
-        self.pooled = Pooled(problem) if options.settings.get("pools") == "off" else pool(problem)
-        self.like = [] if options.settings.get("symmetry") == "off" else like_strands(self.pooled)
+        pools, symmetry = (options.settings.get(name) != "off" for name in ("pools", "symmetry"))
+        self.reduction = Reduction(problem, pools=pools, symmetry=symmetry)
         self.best = options.start
         self.bound: list[int] = []
         self.statistics = {"deterministic_time": 0.0}
@@ -64,26 +65,26 @@ class _Search:
         return max(lower_bound(self.problem)[stage], given[stage] if applies else 0)
 
     def _minimise(self, stage: int) -> Outcome:
-        problem, options, pooled = self.problem, self.options, self.pooled
-        start = self.best and without_needless_refills(pooled.problem, pooled.shrink(self.best))
-        values = stage_values(pooled.problem, start)[: stage + 1] if start else ()
-        caps = dict(zip(problem.objective, values, strict=False))
+        options = self.options
+        network, start = self.reduction.network(self.best, stage + 1)
+        if common_period(network) and count_repeats(network, until := last_end(network, start)) <= _MOST_SPANS:
+            network = written_out(network, until)
         try:
-            model = StayModel(pooled, start, caps, self.like, options.should_stop)
+            model = Model(network, start, options.should_stop)
         except OutOfTime:
             return Outcome.FEASIBLE if self.best else Outcome.UNKNOWN
-        terms, objective = model.variables.terms, model.stages[problem.objective[stage]]
+        terms, objective, cap = model.terms, model.costs[stage], network.objective[stage].cap
         terms.require(objective >= self.bound[stage])
         terms.model.minimize(objective)
         self._describe(model)
-        is_near = start and values[stage] < self.bound[stage] * (1 + _NEAR_THE_BOUND)
+        is_near = cap is not None and cap < self.bound[stage] * (1 + _NEAR_THE_BOUND)
         if is_near and self._run(model, stage, aiming_at_the_bound(options, _WORK_AT_THE_BOUND)) is Outcome.OPTIMAL:
             return Outcome.OPTIMAL
         terms.require(objective >= self.bound[stage])
         return self._run(model, stage, thorough_solver(options, options.effort * _WORK_PER_EFFORT))
 
-    def _run(self, model: StayModel, stage: int, solver: cp_model.CpSolver) -> Outcome:
-        terms, objective, start = model.variables.terms, model.stages[self.problem.objective[stage]], self.best
+    def _run(self, model: Model, stage: int, solver: cp_model.CpSolver) -> Outcome:
+        terms, objective, start = model.terms, model.costs[stage], self.best
         status = run(solver, terms.model, self.options.should_stop, lambda value: self._offer(model, value))
         self.statistics["deterministic_time"] += solver.response_proto.deterministic_time
         if status == cp_model.INFEASIBLE:
@@ -98,20 +99,15 @@ class _Search:
             self.bound[stage] = max(self.bound[stage], math.floor(solver.best_objective_bound * (1 - 1e-15) + 0.5))
         return Outcome.FEASIBLE if self.best else Outcome.UNKNOWN
 
-    def _offer(self, model: StayModel, value: Callable[[Any], int]) -> None:
-        found = without_needless_refills(self.pooled.problem, model.schedule(value))
-        if self.best is None or stage_values(self.pooled.problem, found) < stage_values(self.problem, self.best):
-            self.best = self.pooled.spread(found, self.best)
+    def _offer(self, model: Model, value: Callable[[Any], int]) -> None:
+        found = self.reduction.schedule(model.solution(value), self.best)
+        if self.best is None or stage_values(self.problem, found) < stage_values(self.problem, self.best):
+            self.best = found
             if self.options.on_schedule:
-                self.options.on_schedule(self.best)
+                self.options.on_schedule(found)
 
-    def _describe(self, model: StayModel) -> None:
+    def _describe(self, model: Model) -> None:
         if "variables" not in self.statistics:
-            variables, proto = model.variables, model.variables.terms.model.proto
-            self.statistics |= {
-                "variables": len(proto.variables),
-                "constraints": len(proto.constraints),
-                "encoded_modes": sum(map(len, variables.modes)),
-                "encoded_transport_options": sum(map(len, variables.ways.values())),
-            }
-            self.notes += unpooled_classes(variables)
+            proto = model.terms.model.proto
+            self.statistics |= model_sizes(model.variables.network, len(proto.variables), len(proto.constraints))
+            self.notes += unpooled_classes(self.reduction.pooled, len(proto.variables))

@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 from ortools.sat.python.cp_model import CpModel, IntervalVar
-
-Key = TypeVar("Key", bound=Hashable)
 
 
 class Number(NamedTuple):
@@ -25,12 +22,15 @@ class Number(NamedTuple):
         return Number(*(part * scale + offset for part in self))
 
 
-class Choice(NamedTuple):
+class Boolean(NamedTuple):
     literal: Any
     hint: bool
 
+    def negated(self) -> Boolean:
+        return Boolean(~self.literal, not self.hint)
 
-ALWAYS = Choice(True, True)
+
+ALWAYS = Boolean(True, True)
 
 
 def constant(value: int) -> Number:
@@ -51,36 +51,37 @@ class Terms:
             self.model.add_hint(variable, hint)
         return Number(variable, least, most, hint)
 
-    def choice(self, hint: bool) -> Choice:
+    def boolean(self, hint: bool) -> Boolean:
         literal = self.model.new_bool_var("")
         if self.hinted:
             self.model.add_hint(literal, hint)
-        return Choice(literal, hint)
+        return Boolean(literal, hint)
 
-    def one_of(self, keys: Sequence[Key], hinted: object) -> dict[Key, Choice]:
-        if len(keys) == 1:
-            return {keys[0]: ALWAYS}
-        choices = {key: self.choice(key == hinted) for key in keys}
-        self.model.add_exactly_one(choice.literal for choice in choices.values())
-        return choices
+    def one_of(self, count: int, hinted: int | None) -> list[Boolean]:
+        if count == 1:
+            return [ALWAYS]
+        options = [self.boolean(option == hinted) for option in range(count)]
+        self.model.add_exactly_one(option.literal for option in options)
+        return options
 
-    def grouped(self, options: Iterable[tuple[Key, Choice]], out_of: int) -> dict[Key, Choice]:
-        """For each key, whether it is that of the option chosen. Exactly one option `out_of` so many is."""
-        groups: dict[Key, list[Choice]] = defaultdict(list)
-        for key, choice in options:
-            groups[key].append(choice)
-        return {key: ALWAYS if len(choices) == out_of else self._any(choices) for key, choices in groups.items()}
+    def any_of(self, options: list[Boolean]) -> Boolean:
+        """For options of which at most one is taken."""
+        if len(options) == 1:
+            return options[0]
+        either = self.boolean(any(option.hint for option in options))
+        self.model.add_exactly_one([~either.literal, *(option.literal for option in options)])
+        return either
 
-    def require(self, relation: Any, *when: Choice) -> None:
+    def require(self, relation: Any, *when: Boolean) -> None:
         constraint = self.model.add(relation)
         if literals := [choice.literal for choice in when if choice is not ALWAYS]:
             constraint.only_enforce_if(literals)
 
-    def after(self, later: Number, earlier: Number, *when: Choice) -> None:
+    def after(self, later: Number, earlier: Number, *when: Boolean) -> None:
         if later is not earlier and later.least < earlier.most:
             self.require(later.expression >= earlier.expression, *when)
 
-    def end_of(self, start: Number, durations: Iterable[tuple[int, Choice]]) -> Number:
+    def end_of(self, start: Number, durations: Iterable[tuple[int, Boolean]]) -> Number:
         options = list(durations)
         shortest, longest = min(duration for duration, _ in options), max(duration for duration, _ in options)
         if shortest == longest:
@@ -96,12 +97,12 @@ class Terms:
         self.require(start.expression + length.expression == end.expression)
         return length
 
-    def fixed_interval(self, start: Number, duration: int, present: Choice) -> IntervalVar:
+    def fixed_interval(self, start: Number, duration: int, present: Boolean) -> IntervalVar:
         if present is ALWAYS:
             return self.model.new_fixed_size_interval_var(start.expression, duration, "")
         return self.model.new_optional_fixed_size_interval_var(start.expression, duration, present.literal, "")
 
-    def interval(self, start: Number, length: Number, end: Number, present: Choice) -> IntervalVar:
+    def interval(self, start: Number, length: Number, end: Number, present: Boolean) -> IntervalVar:
         if present is ALWAYS:
             return self.model.new_interval_var(start.expression, length.expression, end.expression, "")
         return self.model.new_optional_interval_var(
@@ -113,10 +114,3 @@ class Terms:
             self.model.add_no_overlap(intervals)
         elif capacity < len(intervals):
             self.model.add_cumulative(intervals, [1] * len(intervals), capacity)
-
-    def _any(self, choices: list[Choice]) -> Choice:
-        if len(choices) == 1:
-            return choices[0]
-        either = self.choice(any(choice.hint for choice in choices))
-        self.model.add_exactly_one([~either.literal, *(choice.literal for choice in choices)])
-        return either

@@ -8,6 +8,25 @@ from dataclasses import replace
 from ofplang.schedule.contract import Feature, Planner, Role, Solve, hookimpl
 from ofplang.schedule.model import Stage
 
+_FEATURES = frozenset(
+    {
+        Feature.MOVES,
+        Feature.INSTANT_MOVES,
+        Feature.RELAYS,
+        Feature.BUSY,
+        Feature.DOWNTIME,
+        Feature.STOCKS,
+        Feature.REFILLS,
+        Feature.PROMISES,
+        Feature.MAX_WAIT,
+        Feature.GAPS,
+        Feature.DEADLINES,
+    }
+)
+_STAGES = frozenset(
+    {Stage.LIMITS_MISSED, Stage.TIME_MISSED, Stage.COMPLETION_TIME_SUM, Stage.MAKESPAN, Stage.REPLENISHMENT_COUNT}
+)
+
 
 def _load_greedy() -> Solve:
     from ofp_greedy.construct import solve
@@ -33,8 +52,9 @@ def ofp_schedule_planners() -> Iterable[Planner]:
         name="greedy",
         summary="builds a plan at once, without searching",
         role=Role.CONSTRUCTOR,
-        features=frozenset(Feature),
-        stages=frozenset(Stage),
+        features=_FEATURES,
+        stages=_STAGES,
+        reads_repeats=True,
         load=_load_greedy,
         assists=True,
     )

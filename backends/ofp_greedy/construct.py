@@ -9,7 +9,7 @@ from ofp_greedy.booking.timetable import Timetable
 from ofp_greedy.dispatch.dispatcher import Dispatcher, can_dispatch, revisits_bottleneck
 from ofp_greedy.dispatch.itineraries import itineraries
 from ofp_greedy.insertion.inserter import Inserter
-from ofp_greedy.insertion.scanning import ScanFloors
+from ofp_greedy.insertion.scanning import ScanStarts
 from ofp_greedy.ordering.outline import Outline, outlines
 from ofp_greedy.ordering.priorities import by_priority, shuffled
 from ofplang.schedule.analysis.bounds import lower_bound
@@ -69,8 +69,8 @@ class _Builder:
             first, table = first or outline, Timetable(self.pooled)
             if around:
                 table.adopt(around)
-            floors = ScanFloors(table, outline.sequenced)
-            is_placed = table.open_arrivals() and Inserter(table).insert(outline.visits, floors, self.should_stop)
+            scan_starts = ScanStarts(table, outline.sequenced)
+            is_placed = table.open_arrivals() and Inserter(table).insert(outline.visits, scan_starts, self.should_stop)
             is_valid = is_placed and self.offer(table.schedule())
             self.attempts += is_valid or not around
             if is_valid or self.should_stop():

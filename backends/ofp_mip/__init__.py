@@ -9,6 +9,25 @@ from ofplang.schedule.contract import Feature, Options, Planner, Role, Setting, 
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.model import Problem, Stage
 
+_FEATURES = frozenset(
+    {
+        Feature.MOVES,
+        Feature.INSTANT_MOVES,
+        Feature.RELAYS,
+        Feature.BUSY,
+        Feature.DOWNTIME,
+        Feature.STOCKS,
+        Feature.REFILLS,
+        Feature.PROMISES,
+        Feature.MAX_WAIT,
+        Feature.GAPS,
+        Feature.DEADLINES,
+    }
+)
+_STAGES = frozenset(
+    {Stage.LIMITS_MISSED, Stage.TIME_MISSED, Stage.COMPLETION_TIME_SUM, Stage.MAKESPAN, Stage.REPLENISHMENT_COUNT}
+)
+
 
 def _load() -> Solve:
     from ofp_mip.search import solve
@@ -43,8 +62,9 @@ def ofp_schedule_planners() -> Iterable[Planner]:
         name="mip",
         summary="proves small plans optimal by mixed-integer programming",
         role=Role.EXACT,
-        features=frozenset(Feature),
-        stages=frozenset(Stage),
+        features=_FEATURES,
+        stages=_STAGES,
+        reads_repeats=True,
         load=_load,
         preview=_export,
         settings=(

@@ -2,12 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-
-from ofp_mip.uses import Resource
-from ofplang.schedule.analysis.crossings import crossings
 from ofplang.schedule.contract import Options
-from ofplang.schedule.model import Problem
+from ofplang.schedule.network import Network
 
 LARGEST = 100_000
 """A model's size is counted in pairs of uses that may meet, and other parts as so many pairs."""
@@ -26,21 +22,17 @@ class Stopped(Exception):
 
 
 class Budget:
-    """For one model of a Problem. Raises `TooLarge` as soon as that is known."""
+    """For one model of a Network. Raises `TooLarge` as soon as that is known."""
 
-    def __init__(self, problem: Problem, options: Options, seconds: float) -> None:
+    def __init__(self, network: Network, options: Options, seconds: float) -> None:
         self.options, self.seconds, self.size = options, seconds, 0
-        self._allow(_EVENT_SIZE * (len(problem.activities) + len(problem.moves)))
-        self._allow(sum(len(crossing.routes) for table in crossings(problem) for crossing in table.values()))
-
-    def allow_pairs(self, resources: Iterable[Resource]) -> None:
-        self._allow(sum(resource.count_pairs() * resource.capacity for resource in resources))
+        self.allow(sum(_EVENT_SIZE + len(event.choice.options) for event in network.events))
 
     def checkpoint(self) -> None:
         if self.options.should_stop():
             raise Stopped
 
-    def _allow(self, size: int) -> None:
+    def allow(self, size: int) -> None:
         self.size += size
         if self.size > LARGEST:
             raise TooLarge(f"its size is at least {self.size:,}, and the limit is {LARGEST:,}")

@@ -6,12 +6,13 @@ import math
 
 from ofp_mip.budget import Budget, Stopped, TooLarge
 from ofp_mip.formulation import formulate
-from ofp_mip.frame import Caps, Clock, frame_for
 from ofp_mip.matrix import Impossible, Matrix
+from ofp_mip.scale import Scale
 from ofp_mip.solvers import load
 from ofplang.schedule.analysis.bounds import lower_bound
 from ofplang.schedule.analysis.objective import stage_values
-from ofplang.schedule.analysis.pools import pool
+from ofplang.schedule.analysis.paths import last_end
+from ofplang.schedule.analysis.reduction import Reduction, count_repeats, written_out
 from ofplang.schedule.contract import Options
 from ofplang.schedule.diagnostics import Diagnostic, UsageError, warning
 from ofplang.schedule.model import Problem, Schedule
@@ -21,8 +22,7 @@ def export(problem: Problem, options: Options) -> list[Diagnostic]:
     """Raises `UsageError` if the file cannot be written."""
     path = options.settings["export"]
     try:
-        budget = Budget(pool(problem).problem, options, math.inf)
-        matrix = whole_model(problem, options.start, budget)
+        matrix = whole_model(problem, options)
     except TooLarge as fault:
         why = f"the model is too large: {fault}"
     except Stopped:
@@ -40,23 +40,21 @@ def export(problem: Problem, options: Options) -> list[Diagnostic]:
     return [warning("model_not_exported", f"{path} was not written: {why}")]
 
 
-def whole_model(problem: Problem, start: Schedule | None, budget: Budget) -> Matrix:
+def whole_model(problem: Problem, options: Options) -> Matrix:
     """One model for all stages, in the plan's own times. Each stage outweighs all that the later ones can gain."""
-    pooled = pool(problem)
-    frame = frame_for(pooled.problem, _caps(problem, start), start)._replace(clock=Clock(0, 1))
-    matrix, _, goals = formulate(pooled, frame, problem.objective, start, budget)
-    for stage in reversed(problem.objective):
+    reduction = Reduction(problem)
+    network, start = reduction.network(options.start, _stages_capped(problem, options.start))
+    budget, until = Budget(network, options, math.inf), last_end(network, start)
+    budget.allow(count_repeats(network, until))
+    matrix, _, goals = formulate(written_out(network, until), Scale(0, 1), start, reduction.sequence(start), budget)
+    for goal in reversed(goals):
         weight = matrix.most(matrix.objective) - matrix.least(matrix.objective) + 1
-        matrix.objective += goals[stage].column * weight
+        matrix.objective += goal.column * weight
     return matrix
 
 
-def _caps(problem: Problem, start: Schedule | None) -> Caps:
+def _stages_capped(problem: Problem, start: Schedule | None) -> int:
     """The start caps a stage only if it cannot be beaten in those before."""
-    caps = {}
     values = stage_values(problem, start) if start else ()
-    for stage, value, least in zip(problem.objective, values, lower_bound(problem), strict=False):
-        caps[stage] = value
-        if value > least:
-            break
-    return caps
+    beatable = (stage for stage, value in enumerate(values, 1) if value > lower_bound(problem)[stage - 1])
+    return next(beatable, len(values))

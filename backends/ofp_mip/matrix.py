@@ -119,15 +119,6 @@ class Matrix:
     def equal(self, left: Linear, right: Linear | int) -> None:
         self._add(left - right, is_equation=True)
 
-    def above(self, name: str, least: int, most: int, floors: Iterable[tuple[Linear, Linear]]) -> Linear:
-        """A column that is at least each floor whose condition holds."""
-        floors = list(floors)
-        hint = max([least, *(self.hint(floor) for floor, when in floors if self.hint(when) == 1)])
-        column = self.column(name, least, most, hint)
-        for floor, when in floors:
-            self.at_most(floor, column, when)
-        return column
-
     def _add(self, excess: Linear, *, is_equation: bool) -> None:
         if excess.terms:
             self.rows.append(Row(excess.terms, -excess.constant, is_equation))

@@ -3,26 +3,28 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from ofp_mip.budget import Budget, Stopped, TooLarge
-from ofp_mip.events import Events
-from ofp_mip.formulation import Formulation, formulate
-from ofp_mip.frame import ever_more_downtime, frame_for
+from ofp_mip.columns import Columns
+from ofp_mip.formulation import formulate
 from ofp_mip.matrix import Impossible
 from ofp_mip.running import LARGEST_SAFE_FACTOR, minimise
-from ofp_mip.solvers.interface import ColumnValues as Values
+from ofp_mip.scale import coarsest_scale
+from ofp_mip.solvers.interface import ColumnValues
 from ofplang.schedule.analysis.bounds import lower_bound
-from ofplang.schedule.analysis.crossings import viable_modes
 from ofplang.schedule.analysis.objective import stage_values, worth
-from ofplang.schedule.analysis.pools import PoolOverfull, pool
-from ofplang.schedule.analysis.stocks import without_needless_refills
+from ofplang.schedule.analysis.paths import last_end, network_horizon
+from ofplang.schedule.analysis.pools import PoolOverfull
+from ofplang.schedule.analysis.reduction import Reduction, count_repeats, model_sizes, seen_until, written_out
 from ofplang.schedule.analysis.timing import retime
 from ofplang.schedule.contract import Options, Outcome, Result
 from ofplang.schedule.diagnostics import Diagnostic, warning
-from ofplang.schedule.model import Problem, Schedule
+from ofplang.schedule.model import FOREVER, Problem, Schedule
+from ofplang.schedule.network import Network, Solution
 
 _IMPRECISE = (
     f"planner mip gives no proof where times or amounts span more than {LARGEST_SAFE_FACTOR:,} units, "
@@ -31,14 +33,12 @@ _IMPRECISE = (
 
 
 def solve(problem: Problem, options: Options) -> Result:
-    if not all(viable_modes(problem)):
-        return Result(Outcome.INFEASIBLE)
     return _Search(problem, options).result()
 
 
 class _Search:
     def __init__(self, problem: Problem, options: Options) -> None:
-        self.problem, self.options, self.pooled = problem, options, pool(problem)
+        self.problem, self.options, self.reduction = problem, options, Reduction(problem)
         self.best = options.start
         self.values = stage_values(problem, self.best) if self.best else ()
         self.statistics: dict[str, float] = {"nodes": 0}
@@ -66,12 +66,12 @@ class _Search:
         """Returns the least that the stage can come to, with those before it no worse than in the best schedule."""
         least: float = self._known_bound(stage)
         try:
-            for seen in ever_more_downtime(self.pooled.problem):
+            for until in _ever_further(self.reduction.network()[0]) if least < self._value(stage) else ():
                 if self.best is None:
                     # Any schedule at all makes the next model much narrower.
-                    least = self._solve(seen, stage, least, any_will_do=True)
+                    least = self._solve(until, stage, least, any_will_do=True)
                 if least < self._value(stage):
-                    least = self._solve(seen, stage, least, any_will_do=False)
+                    least = self._solve(until, stage, least, any_will_do=False)
                 if least >= self._value(stage):
                     break
                 if self.is_imprecise:
@@ -90,28 +90,34 @@ class _Search:
     def _value(self, stage: int) -> float:
         return self.values[stage] if self.best else math.inf
 
-    def _solve(self, seen: Problem, stage: int, least: float, *, any_will_do: bool) -> float:
-        """Returns a bound, at least `least`."""
-        options, stages = replace(self.options, start=self.best), self.problem.objective[: stage + 1]
-        budget = Budget(seen, options, options.seconds_left())
-        frame = frame_for(seen, dict(zip(stages, self.values, strict=False)), self.best)
+    def _solve(self, until: int, stage: int, least: float, *, any_will_do: bool) -> float:
+        """With the downtime up to `until`. Returns a bound, at least `least`."""
+        options = replace(self.options, start=self.best)
+        network, start = self.reduction.network(self.best, stage + 1)
+        budget, last = Budget(network, options, options.seconds_left()), last_end(network, start)
+        budget.allow(count_repeats(network, min(until, last)))
+        network = seen_until(network, until) if until < last else written_out(network, last)
+        network = replace(network, objective=network.objective[: stage + 1])
         try:
-            model = formulate(self.pooled, frame, stages, self.best, budget)
+            matrix, columns, goals = formulate(
+                network, coarsest_scale(network), start, self.reduction.sequence(start), budget
+            )
         except Impossible:
             if self.best:
                 raise ValueError("the model leaves no room for its start") from None
             return math.inf
-        matrix, goal = model.matrix, model.goals[stages[-1]]
+        goal = goals[stage]
         matrix.objective = goal.column
         target = matrix.most(goal.column) if any_will_do else goal.count_within(int(least))
-        count, nodes = minimise(matrix, options, target, partial(self._offer, model.events))
-        self.statistics = _sizes(model) | self.statistics | {"nodes": self.statistics["nodes"] + nodes}
+        count, nodes = minimise(matrix, options, target, partial(self._offer, columns))
+        sizes = model_sizes(network, len(matrix.names), len(matrix.rows))
+        self.statistics = sizes | self.statistics | {"nodes": self.statistics["nodes"] + nodes}
         self.is_imprecise = count is None
         # A bound above a schedule in hand is the solver's mistake.
         return least if count is None or goal.value(count) > self._value(stage) else max(least, goal.value(count))
 
-    def _offer(self, events: Events, values: Values) -> None:
-        schedule = self._timed(events.schedule_at(values))
+    def _offer(self, columns: Columns, values: ColumnValues) -> None:
+        schedule = self._timed(columns.solution_at(values))
         if schedule is None:
             return
         found = worth(self.problem, schedule)
@@ -120,20 +126,26 @@ class _Search:
             if self.options.on_schedule:
                 self.options.on_schedule(schedule)
 
-    def _timed(self, rough: Schedule) -> Schedule | None:
+    def _timed(self, rough: Solution) -> Schedule | None:
         """Only the order is taken from the solver. Its times may overlap a little, even too deeply for a pool."""
         with suppress(PoolOverfull):
-            return retime(self.problem, without_needless_refills(self.problem, self.pooled.spread(rough, self.best)))
+            return retime(self.problem, self.reduction.schedule(rough, self.best))
         return None
 
     def _note(self, code: str, message: str) -> None:
         self.notes.setdefault(code, warning(code, message))
 
 
-def _sizes(model: Formulation) -> dict[str, float]:
-    return {
-        "variables": len(model.matrix.names),
-        "constraints": len(model.matrix.rows),
-        "encoded_modes": sum(len(choice.literals) for choice in model.events.modes),
-        "encoded_transport_options": sum(len(choice.literals) for choice in model.events.ways),
-    }
+def _ever_further(network: Network) -> Iterator[int]:
+    """Times up to which to look at the downtime, each showing more of it, and the last all that can matter.
+
+    Downtime may repeat for years. A bound that holds without some of it holds with all of it.
+    """
+    ahead = 2 * (network_horizon(seen_until(network, network.now)) - network.now) + 1
+    horizon, seen = network_horizon(network), None
+    while (until := network.now + ahead) < horizon:
+        spans = sum(start <= until for resource in network.resources for start, _ in resource.busy)
+        if (count := spans + count_repeats(network, until)) != seen:
+            yield until
+        seen, ahead = count, 4 * ahead
+    yield FOREVER

@@ -3,7 +3,7 @@
 import pytest
 
 from ofplang.schedule.analysis.bounds import least_span, lower_bound
-from ofplang.schedule.analysis.loads import Load, Task
+from ofplang.schedule.analysis.loads import Demand, Load
 from ofplang.schedule.analysis.stocks import fewest_refills, most_refills
 from ofplang.schedule.analysis.windows import horizon, least_completions
 from tests.analysis.labs import ASSAY, either, jobs, later, on, plates, problem_of, resting, washes
@@ -75,7 +75,7 @@ def test_what_is_left_below_one_dose_is_of_no_use():
     ],
 )
 def test_the_least_span_of_a_load(room, tasks, span):
-    assert least_span(Load(room, [Task(*task, None) for task in tasks])) == span
+    assert least_span(Load(room, [Demand(*task, None) for task in tasks])) == span
 
 
 def test_the_horizon_is_all_work_in_a_row_after_the_last_fixed_time():

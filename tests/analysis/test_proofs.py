@@ -4,9 +4,9 @@ import pytest
 
 from ofplang.schedule.analysis import walk
 from ofplang.schedule.analysis.blockages import entry_clash
-from ofplang.schedule.analysis.floor import Floor
 from ofplang.schedule.analysis.pools import pool
 from ofplang.schedule.analysis.shortages import crowded_outputs, exhausted_stocks, hopeless_deadlines, shortages
+from ofplang.schedule.analysis.untimed import UntimedState
 from ofplang.schedule.analysis.walk import Walk, deadlock
 from ofplang.schedule.testing import Scenario
 from tests.analysis.labs import (
@@ -196,8 +196,8 @@ def test_a_walk_that_runs_out_of_work_refuses_nothing(monkeypatch):
 
 def test_a_walk_that_never_turns_back_still_heeds_a_stop_and_its_allowance(monkeypatch):
     problem, taken = problem_of(in_two_rounds(200)), []
-    take = Floor.take
-    monkeypatch.setattr(Floor, "take", lambda floor, turn: (taken.append(turn), take(floor, turn)))
+    take = UntimedState.take
+    monkeypatch.setattr(UntimedState, "take", lambda state, action: (taken.append(action), take(state, action)))
     assert deadlock(problem, should_stop=lambda: len(taken) >= 210) == []
     assert len(taken) == 210
     taken.clear()
@@ -209,8 +209,8 @@ def test_a_walk_that_never_turns_back_still_heeds_a_stop_and_its_allowance(monke
 def test_one_dead_end_does_not_make_every_later_turn_take_a_fingerprint(monkeypatch):
     """A fingerprint takes linear time. Two plates that enter from opposite ends make the walk turn back at once."""
     counts = []
-    fingerprint = Floor.fingerprint
-    monkeypatch.setattr(Floor, "fingerprint", lambda floor: (counts.append(1), fingerprint(floor))[1])
+    fingerprint = UntimedState.fingerprint
+    monkeypatch.setattr(UntimedState, "fingerprint", lambda state: (counts.append(1), fingerprint(state))[1])
 
     def fingerprints(others):
         processes = ASSAY | {"scan": on("scanner", 5)}

@@ -1,6 +1,6 @@
 """Finding gaps among bookings."""
 
-from ofplang.schedule.analysis.timeline import fit_all, timeline
+from ofplang.schedule.analysis.timeline import Needs, timeline
 from ofplang.schedule.model import FOREVER
 
 
@@ -42,4 +42,4 @@ def test_a_pool_that_is_full_for_good_has_no_gap():
 
 def test_several_resources_must_be_free_together():
     lines = [timeline(1, [(0, 10), (20, 30)]), timeline(1, [(12, 18), (32, 34)])]
-    assert [fit_all(lines, 0, 2), fit_all(lines, 0, 3)] == [10, 34]
+    assert [Needs([(line, length) for line in lines], []).fit(0) for length in (2, 3)] == [10, 34]

@@ -4,9 +4,9 @@ from itertools import pairwise
 
 import pytest
 
-from ofp_cpsat.windows import search
-from ofp_cpsat.windows.window import Window
+from ofp_cpsat import window_search
 from ofplang.schedule import installed_planners
+from ofplang.schedule.analysis.neighbourhood import Neighbourhood
 from ofplang.schedule.analysis.objective import worth
 from ofplang.schedule.contract import Cancel
 from tests.analysis.workloads import KINDS, started
@@ -18,19 +18,19 @@ def windows():
 
 @pytest.fixture(autouse=True)
 def small_windows(monkeypatch):
-    monkeypatch.setattr(search, "_FIRST_SIZE", 25)
+    monkeypatch.setattr(window_search, "_FIRST_SIZE", 25)
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_each_pasted_window_is_valid_and_each_schedule_shown_is_better(kind, monkeypatch):
     (trial, start), pasted, shown = started(kind, 6), [], []
-    paste = Window.paste
+    paste = Neighbourhood.paste
 
     def spy(window, solved):
         pasted.append(paste(window, solved))
         return pasted[-1]
 
-    monkeypatch.setattr(Window, "paste", spy)
+    monkeypatch.setattr(Neighbourhood, "paste", spy)
     result = trial.solve(windows(), start=start, effort=0.3, on_schedule=shown.append)
     whole = [schedule for schedule in pasted if schedule]
     assert len(whole) > len(pasted) / 2

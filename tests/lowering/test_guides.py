@@ -8,7 +8,6 @@ import yaml
 
 from ofplang.schedule import schedule
 from ofplang.schedule.cli import main
-from ofplang.schedule.lowering.limits.downtime import MOST_REPEATS, MOST_REPEATS_IN_ALL
 from tests.live import lab
 from tests.lowering.building import at
 
@@ -79,8 +78,3 @@ def test_the_keys_of_a_recovery_leave_out_what_they_name():
     assert sorted(steps) == sorted(
         [plate, step] for plate in (0, 1) for step in lab.STEPS if (plate, step) != (1, "Wash")
     )
-
-
-def test_the_limits_on_repeating_downtime_are_stated():
-    assert f"at most {MOST_REPEATS:,} spans" in LIMITS
-    assert f"at most {MOST_REPEATS_IN_ALL:,}." in LIMITS

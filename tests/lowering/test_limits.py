@@ -3,7 +3,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ofplang.schedule.analysis.objective import overruns
-from ofplang.schedule.lowering.limits.downtime import MOST_REPEATS
 from ofplang.schedule.model import FOREVER, Precedence
 from tests.lowering.building import MANY, Case, at, lab, one_plate, refusal, row, step, two_jobs, two_plates
 
@@ -168,17 +167,10 @@ def test_downtime_is_merged_with_running_work_and_forgotten_once_past():
     assert [machine.name for machine in case.problem.machines if machine.has_downtime] == ["washer"]
 
 
-def test_repeating_downtime_leaves_room_for_every_activity_to_wait_a_period():
-    case = down({"start": 30, "end": 100, "every": 100}, now=10**9 + 40)
-    *windows, last = case.busy()["washer"]
-    assert windows == [(10**9 + 30 + 100 * i, 10**9 + 100 * (i + 1)) for i in range(len(windows))]
-    assert last == (windows[-1][0] + 100, FOREVER)
-    assert len(case.problem.activities) + len(case.problem.moves) <= len(windows) < 20
-
-
-def test_repeating_downtime_ends_in_an_outage_at_the_stated_limit():
-    spans = down({"start": 0, "end": 1, "every": 2}, occupied=[{"spot": "hotel.c", "since": 10**9}]).busy()["washer"]
-    assert (len(spans), spans[-1]) == (MOST_REPEATS + 1, (2 * MOST_REPEATS, FOREVER))
+def test_repeating_downtime_is_not_written_out():
+    case = down({"start": 30, "end": 100, "every": 100}, {"start": 5, "end": 15, "every": 10}, now=1)
+    (washer,) = [machine for machine in case.problem.machines if machine.has_downtime]
+    assert (washer.repeats, washer.busy) == (((30, 100, 100),), ((5, FOREVER),))
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)

@@ -1,12 +1,10 @@
 """The model holds every valid schedule, and no other."""
 
-import math
 from dataclasses import replace
 
 import pytest
 from hypothesis import assume, given
 
-from ofp_mip.budget import Budget
 from ofp_mip.export import whole_model
 from ofp_mip.search import solve
 from ofplang.schedule.analysis.pools import PoolOverfull, pool
@@ -24,7 +22,7 @@ def optimum(scenario, solver):
 
 
 def model_of(problem, start):
-    return whole_model(problem, start, Budget(problem, Options(), math.inf))
+    return whole_model(problem, Options(start=start))
 
 
 def broken_by_hints(matrix):

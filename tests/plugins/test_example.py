@@ -10,17 +10,19 @@ from pathlib import Path
 import pytest
 import yaml
 
+from ofplang.schedule.contract import Feature
 from tests.api import lab
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE, PAGE = ROOT / "examples" / "plugin", (ROOT / "docs" / "writing-a-planner.md").read_text()
+NETWORK_EXAMPLE = ROOT / "examples" / "network_plugin"
+SEEDED = "from hypothesis import settings as s; s.register_profile('p', derandomize=True); s.load_profile('p')"
 
 
-@pytest.fixture(scope="module")
-def python(tmp_path_factory):
-    """Runs a module with the plugin installed, in a folder that has its source and a small laboratory."""
+def installed(example, tmp_path_factory):
+    """Runs Python with the plugin installed, in a folder that has its tests and a small laboratory."""
     folder, site = tmp_path_factory.mktemp("work") / "plugin", tmp_path_factory.mktemp("site")
-    shutil.copytree(EXAMPLE, folder)
+    shutil.copytree(example, folder)
     lab.save(folder, workflow=lab.workflow(), env=lab.environment(), document=lab.document(3))
 
     def run(*words):
@@ -30,8 +32,13 @@ def python(tmp_path_factory):
         return ran.stdout
 
     run("-m", "pip", "install", "--no-index", "--no-deps", "--no-build-isolation", "--target", site, ".")
-    shutil.rmtree(folder / "ofp_shuffle")
+    shutil.rmtree(next(folder.glob("ofp_*")))
     return run
+
+
+@pytest.fixture(scope="module")
+def python(tmp_path_factory):
+    return installed(EXAMPLE, tmp_path_factory)
 
 
 def test_the_tutorials_commands_list_it_plan_with_it_and_compare_it(python):
@@ -47,8 +54,20 @@ def test_the_tutorials_commands_list_it_plan_with_it_and_compare_it(python):
 
 def test_it_passes_the_suite_but_for_the_features_that_it_lacks(python):
     fewer = "import pytest, test_shuffle as t; t.TestShuffle.examples = 6; raise SystemExit(pytest.main(['-q']))"
-    seeded = "from hypothesis import settings as s; s.register_profile('p', derandomize=True); s.load_profile('p')"
-    assert "7 passed, 8 skipped" in python("-c", f"{seeded}; {fewer}")
+    assert "7 passed, 8 skipped" in python("-c", f"{SEEDED}; {fewer}")
+
+
+def test_the_planner_that_translates_the_network_passes_the_suite_for_every_feature(tmp_path_factory):
+    fewer = "import pytest, test_pairs as t; t.TestPairs.examples = 4; raise SystemExit(pytest.main(['-q']))"
+    summary = installed(NETWORK_EXAMPLE, tmp_path_factory)("-c", f"{SEEDED}; {fewer}").splitlines()[-1]
+    assert summary.startswith(f"{len(Feature) + 4} passed")
+
+
+def test_the_networks_page_shows_that_planner_as_it_is():
+    page = (ROOT / "docs" / "network.md").read_text()
+    assert all(
+        f"\n{(NETWORK_EXAMPLE / 'ofp_pairs' / name).read_text()}```" in page for name in ("model.py", "search.py")
+    )
 
 
 def test_the_tutorial_shows_every_file_as_it_is():

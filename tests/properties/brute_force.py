@@ -118,7 +118,9 @@ class _Search:
         return {route.transporter, *(self.problem.spots[spot].device for spot in spots)} - {None}
 
     def can_use(self, state, taken, machines, duration):
-        spans = (span for machine in machines for span in self.problem.machines[machine].busy)
+        spans = [span for machine in machines for span in self.problem.machines[machine].busy]
+        for start, end, every in (repeat for machine in machines for repeat in self.problem.machines[machine].repeats):
+            spans += [(since, since + end - start) for since in range(start, state.time + duration + 1, every)]
         clear = not any(start < state.time + duration and state.time < end for start, end in spans)
         return clear and taken.isdisjoint(machines) and (duration > 0 or not state.starting)
 

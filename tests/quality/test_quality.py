@@ -89,7 +89,7 @@ def test_cpsat_proves_with_a_small_model_and_little_work(case, variables, work):
     assert result.statistics["deterministic_time"] <= work
 
 
-@pytest.mark.parametrize(("case", "columns", "rows"), [("pcr:3", 168, 328), ("mixed:3", 80, 76)])
+@pytest.mark.parametrize(("case", "columns", "rows"), [("pcr:3", 168, 355), ("mixed:3", 80, 107)])
 def test_the_mip_proves_with_a_small_model(case, columns, rows):
     trial = trial_of(case)
     result = trial.solve("mip", start=trial.solve("greedy").schedule, deadline=math.inf)

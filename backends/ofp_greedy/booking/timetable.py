@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from ofp_greedy.booking.larder import Draw, Draws, Larder
+from ofp_greedy.booking.stock_periods import Draw, StockPeriods
 from ofplang.schedule.analysis.pools import Pooled
-from ofplang.schedule.analysis.stays import Event, machine_uses, stays
-from ofplang.schedule.analysis.timeline import Timeline, timeline
-from ofplang.schedule.model import FOREVER, STAY_PUT, UNPLANNED, Kind, Mode, Refill, Route, Schedule, SpotId
+from ofplang.schedule.analysis.stays import stays_in
+from ofplang.schedule.analysis.timeline import Needs, Timeline, Timelines, timeline
+from ofplang.schedule.model import FOREVER, STAY_PUT, UNLIMITED, UNPLANNED, Kind, Refill, Route, Schedule, SpotId
+from ofplang.schedule.network import EventId, Option, network_of, solution_of
+from ofplang.schedule.network.parts import Draws
 
 
 class OpenStay(NamedTuple):
@@ -17,7 +19,7 @@ class OpenStay(NamedTuple):
 
     spot: SpotId
     start: int
-    opener: Event
+    opener: EventId
 
 
 class Mark(NamedTuple):
@@ -27,18 +29,12 @@ class Mark(NamedTuple):
 
 class Timetable:
     def __init__(self, pooled: Pooled) -> None:
-        self.pooled = pooled
         self.problem = problem = pooled.problem
-        self.machines = [
-            timeline(n, machine.busy) for n, machine in zip(pooled.machine_capacity, problem.machines, strict=True)
-        ]
-        self.spots: list[Timeline | None] = [
-            timeline(n, spot.busy) if contended else None
-            for n, spot, contended in zip(pooled.spot_capacity, problem.spots, pooled.contended, strict=True)
-        ]
-        self.larders = {
-            d: Larder(problem, d, self.machines) for d in sorted({stock.device for stock in problem.stocks})
-        }
+        self.network = network_of(problem)
+        self.timelines = Timelines(self.network.resources)
+        self.spots = [timeline(s.capacity, s.busy) if s.capacity < UNLIMITED else None for s in problem.spots]
+        devices = sorted({stock.device for stock in problem.stocks})
+        self.periods = {device: StockPeriods(problem, device, self.timelines) for device in devices}
         self.modes = [UNPLANNED] * len(problem.activities)
         self.routes: list[Route] = [STAY_PUT] * len(problem.moves)
         self.starts = [0] * (len(problem.activities) + len(problem.moves))
@@ -60,7 +56,7 @@ class Timetable:
             starts=tuple(self.starts[:first_move]),
             routes=tuple(self.routes),
             departures=tuple(self.starts[first_move:]),
-            refills=tuple(refill for larder in self.larders.values() for refill in larder.refills),
+            refills=tuple(refill for stocks in self.periods.values() for refill in stocks.refills),
         )
 
     def mark(self) -> Mark:
@@ -74,18 +70,16 @@ class Timetable:
 
     def adopt(self, schedule: Schedule) -> None:
         """Book what a partial schedule plans."""
-        problem, size = self.problem, len(self.starts)
+        solution = solution_of(self.problem, schedule)
         self.modes, self.routes = list(schedule.modes), list(schedule.routes)
         for refill in schedule.refills:
-            self.larders[refill.device].add_refill(refill)
-        for event, start, duration, machines in machine_uses(problem, schedule):
-            if event < size:
-                self.starts[event], self.ends[event] = start, start + duration
-                for machine in set(machines) - self.pooled.implied:
-                    self.machines[machine].book(start, start + duration)
-            if event < len(self.modes):
-                self.draw(problem.activities[event].modes[self.modes[event]], start)
-        for stay in stays(problem, schedule):
+            self.periods[refill.device].add_refill(refill)
+        for event in range(len(self.starts)):
+            if solution.choices[event] != UNPLANNED:
+                self.starts[event], self.ends[event] = solution.starts[event], solution.end(event)
+                self.timelines[solution.options[event]].book(solution.starts[event])
+                self.draw(solution.options[event], solution.starts[event])
+        for stay in stays_in(self.problem, solution):
             if line := self.spots[stay.spot]:
                 line.book(stay.start, stay.end)
 
@@ -101,6 +95,10 @@ class Timetable:
             self.waiting[self.problem.moves_out[index][0]] = stay = self.open(mode.outputs[0], start, index)
             self.spot_line(stay.spot)
         return True
+
+    def take(self, needs: Needs, start: int) -> None:
+        needs.book(start)
+        self._undo.append((needs.release, (start,)))
 
     def book(self, line: Timeline, start: int, end: int) -> None:
         line.book(start, end)
@@ -118,7 +116,7 @@ class Timetable:
                     self._unbooked = tuple([other for other in self._unbooked if other is not stay])
         return line
 
-    def open(self, spot: SpotId, start: int, opener: Event) -> OpenStay:
+    def open(self, spot: SpotId, start: int, opener: EventId) -> OpenStay:
         stay = OpenStay(spot, start, opener)
         if self.spots[spot]:
             self._unbooked += (stay,)
@@ -143,27 +141,29 @@ class Timetable:
         self.book(line, stay.start, end)
         return True
 
-    def draws_by_larder(self, mode: Mode) -> list[tuple[Larder, Draws]]:
+    def draws_by_device(self, option: Option) -> list[tuple[StockPeriods, Draws]]:
         stocks = self.problem.stocks
-        devices = dict.fromkeys(stocks[stock].device for stock, _ in mode.draws)
-        return [(self.larders[d], tuple([draw for draw in mode.draws if stocks[draw[0]].device == d])) for d in devices]
+        devices = dict.fromkeys(stocks[stock].device for stock, _ in option.draws)
+        return [
+            (self.periods[d], tuple([draw for draw in option.draws if stocks[draw[0]].device == d])) for d in devices
+        ]
 
-    def draw(self, mode: Mode, start: int) -> None:
-        for larder, amounts in self.draws_by_larder(mode):
-            larder.add_draw(draw := Draw(start, start + mode.duration, amounts))
-            self._undo.append((larder.remove_draw, (draw,)))
+    def draw(self, option: Option, start: int) -> None:
+        for stocks, amounts in self.draws_by_device(option):
+            stocks.add_draw(draw := Draw(start, start + option.duration, amounts))
+            self._undo.append((stocks.remove_draw, (draw,)))
 
-    def refill(self, larder: Larder, refill: Refill) -> None:
-        larder.add_refill(refill)
-        self._undo.append((larder.remove_refill, (refill,)))
+    def refill(self, stocks: StockPeriods, refill: Refill) -> None:
+        stocks.add_refill(refill)
+        self._undo.append((stocks.remove_refill, (refill,)))
 
-    def stocked(self, mode: Mode, start: int) -> int:
+    def stocked(self, option: Option, start: int) -> int:
         """`start` if the stocks cover a step then. Otherwise a later time to try, a refill being booked if it helps."""
-        for larder, amounts in self.draws_by_larder(mode):
-            if not larder.covers(start, amounts):
-                if (refill := larder.refill_for(start, amounts)) is None:
-                    return larder.next_landing(start)
-                self.refill(larder, refill)
+        for stocks, amounts in self.draws_by_device(option):
+            if not stocks.covers(start, amounts):
+                if (refill := stocks.refill_for(start, amounts)) is None:
+                    return stocks.next_landing(start)
+                self.refill(stocks, refill)
                 if refill.end > start:
                     return refill.end
         return start

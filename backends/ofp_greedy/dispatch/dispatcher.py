@@ -17,16 +17,17 @@ from ofplang.schedule.analysis.pools import Pooled
 from ofplang.schedule.analysis.strands import strands
 from ofplang.schedule.analysis.windows import windows
 from ofplang.schedule.model import FOREVER, Problem, Schedule
+from ofplang.schedule.network import network_of
 
 
 def can_dispatch(problem: Problem) -> bool:
     """It never goes back, so it cannot keep a limit between two events."""
-    return len(strands(problem)) > 1 and not any(limit.since for limit in problem.limits)
+    return len(strands(problem)) > 1 and all(lag.since is None for lag in network_of(problem).max_lags)
 
 
 def revisits_bottleneck(pooled: Pooled) -> bool:
     busiest = _bottleneck(pooled)
-    return busiest is not None and len(busiest.tasks) > 1.5 * len(strands(pooled.problem))
+    return busiest is not None and len(busiest.demands) > 1.5 * len(strands(pooled.problem))
 
 
 class Dispatcher:
@@ -40,7 +41,7 @@ class Dispatcher:
         self.tails = windows(pooled.problem).tails
         self.legs = [itinerary.legs for itinerary in itineraries]
         self.done = [0] * len(itineraries)
-        self.floors = [0] * len(itineraries)
+        self.scan_starts = [0] * len(itineraries)
         self.ready: list[tuple[int, int, int]] = []
         self.longest_first = longest_first
         self.waiting = [strand for strand in reversed(range(len(itineraries))) if strand not in self.traffic.where]
@@ -77,7 +78,7 @@ class Dispatcher:
 
     def _admit(self, now: int) -> None:
         while self.waiting and len(self.ready) + len(self.blocked) < self.crowd:
-            self.floors[strand := self.waiting.pop()] = now
+            self.scan_starts[strand := self.waiting.pop()] = now
             self._line_up(strand, now)
 
     def _best_mode(self, strand: int, leg: Leg) -> tuple[int, int] | None:
@@ -88,7 +89,7 @@ class Dispatcher:
         for mode, spot in leg.spots.items():
             if self.traffic.allows(strand, spot, self.done[strand] + 1):
                 late, end, begin = self.placer.outlook(
-                    visit, mode, self.floors[strand], self.placer.ready(visit.activity)
+                    visit, mode, self.scan_starts[strand], self.placer.ready(visit.activity)
                 )
                 if not late and (best is None or end < best[0]):
                     best = end, begin, mode
@@ -99,7 +100,7 @@ class Dispatcher:
         try:
             for visit in leg.visits:
                 if visit is main:
-                    self.placer.place(visit._replace(modes=(mode,)), self.floors[strand])
+                    self.placer.place(visit._replace(modes=(mode,)), self.scan_starts[strand])
                 else:
                     self.placer.place(visit, begin - max(0, self.tails[visit.activity] - self.tails[main.activity]))
         except (DeadEnd, Overstay):

@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 
 from ofp_greedy.booking.placing import DeadEnd, Overstay, Placer, Visit
 from ofp_greedy.booking.timetable import Mark, Timetable
-from ofp_greedy.insertion.limits import Leash
-from ofplang.schedule.analysis.stays import Event
+from ofp_greedy.insertion.max_lags import MaxLags
 from ofplang.schedule.model import ActivityId
+from ofplang.schedule.network import EventId
 
-Floors = Callable[[ActivityId], int]
+ScanStart = Callable[[ActivityId], int]
 """When an activity, and the moves into it, may start at the earliest."""
 
 _TRIES_IN_THE_CLEAR = 12
@@ -21,19 +21,19 @@ _TRIES_IN_THE_CLEAR = 12
 class Inserter:
     def __init__(self, timetable: Timetable) -> None:
         self.table, self.placer = timetable, Placer(timetable)
-        self.leash = Leash(self.placer)
+        self.max_lags = MaxLags(self.placer)
         self.placed = 0
         """How many times a visit has been placed: the measure of work."""
-        self._visit_of: dict[Event, int] = {}
+        self._visit_of: dict[EventId, int] = {}
         self._tries: Counter[int] = Counter()
         self._clear_from = [0]
         """For each visit, when all that was placed before it is over."""
 
-    def insert(self, visits: Sequence[Visit], floors: Floors, should_stop: Callable[[], bool]) -> bool:
+    def insert(self, visits: Sequence[Visit], scan_starts: ScanStart, should_stop: Callable[[], bool]) -> bool:
         """Place all the visits, in order. Returns whether that was possible."""
         for notes in self.placer.not_before, self.placer.last_until, self._visit_of, self._tries:
             notes.clear()
-        self._clear_from = [max(self.table.ends, default=0) if self.leash.limits else 0]
+        self._clear_from = [max(self.table.ends, default=0) if self.max_lags.into else 0]
         marks: list[Mark] = []
         while (index := len(marks)) < len(visits):
             self.placed += 1
@@ -41,7 +41,7 @@ class Inserter:
                 return False
             marks.append(self.table.mark())
             try:
-                back = self._place(index, visits[index], floors(visits[index].activity))
+                back = self._place(index, visits[index], scan_starts(visits[index].activity))
             except DeadEnd:
                 return False
             if back is not None:
@@ -49,7 +49,7 @@ class Inserter:
                 del marks[back:]
         return True
 
-    def _place(self, index: int, visit: Visit, floor: int) -> int | None:
+    def _place(self, index: int, visit: Visit, since: int) -> int | None:
         """Returns the visit to go back to, if any."""
         placer, visit_of = self.placer, self._visit_of
         events = [placer.first_move + move for move in visit.moves]
@@ -58,18 +58,18 @@ class Inserter:
         for event in events:
             visit_of[event] = index
         try:
-            placer.place(visit, floor)
+            placer.place(visit, since)
         except Overstay as overstay:
             opener = overstay.stay.opener
             if opener not in visit_of or placer.last_until.get(opener, 0) >= overstay.until:
                 raise DeadEnd from None
             placer.last_until[opener] = overstay.until
             return visit_of[opener]
-        return self._keep_limits(index, events) if self.leash.limits else None
+        return self._keep_limits(index, events) if self.max_lags.into else None
 
-    def _keep_limits(self, index: int, events: list[Event]) -> int | None:
+    def _keep_limits(self, index: int, events: list[EventId]) -> int | None:
         self._clear_from[index + 1 :] = [max(self._clear_from[index], self.table.ends[events[-1]])]
-        held = self.leash.pull(events) if self._tries[index] < _TRIES_IN_THE_CLEAR else []
+        held = self.max_lags.hold_back(events) if self._tries[index] < _TRIES_IN_THE_CLEAR else []
         if not held:
             return None
         first = min(held, key=self._visit_of.__getitem__)

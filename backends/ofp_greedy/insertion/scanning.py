@@ -12,7 +12,7 @@ _LOOK_BACK = 12
 """How many unlike plates back a plate may look for gaps, at least."""
 
 
-class ScanFloors:
+class ScanStarts:
     """A plate starts no earlier than the last like plate did, and a side input just in time."""
 
     def __init__(self, table: Timetable, sequenced: Sequenced, look_back: int = _LOOK_BACK) -> None:

@@ -1,4 +1,4 @@
-"""Ruin and recreate on one stretch: take a few pieces out, weave them back, and now and then accept a step back."""
+"""Ruin and recreate on one stretch: take a few pieces out, put them back, and now and then accept a step back."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import math
 from collections.abc import Callable
 from random import Random
 
+from ofp_greedy.local.best_first import Reinserter
 from ofp_greedy.local.layout import Layout
 from ofp_greedy.local.pieces import Piece, pieces
 from ofp_greedy.local.stretch import Stretch
-from ofp_greedy.local.weaving import Weaver
 from ofplang.schedule.model import Schedule
 
 _HEAT = 0.45
@@ -24,20 +24,23 @@ _SECONDS_PER_NODE, _SECONDS_PER_STEP = 5e-6, 50e-6
 class Annealer:
     def __init__(self, stretch: Stretch, chance: Random) -> None:
         self.stretch, self.chance = stretch, chance
-        self.weaver, self.pieces = Weaver(stretch), pieces(stretch)
-        self.weaves = 1
-        self.weaver.survey.take(stretch.layout)
-        self.began = {piece.stops[0].node: self.weaver.survey.times.item(piece.stops[0].node) for piece in self.pieces}
+        self.reinserter, self.pieces = Reinserter(stretch), pieces(stretch)
+        self.reinsertions = 1
+        self.reinserter.paths.take(stretch.layout)
+        self.began = {
+            piece.operations[0].node: self.reinserter.paths.times.item(piece.operations[0].node)
+            for piece in self.pieces
+        }
 
     @property
     def spent(self) -> float:
-        return self.weaves * self.stretch.size * _SECONDS_PER_NODE + self.weaver.steps * _SECONDS_PER_STEP
+        return self.reinsertions * self.stretch.size * _SECONDS_PER_NODE + self.reinserter.steps * _SECONDS_PER_STEP
 
     def run(self, effort: float, should_stop: Callable[[], bool]) -> Schedule | None:
         """The best schedule seen, if it is another."""
-        stretch, survey = self.stretch, self.weaver.survey
+        stretch, paths = self.stretch, self.reinserter.paths
         best = layout = stretch.layout
-        best_worth = worth = self.weaver.prices.worth(survey.times)
+        best_worth = worth = self.reinserter.evaluator.worth(paths.times)
         gaps = [gap for shape in layout.shapes for other, gap in shape.onward if other < stretch.size]
         heat = _HEAT * sum(gaps) / max(1, len(gaps)) * math.sqrt(sum(stretch.sinks.weights))
         while len(self.pieces) > 1 and self.spent < effort and not should_stop():
@@ -48,19 +51,19 @@ class Annealer:
                     best, best_worth = layout, worth
         if best is stretch.layout:
             return None
-        survey.take(best)
-        return stretch.paste(best, survey.times)
+        paths.take(best)
+        return stretch.paste(best, paths.times)
 
     def _recreate(self, layout: Layout, limit: float) -> tuple[Layout, float] | None:
         taken, began, worth = self._choose(), {}, limit
-        trial = layout.without([stop.node for piece in taken for stop in piece.stops])
+        trial = layout.without([operation.node for piece in taken for operation in piece.operations])
         for piece in taken:
-            self.weaves += 1
-            if (woven := self.weaver.weave(trial, piece, limit)) is None:
+            self.reinsertions += 1
+            if (reinserted := self.reinserter.reinsert(trial, piece, limit)) is None:
                 return None
-            worth, began[piece.stops[0].node] = woven
+            worth, began[piece.operations[0].node] = reinserted
         self.began |= began
-        self.pieces.sort(key=lambda piece: self.began[piece.stops[0].node])
+        self.pieces.sort(key=lambda piece: self.began[piece.operations[0].node])
         return trial, worth
 
     def _choose(self) -> list[Piece]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ofplang.schedule.graphs import topological_order
 from ofplang.schedule.model import ActivityId, MoveId, Route
 
 Node = int
@@ -16,9 +17,9 @@ Node = int
 OUTSIDE = -1
 """In place of a node: before the stretch for what opens a use, and after it or never for what closes one."""
 
-Resource = int
+QueueId = int
 """A machine by its id, or a spot by the complement of its id."""
-Use = tuple[Node, Node]
+QueueItem = tuple[Node, Node]
 """From the start of one node to the end of another."""
 Times = NDArray[np.float64]
 
@@ -26,7 +27,7 @@ Times = NDArray[np.float64]
 class Shape(NamedTuple):
     """What the chosen modes and routes make of a node."""
 
-    floor: int
+    earliest: int
     duration: int
     onward: tuple[tuple[Node, int], ...]
     """The nodes and sinks that follow it in the workflow, each with the least time from its start."""
@@ -34,7 +35,7 @@ class Shape(NamedTuple):
 
 @dataclass
 class Layout:
-    queues: dict[Resource, list[Use]]
+    queues: dict[QueueId, list[QueueItem]]
     shapes: list[Shape]
     modes: dict[ActivityId, int]
     routes: dict[MoveId, Route]
@@ -57,13 +58,13 @@ class Layout:
         )
 
 
-class Survey:
+class LongestPaths:
     """The earliest time of every node, and the longest path between any two."""
 
-    def __init__(self, size: int, sink_floors: Sequence[int], free_from: dict[Resource, int]) -> None:
-        self.size, self.sink_floors, self.free_from = size, sink_floors, free_from
-        self.paths = np.full((size, size + len(sink_floors)), -np.inf)
-        self.rows: list[Times] = list(self.paths)
+    def __init__(self, size: int, sink_times: Sequence[int], free_from: dict[QueueId, int]) -> None:
+        self.size, self.sink_times, self.free_from = size, sink_times, free_from
+        self.lengths = np.full((size, size + len(sink_times)), -np.inf)
+        self.rows: list[Times] = list(self.lengths)
         self.times: Times = np.zeros(0)
         self.ancestors: list[int] = []
         """A bit for the node itself and for each that must come before it."""
@@ -90,7 +91,7 @@ class Survey:
 
     def _forward(self, layout: Layout) -> tuple[list[set[Node]], list[Node]]:
         size, shapes = self.size, layout.shapes
-        times = [shape.floor for shape in shapes] + list(self.sink_floors)
+        times = [shape.earliest for shape in shapes] + list(self.sink_times)
         later: list[set[Node]] = [set() for _ in range(size)]
         for resource, queue in layout.queues.items():
             last = OUTSIDE
@@ -101,23 +102,19 @@ class Survey:
                 elif opener != OUTSIDE:
                     times[opener] = max(times[opener], self.free_from[resource])
                 last = closer
-        present = [node for node in range(size) if node not in layout.absent]
-        waiting, ancestors = [0] * len(times), [0] * len(times)
-        for node in present:
-            for other in later[node]:
-                waiting[other] += 1
-            for other, _ in shapes[node].onward:
-                waiting[other] += 1 + (other >= size)
-        order = [node for node in present if not waiting[node]]
+        ancestors = [0] * len(times)
+        links = [
+            [] if node in layout.absent else [*shape.onward, *[(other, shape.duration) for other in later[node]]]
+            for node, shape in enumerate(shapes)
+        ]
+        successors = [[other for other, _ in own if other < size] for own in links]
+        order = [node for node in topological_order(successors) if node not in layout.absent]
         for node in order:
             ancestors[node] = mask = ancestors[node] | 1 << node
-            start, (_, duration, onward) = times[node], shapes[node]
-            for other, gap in (*onward, *[(other, duration) for other in later[node]]):
+            start = times[node]
+            for other, gap in links[node]:
                 if times[other] < start + gap:
                     times[other] = start + gap
                 ancestors[other] |= mask
-                waiting[other] -= 1
-                if not waiting[other]:
-                    order.append(other)
         self.times, self.ancestors = np.array(times, dtype=np.float64), ancestors
         return later, order

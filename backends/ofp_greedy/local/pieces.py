@@ -5,25 +5,25 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from ofp_greedy.local.layout import OUTSIDE, Node, Resource
+from ofp_greedy.local.layout import OUTSIDE, Node, QueueId
 from ofp_greedy.local.stretch import Stretch
 from ofplang.schedule.analysis.crossings import viable_modes
-from ofplang.schedule.analysis.strands import connected
 from ofplang.schedule.analysis.windows import windows
+from ofplang.schedule.graphs import connected
 from ofplang.schedule.model import FOREVER, ActivityId, Kind, MoveId
 
 
-class Stop(NamedTuple):
-    """A node to place: a move, perhaps with the activity that rides on it, or a step."""
+class Operation(NamedTuple):
+    """A node to place: a move, perhaps with the activity that follows it at once, or a step."""
 
     node: Node
     activity: ActivityId
     move: MoveId | None
     modes: tuple[int, ...]
-    """The modes to choose from; none if an earlier stop chooses."""
+    """The modes to choose from; none if an earlier operation chooses."""
     rest: int
-    """The least time from its end to the piece's sink. A rider's own duration is not in it."""
-    last_on: frozenset[Resource]
+    """The least time from its end to the piece's sink. That activity's duration is not in it."""
+    last_on: frozenset[QueueId]
     """The spots that its Objects are still on after the stretch."""
     refills: tuple[tuple[Node, Node], ...]
     """The refills that its draws fall between. It stays between them, so that the stocks still last."""
@@ -32,14 +32,14 @@ class Stop(NamedTuple):
 class Found(NamedTuple):
     """An Object that is on a spot when the stretch begins, before or after a move."""
 
-    spot: Resource
+    spot: QueueId
     since: int
     mode: int
     has_moved: bool
 
 
 class Piece(NamedTuple):
-    stops: list[Stop]
+    operations: list[Operation]
     sink: Node
     found: dict[MoveId, Found]
 
@@ -57,15 +57,15 @@ class _Maker:
     def __init__(self, stretch: Stretch) -> None:
         self.stretch, self.problem = stretch, stretch.problem
         self.between: dict[Node, list[tuple[Node, Node]]] = defaultdict(list)
-        for device in {option.device for option in self.problem.refill_options}:
+        for device in {position.device for position in self.problem.refill_options}:
             nodes = [node for node, _ in stretch.layout.queues[device] if node < len(stretch.events)]
             refills = [OUTSIDE, *(node for node in nodes if stretch.events[node] >= stretch.first_refill), OUTSIDE]
             period = 0
             for node in nodes:
                 period += node == refills[period + 1]
                 self.between[node].append((refills[period], refills[period + 1]))
-        self.left_on: dict[ActivityId, set[Resource]] = defaultdict(set)
-        for stay in stretch.slack.network.stays:
+        self.left_on: dict[ActivityId, set[QueueId]] = defaultdict(set)
+        for stay in stretch.slack.order.stays:
             if stay.opener in stretch.node_of and (stay.closer is None or stay.closer not in stretch.node_of):
                 self.left_on[stay.opener].add(~stay.spot)
 
@@ -74,7 +74,7 @@ class _Maker:
         sink = max((other for node in nodes for other, _ in stretch.layout.shapes[node].onward), default=0)
         sink = sink if sink >= stretch.size else stretch.future
         rests = self._rests(nodes, sink)
-        stops, seen = [], set()
+        operations, seen = [], set()
         found: dict[MoveId, Found] = {}
         for node in nodes:
             event = stretch.events[node]
@@ -84,9 +84,9 @@ class _Maker:
             modes, refills = () if activity in seen else self._modes(activity), self.between[node] if draws else ()
             seen.add(activity)
             last_on = frozenset(self.left_on.get(event, ()))
-            stops.append(Stop(node, activity, move, modes, rests[node], last_on, tuple(refills)))
+            operations.append(Operation(node, activity, move, modes, rests[node], last_on, tuple(refills)))
             found |= self._found(activity, move)
-        return Piece(stops, sink, found)
+        return Piece(operations, sink, found)
 
     def _found(self, activity: ActivityId, move: MoveId | None) -> dict[MoveId, Found]:
         stretch, problem, modes = self.stretch, self.problem, self.stretch.layout.modes
@@ -98,7 +98,7 @@ class _Maker:
                 if stretch.first_move + move not in stretch.node_of
             }
         source, port = problem.moves[move][:2]
-        if stretch.carrier(source) in stretch.node_of:
+        if stretch.node_event(source) in stretch.node_of:
             return {}
         return {
             move: Found(
@@ -114,7 +114,7 @@ class _Maker:
         stretch, problem = self.stretch, self.problem
         activity, current = problem.activities[index], stretch.layout.modes[index]
         events = [
-            stretch.carrier(index),
+            stretch.node_event(index),
             *(stretch.first_move + m for m in problem.moves_in[index] + problem.moves_out[index]),
         ]
         if activity.kind is Kind.DELIVERY or any(event not in stretch.node_of for event in events):
@@ -132,9 +132,12 @@ class _Maker:
         for node in reversed(nodes):
             event, (_, now, onward) = stretch.events[node], layout.shapes[node]
             least = durations[event] if event < stretch.first_move else travels[event - stretch.first_move]
-            if event >= stretch.first_move and stretch.rides[rider := problem.moves[event - stretch.first_move].target]:
-                now += problem.activities[rider].modes[layout.modes[rider]].duration
-                least += durations[rider]
+            if (
+                event >= stretch.first_move
+                and stretch.is_prompt[prompt := problem.moves[event - stretch.first_move].target]
+            ):
+                now += problem.activities[prompt].modes[layout.modes[prompt]].duration
+                least += durations[prompt]
             rests[node] = max(
                 (gap - now + from_start[other] for other, gap in onward if other in from_start), default=-FOREVER
             )

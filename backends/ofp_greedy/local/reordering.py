@@ -17,14 +17,14 @@ from ofplang.schedule.analysis.windows import windows
 from ofplang.schedule.model import ActivityId, Schedule
 
 _AHEAD = 10
-"""How many batches are laid out to judge a change."""
+"""How many blocks are laid out to judge a change."""
 _CHOICE = 20
-"""How many batches beyond those may be swapped in."""
+"""How many blocks beyond those may be swapped in."""
 _LOOK_BACK = 12
 _SECONDS_PER_PLACING = 14e-6
 
 
-class Batch(NamedTuple):
+class Block(NamedTuple):
     """Visits that can go anywhere in the order: those of one strand, or of several that are in each other's way."""
 
     visits: list[Visit]
@@ -33,8 +33,8 @@ class Batch(NamedTuple):
     """Equal for like strands."""
 
 
-class Entry(NamedTuple):
-    batch: int
+class DelayedBlock(NamedTuple):
+    block: int
     delay: int = 0
 
 
@@ -49,17 +49,17 @@ class Reorderer:
         self.pooled, self.chance, self.should_stop = pooled, chance, should_stop
         problem = pooled.problem
         self.anchors = outline.sequenced.anchors
-        self.batches = list(_batches(pooled, outline.visits))
+        self.blocks = list(_blocks(pooled, outline.visits))
         self.table = Timetable(pooled)
         self.inserter = Inserter(self.table)
-        self.order = [Entry(index) for index in range(len(self.batches))]
+        self.order = [DelayedBlock(index) for index in range(len(self.blocks))]
         self.placed: list[Placed] = []
         # Short work first suits a sum of completions, but not so much that all long work is left to block the end.
         self.credit = 0.3 if sums_completions(problem) else 1.0
 
     def run(self, effort: float) -> Schedule | None:
-        """Settle one batch after another, each time trying as many changes as its share of the effort allows."""
-        if len(self.batches) < 2 or not self.table.open_arrivals():
+        """Settle one block after another, each time trying as many changes as its share of the effort allows."""
+        if len(self.blocks) < 2 or not self.table.open_arrivals():
             return None
         try:
             for first in range(count := len(self.order)):
@@ -91,21 +91,21 @@ class Reorderer:
         """Returns the first place in the order that differs."""
         order, chance, beyond = self.order, self.chance, slice(last, last + _CHOICE)
         here, there = chance.randrange(first, last), chance.randrange(first, min(len(order), last + _CHOICE))
-        one, other = order[here].batch, order[there].batch
-        if self.batches[one].kind == self.batches[other].kind or chance.random() < 0.15:
-            scale = self.batches[one].length * chance.choice((0, 0.02, 0.05, 0.15))
-            order[here] = Entry(one, int(scale * chance.expovariate(1)))
+        one, other = order[here].block, order[there].block
+        if self.blocks[one].kind == self.blocks[other].kind or chance.random() < 0.15:
+            scale = self.blocks[one].length * chance.choice((0, 0.02, 0.05, 0.15))
+            order[here] = DelayedBlock(one, int(scale * chance.expovariate(1)))
             return here
         if chance.random() < 0.5:
-            order[here], order[there] = Entry(other), Entry(one)
+            order[here], order[there] = DelayedBlock(other), DelayedBlock(one)
         else:
-            order.insert(here, Entry(order.pop(there).batch))
+            order.insert(here, DelayedBlock(order.pop(there).block))
         order[beyond] = sorted(order[beyond])
         return min(here, there)
 
     def _score(self, first: int, last: int) -> float:
         laid = zip(self.order[first:last], self.placed[first:last], strict=True)
-        score = sum(placed.end - self.credit * self.batches[entry.batch].length for entry, placed in laid)
+        score = sum(placed.end - self.credit * self.blocks[entry.block].length for entry, placed in laid)
         ends_all = last == len(self.order) and not sums_completions(self.pooled.problem)
         return score + ends_all * _AHEAD**2 * max(placed.end for placed in self.placed[-2 * _AHEAD :])
 
@@ -114,15 +114,15 @@ class Reorderer:
             self.table.go_back(self.placed[first].before)
             del self.placed[first:]
         for index, delay in self.order[first:last]:
-            placed = self._place(self.batches[index], self._floor(index))
+            placed = self._place(self.blocks[index], self._scan_start(index))
             if delay:
                 self.table.go_back(placed.before)
-                placed = self._place(self.batches[index], placed.start + delay)
+                placed = self._place(self.blocks[index], placed.start + delay)
             self.placed.append(placed)
 
-    def _floor(self, index: int) -> int:
+    def _scan_start(self, index: int) -> int:
         count = len(self.placed)
-        if count and self.batches[self.order[count - 1].batch].kind == self.batches[index].kind:
+        if count and self.blocks[self.order[count - 1].block].kind == self.blocks[index].kind:
             return self.placed[-1].start
         return (
             sorted(placed.start for placed in self.placed[-2 * _LOOK_BACK :])[-_LOOK_BACK]
@@ -130,21 +130,21 @@ class Reorderer:
             else 0
         )
 
-    def _place(self, batch: Batch, floor: int) -> Placed:
-        table, before, first = self.table, self.table.mark(), batch.visits[0]
+    def _place(self, block: Block, since: int) -> Placed:
+        table, before, first = self.table, self.table.mark(), block.visits[0]
 
-        def floors(activity: ActivityId) -> int:
+        def scan_starts(activity: ActivityId) -> int:
             anchor = self.anchors.get(activity)
-            return table.ends[anchor[0]] - anchor[1] if anchor else floor if activity == first.activity else 0
+            return table.ends[anchor[0]] - anchor[1] if anchor else since if activity == first.activity else 0
 
-        if not self.inserter.insert(batch.visits, floors, self.should_stop):
+        if not self.inserter.insert(block.visits, scan_starts, self.should_stop):
             table.go_back(before)
             raise DeadEnd
         start = table.starts[len(table.modes) + first.moves[0] if first.moves else first.activity]
-        return Placed(before, start, max(table.ends[visit.activity] for visit in batch.visits))
+        return Placed(before, start, max(table.ends[visit.activity] for visit in block.visits))
 
 
-def _batches(pooled: Pooled, visits: Sequence[Visit]) -> Iterator[Batch]:
+def _blocks(pooled: Pooled, visits: Sequence[Visit]) -> Iterator[Block]:
     problem, tails = pooled.problem, windows(pooled.problem).tails
     strand_of = {activity: strand.activities[0] for strand in strands(problem) for activity in strand.activities}
     kinds = {strand.activities[0]: like[0].activities[0] for like in like_strands(pooled) for strand in like}
@@ -152,6 +152,6 @@ def _batches(pooled: Pooled, visits: Sequence[Visit]) -> Iterator[Batch]:
     first = last = 0
     for index, visit in enumerate(visits):
         if index == (last := max(last, last_visit[strand := strand_of[visit.activity]])):
-            batch = list(visits[first : index + 1])
-            yield Batch(batch, max(tails[visit.activity] for visit in batch), kinds.get(strand, strand))
+            block = list(visits[first : index + 1])
+            yield Block(block, max(tails[visit.activity] for visit in block), kinds.get(strand, strand))
             first = index + 1

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from ofp_greedy.booking.placing import Visit
 from ofp_greedy.ordering.sequencing import Sequenced, sequence
 from ofplang.schedule.analysis.crossings import viable_modes
-from ofplang.schedule.analysis.floor import Turn
-from ofplang.schedule.analysis.likeness import is_resting
+from ofplang.schedule.analysis.equivalence import is_resting
 from ofplang.schedule.analysis.pools import Pooled
 from ofplang.schedule.analysis.strands import Strand
+from ofplang.schedule.analysis.untimed import Action
 from ofplang.schedule.analysis.walk import Walk
 from ofplang.schedule.model import UNPLANNED, Kind, Problem, Schedule
 
@@ -27,14 +27,14 @@ def outlines(
 ) -> Iterator[Outline]:
     """The most promising first: with modes left free, and then as the deadlock walk chose them."""
     sequenced = sequence(pooled.problem, order)
-    for turns in _walks(pooled, sequenced, should_stop, around):
+    for actions in _walks(pooled, sequenced, should_stop, around):
         for keep_modes in False, True:
-            yield Outline(order, sequenced, _visits(pooled.problem, turns, keep_modes))
+            yield Outline(order, sequenced, _visits(pooled.problem, actions, keep_modes))
 
 
 def _walks(
     pooled: Pooled, sequenced: Sequenced, should_stop: Callable[[], bool], around: Schedule | None
-) -> Iterator[list[Turn]]:
+) -> Iterator[list[Action]]:
     """First as if later arrivals were there already, which is safe; then as if they could come at any time."""
     problem, activities = pooled.problem, pooled.problem.activities
     arrivals = sorted(
@@ -46,19 +46,19 @@ def _walks(
     for present in [arrivals] + [resting] * (resting != arrivals):
         for thorough in False, True:
             walk = Walk(pooled, sequenced.activities, count_stocks=True)
-            walk.floor.held |= taken
+            walk.state.held |= taken
             walk.appear(present)
-            if (turns := walk.search(thorough=thorough, should_stop=should_stop)) is not None:
-                yield turns
+            if (actions := walk.search(thorough=thorough, should_stop=should_stop)) is not None:
+                yield actions
                 break
 
 
-def _visits(problem: Problem, turns: Iterable[Turn], keep_modes: bool) -> list[Visit]:
-    """Join a walk's turns for one activity. Outputs always rest where it put them, so as to block nothing."""
+def _visits(problem: Problem, actions: Iterable[Action], keep_modes: bool) -> list[Visit]:
+    """Join a walk's actions for one activity. Outputs always rest where it put them, so as to block nothing."""
     viable, seen = viable_modes(problem), set()
     visits: list[Visit] = []
     moves: list[int] = []
-    for activity, mode, move in turns:
+    for activity, mode, move in actions:
         kind = problem.activities[activity].kind
         if kind is Kind.ARRIVAL:
             continue

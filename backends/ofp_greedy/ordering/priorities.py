@@ -6,12 +6,13 @@ import random
 from collections import Counter
 from collections.abc import Iterator
 
-from ofplang.schedule.analysis.likeness import is_resting
+from ofplang.schedule.analysis.equivalence import is_resting
 from ofplang.schedule.analysis.objective import sums_completions
 from ofplang.schedule.analysis.pools import Pooled
 from ofplang.schedule.analysis.strands import Strand
 from ofplang.schedule.analysis.windows import windows
-from ofplang.schedule.model import FOREVER, Edge, Kind, Problem
+from ofplang.schedule.model import FOREVER, Kind, Problem
+from ofplang.schedule.network import event_at, network_of
 
 
 def by_priority(pooled: Pooled, strands: list[Strand]) -> list[Strand]:
@@ -51,8 +52,10 @@ def is_under_way(pooled: Pooled, strand: Strand) -> bool:
 
 
 def due_times(problem: Problem) -> list[int]:
-    due = [FOREVER if job.promise is None else job.promise for job in problem.jobs]
-    for limit in problem.limits:
-        if limit.until.edge is Edge.JOB_COMPLETION:
-            due[limit.until.of] = min(due[limit.until.of], limit.most)
-    return due
+    """For each job, the earliest time by which it should be complete."""
+    network = network_of(problem)
+    due = dict.fromkeys(network.completions, FOREVER)
+    for lag in network.max_lags:
+        if event_at(lag.until) in due:
+            due[event_at(lag.until)] = min(due[event_at(lag.until)], lag.length)
+    return list(due.values())

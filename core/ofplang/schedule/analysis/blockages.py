@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from ofplang.schedule.analysis.crossings import viable_modes
-from ofplang.schedule.analysis.floor import Floor
+from ofplang.schedule.analysis.findings import Culprit, Finding, activity_name, holding, object_name
 from ofplang.schedule.analysis.pools import Pooled
+from ofplang.schedule.analysis.untimed import UntimedState
 from ofplang.schedule.analysis.windows import windows
-from ofplang.schedule.analysis.wording import Culprit, Finding, activity_name, holding, object_name
 from ofplang.schedule.model import FOREVER, UNPLANNED, ActivityId, Kind, MoveId, Problem, SpotId
 from ofplang.schedule.phrases import listed
 
@@ -32,11 +32,11 @@ def held_spots_needed(problem: Problem) -> list[Finding]:
     return [_only_place(problem, spots, work) for spots, work in list(blocked.items())[:_MOST_SAID]]
 
 
-def crowded_start(pooled: Pooled, floor: Floor, arrival: ActivityId) -> Finding:
+def crowded_start(pooled: Pooled, state: UntimedState, arrival: ActivityId) -> Finding:
     """An Object is said to be where something else is."""
     problem = pooled.original
     spot = problem.activities[arrival].modes[0].outputs[0]
-    others = listed(_holders(pooled, floor, pooled.first_spot.get(spot, spot)))
+    others = listed(_holders(pooled, state, pooled.first_spot.get(spot, spot)))
     message = (
         f"{object_name(problem, problem.moves_out[arrival][0])} starts on {problem.spots[spot].name}, "
         f"which already holds {others}: move one of them"
@@ -62,22 +62,22 @@ def entry_clash(problem: Problem) -> Finding | None:
     return None
 
 
-def dead_end(pooled: Pooled, floor: Floor) -> Finding:
-    """Who waits for what, on the floor of the order that got furthest. Those who wait for one place are one clause."""
+def dead_end(pooled: Pooled, state: UntimedState) -> Finding:
+    """Who waits for what, at the end of the order that got furthest. Those who wait for one place are one clause."""
     waiting: dict[tuple[SpotId, ...], list[str]] = defaultdict(list)
     # Objects in nobody's way only queue behind the trouble.
-    for _, name, wanted in sorted(_waits(floor), key=lambda wait: not wait[0]):
-        if full := tuple(spot for spot in sorted(wanted) if floor.room[spot] <= 0 or spot in floor.held):
+    for _, name, wanted in sorted(_waits(state), key=lambda wait: not wait[0]):
+        if full := tuple(spot for spot in sorted(wanted) if state.room[spot] <= 0 or spot in state.held):
             waiting[full].append(name)
     if not waiting:
         return Finding(_CODE, "some Object has no route onward from any spot that it can get to: add routes")
     said = list(waiting.items())[:_MOST_SAID]
     clauses = [
-        f"{listed(names, most=2)} {'waits' if len(names) == 1 else 'wait'} for {_taken(pooled, floor, spots)}"
+        f"{listed(names, most=2)} {'waits' if len(names) == 1 else 'wait'} for {_taken(pooled, state, spots)}"
         for spots, names in said
     ]
     advice = "add a spot to wait on, or plan fewer Objects at once"
-    if any(_is_delivered(floor, move) for spots, _ in said for move in _objects_on(floor, spots[0])):
+    if any(_is_delivered(state, move) for spots, _ in said for move in _objects_on(state, spots[0])):
         advice = "bind the outputs to spots that no step needs"
     return Finding(_CODE, f"every order gets stuck; at best, {'; '.join(clauses)}: {advice}")
 
@@ -95,39 +95,39 @@ def _only_place(problem: Problem, spots: tuple[SpotId, ...], work: list[Activity
     return Finding(_CODE, message, culprit=Culprit("spot", problem.spots[spots[0]].name))
 
 
-def _waits(floor: Floor) -> Iterator[tuple[bool, str, set[SpotId]]]:
+def _waits(state: UntimedState) -> Iterator[tuple[bool, str, set[SpotId]]]:
     """Whether it is in anyone's way, its name, and the spots that it could go on to."""
-    problem = floor.problem
+    problem = state.problem
     for index, activity in enumerate(problem.activities):
-        choices = floor.viable[index] if floor.modes[index] == UNPLANNED else (floor.modes[index],)
+        choices = state.viable[index] if state.modes[index] == UNPLANNED else (state.modes[index],)
         modes = [activity.modes[choice] for choice in choices]
         for port, move in enumerate(problem.moves_in[index]):
-            if floor.places[move] > 0:
-                wanted = {mode.inputs[port] for mode in modes} - {floor.spot_of(move)}
-                yield move in floor.in_the_way, object_name(problem, move), wanted
-        if not floor.done[index] and not floor.missing[index]:
+            if state.places[move] > 0:
+                wanted = {mode.inputs[port] for mode in modes} - {state.spot_of(move)}
+                yield move in state.in_the_way, object_name(problem, move), wanted
+        if not state.done[index] and not state.missing[index]:
             wanted = {spot for mode in modes for spot in mode.outputs if spot not in mode.inputs}
             yield bool(problem.moves_in[index]), activity_name(problem, index), wanted
 
 
-def _taken(pooled: Pooled, floor: Floor, spots: tuple[SpotId, ...]) -> str:
+def _taken(pooled: Pooled, state: UntimedState, spots: tuple[SpotId, ...]) -> str:
     members = [member for spot in spots for member in pooled.spot_pools.get(spot, (spot,))]
     names = listed(pooled.original.spots[member].name for member in members)
-    holders = listed(name for spot in spots[:_MOST_SAID] for name in _holders(pooled, floor, spot))
+    holders = listed(name for spot in spots[:_MOST_SAID] for name in _holders(pooled, state, spot))
     return f"{names}, which holds {holders}" if len(members) == 1 else f"one of {names}, which hold {holders}"
 
 
-def _holders(pooled: Pooled, floor: Floor, spot: SpotId) -> list[str]:
+def _holders(pooled: Pooled, state: UntimedState, spot: SpotId) -> list[str]:
     members = [pooled.original.spots[member] for member in pooled.spot_pools.get(spot, (spot,))]
     return [member.held_by for member in members if member.held_by] + [
-        "the finished " * _is_delivered(floor, move) + object_name(floor.problem, move)
-        for move in _objects_on(floor, spot)
+        "the finished " * _is_delivered(state, move) + object_name(state.problem, move)
+        for move in _objects_on(state, spot)
     ]
 
 
-def _objects_on(floor: Floor, spot: SpotId) -> list[MoveId]:
-    return [move for move, place in enumerate(floor.places) if place and floor.spot_of(move) == spot]
+def _objects_on(state: UntimedState, spot: SpotId) -> list[MoveId]:
+    return [move for move, place in enumerate(state.places) if place and state.spot_of(move) == spot]
 
 
-def _is_delivered(floor: Floor, move: MoveId) -> bool:
-    return floor.places[move] < 0 and floor.problem.activities[floor.problem.moves[move].target].kind is Kind.DELIVERY
+def _is_delivered(state: UntimedState, move: MoveId) -> bool:
+    return state.places[move] < 0 and state.problem.activities[state.problem.moves[move].target].kind is Kind.DELIVERY

@@ -1,4 +1,4 @@
-"""The least that the work asks of each group of resources, whichever modes are chosen."""
+"""The least that the work asks of each group of resources, whichever options are taken."""
 
 from __future__ import annotations
 
@@ -6,130 +6,116 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ofplang.schedule.analysis.caching import once_per_problem
-from ofplang.schedule.analysis.crossings import Crossings, crossings
-from ofplang.schedule.analysis.pools import Pooled, pool
+from ofplang.schedule.analysis.pools import pool
 from ofplang.schedule.analysis.stocks import fewest_refills
-from ofplang.schedule.analysis.windows import windows
-from ofplang.schedule.model import JobId, Kind, Mode, Problem
+from ofplang.schedule.analysis.windows import heads_of, tails_of
+from ofplang.schedule.model import UNLIMITED, Problem
+from ofplang.schedule.model.caching import once_per_problem
+from ofplang.schedule.network import Choice, EventId, Network, Occupancy, ResourceId, Use, network_of, with_refills
 
-Group = frozenset[int]
-"""Resources of which a task takes one: machines by their ids, spots by the complements of theirs."""
+Group = frozenset[ResourceId]
+"""Resources of which a demand takes one."""
 
 
-class Task(NamedTuple):
+class Demand(NamedTuple):
     head: int
     length: int
     tail: int
     """The least time from its end until its job is complete."""
-    job: JobId | None
+    job: EventId | None
+    """That job's completion."""
 
 
 class Load(NamedTuple):
-    """Tasks of which no more than `room` can be under way at once."""
+    """Demands of which no more than `room` can be met at once."""
 
     room: int
-    tasks: list[Task]
+    demands: list[Demand]
 
     @property
     def time(self) -> float:
-        """How long the tasks keep all of the room busy."""
-        return sum(task.length for task in self.tasks) / self.room
+        """How long the demands keep all of the room busy."""
+        return sum(demand.length for demand in self.demands) / self.room
+
+
+class _Usage(NamedTuple):
+    """Every option of a choice uses one of a group."""
+
+    group: Group
+    length: int
+    overrun: int
+    """The most by which the use outlasts its event."""
 
 
 @once_per_problem
 def loads(problem: Problem) -> list[Load]:
-    pooled = pool(problem)
-    tasks: dict[Group, list[Task]] = defaultdict(list)
-    for group, task in (*_stays_and_steps(pooled), *_moves(pooled)):
-        tasks[group].append(task)
-    for device, count in fewest_refills(problem).items():
-        uses = tasks[frozenset([device])]
-        if uses and (durations := [option.duration for option in problem.refill_options if option.device == device]):
-            uses += [Task(problem.now, min(durations), min(task.tail for task in uses), None)] * count
-    by_least: dict[int, list[Group]] = defaultdict(list)
-    for group in tasks:
+    problem = pool(problem).problem
+    resources = network_of(problem).resources
+    demands: dict[Group, list[Demand]] = defaultdict(list)
+    for group, demand in (*_of_the_work(problem), *_of_refills(problem)):
+        demands[group].append(demand)
+    by_least: dict[ResourceId, list[Group]] = defaultdict(list)
+    for group in demands:
         by_least[min(group)].append(group)
-    return [
-        Load(
-            sum(pooled.machine_capacity[r] if r >= 0 else pooled.spot_capacity[~r] for r in group),
-            [
-                task
-                for resource in group
-                for inner in by_least.get(resource, ())
-                if inner <= group
-                for task in tasks[inner]
-            ],
-        )
-        for group, found in tasks.items()
-        if found
-    ]
+    found = []
+    for group in demands:
+        within = [inner for resource in group for inner in by_least.get(resource, ()) if inner <= group]
+        room = sum(resources[resource].capacity for resource in group)
+        found.append(Load(room, [demand for inner in within for demand in demands[inner]]))
+    return found
 
 
-def _stays_and_steps(pooled: Pooled) -> Iterator[tuple[Group, Task]]:
-    problem = pooled.problem
-    durations, travels, heads, tails = windows(problem)
-    known: dict[int, tuple[list[Group], list[tuple[Group, int | None, int | None]]]] = {}
-    for index, activity in enumerate(problem.activities):
-        if (groups := known.get(id(activity.modes))) is None:
-            groups = known[id(activity.modes)] = _machine_groups(activity.modes), _spot_groups(pooled, activity.modes)
-        head, duration = heads[index], durations[index]
-        for group in groups[0]:
-            yield group, Task(head, duration, tails[index] - duration, activity.job)
-        for group, port_in, port_out in groups[1]:
-            before = 0 if port_in is None else travels[problem.moves_in[index][port_in]]
-            after, tail = 0, tails[index] - duration
-            if port_out is not None:
-                move = problem.moves[leaving := problem.moves_out[index][port_out]]
-                after, tail = travels[leaving], tails[move.target]
-            if before + after or (duration and activity.kind is Kind.STEP):
-                yield group, Task(head - before, before + duration + after, tail, activity.job)
+def _of_the_work(problem: Problem) -> Iterator[tuple[Group, Demand]]:
+    """Only what must be over before some job is complete."""
+    network, heads, (tails, jobs) = network_of(problem), heads_of(problem), tails_of(problem)
+    shortest = [event.choice.shortest for event in network.events]
+    choices = {event.choice for event in network.events}
+    usages = {choice: list(_usages(choice)) for choice in choices}
+    stays = {choice: list(_stays(network, choice)) for choice in choices}
+    for owner, event in enumerate(network.events):
+        for group, length, overrun in usages[event.choice] if jobs[owner] is not None else ():
+            yield group, Demand(heads[owner], length, tails[owner] - shortest[owner] - overrun, jobs[owner])
+        for group, opening, closing in stays[event.choice]:
+            parts = dict.fromkeys((event.related[opening], owner, event.related[closing]))
+            counted = [part for part in parts if jobs[part] is not None]
+            if length := sum([shortest[part] for part in counted]):
+                head, last = heads[owner] - (shortest[counted[0]] if opening else 0), counted[-1]
+                yield group, Demand(head, length, tails[last] - shortest[last], jobs[last])
 
 
-def _machine_groups(modes: tuple[Mode, ...]) -> list[Group]:
-    shared = set(modes[0].machines).intersection(*(mode.machines for mode in modes))
-    others = [next((m for m in mode.machines if m not in shared), None) for mode in modes]
-    return [frozenset([machine]) for machine in shared] + _group(others)
+def _of_refills(problem: Problem) -> Iterator[tuple[Group, Demand]]:
+    """A refill that is needed comes before some draw."""
+    if not (needed := +fewest_refills(problem)):
+        return
+    network, tails = with_refills(problem, needed, needed), tails_of(problem).times
+    after: dict[tuple[EventId, ...], list[int]] = defaultdict(list)
+    for event, tail in zip(network.events, tails, strict=False):
+        for stock in {stock for option in event.choice.options for stock, _ in option.draws}:
+            after[network.stocks[stock].fills].append(tail)
+    for fills, following in after.items():
+        for group, length, overrun in _usages(network.events[fills[0]].choice) if fills else ():
+            yield from [(group, Demand(network.now, length, min(following) - overrun, None))] * len(fills)
 
 
-def _spot_groups(pooled: Pooled, modes: tuple[Mode, ...]) -> list[tuple[Group, int | None, int | None]]:
-    """The groups of spots that an activity holds, each with the ports that are on it in every mode."""
-    found: list[tuple[list[int], int | None, int | None]] = []
-    outputs = {port: [mode.outputs[port] for mode in modes] for port in range(len(modes[0].outputs))}
-    for port in range(len(modes[0].inputs)):
-        spots = [mode.inputs[port] for mode in modes]
-        found.append((spots, port, next((out for out, same in outputs.items() if same == spots), None)))
-    found += [
-        (spots, None, port)
-        for port, spots in outputs.items()
-        if all(s not in m.inputs for s, m in zip(spots, modes, strict=True))
-    ]
-    wanted = (entry for entry in found if all(pooled.contended[spot] for spot in entry[0]))
-    return [(frozenset([~spot for spot in spots]), port_in, port_out) for spots, port_in, port_out in wanted]
+def _usages(choice: Choice) -> Iterator[_Usage]:
+    """A resource that all options use is a group by itself. Of the rest, the first of each make one, and so on."""
+    uses = [{use.resource: use for use in option.uses} for option in choice.options]
+    shared = [resource for resource in uses[0] if all(resource in other for other in uses)] if uses else []
+    rows: list[tuple[Use, ...]] = [tuple([own[resource] for own in uses]) for resource in shared]
+    rows += zip(*([use for use in own.values() if use.resource not in shared] for own in uses), strict=False)
+    for row in rows:
+        if length := min([use.length for use in row]):
+            overrun = max([use.length - option.duration for use, option in zip(row, choice.options, strict=True)])
+            yield _Usage(frozenset([use.resource for use in row]), length, overrun)
 
 
-def _moves(pooled: Pooled) -> Iterator[tuple[Group, Task]]:
-    problem = pooled.problem
-    durations, travels, heads, tails = windows(problem)
-    known: dict[int, list[Group]] = {}
-    for move, table, travel in zip(problem.moves, crossings(problem), travels, strict=True):
-        if travel:
-            if (groups := known.get(id(table))) is None:
-                groups = known[id(table)] = _move_groups(pooled, table)
-            ready, job = heads[move.source] + durations[move.source], problem.activities[move.target].job
-            for group in groups:
-                yield group, Task(ready, travel, tails[move.target], job)
-
-
-def _move_groups(pooled: Pooled, table: Crossings) -> list[Group]:
-    arms = _group([route.transporter for way in table.values() for route in way.routes])
-    origins = _group([pooled.guards[way.origin] for way in table.values()])
-    destinations = _group([pooled.guards[way.destination] for way in table.values()])
-    # A move within one device holds it once.
-    within = any(pooled.guards[way.origin] == pooled.guards[way.destination] for way in table.values())
-    return arms + origins + ([] if within and origins else destinations)
-
-
-def _group(choices: list[int | None]) -> list[Group]:
-    """The group that one of the choices is taken from, unless taking nothing is among them."""
-    return [] if None in choices else [frozenset(choice for choice in choices if choice is not None)]
+def _stays(network: Network, choice: Choice) -> Iterator[tuple[Group, int, int]]:
+    """Each group that all options occupy one of, from an opener that they share to a closer or the event itself."""
+    alike: dict[tuple[int, int | None], list[Occupancy]] = defaultdict(list)
+    for option in choice.options:
+        for occupancy in option.occupies:
+            alike[occupancy.opener, 0 if occupancy.opener else occupancy.closer].append(occupancy)
+    for (opener, _), found in alike.items():
+        group, closers = frozenset([one.resource for one in found]), {one.closer or 0 for one in found}
+        if len(found) == len(choice.options) and all(network.resources[r].capacity < UNLIMITED for r in group):
+            yield group, opener, closers.pop() if len(closers) == 1 else 0

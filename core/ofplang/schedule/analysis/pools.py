@@ -12,16 +12,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from ofplang.schedule.analysis.caching import once_per_problem
-from ofplang.schedule.analysis.likeness import Likeness, likeness, mode_tags
+from ofplang.schedule.analysis.equivalence import Equivalences, equivalences, mode_tags
 from ofplang.schedule.analysis.stays import Stay, stays
 from ofplang.schedule.model import (
     STAY_PUT,
+    UNLIMITED,
     UNPLANNED,
     Activity,
     Kind,
     Machine,
-    MachineId,
     Mode,
     Problem,
     Route,
@@ -30,6 +29,8 @@ from ofplang.schedule.model import (
     Spot,
     SpotId,
 )
+from ofplang.schedule.model.caching import once_per_problem
+from ofplang.schedule.network import network_of
 
 Pools = dict[int, tuple[int, ...]]
 """The members of each pool, by the first of them, which stands for all."""
@@ -53,7 +54,7 @@ class Pooled:
     In `problem`, a resource serves as many uses at once as its capacity, and each of its busy spans is one use.
     """
 
-    def __init__(self, original: Problem, like: Likeness | None = None) -> None:
+    def __init__(self, original: Problem, like: Equivalences | None = None) -> None:
         """With no `like`, nothing is pooled."""
         self.original = original
         self.spot_pools: Pools = {c.members[0]: c.members for c in like.spots if c.poolable} if like else {}
@@ -61,18 +62,12 @@ class Pooled:
         self.implied = like.implied if like else frozenset()
         self.spot_capacity = [len(self.spot_pools.get(spot, (spot,))) for spot in range(len(original.spots))]
         self.machine_capacity = [len(self.arm_pools.get(arm, (arm,))) for arm in range(len(original.machines))]
-        self.guards = [None if spot.device in self.implied else spot.device for spot in original.spots]
-        """For each spot, the device that a move there must book."""
         self.first_spot = {member: first for first, members in self.spot_pools.items() for member in members}
         self.first_arm = {member: first for first, members in self.arm_pools.items() for member in members}
         self._merged = self._merge_modes()
-        self.problem = self._reduce(like.trips if like else original.routes)
         self.contended = self._contended()
         """For each spot, whether more Objects may want it than it has room for."""
-
-    def machines_for_move(self, origin: SpotId, destination: SpotId, route: Route) -> tuple[MachineId, ...]:
-        held = dict.fromkeys((route.transporter, self.guards[origin], self.guards[destination]))
-        return tuple(machine for machine in held if machine is not None)
+        self.problem = self._reduce(like.trips if like else original.routes)
 
     def shrink(self, schedule: Schedule) -> Schedule:
         """The same schedule, for `problem`. A change of member becomes staying put."""
@@ -94,10 +89,11 @@ class Pooled:
         tags = mode_tags(self.original)
         shared: dict[tuple[Mode, ...], tuple[Mode, ...]] = {}
         known = {}
-        for key, modes in {id(a.modes): a.modes for a in self.original.activities}.items():
+        choices = [event.choice for event in network_of(self.original).events[: len(self.original.activities)]]
+        for key, activity in dict(zip(choices, self.original.activities, strict=True)).items():
             kept: dict[object, tuple[int, Mode]] = {}
             inward, outward = [], {}
-            for index, mode in enumerate(modes):
+            for index, mode in enumerate(activity.modes):
                 members = frozenset(spot for spot in mode.inputs + mode.outputs if spot in self.first_spot)
                 pooled = self._pooled_mode(mode)
                 identity = (pooled, *(index in tag for tag in tags.get(key, ()))) if members else index
@@ -105,13 +101,13 @@ class Pooled:
                 outward[inward[-1], members] = index
             merged = tuple(mode for _, mode in kept.values())
             known[key] = _Merged(shared.setdefault(merged, merged), tuple(inward), outward)
-        return [known[id(activity.modes)] for activity in self.original.activities]
+        return [known[choice] for choice in choices]
 
     def _pooled_mode(self, mode: Mode) -> Mode:
         first = self.first_spot.get
         machines = tuple(sorted([machine for machine in mode.machines if machine not in self.implied]))
         inputs, outputs = tuple([first(s, s) for s in mode.inputs]), tuple([first(s, s) for s in mode.outputs])
-        return Mode(mode.duration, machines, inputs, outputs, mode.draws)
+        return mode._replace(machines=machines, inputs=inputs, outputs=outputs)
 
     def _pooled_route(self, route: Route) -> Route:
         arm = route.transporter
@@ -123,12 +119,17 @@ class Pooled:
         merged = {routes: tuple(dict.fromkeys(map(self._pooled_route, routes))) for routes in set(ways.values())}
         spots, machines = list(original.spots), list(original.machines)
         for spot, members in self.spot_pools.items():
-            spots[spot] = spots[spot]._replace(busy=_all_spans(original.spots, members))
+            spots[spot] = spots[spot]._replace(busy=_all_spans(original.spots, members), capacity=len(members))
         for arm, members in self.arm_pools.items():
-            machines[arm] = machines[arm]._replace(busy=_all_spans(original.machines, members))
+            machines[arm] = machines[arm]._replace(busy=_all_spans(original.machines, members), capacity=len(members))
+        for device in self.implied:
+            machines[device] = machines[device]._replace(capacity=UNLIMITED)
         return replace(
             original,
-            spots=tuple(spots),
+            spots=tuple(
+                spot if is_contended else spot._replace(capacity=UNLIMITED)
+                for spot, is_contended in zip(spots, self.contended, strict=True)
+            ),
             machines=tuple(machines),
             routes={trip: merged[routes] for trip, routes in ways.items()},
             activities=tuple(
@@ -146,17 +147,19 @@ class Pooled:
         )
 
     def _contended(self) -> list[bool]:
-        problem = self.problem
+        problem, merged = self.original, self._merged
         carried: dict[int, set[int]] = defaultdict(set)
         for move in problem.moves:
-            carried[id(problem.activities[move.source].modes)].add(move.object)
-            carried[id(problem.activities[move.target].modes)].add(move.object)
+            carried[id(merged[move.source].modes)].add(move.object)
+            carried[id(merged[move.target].modes)].add(move.object)
         visitors: list[set[int]] = [set() for _ in problem.spots]
-        room = [capacity - len(spot.busy) for capacity, spot in zip(self.spot_capacity, problem.spots, strict=True)]
-        for key, modes in {id(a.modes): a.modes for a in problem.activities}.items():
-            for spot in {spot for mode in modes for spot in mode.inputs + mode.outputs}:
-                if len(visitors[spot]) <= room[spot]:
-                    visitors[spot] |= carried[key]
+        room = self.spot_capacity.copy()
+        for index, spot in enumerate(problem.spots):
+            room[self.first_spot.get(index, index)] -= len(spot.busy)
+        for key, modes in {id(new.modes): new.modes for new in merged}.items():
+            for wanted in {spot for mode in modes for spot in mode.inputs + mode.outputs}:
+                if len(visitors[wanted]) <= room[wanted]:
+                    visitors[wanted] |= carried[key]
         return [len(objects) > max(0, free) for objects, free in zip(visitors, room, strict=True)]
 
     def _spread_modes(self, schedule: Schedule, like: Schedule | None) -> tuple[int, ...]:
@@ -209,7 +212,7 @@ class Pooled:
 @once_per_problem
 def pool(problem: Problem) -> Pooled:
     """The Problem with every class of like resources pooled where that cannot change the optimum."""
-    return Pooled(problem, likeness(problem))
+    return Pooled(problem, equivalences(problem))
 
 
 def _all_spans(resources: Sequence[Spot | Machine], members: Iterable[int]) -> tuple[Span, ...]:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import defaultdict, deque
 
 from ofplang.schedule.analysis.crossings import viable_modes
+from ofplang.schedule.analysis.findings import Culprit, Finding, activity_name, object_name
+from ofplang.schedule.analysis.paths import Arc, arcs
 from ofplang.schedule.analysis.stocks import least_draws
-from ofplang.schedule.analysis.windows import least_between, least_completions
-from ofplang.schedule.analysis.wording import Culprit, Finding, activity_name, object_name
+from ofplang.schedule.analysis.windows import heads_of, least_completions
 from ofplang.schedule.model import FOREVER, ActivityId, Edge, JobId, Kind, LimitKind, Problem, SpotId
+from ofplang.schedule.network import EventId, Lag, network_of
 from ofplang.schedule.phrases import listed
 
 
@@ -75,17 +77,34 @@ def hopeless_deadlines(problem: Problem) -> list[Finding]:
 
 def hopeless_gaps(problem: Problem) -> list[Finding]:
     """Hard gaps that are shorter than the work between their steps. One plate's copy of each is enough to look at."""
-    gaps = {limit.label: limit for limit in problem.limits if limit.kind is LimitKind.GAP and not limit.soft}
-    return [
-        Finding(
-            "limits_conflict",
-            f"no plan keeps {label}: what must happen in between takes at least {least}",
-            culprit=Culprit("limit", label),
-        )
-        for label, (_, since, until, most, _, when, _) in gaps.items()
-        if since and not when and (since.edge, until.edge) == (Edge.ACTIVITY_END, Edge.ACTIVITY_START)
-        if (least := least_between(problem, since.of, until.of)) > most
-    ]
+    network = network_of(problem)
+    limits = zip(problem.limits, network.max_lags, strict=False)
+    gaps = {limit.label: lag for limit, lag in limits if limit.kind is LimitKind.GAP and not (lag.soft or lag.when)}
+    onward: dict[EventId, list[Arc]] = defaultdict(list)
+    for arc in arcs(network) if gaps else ():
+        onward[arc.before].append(arc)
+    findings = []
+    for label, lag in gaps.items():
+        if (least := _least_length(problem, onward, lag)) > lag.length:
+            message = f"no plan keeps {label}: what must happen in between takes at least {least}"
+            findings.append(Finding("limits_conflict", message, culprit=Culprit("limit", label)))
+    return findings
+
+
+def _least_length(problem: Problem, onward: dict[EventId, list[Arc]], lag: Lag) -> int:
+    """The longest path from one end of a lag to the other."""
+    if lag.since is None:
+        return -FOREVER
+    network, heads = network_of(problem), heads_of(problem)
+    (first, from_end), (last, to_end) = divmod(lag.since, 2), divmod(lag.until, 2)
+    starts = {first: -from_end * network.events[first].choice.shortest}
+    queue = deque([first])
+    while queue:
+        for before, after, gap in onward.get(queue.popleft(), ()):
+            if heads[after] <= heads[last] and starts.get(after, -FOREVER) < starts[before] + gap:
+                starts[after] = starts[before] + gap
+                queue.append(after)
+    return starts.get(last, -FOREVER) + to_end * network.events[last].choice.shortest
 
 
 def machines_out_of_service(problem: Problem) -> list[Finding]:

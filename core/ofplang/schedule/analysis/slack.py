@@ -2,66 +2,57 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from random import Random
 from typing import NamedTuple
 
-from ofplang.schedule.analysis.likeness import is_resting
-from ofplang.schedule.analysis.objective import completions, makespan, sums_completions
-from ofplang.schedule.analysis.stays import Event
-from ofplang.schedule.analysis.timing import Network
-from ofplang.schedule.model import ActivityId, JobId, Kind, Problem, Schedule
+from ofplang.schedule.analysis.timing import Order
+from ofplang.schedule.model import Problem, Schedule
+from ofplang.schedule.network import Cost, EventId, Network, event_at
 
 
 class Slack(NamedTuple):
-    network: Network
+    order: Order
     schedule: Schedule
     """At its earliest times."""
     early: list[int]
     late: list[int]
-    """The latest times that keep the order, and the makespan or, if their sum matters more, every completion."""
-    order: list[Event]
-    """By earliest time. Every link leads forward in it."""
-    completions: list[int]
-    makespan: int
+    """The latest times that keep the order, the makespan and every time that the leading cost counts."""
+    events: list[EventId]
+    """By earliest time, with the makespan last. Every link leads forward."""
     settled: int
-    """How many events lead the order because they are Objects that are there already."""
+    """How many events come first because they are Objects that are there already."""
+
+    @property
+    def makespan(self) -> int:
+        return self.early[self.order.network.makespan]
 
     def any_stretch(self, size: int, chance: Random) -> range:
-        """Ranks in the order. The two ends are as likely to be in it as the middle."""
-        count = len(self.order)
+        """Ranks in `events`. The two ends are as likely to be in it as the middle."""
+        count = len(self.events)
         first = chance.randint(self.settled - size // 2, count - size // 2)
         first = max(self.settled, min(first, count - size))
         return range(first, min(count, first + size))
 
-    def activity_of(self, event: Event) -> ActivityId:
-        """For an event that is not a refill. A move belongs to its target."""
-        problem = self.network.problem
-        return event if event < len(problem.activities) else problem.moves[event - len(problem.activities)].target
 
-    def jobs_of(self, events: Iterable[Event]) -> set[JobId]:
-        problem = self.network.problem
-        first_refill = len(problem.activities) + len(problem.moves)
-        return {problem.activities[self.activity_of(event)].job for event in events if event < first_refill}
+def leading_cost(network: Network) -> Cost | None:
+    """The first stage that counts time."""
+    return next((cost for cost in network.objective if cost.times), None)
 
 
 def slack(problem: Problem, schedule: Schedule) -> Slack | None:
-    network = Network(problem, schedule)
-    early = network.earliest({})
+    order = Order(problem, schedule)
+    network, early = order.network, order.earliest({})
     if early is None:
         return None
-    schedule = network.schedule_at(early)
-    done, last = completions(problem, schedule), makespan(problem, schedule)
-    late = [last - duration for duration in network.durations]
-    if sums_completions(problem):
-        for index, activity in enumerate(problem.activities):
-            moves_in = problem.moves_in[index]
-            if activity.kind is Kind.STEP or any(problem.moves[move].completes for move in moves_in):
-                late[index] = done[activity.job] - network.durations[index]
-    for event in reversed(network.order):
-        for later, gap in network.follows[event] + network.queues[event]:
+    late = [early[network.makespan] - duration for duration in order.durations]
+    cost = leading_cost(network)
+    for point, _ in cost.times if cost else ():
+        late[event_at(point)] = early[event_at(point)]
+    for event in reversed(order.events):
+        for later, gap in (*order.follows[event].items(), *order.queues[event].items()):
             late[event] = min(late[event], late[later] - gap)
         late[event] = max(late[event], early[event])
-    resting = {index for index, activity in enumerate(problem.activities) if is_resting(problem, activity)}
-    order = sorted(network.order, key=lambda event: -1 if event in resting else early[event])
-    return Slack(network, schedule, early, late, order, done, last, len(resting))
+    resting = [i for i, event in enumerate(network.events) if event.is_fixed and event.earliest <= network.now]
+    apart = {*resting, network.makespan}
+    others = sorted((event for event in order.events if event not in apart), key=early.__getitem__)
+    return Slack(order, order.schedule_at(early), early, late, [*resting, *others, network.makespan], len(resting))

@@ -5,30 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ofplang.schedule.model import (
-    FOREVER,
-    UNPLANNED,
-    ActivityId,
-    Edge,
-    Kind,
-    MachineId,
-    Moment,
-    Problem,
-    Schedule,
-    SpotId,
-)
-
-Event = int
-"""Activities, then moves, then refills, numbered in one run."""
+from ofplang.schedule.model import FOREVER, UNPLANNED, ActivityId, MachineId, Problem, Schedule, SpotId
+from ofplang.schedule.network import EventId, ResourceId, Solution, solution_of
+from ofplang.schedule.network.compiler import spot_resource
 
 
 @dataclass(slots=True)
 class Stay:
-    """A spot is held from the start of one event to the end of another, across any hand-offs between."""
+    """A spot is held from the start of one event to the end of another, across any moves that stay put."""
 
     spot: SpotId
-    opener: Event
-    closer: Event | None
+    opener: EventId
+    closer: EventId | None
     """None if the Object never leaves."""
     start: int
     end: int
@@ -36,58 +24,37 @@ class Stay:
 
 
 def stays(problem: Problem, schedule: Schedule) -> list[Stay]:
+    return stays_in(problem, solution_of(problem, schedule))
+
+
+def stays_in(problem: Problem, solution: Solution) -> list[Stay]:
     found: list[Stay] = []
-    left: dict[int, Stay] = {}
-    first_move, departures, routes = len(problem.activities), schedule.departures, schedule.routes
-    for index, (activity, choice, start) in enumerate(
-        zip(problem.activities, schedule.modes, schedule.starts, strict=True)
-    ):
-        if choice == UNPLANNED:
-            continue
-        mode, here = activity.modes[choice], {}
-        for move, spot in zip(problem.moves_in[index], mode.inputs, strict=True):
-            stay = left.pop(move)
-            if stay.spot != spot:
-                stay.closer, stay.end = first_move + move, departures[move] + routes[move].duration
-                found.append(stay := Stay(spot, first_move + move, None, departures[move], FOREVER, []))
-            stay.activities.append(index)
-            here[spot] = stay
-        for move, spot in zip(problem.moves_out[index], mode.outputs, strict=True):
-            if spot in here:
-                left[move] = here.pop(spot)
+    closed_by: dict[tuple[EventId, ResourceId], Stay] = {}
+    first_spot, options, starts = spot_resource(problem, 0), solution.options, solution.starts
+    for owner, event in enumerate(solution.network.events[: len(problem.activities)]):
+        for resource, opening, closing in options[owner].occupies:
+            opener = event.related[opening]
+            stay = closed_by.get((opener, resource)) if options[opener].stays_put else None
+            if stay is None:
+                stay = Stay(resource - first_spot, opener, None, starts[opener], FOREVER, [])
+                found.append(stay)
+            stay.activities.append(owner)
+            if closing is None or solution.choices[closer := event.related[closing]] == UNPLANNED:
+                stay.closer, stay.end = None, FOREVER
             else:
-                left[move] = Stay(spot, index, None, start, FOREVER, [index])
-                found.append(left[move])
-        if here and activity.kind is not Kind.DELIVERY:
-            for stay in here.values():
-                stay.closer, stay.end = index, start + mode.duration
+                stay.closer, stay.end = closer, starts[closer] + options[closer].duration
+                if options[closer].stays_put:
+                    closed_by[closer, resource] = stay
     return found
 
 
-def machine_uses(problem: Problem, schedule: Schedule) -> Iterator[tuple[Event, int, int, tuple[MachineId, ...]]]:
-    """Each planned event, with its start, its duration and the machines that it holds."""
-    modes, first_move = schedule.modes, len(problem.activities)
-    for index, (activity, choice, start) in enumerate(zip(problem.activities, modes, schedule.starts, strict=True)):
-        if choice != UNPLANNED:
-            yield index, start, activity.modes[choice].duration, activity.modes[choice].machines
-    for index, (move, route, start) in enumerate(zip(problem.moves, schedule.routes, schedule.departures, strict=True)):
-        if modes[move.target] != UNPLANNED:
-            origin, destination = problem.spots_of(move, modes[move.source], modes[move.target])
-            folded = move.folds and origin == destination
-            held = () if folded else machines_for_move(problem, origin, destination, route.transporter)
-            yield first_move + index, start, route.duration, held
-    for index, refill in enumerate(schedule.refills, first_move + len(problem.moves)):
-        yield index, refill.start, refill.end - refill.start, (refill.device, refill.replenisher)
-
-
-def machines_for_move(
-    problem: Problem, origin: SpotId, destination: SpotId, transporter: MachineId | None
-) -> tuple[MachineId, ...]:
-    first, second = problem.spots[origin].device, problem.spots[destination].device
-    devices = (first,) if first == second else (first, second)
-    return devices if transporter is None else (*devices, transporter)
-
-
-def event_of(problem: Problem, moment: Moment) -> Event:
-    """The event of a moment that is not a completion."""
-    return moment.of + (len(problem.activities) if moment.edge in (Edge.MOVE_START, Edge.MOVE_END) else 0)
+def machine_uses(problem: Problem, schedule: Schedule) -> Iterator[tuple[int, int, int, tuple[MachineId, ...]]]:
+    """Each planned activity, move and refill, numbered in one run, with its start, its duration and its machines."""
+    solution = solution_of(problem, schedule)
+    network = solution.network
+    work = [*range(network.completions.start), *range(network.makespan + 1, len(network.events))]
+    for number, event in enumerate(work):
+        if solution.choices[event] != UNPLANNED:
+            option = solution.options[event]
+            machines = tuple(use.resource for use in option.uses if use.resource < len(problem.machines))
+            yield number, solution.starts[event], option.duration, machines

@@ -7,8 +7,8 @@ from collections import Counter
 from dataclasses import replace
 from math import gcd
 
-from ofplang.schedule.analysis.caching import once_per_problem
 from ofplang.schedule.model import UNPLANNED, MachineId, Problem, Schedule, StockId
+from ofplang.schedule.model.caching import once_per_problem
 
 
 def refill_amounts(problem: Problem, schedule: Schedule) -> list[dict[StockId, int]]:

@@ -6,14 +6,15 @@ A strand is a set of activities joined by moves, precedences or limits: typicall
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
-from ofplang.schedule.analysis.caching import once_per_problem
-from ofplang.schedule.analysis.crossings import crossings
 from ofplang.schedule.analysis.pools import Pooled
-from ofplang.schedule.model import ActivityId, Edge, Kind, Limit, Moment, MoveId, Problem, Schedule, SpotId
+from ofplang.schedule.graphs import connected
+from ofplang.schedule.model import UNLIMITED, ActivityId, Kind, MoveId, Problem, Schedule
+from ofplang.schedule.model.caching import once_per_problem
+from ofplang.schedule.network import Choice, EventId, Lag, Option, Point, event_at, network_of
 
 Item = TypeVar("Item")
 
@@ -27,43 +28,23 @@ class Strand(NamedTuple):
 @once_per_problem
 def strands(problem: Problem) -> list[Strand]:
     """In the order of their first activities."""
-    links = [(move.source, move.target) for move in problem.moves] + [p[:2] for p in problem.precedences]
-    links += [(owner(problem, limit.since), owner(problem, limit.until)) for limit in problem.limits if limit.since]
-    groups = connected(len(problem.activities), links)
-    return [Strand(group, [move for activity in group for move in problem.moves_in[activity]]) for group in groups]
-
-
-def connected(count: int, links: Iterable[tuple[int, int]]) -> list[list[int]]:
-    """The numbers below `count`, in the groups that the links make of them, everything in ascending order."""
-    leader = list(range(count))
-
-    def find(member: int) -> int:
-        while leader[member] != member:
-            leader[member] = leader[leader[member]]
-            member = leader[member]
-        return member
-
-    for first, second in links:
-        leader[find(second)] = find(first)
-    groups: dict[int, list[int]] = defaultdict(list)
-    for member in range(count):
-        groups[find(member)].append(member)
-    return list(groups.values())
-
-
-def owner(problem: Problem, moment: Moment) -> ActivityId:
-    """The activity of a moment that is not a completion. A move belongs to its target."""
-    return problem.moves[moment.of].target if moment.edge in (Edge.MOVE_START, Edge.MOVE_END) else moment.of
+    network = network_of(problem)
+    count, work = len(problem.activities), network.completions.start
+    lags = (lag for lags in (network.min_lags, network.max_lags) for lag in lags)
+    edges = [(event_at(lag.since), event_at(lag.until)) for lag in lags if lag.since is not None]
+    groups = connected(work, [edge for edge in edges if edge[1] < work])
+    activities = ([event for event in group if event < count] for group in groups)
+    return [Strand(own, [move for activity in own for move in problem.moves_in[activity]]) for own in activities]
 
 
 def like_strands(pooled: Pooled) -> list[list[Strand]]:
     """The classes of strands that can trade their times and modes in any schedule without changing its worth."""
-    character = _Character(pooled)
+    signatures = _Signatures(pooled.problem)
     sizes = Counter(len(strand.activities) for strand in strands(pooled.problem))
     classes: dict[Hashable, list[Strand]] = defaultdict(list)
     for strand in strands(pooled.problem):
         if sizes[len(strand.activities)] > 1:
-            classes[character.of(strand)].append(strand)
+            classes[signatures.of(strand)].append(strand)
     return [like for like in classes.values() if len(like) > 1]
 
 
@@ -94,72 +75,46 @@ def _picked(items: Sequence[Item], order: list[int]) -> tuple[Item, ...]:
     return tuple([items[index] for index in order])
 
 
-class _Character:
-    """Describes a strand without its ids, and without naming the spots that nothing else wants."""
+class _Signatures:
+    """Describes a strand's part of the Network without its ids, and without the resources that nothing else wants."""
 
-    def __init__(self, pooled: Pooled) -> None:
-        self.pooled, self.problem = pooled, pooled.problem
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.network = problem, network_of(problem)
         self.numbers: dict[Hashable, int] = {}
-        self.known: dict[int, int] = {}
-        self.job_sizes = Counter(activity.job for activity in self.problem.activities)
-        self.limits: dict[ActivityId, list[Limit]] = defaultdict(list)
-        self.deadlines: dict[int, list[tuple[int, bool]]] = defaultdict(list)
-        for limit in self.problem.limits:
-            if limit.until.edge is Edge.JOB_COMPLETION:
-                self.deadlines[limit.until.of].append((limit.most, limit.soft))
-            else:
-                self.limits[owner(self.problem, limit.until)].append(limit)
+        self.known: dict[Choice, int] = {}
+        self.job_sizes = Counter(activity.job for activity in problem.activities)
+        self.lags: dict[EventId, list[tuple[bool, Lag]]] = defaultdict(list)
+        """By the event that each counts from, or else leads to, and with whether it is a maximum."""
+        for is_maximum, lags in enumerate((self.network.min_lags, self.network.max_lags)):
+            for lag in lags:
+                self.lags[event_at(lag.until if lag.since is None else lag.since)].append((bool(is_maximum), lag))
 
     def of(self, strand: Strand) -> Hashable:
-        place = {activity: index for index, activity in enumerate(strand.activities)}
-        activities = tuple([self._activity(index, place) for index in strand.activities])
-        moves = tuple([self._move(index, place) for index in strand.moves])
-        return self._job(strand), activities, moves, self._limits(strand, place) if self.limits else ()
+        """A strand that is a whole job takes the job's completion along. Any other names the one that it shares."""
+        job = self.problem.activities[strand.activities[0]].job
+        own = strand.activities + [len(self.problem.activities) + move for move in strand.moves]
+        if self.job_sizes[job] == len(strand.activities):
+            own.append(self.network.completions[job])
+        places = {event: -1 - place for place, event in enumerate(own)}
+        return tuple([self._event(event, places) for event in own])
 
-    def _activity(self, index: ActivityId, place: dict[ActivityId, int]) -> Hashable:
-        activity = self.problem.activities[index]
-        waits = [(place[precedence.before], precedence.lag) for precedence in self.problem.waits_for[index]]
-        return activity.kind, activity.earliest, self._modes(index), *waits
+    def _event(self, index: EventId, places: dict[EventId, int]) -> Hashable:
+        def local(point: Point | None) -> Hashable:
+            return None if point is None else (places.get(event_at(point), event_at(point)), point % 2)
 
-    def _move(self, index: MoveId, place: dict[ActivityId, int]) -> Hashable:
-        move = self.problem.moves[index]
-        return place[move.source], move.source_port, move.completes, move.folds, self._ways(index)
+        event = self.network.events[index]
+        lags = []
+        for is_maximum, (since, until, length, when, soft) in self.lags.get(index, ()):
+            lags.append((is_maximum, local(since), local(until), length, soft, when and (places[when[0]], when[1])))
+        related = tuple([places[other] for other in event.related])
+        return self._choice(event.choice), related, event.earliest, event.is_fixed, *lags
 
-    def _job(self, strand: Strand) -> Hashable:
-        index = self.problem.activities[strand.activities[0]].job
-        job = self.problem.jobs[index]
-        is_whole_job = self.job_sizes[index] == len(strand.activities)
-        return (job.reached, job.promise, tuple(self.deadlines[index])) if is_whole_job else index
+    def _choice(self, choice: Choice) -> int:
+        if choice not in self.known:
+            described = *map(self._option, choice.options), *choice.places.items()
+            self.known[choice] = self.numbers.setdefault(described, len(self.numbers))
+        return self.known[choice]
 
-    def _modes(self, activity: ActivityId) -> int:
-        modes = self.problem.activities[activity].modes
-        if id(modes) not in self.known:
-            described = [
-                (m.duration, m.machines, m.draws, *map(self._spot, m.inputs), None, *map(self._spot, m.outputs))
-                for m in modes
-            ]
-            self.known[id(modes)] = self.numbers.setdefault(tuple(described), len(self.numbers))
-        return self.known[id(modes)]
-
-    def _ways(self, move: MoveId) -> int:
-        table = crossings(self.problem)[move]
-        if id(table) not in self.known:
-            described = [(pair, way.origin == way.destination, way.routes) for pair, way in table.items()]
-            self.known[id(table)] = self.numbers.setdefault(tuple(described), len(self.numbers))
-        return self.known[id(table)]
-
-    def _spot(self, spot: SpotId) -> Hashable:
-        return spot if self.pooled.contended[spot] else (self.pooled.guards[spot],)
-
-    def _limits(self, strand: Strand, place: dict[ActivityId, int]) -> Hashable:
-        move_place = {move: index for index, move in enumerate(strand.moves)}
-
-        def local(moment: Moment) -> Hashable:
-            is_move = moment.edge in (Edge.MOVE_START, Edge.MOVE_END)
-            return moment.edge, move_place[moment.of] if is_move else place[moment.of]
-
-        def described(limit: Limit) -> Hashable:
-            since, when = limit.since and local(limit.since), limit.when and (place[limit.when[0]], limit.when[1])
-            return since, local(limit.until), limit.most, limit.soft, when
-
-        return tuple(described(limit) for activity in strand.activities for limit in self.limits.get(activity, ()))
+    def _option(self, option: Option) -> Hashable:
+        occupies = [one for one in option.occupies if self.network.resources[one.resource].capacity < UNLIMITED]
+        return option.duration, option.uses, option.draws, option.happens, option.stays_put, *occupies

@@ -1,11 +1,15 @@
-"""The bookings of one resource, for finding gaps."""
+"""The bookings of each resource, for finding gaps."""
 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from ofplang.schedule.model import FOREVER, Span
+from ofplang.schedule.model import FOREVER, Repeat, Span
+from ofplang.schedule.network import Option, Resource, ResourceId
+
+_MOST_SPANS_PASSED = 1000
+"""Downtime that repeats may never leave a gap. To give up after so many spans proves nothing."""
 
 
 class SingleTimeline:
@@ -106,12 +110,74 @@ def timeline(capacity: int, busy: Iterable[Span]) -> Timeline:
     return line
 
 
-def fit_all(lines: Iterable[Timeline], start: int, duration: int) -> int:
-    """The earliest time from `start` on at which all have room, or FOREVER."""
-    while True:
-        time = start
-        for line in lines:
-            time = line.fit(time, duration)
-        if time == start:
-            return time
-        start = time
+class Needs:
+    """The timelines that an option uses, each for so long from its start, and the repeating downtime among them."""
+
+    __slots__ = ("lines", "repeats")
+
+    def __init__(self, lines: list[tuple[Timeline, int]], repeats: list[tuple[Repeat, int]]) -> None:
+        self.lines, self.repeats = lines, repeats
+
+    def fit(self, start: int) -> int:
+        """The earliest time from `start` on at which all have room, or FOREVER."""
+        while True:
+            time = start
+            for line, length in self.lines:
+                time = line.fit(time, length)
+            if self.repeats:
+                time = self._after_downtime(time)
+            if time == start or time >= FOREVER:
+                return time
+            start = time
+
+    def fit_before(self, start: int, earliest: int) -> int:
+        """The latest time up to `start` at which all have room, as they do at `earliest`. None may be a pool."""
+        while True:
+            time = start
+            for line, length in self.lines:
+                assert isinstance(line, SingleTimeline)
+                time = line.fit_before(time, length)
+            for repeat, length in self.repeats:
+                time = min(time, repeat.first_ending_after(time)[0] - length)
+            if time == start or time <= earliest:
+                return max(time, earliest)
+            start = time
+
+    def book(self, start: int) -> None:
+        for line, length in self.lines:
+            line.book(start, start + length)
+
+    def release(self, start: int) -> None:
+        for line, length in self.lines:
+            line.release(start, start + length)
+
+    def _after_downtime(self, start: int) -> int:
+        for _ in range(_MOST_SPANS_PASSED):
+            time = start
+            for repeat, length in self.repeats:
+                since, until = repeat.first_ending_after(time)
+                if since < time + length:
+                    time = until
+            if time == start:
+                return time
+            start = time
+        return FOREVER
+
+
+class Timelines(dict[Option, Needs]):
+    """What each option needs of one set of timelines, which begin with the resources' busy spans."""
+
+    def __init__(self, resources: Sequence[Resource], ignored: frozenset[ResourceId] = frozenset()) -> None:
+        self._resources, self._ignored = resources, ignored
+        self._lines: dict[ResourceId, Timeline] = {}
+
+    def __missing__(self, option: Option) -> Needs:
+        needs = self[option] = Needs([], [])
+        for used, length in option.uses:
+            if used not in self._ignored:
+                resource = self._resources[used]
+                if used not in self._lines:
+                    self._lines[used] = timeline(resource.capacity, resource.busy)
+                needs.lines.append((self._lines[used], length))
+                needs.repeats += [(repeat, length) for repeat in resource.repeats]
+        return needs

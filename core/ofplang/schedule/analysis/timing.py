@@ -5,198 +5,178 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import pairwise
 
+from ofplang.schedule.analysis.equivalence import implied_devices
 from ofplang.schedule.analysis.instants import turns_within_instants
-from ofplang.schedule.analysis.likeness import is_resting, likeness
-from ofplang.schedule.analysis.objective import overruns
-from ofplang.schedule.analysis.stays import Event, Stay, event_of, machine_uses, stays
+from ofplang.schedule.analysis.stays import Stay, stays_in
 from ofplang.schedule.analysis.stocks import stocks_last
-from ofplang.schedule.analysis.timeline import fit_all, timeline
-from ofplang.schedule.model import FOREVER, UNPLANNED, Edge, Kind, MachineId, Moment, Problem, Refill, Schedule
+from ofplang.schedule.analysis.timeline import Needs, Timelines
+from ofplang.schedule.graphs import topological_order
+from ofplang.schedule.model import FOREVER, Problem, Schedule
+from ofplang.schedule.network import EventId, ResourceId, Solution, event_at, schedule_of, solution_of
+from ofplang.schedule.network.compiler import spot_resource
 
-Link = tuple[Event, int]
-"""An event that starts at least so long after the one that has the link."""
+Successors = dict[EventId, int]
+"""Events that start at least so long after the start of another."""
 
 _SWEEPS = 50
-"""Limits pull earlier events after later ones, and may chase each other for ever."""
+"""Maximum lags pull earlier events after later ones, and may chase each other for ever."""
 
 
-def retime(problem: Problem, schedule: Schedule, floors: Mapping[Event, int] | None = None) -> Schedule | None:
+def retime(problem: Problem, schedule: Schedule, not_before: Mapping[EventId, int] | None = None) -> Schedule | None:
     """The earliest times that keep a schedule's modes, routes and its order on every resource, if there are any.
 
     The given times need only tell the order, so they may be out of date, or a solver's fractions. A soft limit between
     two events is missed by no more than they say. A partial schedule must plan all or none of an Object's way.
     """
-    network = Network(problem, schedule)
-    times = network.earliest(floors or {})
-    timed = None if times is None else network.schedule_at(times)
+    order = Order(problem, schedule)
+    times = order.earliest(not_before or {})
+    timed = None if times is None else order.schedule_at(times)
     return timed if timed and stocks_last(problem, timed) else None
 
 
-class Network:
-    """A schedule's events, linked by the workflow and by the order that it gives them on each resource."""
+class Order:
+    """A schedule's events, linked by their lags and by the order that it gives them on each resource."""
 
     def __init__(self, problem: Problem, schedule: Schedule) -> None:
-        self.problem, self.schedule = problem, schedule
-        size = len(problem.activities) + len(problem.moves) + len(schedule.refills)
-        self.durations = [0] * size
-        self.machines: list[tuple[MachineId, ...]] = [()] * size
-        self.floors = [a.earliest for a in problem.activities] + [problem.now] * (size - len(problem.activities))
-        self.ceilings = {i: a.earliest for i, a in enumerate(problem.activities) if a.kind is Kind.ARRIVAL}
-        self.follows: list[list[Link]] = [[] for _ in range(size)]
-        """By the workflow, and by the order on spots."""
-        self.queues: list[list[Link]] = [[] for _ in range(size)]
-        """By the order on machines."""
-        self.pulls: dict[Event, list[Link]] = defaultdict(list)
-        """By limits. These lead backwards."""
-        self.stays = stays(problem, schedule)
-        self._link_machines()
-        self._link_workflow()
-        self._link_spots()
-        self._link_limits()
-        self.order = self._sort()
-        """Shorter than all events if the links make a circle, as when Objects trade places."""
+        self.problem, self.solution = problem, solution_of(problem, schedule)
+        self.network = network = self.solution.network
+        self.durations = [option.duration for option in self.solution.options]
+        self.not_before = [event.earliest for event in network.events]
+        self.not_after = {index: event.earliest for index, event in enumerate(network.events) if event.is_fixed}
+        self.ignored = implied_devices(problem)
+        self.follows: list[Successors] = [{} for _ in network.events]
+        """By minimum lags, and by the order of occupancies."""
+        self.queues: list[Successors] = [{} for _ in network.events]
+        """By the order of uses."""
+        self.pulls: dict[EventId, Successors] = defaultdict(dict)
+        """By maximum lags. These lead backwards."""
+        self.stays = stays_in(problem, self.solution)
+        self._link_uses()
+        self._link_lags()
+        self._link_stays()
+        self.events = topological_order([[*one, *other] for one, other in zip(self.follows, self.queues, strict=True)])
+        """Fewer than all if the links make a circle, as when Objects trade places."""
 
-    def earliest(self, floors: Mapping[Event, int]) -> list[int] | None:
-        if len(self.order) < len(self.floors):
+    def earliest(self, not_before: Mapping[EventId, int]) -> list[int] | None:
+        if len(self.events) < len(self.not_before):
             return None
-        times = self.floors.copy()
-        for event, floor in floors.items():
-            times[event] = max(times[event], floor)
-        if not self._relax(times) or any(times[event] > ceiling for event, ceiling in self.ceilings.items()):
+        times = self.not_before.copy()
+        for event, time in not_before.items():
+            times[event] = max(times[event], time)
+        if not self._relax(times) or any(times[event] > time for event, time in self.not_after.items()):
             return None
         return times
 
     def schedule_at(self, times: list[int]) -> Schedule:
-        first_move = len(self.problem.activities)
-        first_refill = first_move + len(self.problem.moves)
-        refills = tuple(
-            Refill(refill.device, refill.replenisher, times[event], times[event] + self.durations[event])
-            for event, refill in enumerate(self.schedule.refills, first_refill)
-        )
-        starts, departures = tuple(times[:first_move]), tuple(times[first_move:first_refill])
-        return replace(self.schedule, starts=starts, departures=departures, refills=refills)
+        return schedule_of(self.problem, Solution(self.network, self.solution.choices, times))
 
     def _relax(self, times: list[int]) -> bool:
-        busy = {i: timeline(1, machine.busy) for i, machine in enumerate(self.problem.machines) if machine.busy}
-        order, follows, queues, pulls = self.order, self.follows, self.queues, self.pulls
-        rank = {event: index for index, event in enumerate(order)} if pulls else {}
+        events, follows, queues, pulls = self.events, self.follows, self.queues, self.pulls
+        calendars = self._calendars()
+        rank = {event: index for index, event in enumerate(events)} if pulls else {}
         again: list[int] = []
-        reached, steps_left = 0, _SWEEPS * len(order)
-        while (again or reached < len(order)) and steps_left:
+        reached, steps_left = 0, _SWEEPS * len(events)
+        while (again or reached < len(events)) and steps_left:
             steps_left -= 1
             if again:
-                event = order[index := heapq.heappop(again)]
+                index = heapq.heappop(again)
                 while again and again[0] == index:
                     heapq.heappop(again)
             else:
-                event, reached = order[reached], reached + 1
+                index, reached = reached, reached + 1
+            event = events[index]
+            if event in calendars:
+                times[event] = calendars[event].fit(times[event])
             time = times[event]
-            if busy and (lines := [busy[machine] for machine in self.machines[event] if machine in busy]):
-                time = times[event] = fit_all(lines, time, self.durations[event])
             if time >= FOREVER:
                 return False
-            for later, gap in (*follows[event], *queues[event], *pulls.get(event, ())):
-                if times[later] < time + gap:
-                    times[later] = time + gap
-                    if pulls and rank[later] < reached:
-                        heapq.heappush(again, rank[later])
-        return not again and reached == len(order)
+            for successors in follows[event], queues[event], pulls.get(event):
+                for later, gap in successors.items() if successors else ():
+                    if times[later] < time + gap:
+                        times[later] = time + gap
+                        if pulls and rank[later] < reached:
+                            heapq.heappush(again, rank[later])
+        return not again and reached == len(events)
 
-    def _link_machines(self) -> None:
-        implied = likeness(self.problem).implied
-        uses: dict[MachineId, list[tuple[float, Event]]] = defaultdict(list)
-        for event, start, duration, machines in machine_uses(self.problem, self.schedule):
-            self.durations[event] = round(duration)
-            self.machines[event] = needed = tuple([machine for machine in machines if machine not in implied])
-            for machine in needed:
-                uses[machine].append((2 * start + duration, event))
+    def _calendars(self) -> dict[EventId, Needs]:
+        """For each event that uses a resource which is not always there."""
+        resources = self.network.resources
+        always_there = frozenset(i for i, resource in enumerate(resources) if not (resource.busy or resource.repeats))
+        if len(always_there) == len(resources):
+            return {}
+        timelines = Timelines(resources, always_there | self.ignored)
+        needs = (timelines[option] for option in self.solution.options)
+        return {event: found for event, found in enumerate(needs) if found.lines}
+
+    def _link_uses(self) -> None:
+        uses: dict[ResourceId, list[tuple[float, EventId, int]]] = defaultdict(list)
+        for event, (option, start) in enumerate(zip(self.solution.options, self.solution.starts, strict=True)):
+            for resource, length in option.uses:
+                if resource not in self.ignored:
+                    uses[resource].append((2 * start + length, event, length))
         for queue in uses.values():
             # Uses of no length do not get in each other's way, so each follows only the last use that takes time.
-            last: Event | None = None
-            instants: list[Event] = []
-            for _, event in sorted(queue):
+            last, last_length = None, 0
+            instants: list[EventId] = []
+            for _, event, length in sorted(queue):
                 if last is not None:
-                    self.queues[last].append((event, self.durations[last]))
-                if self.durations[event]:
+                    _link(self.queues[last], event, last_length)
+                if length:
                     for instant in instants:
-                        self.queues[instant].append((event, 0))
-                    last, instants = event, []
+                        _link(self.queues[instant], event, 0)
+                    last, last_length, instants = event, length, []
                 else:
                     instants.append(event)
 
-    def _link_workflow(self) -> None:
-        modes, durations, follows = self.schedule.modes, self.durations, self.follows
-        for event, move in enumerate(self.problem.moves, len(modes)):
-            if modes[move.target] != UNPLANNED:
-                follows[move.source].append((event, durations[move.source]))
-                follows[event].append((move.target, durations[event]))
-        for before, after, lag in self.problem.precedences:
-            if modes[after] != UNPLANNED:
-                follows[before].append((after, durations[before] + lag))
+    def _link_lags(self) -> None:
+        solution, offset = self.solution, self.solution.offset
+        for lag in self.network.min_lags:
+            if lag.since is not None and solution.applies(lag):
+                gap = offset(lag.since) + lag.length - offset(lag.until)
+                _link(self.follows[event_at(lag.since)], event_at(lag.until), gap)
+        for lag in self.network.max_lags:
+            if lag.since is not None and solution.applies(lag):
+                most = lag.length + (round(solution.excess(lag)) if lag.soft else 0)
+                _link(
+                    self.pulls[event_at(lag.until)], event_at(lag.since), offset(lag.until) - offset(lag.since) - most
+                )
 
-    def _link_spots(self) -> None:
-        arrivals, turns = set(self.ceilings), turns_within_instants(self.stays, self.durations)
+    def _link_stays(self) -> None:
+        events, turns = self.network.events, turns_within_instants(self.stays, self.durations)
         by_spot: dict[int, list[Stay]] = defaultdict(list)
         for stay in self.stays:
             by_spot[stay.spot].append(stay)
         for spot, found in by_spot.items():
             if len(found) > 1:
                 found.sort(key=lambda stay: (*self._place_in_line(stay), turns.get(stay.opener, 0)))
-                for first, second in pairwise(found):
-                    if first.closer is None:
-                        self.floors[second.opener] = FOREVER
-                    else:
-                        # An arrival appears before the instant's moves of no length are made.
-                        gap = self.durations[first.closer] or int(second.opener in arrivals)
-                        self.follows[first.closer].append((second.opener, gap))
-            for start, end in self.problem.spots[spot].busy:
+            for first, second in pairwise(found):
+                if first.closer is None:
+                    self.not_before[second.opener] = FOREVER
+                else:
+                    # A fixed event comes before whatever takes no time in its instant.
+                    gap = self.durations[first.closer] or int(events[second.opener].is_fixed)
+                    _link(self.follows[first.closer], second.opener, gap)
+            for start, end in self.network.resources[spot_resource(self.problem, spot)].busy:
                 for stay in found:
                     self._keep_clear(stay, start, end)
 
     def _place_in_line(self, stay: Stay) -> tuple[float, bool]:
-        first = self.problem.activities[stay.activities[0]]
-        return -1 if is_resting(self.problem, first) else stay.start + stay.end, first.kind is not Kind.ARRIVAL
+        opener = self.network.events[stay.opener]
+        is_there_already = opener.is_fixed and opener.earliest <= self.network.now
+        return -1 if is_there_already else stay.start + stay.end, not opener.is_fixed
 
     def _keep_clear(self, stay: Stay, start: int, end: int) -> None:
-        if start <= self.problem.now or (end < FOREVER and stay.start + stay.end > start + end):
-            self.floors[stay.opener] = max(self.floors[stay.opener], end)
+        if start <= self.network.now or (end < FOREVER and stay.start + stay.end > start + end):
+            self.not_before[stay.opener] = max(self.not_before[stay.opener], end)
         elif stay.closer is None:
-            self.floors[stay.opener] = FOREVER
+            self.not_before[stay.opener] = FOREVER
         else:
             latest = start - max(1, self.durations[stay.closer])
-            self.ceilings[stay.closer] = min(latest, self.ceilings.get(stay.closer, latest))
+            self.not_after[stay.closer] = min(latest, self.not_after.get(stay.closer, latest))
 
-    def _link_limits(self) -> None:
-        modes = self.schedule.modes
-        missed = {id(limit): round(excess) for limit, excess in overruns(self.problem, self.schedule) if limit.soft}
-        for limit in self.problem.limits:
-            if limit.since is None or (limit.when and modes[limit.when[0]] not in limit.when[1]):
-                continue
-            (since, since_offset), (until, until_offset) = self.locate(limit.since), self.locate(limit.until)
-            if self._is_planned(since) and self._is_planned(until):
-                self.pulls[until].append((since, until_offset - since_offset - limit.most - missed.get(id(limit), 0)))
 
-    def locate(self, moment: Moment) -> tuple[Event, int]:
-        """The event of a moment that is not a completion, and how long after its start the moment comes."""
-        event = event_of(self.problem, moment)
-        return event, self.durations[event] if moment.edge in (Edge.ACTIVITY_END, Edge.MOVE_END) else 0
-
-    def _is_planned(self, event: Event) -> bool:
-        modes = self.schedule.modes
-        return modes[event if event < len(modes) else self.problem.moves[event - len(modes)].target] != UNPLANNED
-
-    def _sort(self) -> list[Event]:
-        waiting = [0] * len(self.follows)
-        for links in (*self.follows, *self.queues):
-            for later, _ in links:
-                waiting[later] += 1
-        order = [event for event, count in enumerate(waiting) if not count]
-        for event in order:
-            for later, _ in self.follows[event] + self.queues[event]:
-                waiting[later] -= 1
-                if not waiting[later]:
-                    order.append(later)
-        return order
+def _link(successors: Successors, event: EventId, gap: int) -> None:
+    if successors.setdefault(event, gap) < gap:
+        successors[event] = gap

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ofplang.schedule.analysis.blockages import crowded_start, dead_end, held_spots_needed
-from ofplang.schedule.analysis.floor import Floor, Turn
-from ofplang.schedule.analysis.likeness import is_resting
+from ofplang.schedule.analysis.equivalence import is_resting
+from ofplang.schedule.analysis.findings import Finding
 from ofplang.schedule.analysis.pools import Pooled, pool
-from ofplang.schedule.analysis.wording import Finding
+from ofplang.schedule.analysis.untimed import Action, UntimedState
 from ofplang.schedule.model import FOREVER, ActivityId, Kind, Problem, SpotId
 
 _SPARE_WORK = 400_000
@@ -21,14 +21,14 @@ class Walk:
 
     def __init__(self, pooled: Pooled, sequence: Sequence[ActivityId], *, count_stocks: bool) -> None:
         self.problem, self.sequence = pooled.problem, sequence
-        self.floor = Floor(pooled, count_stocks=count_stocks)
-        self.preferred = self.floor.viable.copy()
+        self.state = UntimedState(pooled, count_stocks=count_stocks)
+        self.preferred = self.state.viable.copy()
         """The order in which to try each activity's modes."""
         self.rank = [0] * len(self.problem.activities)
         for rank, activity in enumerate(sequence):
             self.rank[activity] = rank
         self.work_left = _SPARE_WORK + 4 * (len(sequence) + len(self.problem.moves))
-        self.furthest: list[Turn] = []
+        self.furthest: list[Action] = []
         """The longest order that came to a dead end."""
         self._keep_deliveries_out_of_the_way()
 
@@ -36,20 +36,20 @@ class Walk:
         """Put Objects on their spots before the walk. Returns whether there was room for all."""
         room = True
         for arrival in arrivals:
-            if turn := next(self.floor.turns(arrival, (0,)), None):
-                self.floor.take(turn)
+            if action := next(self.state.actions(arrival, (0,)), None):
+                self.state.take(action)
             else:
                 room = False
         return room
 
-    def search(self, *, thorough: bool, should_stop: Callable[[], bool]) -> list[Turn] | None:
-        """An order of all turns. Unless `thorough`, only Objects in the way may go out of turn.
+    def search(self, *, thorough: bool, should_stop: Callable[[], bool]) -> list[Action] | None:
+        """An order of all actions. Unless `thorough`, only Objects in the way may go out of turn.
 
         If none is found and `work_left` is still positive, there is none.
         """
-        floor, sequence, done = self.floor, self.sequence, self.floor.done
-        taken: list[Turn] = []
-        choices: list[tuple[int, Iterator[Turn]]] = []
+        state, sequence, done = self.state, self.sequence, self.state.done
+        taken: list[Action] = []
+        choices: list[tuple[int, Iterator[Action]]] = []
         # A fingerprint takes linear time, so it is taken only at a depth at which some order has come to a dead end.
         dead: dict[int, set[int]] = {}
         front = 0
@@ -61,9 +61,9 @@ class Walk:
             if thorough and should_stop():
                 self.work_left = 0
                 return None
-            is_dead = len(taken) in dead and floor.fingerprint() in dead[len(taken)]
+            is_dead = len(taken) in dead and state.fingerprint() in dead[len(taken)]
             choices.append((front, iter(()) if is_dead else self._choices(front, thorough)))
-            while (turn := next(choices[-1][1], None)) is None:
+            while (action := next(choices[-1][1], None)) is None:
                 self.work_left -= 10 + len(sequence) // 100
                 if should_stop():
                     self.work_left = 0
@@ -71,29 +71,29 @@ class Walk:
                     self.furthest = taken.copy()
                 if not taken or self.work_left <= 0:
                     return None
-                dead.setdefault(len(taken), set()).add(floor.fingerprint())
+                dead.setdefault(len(taken), set()).add(state.fingerprint())
                 choices.pop()
-                floor.take_back(taken.pop())
+                state.take_back(taken.pop())
             front = choices[-1][0]
-            floor.take(turn)
-            taken.append(turn)
+            state.take(action)
+            taken.append(action)
 
-    def _choices(self, front: int, thorough: bool) -> Iterator[Turn]:
-        floor, first = self.floor, self.sequence[front]
-        for turn in floor.turns(first, self.preferred[first]):
-            yield turn
-            if floor.is_harmless(turn):
+    def _choices(self, front: int, thorough: bool) -> Iterator[Action]:
+        state, first = self.state, self.sequence[front]
+        for action in state.actions(first, self.preferred[first]):
+            yield action
+            if state.is_harmless(action):
                 return
         if thorough:
-            others = [activity for activity in self.sequence[front + 1 :] if not floor.done[activity]]
+            others = [activity for activity in self.sequence[front + 1 :] if not state.done[activity]]
         else:
             others = sorted(
-                {self.problem.moves[move].target for move in floor.in_the_way} - {first}, key=self.rank.__getitem__
+                {self.problem.moves[move].target for move in state.in_the_way} - {first}, key=self.rank.__getitem__
             )
-        self.work_left -= sum([len(self.preferred[a]) for a in others]) + len(floor.in_the_way)
-        if not floor.jammed():
-            turns = [turn for activity in others for turn in floor.turns(activity, self.preferred[activity])]
-            yield from next(([turn] for turn in turns if floor.is_harmless(turn)), turns)
+        self.work_left -= sum([len(self.preferred[a]) for a in others]) + len(state.in_the_way)
+        if not state.jammed():
+            actions = [action for activity in others for action in state.actions(activity, self.preferred[activity])]
+            yield from next(([action] for action in actions if state.is_harmless(action)), actions)
 
     def _keep_deliveries_out_of_the_way(self) -> None:
         """An output that is free to choose prefers a spot that no later work needs, and then a near one."""
@@ -106,7 +106,7 @@ class Walk:
         forced = Counter(spot for a in users if len(activities[a].modes) == 1 for spot in activities[a].modes[0].inputs)
         for index in free:
             travel: dict[int, int] = {}
-            for (_, mode), way in self.floor.crossings[self.problem.moves_in[index][0]].items():
+            for (_, mode), way in self.state.crossings[self.problem.moves_in[index][0]].items():
                 travel[mode] = min(way.routes[0].duration, travel.get(mode, FOREVER))
             spots = {mode: activities[index].modes[mode].inputs[0] for mode in self.preferred[index]}
             harm = {m: (1 + forced[s]) * (last_use.get(s, 0) > self.rank[index]) for m, s in spots.items()}
@@ -129,12 +129,12 @@ def deadlock(problem: Problem, should_stop: Callable[[], bool] = lambda: False) 
     walk = Walk(pooled, range(len(problem.activities)), count_stocks=False)
     for index, activity in enumerate(problem.activities):
         if is_resting(problem, activity) and not walk.appear([index]):
-            return [crowded_start(pooled, walk.floor, index)]
+            return [crowded_start(pooled, walk.state, index)]
     if findings := held_spots_needed(problem):
         return findings
     order = walk.search(thorough=True, should_stop=lambda: walk.work_left <= 0 or should_stop())
     if order is not None or walk.work_left <= 0:
         return []
-    for turn in walk.furthest:
-        walk.floor.take(turn)
-    return [dead_end(pooled, walk.floor)]
+    for action in walk.furthest:
+        walk.state.take(action)
+    return [dead_end(pooled, walk.state)]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from ofplang.schedule.analysis.wording import Culprit, Finding
+from ofplang.schedule.analysis.findings import Culprit, Finding
 from ofplang.schedule.api.case import Case
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents import Document, Path

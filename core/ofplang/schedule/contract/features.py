@@ -31,7 +31,7 @@ def features_needed(problem: Problem) -> frozenset[Feature]:
         Feature.MOVES: bool(problem.moves),
         Feature.INSTANT_MOVES: any(routes[0].duration == 0 for routes in problem.routes.values()),
         Feature.RELAYS: any(activity.kind is Kind.RELAY for activity in problem.activities),
-        Feature.BUSY: any(machine.busy for machine in problem.machines) or any(spot.busy for spot in problem.spots),
+        Feature.BUSY: any(m.busy or m.repeats for m in problem.machines) or any(spot.busy for spot in problem.spots),
         Feature.STOCKS: bool(problem.stocks),
         Feature.REFILLS: bool(problem.refill_options),
         Feature.PROMISES: any(job.promise is not None for job in problem.jobs),

@@ -70,6 +70,8 @@ class Planner:
     """Whether the pipeline may call it unasked, to start or to improve another planner's schedule."""
     takes_turns: bool = False
     """Whether an exact planner honours `Options.effort`, so that improvers can work between its rounds."""
+    reads_repeats: bool = False
+    """Whether it honours `Machine.repeats`, as a planner that reads the Network does. If not, they are written out."""
     partners: tuple[Planner, ...] = ()
     """Improvers of its own, which take turns wherever it does, and before it. Users cannot ask for them by name."""
     preview: Callable[[Problem, Options], Iterable[Diagnostic]] | None = None

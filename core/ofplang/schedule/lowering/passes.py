@@ -12,7 +12,7 @@ from ofplang.schedule.lowering.future.activities import Future, Remainder
 from ofplang.schedule.lowering.future.capabilities import Capabilities, check_capabilities
 from ofplang.schedule.lowering.inputs import GivenJob, Settings
 from ofplang.schedule.lowering.lab import Lab
-from ofplang.schedule.lowering.limits.downtime import check_downtime, downtime_spans
+from ofplang.schedule.lowering.limits.downtime import check_downtime
 from ofplang.schedule.lowering.limits.gaps import GapPair, match_gaps, step_order
 from ofplang.schedule.lowering.limits.stated import Limits, check_deadlines, limit_deadline, limit_gaps
 from ofplang.schedule.lowering.limits.waits import Waits
@@ -180,7 +180,7 @@ def _problem(
     stages = [s for s in document.objective or default if refill_options or s is not Stage.REPLENISHMENT_COUNT]
     leading = MISS_STAGES if limits.soft and limits.limits else ()
     return Problem(
-        machines=busy_machines(future.lab, log, downtime_spans(document, future, reached), document.keep_going),
+        machines=busy_machines(future.lab, log, document),
         spots=spots,
         routes=future.lab.routes,
         activities=tuple(future.activities),

@@ -3,9 +3,11 @@
 from ofplang.schedule.model.lab import (
     FOREVER,
     STAY_PUT,
+    UNLIMITED,
     Machine,
     MachineId,
     RefillOption,
+    Repeat,
     Route,
     Span,
     Spot,
@@ -19,7 +21,7 @@ from ofplang.schedule.model.schedule import UNPLANNED, Refill, Schedule
 from ofplang.schedule.model.work import Activity, ActivityId, Job, JobId, Kind, Mode, Move, MoveId, ObjectId, Precedence
 
 __all__ = [
-    "FOREVER", "STAY_PUT", "UNPLANNED", "Activity", "ActivityId", "Edge", "Job", "JobId", "Kind", "Limit", "LimitKind",
-    "Machine", "MachineId", "Mode", "Moment", "Move", "MoveId", "ObjectId", "Precedence", "Problem", "Refill",
-    "RefillOption", "Route", "Schedule", "Span", "Spot", "SpotId", "Stage", "Stock", "StockId",
+    "FOREVER", "STAY_PUT", "UNLIMITED", "UNPLANNED", "Activity", "ActivityId", "Edge", "Job", "JobId", "Kind", "Limit",
+    "LimitKind", "Machine", "MachineId", "Mode", "Moment", "Move", "MoveId", "ObjectId", "Precedence", "Problem",
+    "Refill", "RefillOption", "Repeat", "Route", "Schedule", "Span", "Spot", "SpotId", "Stage", "Stock", "StockId",
 ]  # fmt: skip

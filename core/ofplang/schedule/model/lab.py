@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 MachineId = int
@@ -14,6 +15,28 @@ Span = tuple[int, int]
 FOREVER = 2**62
 """The end of a span that has none."""
 
+UNLIMITED = 2**31
+"""The capacity of something that can never be short of room."""
+
+
+class Repeat(NamedTuple):
+    """A span of some length that comes again `every` so long, without end. There is time between two of them."""
+
+    start: int
+    end: int
+    every: int
+
+    def first_ending_after(self, time: int) -> Span:
+        shift = max(0, (time - self.end) // self.every + 1) * self.every
+        return self.start + shift, self.end + shift
+
+    def starts_between(self, since: int, until: int) -> range:
+        """Of the spans that end after one time and start no later than another."""
+        return range(self.first_ending_after(since)[0], until + 1, self.every)
+
+    def spans_between(self, since: int, until: int) -> list[Span]:
+        return [(start, start + self.end - self.start) for start in self.starts_between(since, until)]
+
 
 class Machine(NamedTuple):
     """A device, a transporter or a replenisher. It serves one use at a time.
@@ -25,6 +48,10 @@ class Machine(NamedTuple):
     busy: tuple[Span, ...] = ()
     """When work under way or downtime takes it: in order, not overlapping, each of some length."""
     has_downtime: bool = False
+    repeats: tuple[Repeat, ...] = ()
+    """Downtime that repeats. It may overlap other downtime."""
+    capacity: int = 1
+    """Anything else is found only in a pooled Problem."""
 
 
 class Spot(NamedTuple):
@@ -36,6 +63,8 @@ class Spot(NamedTuple):
     """When something that the Problem does not move is on it: in order, not overlapping, each of some length."""
     held_by: str = ""
     """What holds it for good, in words for a message."""
+    capacity: int = 1
+    """Anything else is found only in a pooled Problem."""
 
 
 class Route(NamedTuple):
@@ -65,3 +94,14 @@ class RefillOption(NamedTuple):
     device: MachineId
     replenisher: MachineId
     duration: int
+
+
+def merged(spans: Iterable[Span], now: int) -> tuple[Span, ...]:
+    """In order, without those that are over. Spans that only touch stay apart, as a use of no length fits there."""
+    found: list[Span] = []
+    for start, end in sorted(spans):
+        if found and start < found[-1][1]:
+            found[-1] = found[-1][0], max(end, found[-1][1])
+        elif end > max(start, now):
+            found.append((start, end))
+    return tuple(found)

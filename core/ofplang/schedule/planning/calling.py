@@ -9,12 +9,14 @@ from dataclasses import replace
 from typing import Any
 
 from ofplang.schedule.analysis.objective import Worth, worth
+from ofplang.schedule.analysis.windows import horizon
 from ofplang.schedule.contract import Cancel, Options, Outcome, Planner, Result, Role, features_needed
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.model import Problem, Schedule
-from ofplang.schedule.planning.misfits import misfit
+from ofplang.schedule.planning.incumbent import Incumbent
 from ofplang.schedule.planning.registry import installed_planners, settings_for
-from ofplang.schedule.planning.standing import Standing
+from ofplang.schedule.planning.repeats import call_planner, written_out
+from ofplang.schedule.planning.result_checks import result_fault
 from ofplang.schedule.planning.stats import PhaseStats
 
 
@@ -24,9 +26,9 @@ def lacks(planner: Planner, problem: Problem) -> list[str]:
 
 
 class Caller:
-    def __init__(self, standing: Standing, chosen: Planner, deadline: float) -> None:
-        request = standing.request
-        self.standing, self.chosen = standing, chosen
+    def __init__(self, incumbent: Incumbent, chosen: Planner, deadline: float) -> None:
+        request = incumbent.request
+        self.incumbent, self.chosen = incumbent, chosen
         self.options = Options(
             deadline=deadline, seed=request.seed, workers=request.workers or _cores(), cancel=request.cancel
         )
@@ -41,7 +43,7 @@ class Caller:
         return [
             planner
             for planner in (*(p for other in offered for p in (*other.partners, other)), *self.chosen.partners)
-            if planner.role is role and planner is not self.chosen and not lacks(planner, self.standing.problem)
+            if planner.role is role and planner is not self.chosen and not lacks(planner, self.incumbent.problem)
         ]
 
     def contribute(
@@ -52,12 +54,12 @@ class Caller:
         An assistant's schedule is verified only if it turns out the best, to save time. The first schedule that is
         `enough` ends the call and is its answer: what a planner finds while it stops depends on the clock.
         """
-        standing, cancel = self.standing, Cancel(self.options.cancel)
+        incumbent, cancel = self.incumbent, Cancel(self.options.cancel)
         sufficient: list[Schedule] = []
 
         def on_schedule(schedule: Schedule) -> None:
             if not sufficient:
-                standing.show(found := worth(standing.problem, schedule))
+                incumbent.show(found := worth(incumbent.problem, schedule))
                 if enough and enough(found):
                     sufficient.append(schedule)
                     cancel.set()
@@ -70,58 +72,61 @@ class Caller:
             return self._distrust(planner, "claimed that there is no plan, although it was given one")
         if result.schedule is not None and result.schedule != start:
             is_trusted = self.trusts_assistants and (planner.assists or planner is not self.chosen)
-            if not is_trusted and not standing.passes(result.schedule, planner.name):
+            if not is_trusted and not incumbent.passes(result.schedule, planner.name):
                 return self._distrust(planner, None)
             if planner.role is not Role.CONSTRUCTOR and any(worth(problem, result.schedule).broken_promises):
                 return self._distrust(planner, "returned a schedule that breaks a promise")
-            standing.offer(result.schedule, planner.name, wins_ties=planner.role is Role.FINISHER)
-        self.phases[-1] = self.phases[-1]._replace(objective_values=standing.best and standing.best.worth.values)
+            incumbent.offer(result.schedule, planner.name, wins_ties=planner.role is Role.FINISHER)
+        self.phases[-1] = self.phases[-1]._replace(objective_values=incumbent.best and incumbent.best.worth.values)
         return result
 
     def call(self, planner: Planner, problem: Problem, **changes: Any) -> Result:
         if planner.name in self.failed:
             return Result(Outcome.UNKNOWN)
-        standing, began = self.standing, time.monotonic()
-        given = standing.request.planner_options if planner is self.chosen else {}
+        incumbent, began = self.incumbent, time.monotonic()
+        given = incumbent.request.planner_options if planner is self.chosen else {}
         try:
             options = replace(self.options, settings=settings_for(planner, given), **changes)
-            result = self._if_it_fits(planner, problem, planner.load()(problem, options))
+            result = self._if_it_fits(planner, problem, call_planner(planner, problem, options))
         except UsageError:
             raise
         except (Exception, SystemExit) as fault:
             result = self._distrust(planner, f"raised {type(fault).__name__}: {fault}")
-        standing.diagnostics += [note for note in result.notes if note not in standing.diagnostics]
-        work, bound = result.statistics.get("deterministic_time", 0.0), (result.bound or standing.bound)[0]
+        incumbent.diagnostics += [note for note in result.notes if note not in incumbent.diagnostics]
+        work, bound = result.statistics.get("deterministic_time", 0.0), (result.bound or incumbent.bound)[0]
         self.phases.append(
             PhaseStats(planner.name, result.outcome, time.monotonic() - began, work, None, bound, (), result.statistics)
         )
         return result
 
     def preview(self) -> None:
-        planner, standing = self.chosen, self.standing
+        planner, incumbent = self.chosen, self.incumbent
         if planner.preview is None:
             return
-        settings = settings_for(planner, standing.request.planner_options)
-        options = replace(self.options, start=self._start_for(standing.problem), settings=settings)
+        settings = settings_for(planner, incumbent.request.planner_options)
+        options = replace(self.options, start=self._start_for(incumbent.problem), settings=settings)
+        problem = incumbent.problem
+        if not planner.reads_repeats and any(machine.repeats for machine in problem.machines):
+            problem, _ = written_out(problem, horizon(problem))
         try:
-            standing.diagnostics += planner.preview(standing.problem, options)
+            incumbent.diagnostics += planner.preview(problem, options)
         except UsageError:
             raise
         except (Exception, SystemExit) as fault:
             self._distrust(planner, f"raised {type(fault).__name__}: {fault}")
 
     def _if_it_fits(self, planner: Planner, problem: Problem, result: Result) -> Result:
-        wrong = misfit(problem, result)
+        wrong = result_fault(problem, result)
         return self._distrust(planner, f"returned {wrong}") if wrong else result
 
     def _start_for(self, problem: Problem) -> Schedule | None:
-        best = self.standing.best
+        best = self.incumbent.best
         return best.schedule if best and not any(worth(problem, best.schedule).broken_promises) else None
 
     def _distrust(self, planner: Planner, fault: str | None) -> Result:
         self.failed.add(planner.name)
         if fault:
-            self.standing.blame(planner.name, fault)
+            self.incumbent.report_fault(planner.name, fault)
         return Result(Outcome.UNKNOWN)
 
 

@@ -13,13 +13,14 @@ from ofplang.schedule.analysis.walk import deadlock
 from ofplang.schedule.contract import Outcome, Role
 from ofplang.schedule.diagnostics import Diagnostic, warning
 from ofplang.schedule.model import UNPLANNED, Kind, Problem, Schedule
-from ofplang.schedule.planning.blame import Inquiry
+from ofplang.schedule.network import solution_of
 from ofplang.schedule.planning.calling import Caller, lacks
-from ofplang.schedule.planning.promises import Kept, choose_promises, kept_by
+from ofplang.schedule.planning.conflicts import ConflictSearch
+from ofplang.schedule.planning.incumbent import Candidate, Incumbent
+from ofplang.schedule.planning.promises import KeptPromises, choose_promises, kept_by
 from ofplang.schedule.planning.registry import installed_planners, settings_for
 from ofplang.schedule.planning.request import Judge, Planned, Request
 from ofplang.schedule.planning.rounds import search
-from ofplang.schedule.planning.standing import Candidate, Standing
 from ofplang.schedule.planning.stats import Stats, model_stats
 
 _SETTLING_SECONDS = 40e-6
@@ -45,15 +46,15 @@ def plan(problem: Problem, request: Request, *, judge: Judge, previous: Schedule
 class _Run:
     def __init__(self, problem: Problem, request: Request, judge: Judge) -> None:
         self.problem, self.chosen = problem, installed_planners().find(request.planner)
-        self.standing = Standing(problem, request, judge)
+        self.incumbent = Incumbent(problem, request, judge)
         reserve = _SETTLING_SECONDS * (len(problem.activities) + len(problem.moves))
-        self.caller = Caller(self.standing, self.chosen, request.deadline - reserve)
+        self.caller = Caller(self.incumbent, self.chosen, request.deadline - reserve)
         self.hint_makespan: int | None = None
         self.was_misled = False
         """Whether the search took for its best a schedule that the verifier then rejected."""
 
     def plan(self, previous: Schedule | None) -> Planned:
-        problem, standing = self.problem, self.standing
+        problem, incumbent = self.problem, self.incumbent
         if missing := lacks(self.chosen, problem):
             needs = ", ".join(missing)
             message = f"planner {self.chosen.name} does not handle {needs}, which this plan needs: ask for another"
@@ -62,12 +63,12 @@ class _Run:
             return self._no_plan(Outcome.INFEASIBLE, refusals)
         self._start(previous)
         self.caller.preview()
-        if standing.best is None and (refusals := deadlock(problem, self.caller.options.should_stop)):
-            culprit = Inquiry(self.caller).job_in_the_way() if self.chosen.role is Role.EXACT else []
+        if incumbent.best is None and (refusals := deadlock(problem, self.caller.options.should_stop)):
+            culprit = ConflictSearch(self.caller).job_in_the_way() if self.chosen.role is Role.EXACT else []
             return self._no_plan(Outcome.INFEASIBLE, refusals + culprit)
         kept = self._search()
-        if kept.infeasible and standing.best is None:
-            return self._no_plan(Outcome.INFEASIBLE, Inquiry(self.caller).why_infeasible())
+        if kept.infeasible and incumbent.best is None:
+            return self._no_plan(Outcome.INFEASIBLE, ConflictSearch(self.caller).why_infeasible())
         if (final := self._verified(previous)) is None:
             return self._no_plan(Outcome.UNKNOWN, [self._nothing_found()])
         return self._conclude(final, kept)
@@ -75,59 +76,58 @@ class _Run:
     def _start(self, previous: Schedule | None) -> None:
         """The plan being replaced comes first, moved as little as need be, so that it wins any tie."""
         if previous and UNPLANNED not in previous.modes:
-            old_times = dict(enumerate((*previous.starts, *previous.departures, *(r.start for r in previous.refills))))
-            for floors in old_times, None:
-                schedule = retime(self.problem, previous, floors)
-                if schedule and (self.caller.trusts_assistants or self.standing.passes(schedule, None)):
-                    self.standing.offer(schedule, None)
+            for not_before in dict(enumerate(solution_of(self.problem, previous).starts)), None:
+                schedule = retime(self.problem, previous, not_before)
+                if schedule and (self.caller.trusts_assistants or self.incumbent.passes(schedule, None)):
+                    self.incumbent.offer(schedule, None)
         is_constructor = self.chosen.role is Role.CONSTRUCTOR
         for planner in [self.chosen] if is_constructor else self.caller.assistants(Role.CONSTRUCTOR):
             self.caller.contribute(planner, self.problem, previous=previous)
-        self.hint_makespan = self.standing.best and makespan(self.problem, self.standing.best.schedule)
+        self.hint_makespan = self.incumbent.best and makespan(self.problem, self.incumbent.best.schedule)
 
-    def _search(self) -> Kept:
-        best = self.standing.best
+    def _search(self) -> KeptPromises:
+        best = self.incumbent.best
         if self.chosen.role is Role.EXACT:
             kept = choose_promises(self.caller)
         else:
-            kept = kept_by(self.problem, best.worth) if best else Kept(self.problem, certain=False)
+            kept = kept_by(self.problem, best.worth) if best else KeptPromises(self.problem, certain=False)
         if kept.infeasible or self.chosen.role is Role.CONSTRUCTOR or (self.chosen.role is Role.IMPROVER and not best):
             return kept
         return kept._replace(infeasible=search(self.caller, kept.problem))
 
     def _verified(self, previous: Schedule | None) -> Candidate | None:
         """The best candidate that the verifier accepts, after the last pass unless it is the old plan untouched."""
-        standing = self.standing
-        for candidate in reversed(standing.candidates):
+        incumbent = self.incumbent
+        for candidate in reversed(incumbent.candidates):
             untouched = (
                 previous and candidate.planner is None and _same_steps(self.problem, candidate.schedule, previous)
             )
             searched = candidate.planner is not None and self.chosen.role is not Role.CONSTRUCTOR
             settled = listed_first(self.problem, candidate.schedule) if searched else candidate.schedule
             settled = settled if untouched else settle(self.problem, settled)
-            if (found := worth(self.problem, settled)) <= candidate.worth and not standing.judge(settled):
+            if (found := worth(self.problem, settled)) <= candidate.worth and not incumbent.judge(settled):
                 return Candidate(found, settled, candidate.planner)
-            if standing.passes(candidate.schedule, candidate.planner):
+            if incumbent.passes(candidate.schedule, candidate.planner):
                 return candidate
             self.was_misled = True
         return None
 
-    def _conclude(self, final: Candidate, kept: Kept) -> Planned:
-        standing = self.standing
-        standing.drop_false_claims(final.worth)
-        standing.show(final.worth)
-        proved = kept.certain and final.worth.values == standing.bound
+    def _conclude(self, final: Candidate, kept: KeptPromises) -> Planned:
+        incumbent = self.incumbent
+        incumbent.drop_false_claims(final.worth)
+        incumbent.show(final.worth)
+        proved = kept.certain and final.worth.values == incumbent.bound
         if self.chosen.role is Role.CONSTRUCTOR:
             verdict = "it meets the lower bound, so none is better" if proved else "a better one may exist"
-            standing.diagnostics.append(
+            incumbent.diagnostics.append(
                 warning("plan_constructed", f"this plan was built, not searched for; {verdict}")
             )
         outcome = Outcome.OPTIMAL if proved else Outcome.FEASIBLE
         return Planned(
             outcome=outcome,
             schedule=final.schedule,
-            bound=standing.bound,
-            diagnostics=tuple(standing.diagnostics),
+            bound=incumbent.bound,
+            diagnostics=tuple(incumbent.diagnostics),
             stats=self._stats(),
         )
 
@@ -141,19 +141,19 @@ class _Run:
     def _no_plan(self, outcome: Outcome, why: Iterable[Diagnostic]) -> Planned:
         stats = self._stats() if self.caller.phases else None
         return Planned(
-            outcome=outcome, schedule=None, bound=(), diagnostics=(*self.standing.diagnostics, *why), stats=stats
+            outcome=outcome, schedule=None, bound=(), diagnostics=(*self.incumbent.diagnostics, *why), stats=stats
         )
 
     def _stats(self) -> Stats:
-        standing, phases = self.standing, self.caller.phases
+        incumbent, phases = self.incumbent, self.caller.phases
         sizes = next((phase.details for phase in phases if phase.name == self.chosen.name), {})
-        last = [phase._replace(history=tuple(standing.history)) for phase in phases[-1:]]
+        last = [phase._replace(history=tuple(incumbent.history)) for phase in phases[-1:]]
         return Stats(
             model=model_stats(self.problem, sizes),
             objective_kind=tuple(map(str, self.problem.objective)),
             phases=(*phases[:-1], *last),
-            wall_time=time.monotonic() - standing.began,
-            bound=standing.bound,
+            wall_time=time.monotonic() - incumbent.began,
+            bound=incumbent.bound,
             hint_makespan=self.hint_makespan,
         )
 

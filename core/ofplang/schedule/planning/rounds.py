@@ -25,7 +25,7 @@ _PATIENCE = 6
 
 
 @dataclass
-class _Player:
+class _Participant:
     planner: Planner
     effort: float
     """For its next turn."""
@@ -40,21 +40,21 @@ def search(caller: Caller, problem: Problem) -> bool:
     if chosen.role is Role.IMPROVER:
         rounds.improve(math.inf)
     elif chosen.takes_turns:
-        rounds.take_turns(_Player(chosen, 1.0))
+        rounds.take_turns(_Participant(chosen, 1.0))
     else:
         # A planner that is called only once gains from a good start, but must keep most of the time.
         rounds.improve(min(len(problem.activities) / 100, 5), share_of_time=0.3)
-        rounds.play(_Player(chosen, math.inf))
+        rounds.run_turn(_Participant(chosen, math.inf))
     rounds.finish()
     return rounds.infeasible
 
 
 class _Rounds:
     def __init__(self, caller: Caller, problem: Problem) -> None:
-        self.caller, self.standing, self.problem = caller, caller.standing, problem
+        self.caller, self.incumbent, self.problem = caller, caller.incumbent, problem
         improvers = caller.assistants(Role.IMPROVER) + [caller.chosen] * (caller.chosen.role is Role.IMPROVER)
         size = len(problem.activities)
-        self.improvers = [_Player(planner, min(size / 800, 0.3 + size / 2000) + 0.02) for planner in improvers]
+        self.improvers = [_Participant(planner, min(size / 800, 0.3 + size / 2000) + 0.02) for planner in improvers]
         self.finishers = caller.assistants(Role.FINISHER)
         kept_back = min(_FINISHING, caller.options.seconds_left() / 50) if self.finishers else 0
         self.deadline = caller.options.deadline - kept_back
@@ -63,43 +63,45 @@ class _Rounds:
 
     def improve(self, effort: float, share_of_time: float = 1) -> None:
         until = time.monotonic() + self.caller.options.seconds_left() * share_of_time
-        while (player := self._best_improver()) and self.spent < effort and self._goes_on(until):
-            self.last_gain = self.last_gain or player.effort
+        while (participant := self._best_improver()) and self.spent < effort and self._goes_on(until):
+            self.last_gain = self.last_gain or participant.effort
             if self.spent > _PATIENCE * self.last_gain:
                 return
-            self.play(player, until)
+            self.run_turn(participant, until)
 
-    def take_turns(self, exact: _Player) -> None:
+    def take_turns(self, exact: _Participant) -> None:
         while self._goes_on() and exact.planner.name not in self.caller.failed:
             if self._proof_is_likely():
                 is_due = exact.spent <= _PROVING_SHARE * self.spent
             else:
                 is_due = exact.spent + exact.effort < _LEAST_SHARE * self.spent
-            self.play(exact if is_due else self._best_improver() or exact)
+            self.run_turn(exact if is_due else self._best_improver() or exact)
 
     def finish(self) -> None:
         """The plan being replaced is left as it is."""
-        best = self.standing.best
+        best = self.incumbent.best
         for planner in self.finishers if self.spent and best and best.planner else ():
             if not self.caller.options.should_stop():
                 deadline = min(self.caller.options.deadline, self._end_of_turn(_FINISHING))
                 self.caller.contribute(planner, self.problem, effort=_FINISHING, deadline=deadline)
 
-    def play(self, player: _Player, until: float = math.inf) -> None:
+    def run_turn(self, participant: _Participant, until: float = math.inf) -> None:
         if not self._goes_on():
             return
-        caller, standing, planner, seed = self.caller, self.standing, player.planner, self.caller.options.seed
-        before, began = standing.best, time.monotonic()
-        deadline = min(self.deadline, until, self._end_of_turn(1.5 * player.effort + 0.5))
+        caller, incumbent, planner, seed = self.caller, self.incumbent, participant.planner, self.caller.options.seed
+        before, began = incumbent.best, time.monotonic()
+        deadline = min(self.deadline, until, self._end_of_turn(1.5 * participant.effort + 0.5))
         if seed is None and planner.role is Role.IMPROVER:
-            player.effort = min(player.effort, 0.7 * (deadline - began) + 0.01)
+            participant.effort = min(participant.effort, 0.7 * (deadline - began) + 0.01)
         turn_seed = None if seed is None else (seed + 7919 * len(caller.phases)) % 2**31
         result = caller.contribute(
-            planner, self.problem, effort=player.effort, bound=standing.bound, seed=turn_seed, deadline=deadline
+            planner, self.problem, effort=participant.effort, bound=incumbent.bound, seed=turn_seed, deadline=deadline
         )
         if planner.role is Role.EXACT:
             self._note_proof(planner, result)
-        self._record(player, _gain(before.worth.values, standing.best.worth.values) if before and standing.best else 0)
+        self._record(
+            participant, _gain(before.worth.values, incumbent.best.worth.values) if before and incumbent.best else 0
+        )
 
     def _end_of_turn(self, seconds: float) -> float:
         """Effort is only a guess at time, so the clock ends a long turn, unless the run must be repeatable."""
@@ -109,33 +111,39 @@ class _Rounds:
         self.infeasible = result.outcome is Outcome.INFEASIBLE
         is_optimal = result.outcome is Outcome.OPTIMAL
         bound = stage_values(self.problem, result.schedule) if result.schedule and is_optimal else result.bound
-        self.standing.claim(tuple(bound or ())[: len(self.problem.objective)], planner.name)
+        self.incumbent.claim(tuple(bound or ())[: len(self.problem.objective)], planner.name)
 
-    def _record(self, player: _Player, gain: float) -> None:
+    def _record(self, participant: _Participant, gain: float) -> None:
         """Turns grow. An exact planner's grow fastest, since it starts afresh each time."""
-        rate = gain / player.effort
-        player.gain = rate if player.gain == math.inf else (3 * rate + player.gain) / 4
-        player.spent += player.effort
-        self.spent += player.effort
+        rate = gain / participant.effort
+        participant.gain = rate if participant.gain == math.inf else (3 * rate + participant.gain) / 4
+        participant.spent += participant.effort
+        self.spent += participant.effort
         self.last_gain = self.spent if gain else self.last_gain
-        player.effort *= 2.5 if player.planner.role is Role.EXACT else 1.4
+        participant.effort *= 2.5 if participant.planner.role is Role.EXACT else 1.4
 
-    def _best_improver(self) -> _Player | None:
+    def _best_improver(self) -> _Participant | None:
         """Whoever has gained most lately, unless another has been starved."""
-        players = [player for player in self.improvers if player.planner.name not in self.caller.failed]
-        if self.standing.best is None or not players:
+        participants = [
+            participant for participant in self.improvers if participant.planner.name not in self.caller.failed
+        ]
+        if self.incumbent.best is None or not participants:
             return None
-        starved = [player for player in players if player.spent + player.effort < _LEAST_SHARE * self.spent]
-        return max(starved or players, key=lambda player: (player.gain, -player.spent))
+        starved = [
+            participant
+            for participant in participants
+            if participant.spent + participant.effort < _LEAST_SHARE * self.spent
+        ]
+        return max(starved or participants, key=lambda participant: (participant.gain, -participant.spent))
 
     def _proof_is_likely(self) -> bool:
-        best = self.standing.best
-        gap = _gain(best.worth.values, self.standing.bound) if best else 0
+        best = self.incumbent.best
+        gap = _gain(best.worth.values, self.incumbent.bound) if best else 0
         return len(self.problem.activities) <= _SMALL or gap < _NARROW_GAP
 
     def _goes_on(self, until: float = math.inf) -> bool:
         is_over = self.caller.options.cancel.is_set or time.monotonic() >= min(until, self.deadline)
-        return not (is_over or self.infeasible or self.standing.is_closed)
+        return not (is_over or self.infeasible or self.incumbent.is_closed)
 
 
 def _gain(before: tuple[int, ...], after: tuple[int, ...]) -> float:

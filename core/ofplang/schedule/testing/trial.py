@@ -12,6 +12,7 @@ from ofplang.schedule.api.judging import Judge
 from ofplang.schedule.contract import Options, Outcome, Planner, Result, Role
 from ofplang.schedule.model import Schedule
 from ofplang.schedule.planning.registry import installed_planners, settings_for
+from ofplang.schedule.planning.repeats import call_planner
 from ofplang.schedule.testing.scenario import TIME_LIMIT_SECONDS, Scenario
 
 _EFFORT = 0.02
@@ -42,7 +43,7 @@ class Trial:
         if found.role is not Role.EXACT:
             defaults["effort"] = _EFFORT
         given = Options(settings=settings_for(found, settings or {}), **defaults | options)
-        result = found.load()(self.problem, given)
+        result = call_planner(found, self.problem, given)
         self.ran_out_of_time |= given.seconds_left() < TIME_LIMIT_SECONDS / 2
         for schedule in filter(None, [*shown, result.schedule]):
             broken = self.violations(schedule)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import heapq
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ofplang.schedule.documents import Path, as_boolean, did_you_mean
+from ofplang.schedule.graphs import topological_order
 from ofplang.schedule.workflow.nodes import Node, Read, read_node
 from ofplang.schedule.workflow.shapes import Unsound, named, record
 from ofplang.schedule.workflow.values import Value
@@ -93,20 +93,12 @@ def _literal(value: Any, port: Port, path: Path) -> Value:
 
 def _in_order(wired: list[tuple[Node, Wires]], path: Path) -> dict[str, tuple[Node, Wires]]:
     """As listed, but with each node after those that it reads from."""
-    waits = [{origin for origin, _ in wires.values()} - {INPUTS, LITERALS} for _, wires in wired]
-    readers: dict[str, list[int]] = {}
-    for index, origins in enumerate(waits):
-        for origin in origins:
-            readers.setdefault(origin, []).append(index)
-    ready = [index for index, origins in enumerate(waits) if not origins]
-    ordered = {}
-    while ready:
-        node, wires = wired[heapq.heappop(ready)]
-        ordered[node.id] = node, wires
-        for reader in readers.get(node.id, ()):
-            waits[reader].remove(node.id)
-            if not waits[reader]:
-                heapq.heappush(ready, reader)
-    if len(ordered) < len(wired):
+    places = {node.id: index for index, (node, _) in enumerate(wired)}
+    readers: list[list[int]] = [[] for _ in wired]
+    for index, (_, wires) in enumerate(wired):
+        for origin in {origin for origin, _ in wires.values()} - {INPUTS, LITERALS}:
+            readers[places[origin]].append(index)
+    order = topological_order(readers)
+    if len(order) < len(wired):
         raise Unsound("some nodes wait for each other", (*path, "nodes"))
-    return ordered
+    return {wired[index][0].id: wired[index] for index in order}

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Document, Gap, Path, did_you_mean
+from ofplang.schedule.graphs import topological_order
 from ofplang.schedule.lowering.findings import Findings, of_job, shape
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.workflow import BOUNDARY, NodePath, StepId, Work, path_text
@@ -70,7 +71,7 @@ def match_gaps(
 
 
 def step_order(run: JobRun, gap_pairs: Sequence[GapPair], findings: Findings) -> Sequence[StepId]:
-    """The workflow's order, but with each step that a gap makes another wait for brought ahead of it."""
+    """The workflow's order, but with each step after those that a gap makes it wait for."""
     count = len(run.work.steps)
     if all(pair.before < pair.after for pair in gap_pairs):
         return range(count)
@@ -80,21 +81,25 @@ def step_order(run: JobRun, gap_pairs: Sequence[GapPair], findings: Findings) ->
     for before, after in (*run.work.precedences, *((arc.source.step, arc.target.step) for arc in run.work.arcs)):
         if BOUNDARY not in (before, after):
             waits_for[after][before] = None
-    placed: dict[StepId, None] = {}
-    for first in range(count):
-        trail = {first: iter(waits_for[first])}
-        while trail:
-            earlier = next(reversed(trail.values()))
-            waited = next((other for other in earlier if other not in placed), None)
-            if waited is None:
-                placed[trail.popitem()[0]] = None
-            elif waited in trail:
-                circle = list(trail)[list(trail).index(waited) :]
-                _report_circle(run, circle, waits_for, findings)
-                return range(count)
-            else:
-                trail[waited] = iter(waits_for[waited])
-    return list(placed)
+    followers: list[list[StepId]] = [[] for _ in range(count)]
+    for after, earlier in enumerate(waits_for):
+        for before in earlier:
+            followers[before].append(after)
+    order = topological_order(followers)
+    if len(order) == count:
+        return order
+    _report_circle(run, _circle(waits_for, set(order)), waits_for, findings)
+    return range(count)
+
+
+def _circle(waits_for: list[dict[StepId, Gap | None]], placed: set[StepId]) -> list[StepId]:
+    """Each step that could not be placed waits for another, so following them comes round."""
+    trail: dict[StepId, int] = {}
+    step = next(step for step in range(len(waits_for)) if step not in placed)
+    while step not in trail:
+        trail[step] = len(trail)
+        step = next(other for other in waits_for[step] if other not in placed)
+    return list(trail)[trail[step] :]
 
 
 def gap_text(gap: Gap) -> str:

@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Document
 from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.lab import Lab
+from ofplang.schedule.lowering.limits.downtime import downtime_of
 from ofplang.schedule.lowering.past.holds import Hold
 from ofplang.schedule.lowering.past.log import Log, WorkRecord, describe, inputs_of, is_overdue, machines_of, outputs_of
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import FOREVER, Machine, Span, Spot
+from ofplang.schedule.model.lab import merged
 from ofplang.schedule.workflow import BOUNDARY
 
 
@@ -24,15 +26,22 @@ class SpotUse(NamedTuple):
     by: str
 
 
-def busy_machines(lab: Lab, log: Log, downtime: Mapping[str, list[Span]], keep_going: bool) -> tuple[Machine, ...]:
-    spans = {machine: list(windows) for machine, windows in downtime.items()}
+def busy_machines(lab: Lab, log: Log, document: Document) -> tuple[Machine, ...]:
+    downtime, repeats = downtime_of(document, log.now)
+    spans = {machine: list(found) for machine, found in downtime.items()}
     for record in log.records:
         if record.status == "running":
-            end = FOREVER if keep_going and is_overdue(record) else record.end
+            end = FOREVER if document.keep_going and is_overdue(record) else record.end
             for machine in machines_of(record):
                 spans.setdefault(machine, []).append((record.start, end))
     return tuple(
-        Machine(name, _merged(spans.get(name, ()), log.now), bool(downtime.get(name))) for name in lab.machine_names
+        Machine(
+            name,
+            busy=merged(spans.get(name, ()), log.now),
+            has_downtime=name in downtime or name in repeats,
+            repeats=tuple(dict.fromkeys(repeats.get(name, ()))),
+        )
+        for name in lab.machine_names
     )
 
 
@@ -63,7 +72,7 @@ def busy_spots(uses: Sequence[SpotUse], lab: Lab, now: int) -> tuple[Spot, ...]:
         spans.setdefault(use.spot, []).append((use.start, use.end))
     held_by = {use.spot: use.by for use in uses if use.end == FOREVER}
     return tuple(
-        Spot(name, lab.machine_ids[device], _merged(spans.get(name, ()), now), held_by.get(name, ""))
+        Spot(name, lab.machine_ids[device], merged(spans.get(name, ()), now), held_by.get(name, ""))
         for name, device in lab.environment.spots.items()
     )
 
@@ -124,14 +133,3 @@ def _check_occupied(
         elif spot in derived:
             message = f"the history already shows that {spot} holds {derived[spot].by}: remove this entry"
             findings.error("occupied_already_derived", message, path)
-
-
-def _merged(spans: Iterable[Span], now: int) -> tuple[Span, ...]:
-    """Spans that only touch stay apart, as a move of no length may fall between them."""
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start < merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        elif end > max(start, now):
-            merged.append((start, end))
-    return tuple(merged)

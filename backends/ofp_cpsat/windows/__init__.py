@@ -1,1 +1,0 @@
-"""Large-neighbourhood search: the stay model on one small time window after another."""

@@ -1,0 +1,252 @@
+"""The rules of the laboratory, each stated once, as parts of a Network.
+
+The events are the activities, the moves, the jobs' completions, the makespan and the refills, in that order. The
+resources are the machines and then the spots. The maximum lags are the Problem's limits and then its promises.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping
+from dataclasses import replace
+from itertools import pairwise
+
+from ofplang.schedule.model import (
+    UNLIMITED,
+    Edge,
+    Kind,
+    MachineId,
+    Mode,
+    Moment,
+    Move,
+    Problem,
+    Route,
+    SpotId,
+    Stage,
+)
+from ofplang.schedule.model.caching import once_per_problem
+from ofplang.schedule.model.crossings import Crossings, crossings
+from ofplang.schedule.network.parts import (
+    Choice,
+    Condition,
+    Cost,
+    Event,
+    EventId,
+    Lag,
+    Network,
+    Occupancy,
+    Option,
+    Point,
+    Reservoir,
+    Resource,
+    ResourceId,
+    Tie,
+    Use,
+    end_of,
+    start_of,
+)
+
+_MILESTONE = Choice("milestone", (Option(0),))
+
+
+@once_per_problem
+def network_of(problem: Problem) -> Network:
+    """It has no refills yet: `with_refills` adds as many as are wanted."""
+    first_completion = len(problem.activities) + len(problem.moves)
+    completions = range(first_completion, first_completion + len(problem.jobs))
+    events = [*_activities(problem), *_moves(problem)]
+    for event, job in zip(completions, problem.jobs, strict=True):
+        events.append(Event(f"completion{event - first_completion}", _MILESTONE, (event,), job.reached))
+    events.append(Event("last_end", _MILESTONE, (completions.stop,), problem.reached))
+    return Network(
+        events=events,
+        min_lags=[*_workflow_lags(problem), *_completion_lags(problem, events, completions)],
+        max_lags=[*_limit_lags(problem, completions), *_promise_lags(problem, completions)],
+        resources=_resources(problem),
+        stocks=[Reservoir(stock.capacity, stock.level) for stock in problem.stocks],
+        objective=tuple(_cost(stage, completions) for stage in problem.objective),
+        now=problem.now,
+        completions=completions,
+        makespan=completions.stop,
+    )
+
+
+def with_refills(problem: Problem, most: Mapping[MachineId, int], least: Mapping[MachineId, int]) -> Network:
+    """The Network with events for the `most` refills of each device, of which the `least` must happen."""
+    network = network_of(problem)
+    events, lags = list(network.events), list(network.min_lags)
+    fills: dict[MachineId, range] = {}
+    for device in sorted({option.device for option in problem.refill_options}):
+        fills[device] = range(len(events), len(events) + most.get(device, 0))
+        needed, optional = refill_choice(problem, device), refill_choice(problem, device, is_optional=True)
+        for count, event in enumerate(fills[device]):
+            choice = needed if count < least.get(device, 0) else optional
+            events.append(Event(f"r{device}_{count}", choice, (event,), problem.now))
+        lags += [Lag(end_of(earlier), start_of(later)) for earlier, later in pairwise(fills[device])]
+        lags += [_if_it_happens(events, event, network.makespan) for event in fills[device]]
+    refills = tuple(range(len(network.events), len(events)))
+    return replace(
+        network,
+        events=events,
+        min_lags=lags,
+        stocks=[Reservoir(s.capacity, s.level, tuple(fills.get(s.device, ()))) for s in problem.stocks],
+        objective=tuple(
+            cost._replace(events=refills) if cost.stage is Stage.REPLENISHMENT_COUNT else cost
+            for cost in network.objective
+        ),
+    )
+
+
+def spot_resource(problem: Problem, spot: SpotId) -> ResourceId:
+    return len(problem.machines) + spot
+
+
+def _resources(problem: Problem) -> list[Resource]:
+    resources = [Resource(m.name, m.capacity, m.busy, m.repeats) for m in problem.machines]
+    return resources + [Resource(spot.name, spot.capacity, spot.busy) for spot in problem.spots]
+
+
+def _activities(problem: Problem) -> Iterator[Event]:
+    """An activity is related to its moves in and then its moves out. An arrival comes at its time."""
+    first_move = len(problem.activities)
+    choices: dict[tuple[int, bool], Choice] = {}
+    for index, activity in enumerate(problem.activities):
+        is_delivery = activity.kind is Kind.DELIVERY
+        choice = choices.get((id(activity.modes), is_delivery))
+        if choice is None:
+            choice = Choice("mode", tuple(mode_option(problem, mode, is_delivery) for mode in activity.modes))
+            choices[id(activity.modes), is_delivery] = choice
+        moves = [first_move + move for move in problem.moves_in[index] + problem.moves_out[index]]
+        yield Event(f"a{index}", choice, (index, *moves), activity.earliest, activity.kind is Kind.ARRIVAL)
+
+
+def mode_option(problem: Problem, mode: Mode, is_delivery: bool = False) -> Option:
+    """A step holds its machines. An Object holds its spot from the start of the move in to the end of the move out."""
+    uses = [Use(machine, mode.duration) for machine in mode.machines]
+    entering = {spot: place for place, spot in enumerate(mode.inputs, 1)}
+    leaving = {spot: place for place, spot in enumerate(mode.outputs, 1 + len(mode.inputs))}
+    occupies = [
+        Occupancy(spot_resource(problem, spot), entering.get(spot, 0), None if is_delivery else leaving.get(spot, 0))
+        for spot in entering | leaving
+    ]
+    return Option(mode.duration, tuple(uses), tuple(occupies), mode.draws)
+
+
+def _moves(problem: Problem) -> Iterator[Event]:
+    """A move is related to its source and then its target."""
+    choices: dict[tuple[int, bool], Choice] = {}
+    for index, (move, table) in enumerate(zip(problem.moves, crossings(problem), strict=True)):
+        choice = choices.get((id(table), move.folds))
+        if choice is None:
+            choice = choices[id(table), move.folds] = _move_choice(problem, move, table)
+        related = len(problem.activities) + index, move.source, move.target
+        yield Event(f"m{index}", choice, related, problem.now)
+
+
+def _move_choice(problem: Problem, move: Move, table: Crossings) -> Choice:
+    """A move's ends agree with the modes there: in the spot or, where only some pairs are allowed, in the very mode."""
+    sources, targets = problem.activities[move.source].modes, problem.activities[move.target].modes
+    if move.pairs is None:
+        leaves = tuple([mode.outputs[move.source_port] for mode in sources])
+        enters = tuple([mode.inputs[move.target_port] for mode in targets])
+    else:
+        leaves, enters = tuple(range(len(sources))), tuple(range(len(targets)))
+    options: list[Option] = []
+    ways: dict[tuple[int, int, Route], int] = {}
+    places: dict[Hashable, int] = {}
+    for (source, target), (origin, destination, routes) in table.items():
+        for route in routes:
+            place = places[source, target, route] = ways.setdefault((leaves[source], enters[target], route), len(ways))
+            if place == len(options):
+                options.append(_route_option(problem, origin, destination, route, move.folds))
+    ties = Tie(1, tuple([way[0] for way in ways]), leaves), Tie(2, tuple([way[1] for way in ways]), enters)
+    return Choice("way", tuple(options), ties, places)
+
+
+def _route_option(problem: Problem, origin: SpotId, destination: SpotId, route: Route, folds: bool) -> Option:
+    """A move holds its transporter and the devices at both ends. One that folds and stays put is no move at all."""
+    stays_put = origin == destination
+    if folds and stays_put:
+        return Option(0, happens=False, stays_put=True, label=route)
+    held = dict.fromkeys((route.transporter, problem.spots[origin].device, problem.spots[destination].device))
+    uses = [Use(m, route.duration) for m in held if m is not None and problem.machines[m].capacity < UNLIMITED]
+    return Option(route.duration, tuple(uses), stays_put=stays_put, label=route)
+
+
+def refill_choice(problem: Problem, device: MachineId, *, is_optional: bool = False) -> Choice:
+    """A refill holds its device and its replenisher."""
+    options = [Option(0, happens=False)] * is_optional
+    for refill in problem.refill_options:
+        if refill.device == device:
+            uses = Use(device, refill.duration), Use(refill.replenisher, refill.duration)
+            options.append(Option(refill.duration, uses, label=refill))
+    places = {option.label and option.label.replenisher: place for place, option in enumerate(options)}
+    return Choice("by", tuple(options), places=places)
+
+
+def _workflow_lags(problem: Problem) -> Iterator[Lag]:
+    """A move lies between its source and its target, and a step follows those that it waits for."""
+    first_move = len(problem.activities)
+    for activity, moves in enumerate(problem.moves_in):
+        start = start_of(activity)
+        for move in moves:
+            yield Lag(end_of(problem.moves[move].source), start_of(first_move + move))
+            yield Lag(end_of(first_move + move), start)
+        for precedence in problem.waits_for[activity]:
+            yield Lag(end_of(precedence.before), start, precedence.lag)
+
+
+def _completion_lags(problem: Problem, events: list[Event], completions: range) -> Iterator[Lag]:
+    """A job is complete once its steps and the moves that complete it are over. The makespan takes in every move."""
+    makespan, followed = completions.stop, set()
+    for event, move in enumerate(problem.moves, len(problem.activities)):
+        target = problem.activities[move.target]
+        if target.kind is Kind.STEP or (move.completes and not move.folds):
+            followed.add(move.source)
+        if target.kind is not Kind.STEP:
+            yield _if_it_happens(events, event, completions[target.job] if move.completes else makespan)
+    for index, activity in enumerate(problem.activities):
+        if activity.kind is Kind.STEP and index not in followed:
+            yield Lag(end_of(index), start_of(completions[activity.job]))
+    for completion in completions:
+        yield Lag(end_of(completion), start_of(makespan))
+
+
+def _if_it_happens(events: list[Event], event: EventId, later: EventId) -> Lag:
+    options = events[event].choice.options
+    real = frozenset([place for place, option in enumerate(options) if option.happens])
+    return Lag(end_of(event), start_of(later), when=Condition(event, real) if len(real) < len(options) else None)
+
+
+def _limit_lags(problem: Problem, completions: range) -> Iterator[Lag]:
+    """Longest waits, gaps and deadlines."""
+    first_move = len(problem.activities)
+    first_points = {
+        Edge.ACTIVITY_START: start_of(0),
+        Edge.ACTIVITY_END: end_of(0),
+        Edge.MOVE_START: start_of(first_move),
+        Edge.MOVE_END: end_of(first_move),
+        Edge.JOB_COMPLETION: start_of(completions.start),
+    }
+
+    def point(moment: Moment) -> Point:
+        return first_points[moment.edge] + start_of(moment.of)
+
+    for limit in problem.limits:
+        since = None if limit.since is None else point(limit.since)
+        yield Lag(since, point(limit.until), limit.most, limit.when and Condition(*limit.when), limit.soft)
+
+
+def _promise_lags(problem: Problem, completions: range) -> Iterator[Lag]:
+    for job, completion in zip(problem.jobs, completions, strict=True):
+        if job.promise is not None:
+            yield Lag(None, start_of(completion), job.promise)
+
+
+def _cost(stage: Stage, completions: range) -> Cost:
+    counted = {Stage.COMPLETION_TIME_SUM: completions, Stage.MAKESPAN: [completions.stop]}.get(stage, ())
+    return Cost(
+        stage,
+        times=tuple((start_of(event), 1) for event in counted),
+        per_miss=int(stage is Stage.LIMITS_MISSED),
+        per_excess=int(stage is Stage.TIME_MISSED),
+    )

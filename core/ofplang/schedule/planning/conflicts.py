@@ -1,0 +1,131 @@
+"""Once there is proved to be no schedule: which limits and obstacles conflict, or which job is in the way."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Collection
+from dataclasses import replace
+
+from ofplang.schedule.analysis.blockages import entry_clash
+from ofplang.schedule.analysis.excerpts import excerpt
+from ofplang.schedule.analysis.findings import Culprit, Finding, holding
+from ofplang.schedule.analysis.shortages import shortages
+from ofplang.schedule.analysis.walk import deadlock
+from ofplang.schedule.contract import Cancel, Outcome, Role
+from ofplang.schedule.model import FOREVER, JobId, Problem, Span, Stock
+from ofplang.schedule.phrases import listed
+from ofplang.schedule.planning.calling import Caller
+from ofplang.schedule.planning.promises import with_promises
+
+_SECONDS = 10
+"""The user already has the answer, and waits only for the explanation."""
+
+
+class ConflictSearch:
+    def __init__(self, caller: Caller) -> None:
+        self.caller, self.problem = caller, with_promises(caller.incumbent.problem, ())
+        self.deadline = min(caller.options.deadline, time.monotonic() + _SECONDS)
+
+    def why_infeasible(self) -> list[Finding]:
+        if clash := entry_clash(self.problem):
+            return [clash, *self.job_in_the_way()]
+        words = _suspects(self.problem)
+        if not (conflict := self._conflict(list(words))):
+            message = f"planner {self.caller.chosen.name} proved that no plan exists"
+            return [Finding("infeasible", message), *self.job_in_the_way()]
+        limits = [words[culprit] for culprit in conflict if culprit.kind == "limit"]
+        obstacles = listed(words[culprit] for culprit in conflict if culprit.kind != "limit")
+        given = f" while {obstacles}" if obstacles else ""
+        if not limits:
+            return [Finding("infeasible", f"no plan exists{given}", culprit=conflict[0]), *self.job_in_the_way()]
+        kept = limits[0] if len(limits) == 1 else f"these limits together: {listed(limits, most=8)}"
+        return [Finding("limits_conflict", f"no plan keeps {kept}{given}", culprit=conflict[0])]
+
+    def job_in_the_way(self) -> list[Finding]:
+        """The last job in the roster without which the others can be planned."""
+        jobs = {activity.job for activity in self.problem.activities}
+        if len(jobs) < 2:
+            return []
+        for job in sorted(jobs, reverse=True):
+            possible = self._is_possible(self._only(jobs - {job}))
+            if possible is None:
+                return []
+            if possible:
+                name = self.problem.jobs[job].name
+                how = "even by itself" if self._is_possible(self._only({job})) is False else "beside the others"
+                message = f"job {name} cannot be planned {how}; without it the rest can"
+                return [Finding("jobs_not_plannable_together", message, culprit=Culprit("job", name))]
+        return [Finding("jobs_not_plannable_together", "taking out any one job is not enough to plan the rest")]
+
+    def _conflict(self, suspects: list[Culprit]) -> list[Culprit]:
+        """Leave out each suspect in turn, for good if the rest still leave no schedule. Empty if none is the cause."""
+        if not suspects or not self._is_possible(_with_only(self.problem, ())):
+            return []
+        conflict = dict.fromkeys(suspects)
+        for suspect in reversed(suspects):
+            if len(conflict) == 1 or self._should_stop():
+                break
+            if self._is_possible(_with_only(self.problem, conflict.keys() - {suspect})) is False:
+                del conflict[suspect]
+        return list(conflict)
+
+    def _only(self, jobs: set[JobId]) -> Problem:
+        activities = enumerate(self.problem.activities)
+        return excerpt(self.problem, [index for index, activity in activities if activity.job in jobs])
+
+    def _is_possible(self, problem: Problem) -> bool | None:
+        """None if that could not be settled in time."""
+        caller = self.caller
+        if self._should_stop():
+            return None
+        if shortages(problem):
+            return False
+        for planner in caller.assistants(Role.CONSTRUCTOR):
+            if caller.call(planner, problem, deadline=self.deadline).schedule:
+                return True
+        if deadlock(problem, self._should_stop):
+            return False
+        found = Cancel(caller.options.cancel)
+        result = caller.call(
+            caller.chosen, problem, deadline=self.deadline, cancel=found, on_schedule=lambda _: found.set()
+        )
+        return None if result.outcome is Outcome.UNKNOWN else result.schedule is not None
+
+    def _should_stop(self) -> bool:
+        return self.caller.options.should_stop() or time.monotonic() >= self.deadline
+
+
+def _suspects(problem: Problem) -> dict[Culprit, str]:
+    """What the user has stated and could lift, each in words for a message. Limits come first."""
+    words = {Culprit("limit", limit.label): limit.label for limit in problem.limits if not limit.soft}
+    words |= {Culprit("spot", spot.name): holding(spot) for spot in problem.spots if spot.held_by}
+    words |= {Culprit("machine", m.name): f"{m.name} has its downtime" for m in problem.machines if m.has_downtime}
+    return words | {Culprit("stock", s.name): f"{s.name} is down to {s.level}" for s in problem.stocks}
+
+
+def _with_only(problem: Problem, suspects: Collection[Culprit]) -> Problem:
+    """The Problem with every other suspect lifted."""
+    most = sum(amount for activity in problem.activities for mode in activity.modes for _, amount in mode.draws)
+
+    def plenty(stock: Stock) -> Stock:
+        return stock._replace(level=stock.level + most, capacity=stock.capacity + most)
+
+    return replace(
+        problem,
+        limits=tuple(limit for limit in problem.limits if not limit.soft and ("limit", limit.label) in suspects),
+        spots=tuple(
+            spot if ("spot", spot.name) in suspects else spot._replace(busy=_passing(spot.busy), held_by="")
+            for spot in problem.spots
+        ),
+        machines=tuple(
+            m._replace(busy=(), repeats=(), has_downtime=False)
+            if m.has_downtime and ("machine", m.name) not in suspects
+            else m
+            for m in problem.machines
+        ),
+        stocks=tuple(stock if ("stock", stock.name) in suspects else plenty(stock) for stock in problem.stocks),
+    )
+
+
+def _passing(busy: tuple[Span, ...]) -> tuple[Span, ...]:
+    return tuple(span for span in busy if span[1] < FOREVER)

@@ -1,0 +1,6 @@
+from ofplang.schedule.testing import PlannerSuite
+
+
+class TestPairs(PlannerSuite):
+    planner = "pairs"
+    tiny = True
