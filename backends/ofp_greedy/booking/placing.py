@@ -123,8 +123,8 @@ class Placer:
         stay = self.events[target].choice.options[choice].duration
         until = self.last_until.get(event, self.stays_last_until)
         best = None
-        for route in way.routes:
-            needs = table.timelines[ways.options[ways.places[table.modes[source], choice, route]]]
+        for place, route in enumerate(way.routes, ways.places[table.modes[source], choice]):
+            needs = table.timelines[ways.options[place]]
             start = _gap(spot, needs, earliest, route.duration + stay or 1, until)
             if best is None or start + route.duration < best[0] + best[1].duration:
                 best = start, route, needs

@@ -82,8 +82,8 @@ class QueuePlacer:
         source_mode = state.objects[operation.move].mode
         key = ways, source_mode, choice
         if key not in self._ways:
-            routes = self.crossings[operation.move][source_mode, choice].routes
-            options = [ways.options[ways.places[source_mode, choice, route]] for route in routes]
+            first = ways.places[source_mode, choice]
+            options = ways.options[first : first + len(self.crossings[operation.move][source_mode, choice].routes)]
             self._ways[key] = [self._requirement(option, []) for option in options]
         return self._ways[key]
 

@@ -45,14 +45,18 @@ def equivalences(problem: Problem) -> Equivalences:
 @once_per_problem
 def implied_devices(problem: Problem) -> frozenset[MachineId]:
     """Devices that need no constraint of their own: every use of one holds its only spot, and brings no other use."""
-    modes = [mode for modes in {id(a.modes): a.modes for a in problem.activities}.values() for mode in modes]
-    used = {spot for mode in modes for spot in mode.inputs + mode.outputs}
+    activities = zip(problem.activities, network_of(problem).events, strict=False)
+    shared = {event.choice: activity.modes for activity, event in activities}
+    options = [pair for choice, modes in shared.items() for pair in zip(modes, choice.options, strict=True)]
+    used = {spot for mode, _ in options for spot in mode.inputs + mode.outputs}
     bays = Counter(problem.spots[spot].device for spot in used)
     only_spot = {problem.spots[spot].device: spot for spot in used if bays[problem.spots[spot].device] == 1}
     needed = {stock.device for stock in problem.stocks}
-    for mode in modes:
+    for mode, option in options:
         for machine in mode.machines:
-            if only_spot.get(machine) not in mode.inputs + mode.outputs or _brings_a_use(problem, mode, machine):
+            if only_spot.get(machine) not in mode.inputs + mode.outputs or _brings_a_use(
+                problem, mode, option, machine
+            ):
                 needed.add(machine)
     taken_until = {
         a.modes[0].outputs[0]: a.earliest + a.modes[0].duration for a in problem.activities if is_resting(problem, a)
@@ -121,9 +125,11 @@ def _limits_a_move(problem: Problem) -> bool:
     return any(event_at(point) in moves for point in points)
 
 
-def _brings_a_use(problem: Problem, mode: Mode, machine: MachineId) -> bool:
+def _brings_a_use(problem: Problem, mode: Mode, option: Option, machine: MachineId) -> bool:
+    if len(option.uses) == len(mode.machines):
+        return False
     without = mode._replace(machines=tuple([other for other in mode.machines if other != machine]))
-    return len(mode_option(problem, mode).uses) > len(mode_option(problem, without).uses) + 1
+    return len(option.uses) > len(mode_option(problem, without).uses) + 1
 
 
 def _alike_in_modes(problem: Problem, implied: frozenset[MachineId]) -> list[tuple[SpotId, ...]]:

@@ -11,7 +11,7 @@ from ofplang.schedule.analysis.stocks import fewest_refills
 from ofplang.schedule.analysis.windows import heads_of, tails_of
 from ofplang.schedule.model import UNLIMITED, Problem
 from ofplang.schedule.model.caching import once_per_problem
-from ofplang.schedule.network import Choice, EventId, Network, Occupancy, ResourceId, Use, network_of, with_refills
+from ofplang.schedule.network import EventId, Network, Occupancy, Option, ResourceId, Use, network_of, with_refills
 
 Group = frozenset[ResourceId]
 """Resources of which a demand takes one."""
@@ -69,13 +69,13 @@ def _of_the_work(problem: Problem) -> Iterator[tuple[Group, Demand]]:
     """Only what must be over before some job is complete."""
     network, heads, (tails, jobs) = network_of(problem), heads_of(problem), tails_of(problem)
     shortest = [event.choice.shortest for event in network.events]
-    choices = {event.choice for event in network.events}
-    usages = {choice: list(_usages(choice)) for choice in choices}
-    stays = {choice: list(_stays(network, choice)) for choice in choices}
+    choices = {event.choice.options for event in network.events}
+    usages = {options: list(_usages(options)) for options in choices}
+    stays = {options: list(_stays(network, options)) for options in choices}
     for owner, event in enumerate(network.events):
-        for group, length, overrun in usages[event.choice] if jobs[owner] is not None else ():
+        for group, length, overrun in usages[event.choice.options] if jobs[owner] is not None else ():
             yield group, Demand(heads[owner], length, tails[owner] - shortest[owner] - overrun, jobs[owner])
-        for group, opening, closing in stays[event.choice]:
+        for group, opening, closing in stays[event.choice.options]:
             parts = dict.fromkeys((event.related[opening], owner, event.related[closing]))
             counted = [part for part in parts if jobs[part] is not None]
             if length := sum([shortest[part] for part in counted]):
@@ -93,29 +93,29 @@ def _of_refills(problem: Problem) -> Iterator[tuple[Group, Demand]]:
         for stock in {stock for option in event.choice.options for stock, _ in option.draws}:
             after[network.stocks[stock].fills].append(tail)
     for fills, following in after.items():
-        for group, length, overrun in _usages(network.events[fills[0]].choice) if fills else ():
+        for group, length, overrun in _usages(network.events[fills[0]].choice.options) if fills else ():
             yield from [(group, Demand(network.now, length, min(following) - overrun, None))] * len(fills)
 
 
-def _usages(choice: Choice) -> Iterator[_Usage]:
+def _usages(options: tuple[Option, ...]) -> Iterator[_Usage]:
     """A resource that all options use is a group by itself. Of the rest, the first of each make one, and so on."""
-    uses = [{use.resource: use for use in option.uses} for option in choice.options]
+    uses = [{use.resource: use for use in option.uses} for option in options]
     shared = [resource for resource in uses[0] if all(resource in other for other in uses)] if uses else []
     rows: list[tuple[Use, ...]] = [tuple([own[resource] for own in uses]) for resource in shared]
     rows += zip(*([use for use in own.values() if use.resource not in shared] for own in uses), strict=False)
     for row in rows:
         if length := min([use.length for use in row]):
-            overrun = max([use.length - option.duration for use, option in zip(row, choice.options, strict=True)])
+            overrun = max([use.length - option.duration for use, option in zip(row, options, strict=True)])
             yield _Usage(frozenset([use.resource for use in row]), length, overrun)
 
 
-def _stays(network: Network, choice: Choice) -> Iterator[tuple[Group, int, int]]:
+def _stays(network: Network, options: tuple[Option, ...]) -> Iterator[tuple[Group, int, int]]:
     """Each group that all options occupy one of, from an opener that they share to a closer or the event itself."""
     alike: dict[tuple[int, int | None], list[Occupancy]] = defaultdict(list)
-    for option in choice.options:
+    for option in options:
         for occupancy in option.occupies:
             alike[occupancy.opener, 0 if occupancy.opener else occupancy.closer].append(occupancy)
     for (opener, _), found in alike.items():
         group, closers = frozenset([one.resource for one in found]), {one.closer or 0 for one in found}
-        if len(found) == len(choice.options) and all(network.resources[r].capacity < UNLIMITED for r in group):
+        if len(found) == len(options) and all(network.resources[r].capacity < UNLIMITED for r in group):
             yield group, opener, closers.pop() if len(closers) == 1 else 0

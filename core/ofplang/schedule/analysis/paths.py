@@ -13,12 +13,8 @@ LONGEST_PERIOD = 10**9
 """The horizon allows for no longer a common period of the downtime that repeats."""
 
 
-class Arc(NamedTuple):
-    """One event starts at least `gap` after another starts."""
-
-    before: EventId
-    after: EventId
-    gap: int
+Arc = tuple[EventId, EventId, int]
+"""Two events, and the least time from the start of the first to the start of the second."""
 
 
 class Tails(NamedTuple):
@@ -44,7 +40,7 @@ def arcs(network: Network) -> Iterator[Arc]:
                 gap += events[before].choice.shortest
             if to_end:
                 gap -= events[after].choice.longest
-            yield Arc(before, after, gap)
+            yield before, after, gap
 
 
 def heads(network: Network) -> list[int]:

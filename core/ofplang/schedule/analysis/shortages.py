@@ -82,7 +82,7 @@ def hopeless_gaps(problem: Problem) -> list[Finding]:
     gaps = {limit.label: lag for limit, lag in limits if limit.kind is LimitKind.GAP and not (lag.soft or lag.when)}
     onward: dict[EventId, list[Arc]] = defaultdict(list)
     for arc in arcs(network) if gaps else ():
-        onward[arc.before].append(arc)
+        onward[arc[0]].append(arc)
     findings = []
     for label, lag in gaps.items():
         if (least := _least_length(problem, onward, lag)) > lag.length:

@@ -117,4 +117,4 @@ class _Signatures:
 
     def _option(self, option: Option) -> Hashable:
         occupies = [one for one in option.occupies if self.network.resources[one.resource].capacity < UNLIMITED]
-        return option.duration, option.uses, option.draws, option.happens, option.stays_put, *occupies
+        return option.duration, option.uses, option.draws, option.happens, option.stays_put, option.label, *occupies

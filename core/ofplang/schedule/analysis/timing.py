@@ -13,7 +13,7 @@ from ofplang.schedule.analysis.stays import Stay, stays_in
 from ofplang.schedule.analysis.stocks import stocks_last
 from ofplang.schedule.analysis.timeline import Needs, Timelines
 from ofplang.schedule.graphs import topological_order
-from ofplang.schedule.model import FOREVER, Problem, Schedule
+from ofplang.schedule.model import FOREVER, UNPLANNED, Problem, Schedule
 from ofplang.schedule.network import EventId, ResourceId, Solution, event_at, schedule_of, solution_of
 from ofplang.schedule.network.compiler import spot_resource
 
@@ -132,10 +132,12 @@ class Order:
 
     def _link_lags(self) -> None:
         solution, offset = self.solution, self.solution.offset
+        is_whole = UNPLANNED not in solution.choices
         for lag in self.network.min_lags:
-            if lag.since is not None and solution.applies(lag):
-                gap = offset(lag.since) + lag.length - offset(lag.until)
-                _link(self.follows[event_at(lag.since)], event_at(lag.until), gap)
+            if lag.since is not None and ((is_whole and lag.when is None) or solution.applies(lag)):
+                (before, from_end), (after, to_end) = divmod(lag.since, 2), divmod(lag.until, 2)
+                gap = from_end * self.durations[before] + lag.length - to_end * self.durations[after]
+                _link(self.follows[before], after, gap)
         for lag in self.network.max_lags:
             if lag.since is not None and solution.applies(lag):
                 most = lag.length + (round(solution.excess(lag)) if lag.soft else 0)

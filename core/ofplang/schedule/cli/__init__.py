@@ -17,7 +17,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from ofplang.schedule.cli.terminal import PROGRAM, say, show
-from ofplang.schedule.collector import collector_relaxed
+from ofplang.schedule.collector import RELAXED_THRESHOLD, collector_relaxed
 from ofplang.schedule.diagnostics import Refused, UsageError
 
 COMMANDS = {
@@ -39,7 +39,9 @@ PIPE_CLOSED = 141
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. The status is 0 for success, 1 if the inputs are refused or have no plan, and 2 for misuse."""
     if argv is None:
-        atexit.register(gc.freeze)  # the process is ours, and its last collection would take longer than a small plan
+        # The process is ours, and a collection at the end of the command would take longer than a small plan.
+        gc.set_threshold(RELAXED_THRESHOLD)
+        atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # plans and charts are UTF-8, whatever the locale
     try:

@@ -24,7 +24,7 @@ from ofplang.schedule.model import (
     Stage,
 )
 from ofplang.schedule.model.caching import once_per_problem
-from ofplang.schedule.model.crossings import Crossings, crossings
+from ofplang.schedule.model.crossings import Crossing, Crossings, crossings
 from ofplang.schedule.network.parts import (
     Choice,
     Condition,
@@ -134,15 +134,16 @@ def mode_option(problem: Problem, mode: Mode, is_delivery: bool = False) -> Opti
 def _moves(problem: Problem) -> Iterator[Event]:
     """A move is related to its source and then its target."""
     choices: dict[tuple[int, bool], Choice] = {}
+    routes = _RouteOptions(problem)
     for index, (move, table) in enumerate(zip(problem.moves, crossings(problem), strict=True)):
         choice = choices.get((id(table), move.folds))
         if choice is None:
-            choice = choices[id(table), move.folds] = _move_choice(problem, move, table)
+            choice = choices[id(table), move.folds] = _move_choice(problem, move, table, routes)
         related = len(problem.activities) + index, move.source, move.target
         yield Event(f"m{index}", choice, related, problem.now)
 
 
-def _move_choice(problem: Problem, move: Move, table: Crossings) -> Choice:
+def _move_choice(problem: Problem, move: Move, table: Crossings, routes: _RouteOptions) -> Choice:
     """A move's ends agree with the modes there: in the spot or, where only some pairs are allowed, in the very mode."""
     sources, targets = problem.activities[move.source].modes, problem.activities[move.target].modes
     if move.pairs is None:
@@ -151,25 +152,43 @@ def _move_choice(problem: Problem, move: Move, table: Crossings) -> Choice:
     else:
         leaves, enters = tuple(range(len(sources))), tuple(range(len(targets)))
     options: list[Option] = []
-    ways: dict[tuple[int, int, Route], int] = {}
+    left: list[int] = []
+    entered: list[int] = []
+    firsts: dict[tuple[int, int], int] = {}
     places: dict[Hashable, int] = {}
-    for (source, target), (origin, destination, routes) in table.items():
-        for route in routes:
-            place = places[source, target, route] = ways.setdefault((leaves[source], enters[target], route), len(ways))
-            if place == len(options):
-                options.append(_route_option(problem, origin, destination, route, move.folds))
-    ties = Tie(1, tuple([way[0] for way in ways]), leaves), Tie(2, tuple([way[1] for way in ways]), enters)
-    return Choice("way", tuple(options), ties, places)
+    for pair, crossing in table.items():
+        ends = leaves[pair[0]], enters[pair[1]]
+        places[pair] = firsts.setdefault(ends, len(options))
+        if places[pair] == len(options):
+            options += routes.of(crossing, move.folds)
+            left += ends[:1] * len(crossing.routes)
+            entered += ends[1:] * len(crossing.routes)
+    return Choice("way", tuple(options), (Tie(1, tuple(left), leaves), Tie(2, tuple(entered), enters)), places)
 
 
-def _route_option(problem: Problem, origin: SpotId, destination: SpotId, route: Route, folds: bool) -> Option:
+class _RouteOptions:
+    """Moves between the same devices share their options, as there may be thousands of bays."""
+
+    def __init__(self, problem: Problem) -> None:
+        machines = problem.machines
+        self._devices = [spot.device if machines[spot.device].capacity < UNLIMITED else None for spot in problem.spots]
+        self._known: dict[Hashable, list[Option]] = {}
+
+    def of(self, crossing: Crossing, folds: bool) -> list[Option]:
+        origin, destination, routes = crossing
+        key = self._devices[origin], self._devices[destination], origin == destination, folds, routes
+        options = self._known.get(key)
+        if options is None:
+            options = self._known[key] = [_route_option(route, key[:2], key[2], folds) for route in routes]
+        return options
+
+
+def _route_option(route: Route, devices: tuple[MachineId | None, ...], stays_put: bool, folds: bool) -> Option:
     """A move holds its transporter and the devices at both ends. One that folds and stays put is no move at all."""
-    stays_put = origin == destination
     if folds and stays_put:
         return Option(0, happens=False, stays_put=True, label=route)
-    held = dict.fromkeys((route.transporter, problem.spots[origin].device, problem.spots[destination].device))
-    uses = [Use(m, route.duration) for m in held if m is not None and problem.machines[m].capacity < UNLIMITED]
-    return Option(route.duration, tuple(uses), stays_put=stays_put, label=route)
+    held = [machine for machine in dict.fromkeys((route.transporter, *devices)) if machine is not None]
+    return Option(route.duration, tuple([Use(m, route.duration) for m in held]), stays_put=stays_put, label=route)
 
 
 def refill_choice(problem: Problem, device: MachineId, *, is_optional: bool = False) -> Choice:

@@ -87,7 +87,7 @@ class Choice:
     options: tuple[Option, ...]
     ties: tuple[Tie, ...] = ()
     places: Mapping[Hashable, int] = field(default_factory=dict)
-    """For a move, the option by source mode, target mode and route. For a refill, by its replenisher or None."""
+    """For a move, by source mode and target mode, the first option of those routes. For a refill, by replenisher."""
     shortest: int = field(init=False)
     longest: int = field(init=False)
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ofplang.schedule.model import STAY_PUT, UNPLANNED, Problem, Refill, Schedule
+from ofplang.schedule.model.crossings import crossings
 from ofplang.schedule.network.compiler import network_of, with_refills
 from ofplang.schedule.network.parts import Cost, EventId, Lag, Network, Option, Point, event_at, start_of
 
@@ -72,11 +73,13 @@ def solution_of(problem: Problem, schedule: Schedule, network: Network | None = 
         network = with_refills(problem, counts, {}) if counts else network_of(problem)
     modes, events = schedule.modes, network.events
     choices, starts = list(modes), [*schedule.starts, *schedule.departures]
-    for event, (move, route) in enumerate(zip(problem.moves, schedule.routes, strict=True), len(modes)):
-        source, target = modes[move.source], modes[move.target]
-        choices.append(
-            UNPLANNED if UNPLANNED in (source, target) else events[event].choice.places[source, target, route]
-        )
+    moves = zip(problem.moves, crossings(problem), schedule.routes, strict=True)
+    for event, (move, table, route) in enumerate(moves, len(modes)):
+        pair = modes[move.source], modes[move.target]
+        if UNPLANNED in pair:
+            choices.append(UNPLANNED)
+        else:
+            choices.append(events[event].choice.places[pair] + table[pair].routes.index(route))
     starts += [event.earliest for event in events[len(starts) :]]
     choices += [0] * (len(events) - len(choices))
     _add_refills(problem, schedule, network, choices, starts)
