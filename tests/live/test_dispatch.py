@@ -6,7 +6,6 @@ import pickle
 import pytest
 
 from ofplang.schedule.live.dispatch.gates import down_until
-from ofplang.schedule.live.dispatch.sequence import in_sequence
 from ofplang.schedule.live.replanning.proposals import Submit
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.run import State
@@ -88,17 +87,6 @@ def test_late_work_does_not_run_into_downtime():
 )
 def test_downtime_that_repeats(start, end, until):
     assert down_until({"start": 10, "end": 20, "every": 100}, start, end) == until
-
-
-def test_moves_of_no_length_are_ordered_so_that_each_finds_its_spot_free():
-    """B must wait until A has passed through x, although x is free at the outset."""
-
-    def move(origin, destination):
-        return {"kind": "transport", "start": 5, "end": 5, "from_spot": origin, "to_spot": destination}
-
-    entries = {"C": move("c", "b"), "B": move("b", "x"), "A1": move("a", "x"), "A2": move("x", "y")}
-    needs = {"C": {}, "B": {}, "A1": {}, "A2": {"A1": 0}}
-    assert in_sequence(entries, needs, {"a", "b", "c"}) == ["A1", "A2", "B", "C"]
 
 
 def test_a_busy_lab_takes_up_a_plan_that_agrees_with_what_has_started():

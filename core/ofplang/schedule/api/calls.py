@@ -99,7 +99,7 @@ def schedule_jobs(
     environment = load(environment_path, environment_source)
     document = None if document_path is None else load(document_path, document_source)
     try:
-        return solve(read_case(list(jobs), environment, document, settings), request)
+        return solve(read_case(list(jobs), environment, document, settings), request).report
     except Refused as refusal:
         return ScheduleReport(None, diagnostics=list(refusal.diagnostics))
 

@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from ofplang.schedule import planning
 from ofplang.schedule.api.case import Case, check_whole
@@ -15,7 +16,7 @@ from ofplang.schedule.api.locating import located
 from ofplang.schedule.api.report import ScheduleReport
 from ofplang.schedule.contract import Cancel, Outcome
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.lowering.lowered import MISS_STAGES, Lowered
+from ofplang.schedule.lowering.lowered import MISS_STAGES, Lowered, Rendered
 from ofplang.schedule.model import Problem
 from ofplang.schedule.planning.request import Progress, Request
 
@@ -61,34 +62,40 @@ def make_request(
     return request
 
 
-def solve(case: Case, request: Request, *, may_hold_back: bool = True) -> ScheduleReport:
+class Solved(NamedTuple):
+    report: ScheduleReport
+    rendered: Rendered | None = None
+    """None if the report has no plan."""
+
+
+def solve(case: Case, request: Request, *, may_hold_back: bool = True) -> Solved:
     """Raises `Refused` if the case cannot be lowered."""
     lowered = case.lower()
-    report = _solve(case, lowered, request)
+    solved = _solve(case, lowered, request)
+    if solved.report.outcome is not Outcome.INFEASIBLE:
+        return solved
     # Only a proof that the laboratory cannot go on by itself justifies a plan that needs a person.
-    if report.outcome is Outcome.INFEASIBLE and (helped := lowered.counting_on_clearing()):
+    if helped := lowered.counting_on_clearing():
         return _solve(case, helped, request)
-    if report.outcome is Outcome.INFEASIBLE and may_hold_back and lowered.document.keep_going:
-        return _holding_back(case, request, report)
-    return report
+    return _holding_back(case, request, solved) if may_hold_back and lowered.document.keep_going else solved
 
 
-def _holding_back(case: Case, request: Request, refusal: ScheduleReport) -> ScheduleReport:
+def _holding_back(case: Case, request: Request, refusal: Solved) -> Solved:
     """Go on with the Objects that are under way, and begin no more: in one job if that is enough, or else in all."""
-    reason = next(found.message for found in refusal.diagnostics if found.is_error)
+    reason = next(found.message for found in refusal.report.diagnostics if found.is_error)
     jobs = [job.id for job in case.jobs]
     tries = [[job] for job in reversed(jobs[-MOST_HELD_BACK_ALONE:])]
     if len(jobs) > 1:
         tries.append(jobs)
     for held in tries:
         lowered = case.lower(dict.fromkeys(held, f"there is no plan for all the work ({reason})"))
-        report = _solve(case, lowered, request)
-        if report.ok:
-            return report
+        solved = _solve(case, lowered, request)
+        if solved.rendered:
+            return solved
     return refusal
 
 
-def _solve(case: Case, lowered: Lowered, request: Request) -> ScheduleReport:
+def _solve(case: Case, lowered: Lowered, request: Request) -> Solved:
     problem, judge = lowered.problem, Judge(case, lowered)
     history = len(case.document.steps) + len(case.document.legs) if case.document else 0
     reserve = SECONDS_PER_ACTIVITY * (len(problem.activities) + len(problem.moves) + history)
@@ -98,13 +105,14 @@ def _solve(case: Case, lowered: Lowered, request: Request) -> ScheduleReport:
         diagnostics = [*case.warnings, *lowered.warnings]
         diagnostics += [located(found, case, lowered) for found in planned.diagnostics]
         if planned.schedule is None:
-            return ScheduleReport(planned.outcome, diagnostics=diagnostics, stats=planned.stats)
+            return Solved(ScheduleReport(planned.outcome, diagnostics=diagnostics, stats=planned.stats))
         rendered = judge.verified(planned.schedule)
         lowered.conclude(rendered, str(planned.outcome), planned.bound)
         rendered.plan["meta"]["planner"] = request.planner
         diagnostics += rendered.warnings
         changes = lowered.changes(planned.schedule)
-    return ScheduleReport(planned.outcome, rendered.makespan, rendered.plan, diagnostics, planned.stats, changes)
+    report = ScheduleReport(planned.outcome, rendered.makespan, rendered.plan, diagnostics, planned.stats, changes)
+    return Solved(report, rendered)
 
 
 def _as_in_plan(request: Request, problem: Problem) -> Callable[[Progress], None] | None:

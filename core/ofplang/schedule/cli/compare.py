@@ -113,7 +113,7 @@ def _solve_with_each(case: Case, specs: Sequence[PlannerSpec], arguments: Namesp
     for label, planner, options in specs:
         began = time.monotonic()
         request = make_request(planner, options, arguments.max_time, arguments.seed, arguments.workers, cancel=cancel)
-        report = solve(case, request)
+        report = solve(case, request).report
         yield TimedReport(label, report, seconds=time.monotonic() - began)
         if cancel.is_set:
             return

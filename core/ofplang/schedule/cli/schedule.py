@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> int:
     with progress.on_screen():
         case = case_of(arguments)
         check_output(arguments.out, case.files)
-        report = solve(case, request)
+        report = solve(case, request).report
     show(report.diagnostics, sys.stderr)
     if report.plan is not None:
         write_output(report.plan, arguments)

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from operator import itemgetter
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from ofplang.schedule.analysis.objective import completions, makespan, stage_values
@@ -19,7 +18,8 @@ from ofplang.schedule.lowering.limits.stated import Limits, limit_warnings
 from ofplang.schedule.lowering.past.busy import SpotUse, busy_spots
 from ofplang.schedule.lowering.past.leftovers import Leftover, clearings
 from ofplang.schedule.lowering.plan.echoes import broken_promise, roster_entry
-from ofplang.schedule.lowering.plan.planned import refill_entries, without_idle_refills, work_entries
+from ofplang.schedule.lowering.plan.planned import Listed, refill_entries, without_idle_refills, work_entries
+from ofplang.schedule.lowering.plan.release import ReleaseOrder, release_order
 from ofplang.schedule.lowering.recovery.leaving_out import blocked_warnings
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import Problem, Schedule, Stage
@@ -34,6 +34,7 @@ class Rendered(NamedTuple):
     """`job_bound_relaxed`, `spot_must_be_cleared`, `work_blocked`, `limit_at_risk` and `limit_missed`."""
     values: tuple[int, ...]
     """Of each of the Problem's stages."""
+    release_order: Callable[[], ReleaseOrder | None]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -90,7 +91,8 @@ class Lowered:
             "kind": _shaped([*map(str, self.problem.objective[shown])]),
             "value": _shaped(values[shown]),
         }
-        plan["activities"] = self._activities(schedule)
+        listed = self._activities(schedule)
+        plan["activities"] = [one.entry for one in listed]
         plan["meta"] = copy_plain(dict(meta or {}))
         if misses := self.limits.misses(self.problem, schedule):
             plan["meta"]["limits_missed"] = [miss.as_data() for _, miss in misses]
@@ -104,7 +106,8 @@ class Lowered:
             plan["meta"]["limits_at_risk"] = [risk.as_data() for _, risk in risks]
             warnings += limit_warnings("limit_at_risk", "at risk", risks)
         warnings += limit_warnings("limit_missed", "missed", misses)
-        rendered = Rendered(plan, makespan(self.problem, schedule), tuple(warnings), values)
+        order = partial(release_order, self.problem, schedule, [one.event for one in listed])
+        rendered = Rendered(plan, makespan(self.problem, schedule), tuple(warnings), values, order)
         self.conclude(rendered, outcome, bound)
         return rendered
 
@@ -125,14 +128,14 @@ class Lowered:
         broken = (broken_promise(run, done.get(run), self.document) for run in self.runs)
         return [roster_entry(run, done.get(run), self.document) for run in self.runs], list(filter(None, broken))
 
-    def _activities(self, schedule: Schedule) -> list[Entry]:
-        entries: list[Entry] = copy_plain(self.settled)
+    def _activities(self, schedule: Schedule) -> list[Listed]:
+        listed = list(map(Listed, copy_plain(self.settled)))
         taken_ids = (refill.id for refill in self.document.refills)
-        entries += refill_entries(self.problem, schedule, self.lab, self.levels, taken_ids)
+        listed += refill_entries(self.problem, schedule, self.lab, self.levels, taken_ids)
         for rest in self.remainders:
-            entries += work_entries(rest, self.problem, schedule, self.lab, bool(self.levels))
-        entries.sort(key=itemgetter("start", "end"))
-        return entries
+            listed += work_entries(rest, self.problem, schedule, self.lab, bool(self.levels))
+        listed.sort(key=lambda one: (one.entry["start"], one.entry["end"]))
+        return listed
 
     @property
     def _hidden_stages(self) -> int:

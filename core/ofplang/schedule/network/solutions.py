@@ -68,9 +68,7 @@ class Solution:
 
 def solution_of(problem: Problem, schedule: Schedule, network: Network | None = None) -> Solution:
     """By default in a Network that has just the schedule's refills. One that is given must have room for them."""
-    if network is None:
-        counts = Counter(refill.device for refill in schedule.refills)
-        network = with_refills(problem, counts, {}) if counts else network_of(problem)
+    network = network or _network_for(problem, schedule)
     modes, events = schedule.modes, network.events
     choices, starts = list(modes), [*schedule.starts, *schedule.departures]
     moves = zip(problem.moves, crossings(problem), schedule.routes, strict=True)
@@ -82,7 +80,8 @@ def solution_of(problem: Problem, schedule: Schedule, network: Network | None = 
             choices.append(events[event].choice.places[pair] + table[pair].routes.index(route))
     starts += [event.earliest for event in events[len(starts) :]]
     choices += [0] * (len(events) - len(choices))
-    _add_refills(problem, schedule, network, choices, starts)
+    for refill, event in refill_events(problem, schedule, network).items():
+        choices[event], starts[event] = events[event].choice.places[refill.replenisher], refill.start
     solution = Solution(network, choices, starts)
     first_milestone = start_of(network.completions.start)
     for lag in network.min_lags:
@@ -110,9 +109,13 @@ def schedule_of(problem: Problem, solution: Solution) -> Schedule:
     )
 
 
-def _add_refills(problem: Problem, schedule: Schedule, network: Network, choices: list[int], starts: list[int]) -> None:
+def refill_events(problem: Problem, schedule: Schedule, network: Network | None = None) -> dict[Refill, EventId]:
     """A device's refills take its events in order of time."""
-    fills = {stock.device: iter(found.fills) for stock, found in zip(problem.stocks, network.stocks, strict=True)}
-    for refill in sorted(schedule.refills, key=lambda refill: refill.start):
-        event = next(fills[refill.device])
-        choices[event], starts[event] = network.events[event].choice.places[refill.replenisher], refill.start
+    stocks = zip(problem.stocks, (network or _network_for(problem, schedule)).stocks, strict=True)
+    fills = {stock.device: iter(reservoir.fills) for stock, reservoir in stocks}
+    return {refill: next(fills[refill.device]) for refill in sorted(schedule.refills, key=lambda refill: refill.start)}
+
+
+def _network_for(problem: Problem, schedule: Schedule) -> Network:
+    counts = Counter(refill.device for refill in schedule.refills)
+    return with_refills(problem, counts, {}) if counts else network_of(problem)

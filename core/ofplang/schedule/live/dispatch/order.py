@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 
 from ofplang.schedule.documents import Data, Entry
-from ofplang.schedule.live.dispatch.sequence import in_sequence
 from ofplang.schedule.live.dispatch.watches import Dependency, under_limits, watches_of
 from ofplang.schedule.live.state import terms, work
 from ofplang.schedule.live.state.journeys import Journey, journeys_of
@@ -16,25 +15,36 @@ from ofplang.schedule.live.state.plan import Handling, Plan, PlanTask, is_to_do
 from ofplang.schedule.live.state.record import expected_end
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Key
+from ofplang.schedule.lowering.plan.release import ReleaseOrder
 
 
 def as_plan(
-    document: Data, dependencies: list[Dependency], state: State, handling_of: Callable[[Entry], Handling]
+    document: Data,
+    order: ReleaseOrder,
+    dependencies: list[Dependency],
+    state: State,
+    handling_of: Callable[[Entry], Handling],
 ) -> Plan:
-    """`document` is a verified plan from `state`."""
+    """`document` is a verified plan from `state`.
+
+    `order` covers the work that was planned. A planner knows of the rest only as facts, so what waits for history,
+    for running work and for the loading of inputs is added here.
+    """
     listed = [entry for entry in document["activities"] if entry["kind"] != "relay"]
     everything = {work.key_of(entry): entry for entry in listed if entry.get("status") not in ("cancelled", "failed")}
-    entries = {key: entry for key, entry in everything.items() if entry.get("status") in (None, "running")}
-    entries |= {work.key_of(load): load for load in _loads(document, state)}
+    keys = {place: work.key_of(document["activities"][place]) for place in order}
+    planned = {keys[place]: {keys[other]: lag for other, lag in over.items()} for place, over in order.items()}
+    running = {key: entry for key, entry in everything.items() if entry.get("status") == "running"}
+    loads = {work.key_of(load): load for load in _loads(document, state)}
+    entries = running | loads | {key: everything[key] for key in planned}
+    sequence = sorted(entries, key=lambda key: -1 if "status" in entries[key] else entries[key]["start"])
     journeys = list(journeys_of(everything).values())
     dependencies = [dependency for dependency in dependencies if dependency.before in everything]
-    waits: dict[Key, dict[Key, int]] = {key: {} for key in entries}
-    for before, after, least, _ in (*_handovers(journeys), *_after_loading(entries), *dependencies):
-        if after in entries and (before in entries or least):
+    waits = {key: planned.get(key, {}) for key in entries}
+    others = *_handovers(journeys), *_after_loading(entries), *dependencies, *_turns(sequence, entries)
+    for before, after, least, _ in others:
+        if after in entries and (before in entries or least) and not (before in planned and after in planned):
             waits[after][before] = max(least, waits[after].get(before, 0))
-    sequence = in_sequence(entries, waits, set(state.spots))
-    for before, after in _turns(sequence, entries):
-        waits[after].setdefault(before, 0)
     watches = watches_of(journeys, everything, dependencies)
     opening, within = under_limits(journeys, watches)
     folders = _folders(listed, state)
@@ -96,11 +106,11 @@ def _after_loading(entries: dict[Key, Entry]) -> Iterator[Dependency]:
             yield Dependency(work.load_key(entry["job"]), key)
 
 
-def _turns(sequence: Iterable[Key], entries: dict[Key, Entry]) -> Iterator[tuple[Key, Key]]:
+def _turns(sequence: Iterable[Key], entries: dict[Key, Entry]) -> Iterator[Dependency]:
     """Each use of a machine or a spot, after the use before it."""
     last: dict[str, Key] = {}
     for key in sequence:
         for resource in (*work.machines_of(entries[key]), *work.spots_of(entries[key])):
             if resource in last:
-                yield last[resource], key
+                yield Dependency(last[resource], key)
             last[resource] = key

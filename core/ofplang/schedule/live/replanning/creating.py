@@ -35,16 +35,16 @@ def create(
     folder.check_unused()
     commands_of(case.environment)
     _check_no_history(case)
-    report = solve(case, request)
-    if report.plan is None:
+    report, rendered = solve(case, request)
+    if rendered is None:
         return report
     is_lone = case.jobs[0].id is None
-    document = {"now": 0} | (with_job_name(report.plan) if is_lone else report.plan)
+    document = {"now": 0} | (with_job_name(rendered.plan) if is_lone else rendered.plan)
     if is_lone:
         case = case._replace(jobs=[case.jobs[0]._replace(id=LONE_JOB)])
     now, wall = document["now"], time.time()
     created = Event(1, now, wall, EventKind.CREATED, _inputs(case, document, settings, is_lone))
-    plan = to_carry_out(case, document, apply(State(), created))
+    plan = to_carry_out(case, rendered._replace(plan=document), apply(State(), created))
     events = [created, Event(2, now, wall, EventKind.PLANNED, announcement(plan, 1, "it is the first"))]
     events += [Event(3 + n, now, wall, EventKind.LIMIT_MISSED, miss) for n, miss in enumerate(_misses(document))]
     with folder.being_made():

@@ -73,7 +73,7 @@ def _open_jobs(state: State, plan: Plan, now: int, as_is: bool) -> Export:
     if as_is or not state.roster:
         return Export(_unplanned(status_document(state, plan, now), state, plan))
     try:
-        return Export(_written(replan(state, plan, now, NO_SEARCH)[1], state))
+        return Export(_written(replan(state, plan, now, NO_SEARCH)[1].plan, state))
     except Refused as refusal:
         return Export(_cut_short(state, plan, now), reasons_for(refusal))
 
@@ -82,7 +82,7 @@ def _cut_short(state: State, plan: Plan, now: int) -> Data:
     """The record that the run would have if nothing more were started."""
     document = status_document(state, plan, now, frozenset(state.jobs))
     with suppress(Refused):
-        return _written(plan_document(state, document, NO_SEARCH)[1], state)
+        return _written(plan_document(state, document, NO_SEARCH)[1].plan, state)
     return _unplanned(document, state, plan)
 
 
@@ -137,7 +137,7 @@ def _one_past_job(past: Data, state: State) -> Data:
     )
     document = status_document(alone, None, now) | {"activities": _activities(past), "meta": {}}
     with suppress(Refused):  # it may name what the laboratory no longer has
-        document = plan_document(alone, document, NO_SEARCH)[1]
+        document = plan_document(alone, document, NO_SEARCH)[1].plan
         if any("status" not in entry and entry["kind"] != "relay" for entry in document["activities"]):
             document = _cut_short(alone, Plan(document, {}), now)
     return _only(past["job"], _written(document, alone))

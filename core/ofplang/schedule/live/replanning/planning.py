@@ -19,6 +19,7 @@ from ofplang.schedule.live.state.plan import Handling, Plan, is_to_do
 from ofplang.schedule.live.state.record import status_document
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import load_key, step_key
+from ofplang.schedule.lowering import Rendered
 from ofplang.schedule.lowering.findings import Findings
 from ofplang.schedule.lowering.limits import gaps
 from ofplang.schedule.lowering.past.log import read_log
@@ -38,11 +39,11 @@ class Search(NamedTuple):
 def next_plan(state: State, plan: Plan, now: int, search: Search) -> Plan:
     """Raises `Refused` if there is none."""
     if not state.roster:
-        return as_plan(status_document(state, None, now) | {"meta": {}}, [], state, lambda _: Handling())
+        return as_plan(status_document(state, None, now) | {"meta": {}}, {}, [], state, lambda _: Handling())
     return to_carry_out(*replan(state, plan, now, search), state)
 
 
-def replan(state: State, plan: Plan, now: int, search: Search) -> tuple[Case, Data]:
+def replan(state: State, plan: Plan, now: int, search: Search) -> tuple[Case, Rendered]:
     """Raises `Refused` if there is no plan."""
     documents = list(_with_loading_put_off(status_document(state, plan, now), state))
     if len(documents) > 1:
@@ -52,21 +53,26 @@ def replan(state: State, plan: Plan, now: int, search: Search) -> tuple[Case, Da
     return plan_document(state, documents[0], search)
 
 
-def plan_document(state: State, document: Data, search: Search) -> tuple[Case, Data]:
+def plan_document(state: State, document: Data, search: Search) -> tuple[Case, Rendered]:
     """If the seconds are too few to find any plan, the usual time limit is allowed. Raises `Refused`."""
     case, settings = case_of(state, document), state.settings
     for limit in (search.seconds, None):
         request = make_request(settings.planner, None, limit, settings.seed, settings.workers, cancel=search.cancel)
-        report = solve(case, request, may_hold_back=search.may_hold_back)
-        if report.plan is not None:
-            return case, report.plan
+        report, rendered = solve(case, request, may_hold_back=search.may_hold_back)
+        if rendered:
+            return case, rendered
         if report.outcome != Outcome.UNKNOWN:
             break
     raise Refused(report.diagnostics)
 
 
-def to_carry_out(case: Case, document: Data, state: State) -> Plan:
-    return as_plan(document, list(_dependencies(case)), state, handling_in(case.environment))
+def to_carry_out(case: Case, rendered: Rendered, state: State) -> Plan:
+    """Raises `Refused` if the moves of some instant are too entangled to be put in order."""
+    order = rendered.release_order()
+    if order is None:
+        message = "the plan has too many moves of no length at one time to carry out: give the routes a duration"
+        raise Refused([case.environment.source.error("plan_not_found", message, ("transports",))])
+    return as_plan(rendered.plan, order, list(_dependencies(case)), state, handling_in(case.environment))
 
 
 def case_of(state: State, document: Data) -> Case:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import count
+from typing import NamedTuple
 
 from ofplang.schedule.analysis.stocks import refill_amounts
 from ofplang.schedule.documents import Entry, RouteKey
@@ -15,9 +16,19 @@ from ofplang.schedule.lowering.plan.entries import echo_of, leg_entry, relay_ent
 from ofplang.schedule.lowering.plan.settled import relay_after
 from ofplang.schedule.lowering.roster import ArcId
 from ofplang.schedule.model import Problem, Schedule
+from ofplang.schedule.network import EventId
+from ofplang.schedule.network.solutions import refill_events
 
 
-def work_entries(rest: Remainder, problem: Problem, schedule: Schedule, lab: Lab, with_stocks: bool) -> Iterator[Entry]:
+class Listed(NamedTuple):
+    entry: Entry
+    event: EventId | None = None
+    """The Network's event, if the entry is work still to do."""
+
+
+def work_entries(
+    rest: Remainder, problem: Problem, schedule: Schedule, lab: Lab, with_stocks: bool
+) -> Iterator[Listed]:
     """A job's steps, each after the moves that feed it."""
     for activity, step, capability, arcs in rest.tasks:
         for arc in arcs:
@@ -26,7 +37,7 @@ def work_entries(rest: Remainder, problem: Problem, schedule: Schedule, lab: Lab
             offer, start = capability.offers[schedule.modes[activity]], schedule.starts[activity]
             entry = step_entry(rest.run.id, rest.run.work.steps[step], offer.id, start, start + offer.duration)
             entry.update(echo_of(offer, with_stocks))
-            yield entry
+            yield Listed(entry, activity)
 
 
 def without_idle_refills(problem: Problem, schedule: Schedule) -> Schedule:
@@ -38,13 +49,14 @@ def without_idle_refills(problem: Problem, schedule: Schedule) -> Schedule:
 
 def refill_entries(
     problem: Problem, schedule: Schedule, lab: Lab, levels: Mapping[str, int], taken_ids: Iterable[str]
-) -> Iterator[Entry]:
+) -> Iterator[Listed]:
     """The refills must be in order of time: a device's first also tops up the stocks that nothing draws on."""
     drawn = {stock.name for stock in problem.stocks}
     idle = {name: lab.environment.capacities[name] - level for name, level in levels.items() if name not in drawn}
     # Counting on from the highest keeps ids apart in a long run, whose document leaves its old refills out.
     numbers = (int(found[1]) for name in taken_ids if (found := re.fullmatch(r"replenishment_([0-9]{1,100})", name)))
     ids = (f"replenishment_{number}" for number in count(max(numbers, default=-1) + 1))
+    events = refill_events(problem, schedule)
     for refill, added in zip(schedule.refills, refill_amounts(problem, schedule), strict=True):
         device = lab.machine_names[refill.device]
         gains = {problem.stocks[stock].name: amount for stock, amount in added.items()}
@@ -53,7 +65,7 @@ def refill_entries(
             owner, _, resource = stock.partition(".")
             if owner == device and (amount := gains.get(stock) or idle.pop(stock, 0)):
                 amounts[resource] = amount
-        yield {
+        entry: Entry = {
             "kind": "replenishment",
             "id": next(ids),
             "start": refill.start,
@@ -62,27 +74,29 @@ def refill_entries(
             "replenisher": lab.machine_names[refill.replenisher],
             "amounts": amounts,
         }
+        yield Listed(entry, events[refill])
 
 
-def _journey_entries(rest: Remainder, index: ArcId, problem: Problem, schedule: Schedule, lab: Lab) -> list[Entry]:
+def _journey_entries(rest: Remainder, index: ArcId, problem: Problem, schedule: Schedule, lab: Lab) -> list[Listed]:
     """An arc's new legs with the relays before them. A leg that stays put after another leg is folded away."""
     job, arc = rest.run.id, rest.run.work.arcs[index]
     past = rest.run.legs.get(index)
     seq = past[-1].seq + 2 if past else 0
-    entries: list[Entry] = []
+    entries: list[Listed] = []
     for move_id in rest.journeys[index].moves:
         move = problem.moves[move_id]
         origin, destination = problem.spots_of(move, schedule.modes[move.source], schedule.modes[move.target])
         if move.folds and origin == destination:
             break
         if entries:
-            entries.append(relay_entry(job, arc, seq - 1, lab.spot_names[origin], entries[-1]["end"]))
+            entries.append(Listed(relay_entry(job, arc, seq - 1, lab.spot_names[origin], entries[-1].entry["end"])))
         elif past:
-            entries.append(relay_after(past[-1], arc))
+            entries.append(Listed(relay_after(past[-1], arc)))
         route, start = schedule.routes[move_id], schedule.departures[move_id]
         way = RouteKey(lab.transporter_of(route), lab.spot_names[origin], lab.spot_names[destination])
-        entries.append(leg_entry(job, arc, seq, way, start, start + route.duration))
+        leg = leg_entry(job, arc, seq, way, start, start + route.duration)
+        entries.append(Listed(leg, len(problem.activities) + move_id))
         seq += 2
     if len(entries) == 1:
-        del entries[0]["seq"]
+        del entries[0].entry["seq"]
     return entries

@@ -1,0 +1,34 @@
+"""The order in which a live run releases a plan's work. The Network says what must wait for what."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from ofplang.schedule.analysis.timing import Order
+from ofplang.schedule.model import Problem, Schedule
+from ofplang.schedule.network import EventId
+
+ReleaseOrder = dict[int, dict[int, int]]
+"""The pending entries by their places in the plan, in order, each with those that must be over, and how long before."""
+
+
+def release_order(problem: Problem, schedule: Schedule, events: Sequence[EventId | None]) -> ReleaseOrder | None:
+    """`events` has the event of each entry. None if no order is found for the moves of some instant.
+
+    Work that may begin while an earlier piece still runs does not wait for its end, and is not listed as waiting.
+    """
+    order = Order(problem, schedule)
+    if len(order.events) < len(order.durations):
+        return None
+    places = {event: place for place, event in enumerate(events) if event is not None}
+    waits: list[dict[int, int]] = [{} for _ in order.events]
+    for event in order.events:
+        # Whatever has no entry, such as a relay, hands on what it waits for.
+        over = {places[event]: -order.durations[event]} if event in places else waits[event]
+        for later, gap in (*order.follows[event].items(), *order.queues[event].items()):
+            for place, lag in over.items() if later not in order.network.completions else ():
+                if lag + gap >= waits[later].get(place, 0):
+                    waits[later][place] = lag + gap
+    pending = [event for event in order.events if event in places]
+    pending.sort(key=lambda event: (order.solution.starts[event], order.durations[event] > 0))
+    return {places[event]: waits[event] for event in pending}
