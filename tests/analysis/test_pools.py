@@ -80,6 +80,18 @@ def test_what_the_work_can_tell_apart_is_not_pooled(scenario):
     assert pools(scenario) == []
 
 
+def test_a_spot_with_more_busy_spans_than_room_is_still_contended():
+    """As when running work is still on a spot that `occupied` takes later."""
+    problem = problem_of(plates(1, ASSAY))
+    reader = [spot.name for spot in problem.spots].index("reader.s0")
+    spots = list(problem.spots)
+    spots[reader] = spots[reader]._replace(busy=((5, 15), (30, 40)))
+    assert (pool(problem).contended[reader], pool(replace(problem, spots=tuple(spots))).contended[reader]) == (
+        False,
+        True,
+    )
+
+
 def test_members_are_handed_out_around_a_resting_plate():
     """At 3 the first plate is baking until 52, so the second takes the other bay and the third waits for the first.
 

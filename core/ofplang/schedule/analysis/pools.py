@@ -155,12 +155,13 @@ class Pooled:
         visitors: list[set[int]] = [set() for _ in problem.spots]
         room = self.spot_capacity.copy()
         for index, spot in enumerate(problem.spots):
-            room[self.first_spot.get(index, index)] -= len(spot.busy)
+            first = self.first_spot.get(index, index)
+            room[first] = max(0, room[first] - len(spot.busy))
         for key, modes in {id(new.modes): new.modes for new in merged}.items():
             for wanted in {spot for mode in modes for spot in mode.inputs + mode.outputs}:
                 if len(visitors[wanted]) <= room[wanted]:
                     visitors[wanted] |= carried[key]
-        return [len(objects) > max(0, free) for objects, free in zip(visitors, room, strict=True)]
+        return [len(objects) > free for objects, free in zip(visitors, room, strict=True)]
 
     def _spread_modes(self, schedule: Schedule, like: Schedule | None) -> tuple[int, ...]:
         by_pool: dict[SpotId, list[Stay]] = defaultdict(list)
