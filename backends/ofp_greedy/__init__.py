@@ -21,6 +21,7 @@ _FEATURES = frozenset(
         Feature.MAX_WAIT,
         Feature.GAPS,
         Feature.DEADLINES,
+        Feature.RECOVERY,
     }
 )
 _STAGES = frozenset(

@@ -22,6 +22,7 @@ _FEATURES = frozenset(
         Feature.MAX_WAIT,
         Feature.GAPS,
         Feature.DEADLINES,
+        Feature.RECOVERY,
     }
 )
 _STAGES = frozenset(

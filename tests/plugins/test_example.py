@@ -54,7 +54,7 @@ def test_the_tutorials_commands_list_it_plan_with_it_and_compare_it(python):
 
 def test_it_passes_the_suite_but_for_the_features_that_it_lacks(python):
     fewer = "import pytest, test_shuffle as t; t.TestShuffle.examples = 6; raise SystemExit(pytest.main(['-q']))"
-    assert "7 passed, 8 skipped" in python("-c", f"{SEEDED}; {fewer}")
+    assert f"7 passed, {len(Feature) - 3} skipped" in python("-c", f"{SEEDED}; {fewer}")
 
 
 def test_the_planner_that_translates_the_network_passes_the_suite_for_every_feature(tmp_path_factory):

@@ -50,6 +50,7 @@ class _Search:
         fixed += [activity.earliest for activity in problem.activities]
         fixed += [*script.starts, *script.departures, *(refill.start for refill in script.refills)] if script else []
         self.last_fixed = max([problem.now, *fixed])
+        self.recovering = [index for index, m in enumerate(problem.machines) if m.recovery or m.recovers_until]
         self.shortest = [min(mode.duration for mode in activity.modes) for activity in problem.activities]
         self.quickest = [self.least_travel(move) for move in problem.moves]
 
@@ -124,6 +125,13 @@ class _Search:
         clear = not any(start < state.time + duration and state.time < end for start, end in spans)
         return clear and taken.isdisjoint(machines) and (duration > 0 or not state.starting)
 
+    def ready_at(self, state, machine):
+        """When it has recovered from every step so far."""
+        started = (index for index, start in enumerate(state.starts) if start is not None)
+        ends = [self.end(state, index) for index in started if machine in self.mode(state, index).machines]
+        found = self.problem.machines[machine]
+        return max([state.time, found.recovers_until, *(end + found.recovery for end in ends)])
+
     def is_free(self, state, held, spot):
         return spot not in held and not any(start <= state.time < end for start, end in self.problem.spots[spot].busy)
 
@@ -132,6 +140,7 @@ class _Search:
         ends = [self.end(state, before) + lag for before, _, lag in self.problem.precedences]
         ends += [self.end(state, index) for index in range(len(state.starts))] + [r.end for r in state.refills]
         ends += [self.landing(state, move) for move in range(len(state.routes))]
+        ends += [self.ready_at(state, machine) for machine in self.recovering]
         if state.time >= self.last_fixed and not any(state.time < end < FOREVER for end in ends):
             return
         if self.script and self.is_behind(state):
@@ -188,6 +197,8 @@ class _Search:
             for choice in self.choices(state, index) if activity.kind is Kind.STEP and is_due else ():
                 mode = activity.modes[choice]
                 if not self.is_ready(state, index) or not self.can_use(state, taken, mode.machines, mode.duration):
+                    continue
+                if any(self.ready_at(state, machine) > state.time for machine in mode.machines):
                     continue
                 levels = tuple(level - dict(mode.draws).get(stock, 0) for stock, level in enumerate(state.levels))
                 has_room = all(self.is_free(state, held, spot) for spot in mode.outputs if spot not in mode.inputs)
@@ -311,6 +322,7 @@ class _Search:
         return (
             state[:3],
             state.levels,
+            tuple([self.ready_at(state, machine) for machine in self.recovering]),
             tuple([max(time, self.end(state, index)) for index in activities]),
             tuple([max(time, self.end(state, before) + lag) for before, _, lag in self.problem.precedences]),
             tuple(

@@ -8,6 +8,7 @@ from dataclasses import replace
 from ofplang.schedule.model import Kind
 
 TIMES = {"duration", "start", "end", "now", "since", "at", "every", "release", "bound", "min", "max", "x-max-wait"}
+TIMES |= {"x-recovery", "x-recovers", "x-recovering"}
 UNORDERED = {
     "devices",
     "spots",

@@ -64,6 +64,9 @@ class Lab:
             for device in environment["devices"]
         }
         """By device, then by resource."""
+        self.recoveries: dict[str, int] = {
+            device["id"]: device.get("x-recovery", 0) for device in environment["devices"]
+        }
         self._next_to: dict[str, set[str]] = defaultdict(set)
         self._within: dict[tuple[str, int], set[str]] = {}
 

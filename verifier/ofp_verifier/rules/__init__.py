@@ -33,6 +33,7 @@ CHECKS = (
     timing.check_precedence,
     machines.check_machine_exclusion,
     machines.check_downtime,
+    machines.check_device_recovery,
     spots.check_spot_exclusion,
     spots.check_no_swap,
     stocks.check_refills,
@@ -43,6 +44,7 @@ CHECKS = (
     roster.check_echoes,
     sections.check_limits_repeated,
     sections.check_recovery_repeated,
+    sections.check_recovering_repeated,
     roster.check_occupied,
     objective.check_objective,
 )

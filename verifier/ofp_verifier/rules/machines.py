@@ -11,7 +11,7 @@ from itertools import accumulate
 from ofp_verifier.case import Case
 from ofp_verifier.overlaps import Use, overlaps
 from ofp_verifier.question import Data
-from ofp_verifier.timetable import Activity, is_overdue
+from ofp_verifier.timetable import STARTED, Activity, is_overdue
 from ofp_verifier.violation import Violation, broken
 
 
@@ -49,6 +49,26 @@ def check_downtime(case: Case) -> Iterator[Violation]:
                 until = "on" if down[1] == math.inf else f"to {down[1]}"
                 message = f"{activity} needs {machine}, which is down from {down[0]} {until}"
                 yield broken("downtime", message, activity, resource=machine, time=max(activity.start, down[0]))
+
+
+def check_device_recovery(case: Case) -> Iterator[Violation]:
+    """A planned step starts no sooner after the end of the device's last step than the device needs to recover."""
+    ready = dict(case.document.get("x-recovering", {}))
+    if not ready and not any(case.lab.recoveries.values()):
+        return
+    for step in case.reported.steps:
+        for device in step.machines if step.status in STARTED else ():
+            ready[device] = max(ready.get(device, 0), case.fixed_end(step) + case.lab.recoveries.get(device, 0))
+    stated = case.document.get("x-recovering", {})
+    for step in sorted((step for step in case.planned.steps if step.status == "pending"), key=lambda step: step.start):
+        recovers = {device: time for device in step.machines if (time := case.lab.recoveries.get(device))}
+        if step.entry.get("x-recovers", recovers) != recovers:
+            yield broken("echo", f"{step} gives its x-recovers as {step.entry['x-recovers']}, not {recovers}", step)
+        for device in step.machines:
+            if (device in recovers or device in stated) and step.start < ready.get(device, 0):
+                message = f"{step} needs {device}, which has not recovered until {ready[device]}"
+                yield broken("device_recovery", message, step, resource=device)
+            ready[device] = max(ready.get(device, 0), step.end + recovers.get(device, 0))
 
 
 class _Calendar:

@@ -34,6 +34,17 @@ def check_recovery_repeated(case: Case) -> Iterator[Violation]:
             yield broken("echo", f"the plan's {section} is not the document's")
 
 
+def check_recovering_repeated(case: Case) -> Iterator[Violation]:
+    """The plan also says which devices have yet to recover from the steps of withdrawn jobs, which it leaves out."""
+    due = list(case.document.get("x-recovering", {}).items())
+    for step in case.reported.steps:
+        for device in step.machines if step.job in case.settings.withdraw and step.status != "cancelled" else ():
+            due.append((device, step.end + case.lab.recoveries.get(device, 0)))
+    for device, until in due:
+        if until > max(case.now, case.plan.get("x-recovering", {}).get(device, 0)):
+            yield broken("echo", f"the plan's x-recovering lacks {until} for {device}")
+
+
 def _gap(entry: Data) -> tuple[Any, ...]:
     return entry["from"], entry["to"], entry.get("min", 0), entry.get("max"), entry.get("job")
 

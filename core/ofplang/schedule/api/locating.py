@@ -21,8 +21,11 @@ def located(found: Diagnostic, case: Case, lowered: Lowered) -> Diagnostic:
     if culprit and culprit.kind == "limit":
         rule = lowered.limits.rules[culprit.name]
         return rule.source.error(found.code, found.message, rule.path)
-    if culprit and case.document and (path := _place(culprit, case.document)):
-        return case.document.source.error(found.code, found.message, path)
+    if culprit and culprit.kind == "recovery":
+        path = "devices", case.environment.devices.index(culprit.name), "x-recovery"
+        return case.environment.source.error(found.code, found.message, path)
+    if culprit and case.document and (place := _place(culprit, case.document)):
+        return case.document.source.error(found.code, found.message, place)
     about = case.document if case.document and found.code not in _ABOUT_THE_LABORATORY else case.environment
     return replace(found, file=about.source.name)
 

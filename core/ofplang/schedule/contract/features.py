@@ -23,6 +23,8 @@ class Feature(Word):
     GAPS = "gaps"
     """Limits between steps, and `Precedence.lag`."""
     DEADLINES = "deadlines"
+    RECOVERY = "recovery"
+    """`Machine.recovery` and `Machine.recovers_until`."""
 
 
 def features_needed(problem: Problem) -> frozenset[Feature]:
@@ -39,5 +41,6 @@ def features_needed(problem: Problem) -> frozenset[Feature]:
         Feature.MAX_WAIT: LimitKind.MAX_WAIT in limits,
         Feature.GAPS: LimitKind.GAP in limits or any(precedence.lag for precedence in problem.precedences),
         Feature.DEADLINES: LimitKind.DEADLINE in limits,
+        Feature.RECOVERY: any(m.recovery or m.recovers_until > problem.now for m in problem.machines),
     }
     return frozenset(feature for feature, needed in needs.items() if needed)

@@ -201,6 +201,8 @@ class Document(NamedTuple):
     removed: tuple[Removed, ...]
     no_refills: tuple[str, ...]
     """The devices that are not to be refilled."""
+    recovering: Mapping[str, int]
+    """By device, the time before which no step starts on it."""
     steps: tuple[StepRecord, ...]
     legs: tuple[LegRecord, ...]
     refills: tuple[RefillRecord, ...]
@@ -242,6 +244,7 @@ def build_document(source: Source, warnings: tuple[Diagnostic, ...]) -> Document
             for one, path in _each(data, (), "x-removed")
         ),
         no_refills=tuple(data.get("x-no-refills", ())),
+        recovering=data.get("x-recovering", {}),
         steps=tuple(steps),
         legs=tuple(legs),
         refills=tuple(refills),

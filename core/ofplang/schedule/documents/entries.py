@@ -38,6 +38,7 @@ Entry = TypedDict(
         "output_spots": dict[str, str],
         "consumption": dict[str, int],
         "x-max-wait": int,
+        "x-recovers": dict[str, int],
         # A transport or a relay
         "arc": EntryArc,
         "seq": int,

@@ -65,6 +65,8 @@ class Environment(NamedTuple):
     """The device of each spot."""
     capacities: Mapping[str, int]
     """The capacity of each stock."""
+    recoveries: Mapping[str, int]
+    """The `x-recovery` of each device that needs any."""
     transports: tuple[Transport, ...]
     """Rows from a spot to itself say nothing, and are left out."""
     replenishments: tuple[Replenishment, ...]
@@ -98,6 +100,7 @@ def build_environment(
         replenishers=tuple(names.machines["replenisher"]),
         spots=names.spots,
         capacities=names.capacities,
+        recoveries={device["id"]: device["x-recovery"] for device in lab["devices"] if device.get("x-recovery")},
         transports=tuple(
             Transport(row["transporter"], row["from"], row["to"], row["duration"])
             for row in transports

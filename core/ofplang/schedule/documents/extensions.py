@@ -149,6 +149,10 @@ def _time(scope: Scope) -> Check:
     return time(scope.unit)
 
 
+def _times_by_device(scope: Scope) -> Check:
+    return map_of(identifier, time(scope.unit))
+
+
 def _routes(scope: Scope) -> Check:
     def one_or_more(check: Check) -> Check:
         return either(list, list_of(check, empty=Fault("wrong_type", "the list is empty; name at least one")), check)
@@ -236,6 +240,14 @@ EXTENSIONS = (
         where="on a process or a mode of an environment",
         meaning="The longest that an Object may wait on the step's spot, before and after the step together. A mode's "
         "own wins, and a plan repeats it on its steps",
+        check=_time,
+    ),
+    Extension(
+        "x-recovery",
+        homes={Home.DEVICE},
+        where="on a device of an environment",
+        meaning="The least time from the end of one step on the device to the start of the next, its "
+        "[recovery](workcell.md#recovery)",
         check=_time,
     ),
     Extension(
@@ -329,6 +341,14 @@ EXTENSIONS = (
         in_new_run=InNewRun.REFUSED,
     ),
     Extension(
+        "x-recovering",
+        homes={Home.DOCUMENT},
+        where="at the top of an execution document",
+        meaning="A mapping from device to the time before which no step starts on it, for steps that the history no "
+        "longer has",
+        check=_times_by_device,
+    ),
+    Extension(
         "x-past-jobs",
         homes={Home.DOCUMENT},
         where="at the top of an execution document",
@@ -351,6 +371,13 @@ EXTENSIONS = (
         where="on an entry of occupied",
         meaning="When the spot is free again. Without it, the spot is taken for good",
         check=_time,
+    ),
+    Extension(
+        "x-recovers",
+        homes={Home.STEP},
+        where="on a step of a plan",
+        meaning="A mapping from each device that must recover from the step to its `x-recovery`",
+        check=_times_by_device,
     ),
     Extension(
         "x-blocked",

@@ -17,7 +17,7 @@ from ofplang.schedule.lowering.limits.gaps import GapPair, match_gaps, step_orde
 from ofplang.schedule.lowering.limits.stated import Limits, check_deadlines, limit_deadline, limit_gaps
 from ofplang.schedule.lowering.limits.waits import Waits
 from ofplang.schedule.lowering.lowered import MISS_STAGES, Lowered
-from ofplang.schedule.lowering.past.busy import busy_machines, busy_spots, spot_uses
+from ofplang.schedule.lowering.past.busy import busy_machines, busy_spots, recovering, spot_uses
 from ofplang.schedule.lowering.past.history import check_history, match_history
 from ofplang.schedule.lowering.past.holds import holds_of, one_per_spot
 from ofplang.schedule.lowering.past.leftovers import leftovers_of
@@ -38,7 +38,7 @@ from ofplang.schedule.lowering.recovery.leaving_out import LeftOut, leave_out
 from ofplang.schedule.lowering.recovery.obstacles import Obstacles
 from ofplang.schedule.lowering.recovery.removal import drop_removed
 from ofplang.schedule.lowering.roster import JobRun, check_roster, enrol, no_document
-from ofplang.schedule.model import Problem, Spot, Stage
+from ofplang.schedule.model import Machine, Problem, Spot, Stage
 
 
 def lower(
@@ -78,7 +78,8 @@ def lower(
     reached = max((entry["end"] for entry in settled), default=0)
     leftovers = [leftover for run in runs for leftover in leftovers_of(run)]
     spots = busy_spots([*uses, *(leftover.for_good for leftover in leftovers)], lab, log.now)
-    problem = _problem(future, spots, limits, document, log, reached, len(runs))
+    machines = busy_machines(lab, log, document, recovering(whole_log.steps, lab, document))
+    problem = _problem(future, machines, spots, limits, document, reached, len(runs))
     if findings.has_errors:
         for shortage in exhausted_stocks(problem):
             findings.error(shortage.code, shortage.message, ("inventories",))
@@ -86,6 +87,9 @@ def lower(
 
     if leaving:
         report_withdrawal(leaving, left, levels.restated is not None, findings)
+    sections = echoed_sections(document, levels, leaving, left, gap_pairs.values())
+    if still_recovering := recovering((step for step in whole_log.steps if step.job in leaving), lab, document):
+        sections["x-recovering"] = still_recovering
     return Lowered(
         problem=problem,
         warnings=findings.all(),
@@ -95,7 +99,7 @@ def lower(
         remainders=remainders,
         limits=limits,
         levels=levels.ahead,
-        sections=echoed_sections(document, levels, leaving, left, gap_pairs.values()),
+        sections=sections,
         settled=settled,
         uses=uses,
         leftovers=leftovers,
@@ -125,6 +129,8 @@ def _read_runs(
     for place, device in enumerate(document.no_refills):
         if device not in lab.devices:
             lab.report_device(device, ("x-no-refills", place), findings)
+    for device in sorted(document.recovering.keys() - lab.devices):
+        lab.report_device(device, ("x-recovering", device), findings)
     check_bindings(runs, lab, findings)
     check_downtime(document, lab, findings)
     check_deadlines(runs, document, settings.withdraw, findings)
@@ -171,7 +177,13 @@ def _limits(
 
 
 def _problem(
-    future: Future, spots: tuple[Spot, ...], limits: Limits, document: Document, log: Log, reached: int, job_count: int
+    future: Future,
+    machines: tuple[Machine, ...],
+    spots: tuple[Spot, ...],
+    limits: Limits,
+    document: Document,
+    reached: int,
+    job_count: int,
 ) -> Problem:
     refill_options = future.capabilities.refill_options()
     default = [Stage.MAKESPAN, Stage.REPLENISHMENT_COUNT]
@@ -180,7 +192,7 @@ def _problem(
     stages = [s for s in document.objective or default if refill_options or s is not Stage.REPLENISHMENT_COUNT]
     leading = MISS_STAGES if limits.soft and limits.limits else ()
     return Problem(
-        machines=busy_machines(future.lab, log, document),
+        machines=machines,
         spots=spots,
         routes=future.lab.routes,
         activities=tuple(future.activities),
@@ -192,6 +204,6 @@ def _problem(
         limits=tuple(limits.limits),
         stocks=future.capabilities.stocks(),
         refill_options=refill_options,
-        now=log.now,
+        now=future.now,
         reached=reached,
     )

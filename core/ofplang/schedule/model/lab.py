@@ -52,6 +52,10 @@ class Machine(NamedTuple):
     """Downtime that repeats. It may overlap other downtime."""
     capacity: int = 1
     """Anything else is found only in a pooled Problem."""
+    recovery: int = 0
+    """The least time from the end of one step that holds it to the start of the next."""
+    recovers_until: int = 0
+    """No step that holds it starts earlier, because of one in history."""
 
 
 class Spot(NamedTuple):

@@ -1,7 +1,8 @@
 """The rules of the laboratory, each stated once, as parts of a Network.
 
 The events are the activities, the moves, the jobs' completions, the makespan and the refills, in that order. The
-resources are the machines and then the spots. The maximum lags are the Problem's limits and then its promises.
+resources are the machines, the spots and then, if any machine must recover, the readiness of each for a step.
+The maximum lags are the Problem's limits and then its promises.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from ofplang.schedule.model import (
     UNLIMITED,
     Edge,
     Kind,
+    Machine,
     MachineId,
     Mode,
     Moment,
@@ -102,7 +104,23 @@ def spot_resource(problem: Problem, spot: SpotId) -> ResourceId:
 
 def _resources(problem: Problem) -> list[Resource]:
     resources = [Resource(m.name, m.capacity, m.busy, m.repeats) for m in problem.machines]
-    return resources + [Resource(spot.name, spot.capacity, spot.busy) for spot in problem.spots]
+    resources += [Resource(spot.name, spot.capacity, spot.busy) for spot in problem.spots]
+    for machine in problem.machines if any(_recovers(problem, m) for m in problem.machines) else ():
+        busy = ((problem.now, machine.recovers_until),) if machine.recovers_until > problem.now else ()
+        resources.append(Resource(f"{machine.name} ready", busy=busy))
+    return resources
+
+
+def _recovers(problem: Problem, machine: Machine) -> bool:
+    return machine.recovery > 0 or machine.recovers_until > problem.now
+
+
+def _recovery_uses(problem: Problem, mode: Mode) -> Iterator[Use]:
+    """A step keeps its machine from the next step until it has recovered. Moves and refills do not need it ready."""
+    for machine in mode.machines:
+        if _recovers(problem, problem.machines[machine]):
+            readiness = len(problem.machines) + len(problem.spots) + machine
+            yield Use(readiness, mode.duration + problem.machines[machine].recovery)
 
 
 def _activities(problem: Problem) -> Iterator[Event]:
@@ -122,6 +140,7 @@ def _activities(problem: Problem) -> Iterator[Event]:
 def mode_option(problem: Problem, mode: Mode, is_delivery: bool = False) -> Option:
     """A step holds its machines. An Object holds its spot from the start of the move in to the end of the move out."""
     uses = [Use(machine, mode.duration) for machine in mode.machines]
+    uses += _recovery_uses(problem, mode)
     entering = {spot: place for place, spot in enumerate(mode.inputs, 1)}
     leaving = {spot: place for place, spot in enumerate(mode.outputs, 1 + len(mode.inputs))}
     occupies = [

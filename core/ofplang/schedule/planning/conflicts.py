@@ -12,7 +12,7 @@ from ofplang.schedule.analysis.findings import Culprit, Finding, holding
 from ofplang.schedule.analysis.shortages import shortages
 from ofplang.schedule.analysis.walk import deadlock
 from ofplang.schedule.contract import Cancel, Outcome, Role
-from ofplang.schedule.model import FOREVER, JobId, Problem, Span, Stock
+from ofplang.schedule.model import FOREVER, JobId, Machine, Problem, Span, Stock
 from ofplang.schedule.phrases import listed
 from ofplang.schedule.planning.calling import Caller
 from ofplang.schedule.planning.promises import with_promises
@@ -100,6 +100,7 @@ def _suspects(problem: Problem) -> dict[Culprit, str]:
     words = {Culprit("limit", limit.label): limit.label for limit in problem.limits if not limit.soft}
     words |= {Culprit("spot", spot.name): holding(spot) for spot in problem.spots if spot.held_by}
     words |= {Culprit("machine", m.name): f"{m.name} has its downtime" for m in problem.machines if m.has_downtime}
+    words |= {Culprit("recovery", m.name): f"{m.name} has its recovery" for m in problem.machines if m.recovery}
     return words | {Culprit("stock", s.name): f"{s.name} is down to {s.level}" for s in problem.stocks}
 
 
@@ -110,6 +111,13 @@ def _with_only(problem: Problem, suspects: Collection[Culprit]) -> Problem:
     def plenty(stock: Stock) -> Stock:
         return stock._replace(level=stock.level + most, capacity=stock.capacity + most)
 
+    def lifted(machine: Machine) -> Machine:
+        if machine.has_downtime and ("machine", machine.name) not in suspects:
+            machine = machine._replace(busy=(), repeats=(), has_downtime=False)
+        if machine.recovery and ("recovery", machine.name) not in suspects:
+            machine = machine._replace(recovery=0, recovers_until=0)
+        return machine
+
     return replace(
         problem,
         limits=tuple(limit for limit in problem.limits if not limit.soft and ("limit", limit.label) in suspects),
@@ -117,12 +125,7 @@ def _with_only(problem: Problem, suspects: Collection[Culprit]) -> Problem:
             spot if ("spot", spot.name) in suspects else spot._replace(busy=_passing(spot.busy), held_by="")
             for spot in problem.spots
         ),
-        machines=tuple(
-            m._replace(busy=(), repeats=(), has_downtime=False)
-            if m.has_downtime and ("machine", m.name) not in suspects
-            else m
-            for m in problem.machines
-        ),
+        machines=tuple(map(lifted, problem.machines)),
         stocks=tuple(stock if ("stock", stock.name) in suspects else plenty(stock) for stock in problem.stocks),
     )
 

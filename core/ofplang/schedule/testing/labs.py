@@ -65,6 +65,8 @@ def laboratory(sampler: Sampler, processes: list[str], bays: int) -> Laboratory:
         _add_stocks(sampler, environment)
     if sampler.uses(Feature.MAX_WAIT, 20):
         _add_longest_waits(sampler, environment["processes"])
+    if sampler.uses(Feature.RECOVERY, 15):
+        _add_recovery(sampler, environment)
     return Laboratory(environment, sampler.pick((2, 2, 3)) if bridge else 1)
 
 
@@ -185,6 +187,16 @@ def _add_stocks(sampler: Sampler, environment: Data) -> None:
             for (name, duration), device in product(durations.items(), devices.values())
             if "resources" in device
         ]
+
+
+def _add_recovery(sampler: Sampler, environment: Data) -> None:
+    """Like devices often get the same, and must still not be counted as one."""
+    modes = (mode for process in environment["processes"].values() for mode in process["modes"])
+    working = {device for mode in modes for device in mode.get("devices", ())}
+    recovery = sampler.time(1, 9)
+    for device in environment["devices"]:
+        if device["id"] in working and not sampler.chance(30):
+            device["x-recovery"] = recovery
 
 
 def _add_longest_waits(sampler: Sampler, processes: Data) -> None:

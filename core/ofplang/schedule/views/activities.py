@@ -58,6 +58,8 @@ class PlanStep(PlanActivity):
     inputs: dict[str, str]
     outputs: dict[str, str]
     max_wait: int | None
+    recovers: dict[str, int] = field(default_factory=dict)
+    """How long each device must then recover."""
 
     @property
     def spots(self) -> list[str]:
@@ -131,6 +133,7 @@ def _step(entry: Entry) -> PlanStep:
         inputs=_printable_spots(entry.get("input_spots")),
         outputs=_printable_spots(entry.get("output_spots")),
         max_wait=entry.get("x-max-wait") if entry["kind"] == "processing" else None,
+        recovers=entry.get("x-recovers", {}) if entry["kind"] == "processing" else {},
         blocked=bool(as_boolean(entry.get("x-blocked"))),
     )
 

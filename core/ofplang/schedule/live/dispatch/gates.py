@@ -20,7 +20,15 @@ class Obstacle(NamedTuple):
 
 
 def obstacle(entry: Entry, state: State, now: float) -> Obstacle | None:
-    for gate in (_job_goes_on, _spots_are_ready, _machines_are_free, machines_are_up, _stock_has_settled):
+    gates = (
+        _job_goes_on,
+        _spots_are_ready,
+        _machines_are_free,
+        machines_are_up,
+        _devices_have_recovered,
+        _stock_has_settled,
+    )
+    for gate in gates:
         if found := next(gate(entry, state, now), None):
             return found
     return None
@@ -77,6 +85,12 @@ def _machines_are_free(entry: Entry, state: State, now: float) -> Iterator[Obsta
     for machine in work.machines_of(entry):
         if machine in state.machines:
             yield Obstacle(machine, f"{machine} is busy")
+
+
+def _devices_have_recovered(entry: Entry, state: State, now: float) -> Iterator[Obstacle]:
+    recovering = terms.recovering(state, now) if entry["kind"] == work.STEP else {}
+    for device in filter(recovering.__contains__, work.machines_of(entry)):
+        yield Obstacle(device, f"{device} is recovering", recovering[device])
 
 
 def _stock_has_settled(entry: Entry, state: State, now: float) -> Iterator[Obstacle]:

@@ -84,7 +84,7 @@ def _compare(old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[s
 def _parts(lab: Environment) -> list[Mapping[str, object]]:
     return [
         {"x-timeout": lab.plain["x-timeout"]} if "x-timeout" in lab.plain else {},
-        dict.fromkeys(f"device {name}" for name in lab.devices),
+        {f"device {name}": lab.recoveries.get(name) for name in lab.devices},
         dict.fromkeys(f"spot {name}" for name in lab.spots),
         {f"stock {name}": capacity for name, capacity in lab.capacities.items()},
         {_transporter(arm["id"]): arm for arm in lab.plain.get("transporters", ())},

@@ -95,8 +95,10 @@ def _ended(state: State, event: Event, status: Status) -> tuple[State, Attempt]:
     end = event.data.get("at", event.time)
     state = _changed(_heard_from(state, event), key, status=status, end=end, end_seq=event.seq, message=message)
     attempt = state.attempts[key]
+    recovers = attempt.entry.get("x-recovers", {})
     return state._replace(
         running=state.running - {key},
         machines=without(state.machines, work.machines_of(attempt.entry)),
+        recovering=state.recovering.update({device: end + time for device, time in recovers.items()}),
         last_report=event.seq,
     ), attempt

@@ -23,7 +23,8 @@ def status_document(state: State, plan: Plan | None, now: int, given_up: frozens
     activities = [*history, *rest]
     unfinished = {entry.get("job") for entry in activities if entry.get("status") in ("failed", "cancelled")}
     roster = [{k: v for k, v in job.items() if k != "bound" or job["id"] not in unfinished} for job in state.roster]
-    derived = {"occupied": terms.taken_spots(state, now), "x-keep-going": True, "x-no-refills": state.no_refills}
+    derived: Data = {"occupied": terms.taken_spots(state, now), "x-keep-going": True, "x-no-refills": state.no_refills}
+    derived["x-recovering"] = {device: int(time) for device, time in terms.recovering(state, now).items()}
     sections = terms.with_sections(state, derived).terms
     return {"time": {"unit": state.unit}, "now": now, "jobs": roster, **sections, "activities": activities}
 

@@ -149,6 +149,8 @@ class State(NamedTuple):
     """The work on each machine that is busy."""
     last_draw: Map[str, int] = Map()
     """When work last drew on each device's stocks."""
+    recovering: Map[str, float] = Map()
+    """When each device that must recover has done so from its last step."""
     awaiting_plan: frozenset[str] = frozenset()
     """The jobs that a recovery has changed, so that the plan in force no longer fits them."""
     leaving: frozenset[str] = frozenset()

@@ -124,6 +124,13 @@ def occupied(state: State) -> list[Data]:
     return list(state.terms.get("occupied", ()))
 
 
+def recovering(state: State, now: float) -> dict[str, float]:
+    """The devices that have yet to recover, each with when it has."""
+    times = {**state.terms.get("x-recovering", {}), **state.recovering}
+    devices = {device["id"] for device in state.environment["devices"]} if times else set()
+    return {device: time for device, time in times.items() if time > now and device in devices}
+
+
 def outages(state: State, machine: str, now: float) -> list[Data]:
     """The downtime that a machine is in now, other than a shift that repeats."""
     once = (entry for entry in downtime(state) if entry["machine"] == machine and "every" not in entry)

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ofplang.schedule.documents import Document
+from ofplang.schedule.documents import Document, StepRecord
 from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.limits.downtime import downtime_of
@@ -26,7 +26,17 @@ class SpotUse(NamedTuple):
     by: str
 
 
-def busy_machines(lab: Lab, log: Log, document: Document) -> tuple[Machine, ...]:
+def recovering(steps: Iterable[StepRecord], lab: Lab, document: Document) -> dict[str, int]:
+    """The document's `x-recovering`, with the devices that have yet to recover from those steps."""
+    until = dict(document.recovering)
+    for step in steps if lab.environment.recoveries else ():
+        for device in filter(lab.environment.recoveries.__contains__, machines_of(step)):
+            if (time := step.end + lab.environment.recoveries[device]) > max(until.get(device, 0), document.now or 0):
+                until[device] = time
+    return until
+
+
+def busy_machines(lab: Lab, log: Log, document: Document, recovers_until: Mapping[str, int]) -> tuple[Machine, ...]:
     downtime, repeats = downtime_of(document, log.now)
     spans = {machine: list(found) for machine, found in downtime.items()}
     for record in log.records:
@@ -40,6 +50,8 @@ def busy_machines(lab: Lab, log: Log, document: Document) -> tuple[Machine, ...]
             busy=merged(spans.get(name, ()), log.now),
             has_downtime=name in downtime or name in repeats,
             repeats=tuple(dict.fromkeys(repeats.get(name, ()))),
+            recovery=lab.environment.recoveries.get(name, 0),
+            recovers_until=recovers_until.get(name, 0),
         )
         for name in lab.machine_names
     )

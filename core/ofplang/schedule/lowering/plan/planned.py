@@ -37,6 +37,13 @@ def work_entries(
             offer, start = capability.offers[schedule.modes[activity]], schedule.starts[activity]
             entry = step_entry(rest.run.id, rest.run.work.steps[step], offer.id, start, start + offer.duration)
             entry.update(echo_of(offer, with_stocks))
+            recoveries = lab.environment.recoveries
+            if (
+                recoveries
+                and offer.device_access
+                and (own := [device for device in offer.devices if device in recoveries])
+            ):
+                entry["x-recovers"] = {device: recoveries[device] for device in own}
             yield Listed(entry, activity)
 
 

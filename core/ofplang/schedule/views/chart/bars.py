@@ -75,6 +75,11 @@ class Bars:
             return [bar._replace(tip=tip), bar._replace(look="late", tip=tip, labels=())]
         return [bar]
 
+    def recovery(self, step: PlanStep, device: str) -> Bar:
+        end = step.end + step.recovers[device]
+        tip = f"{device} recovers from {step.node}\nuntil {self.timeline.clock.text(end)}"
+        return Bar(step.end, min(end, max(step.end, self.horizon)), "recovery", tip)
+
     def carry(self, move: PlanMove) -> Bar:
         """A move as its arm's work."""
         plates = self.timeline.plates_of.get(move, [])

@@ -54,7 +54,7 @@ class _Lab:
         self._bars = bars
         self.bays: dict[str, dict[str, Row]] = defaultdict(dict)
         self._own: dict[str, Row] = defaultdict(Row)
-        self._downtime: dict[str, list[Bar]] = defaultdict(list)
+        self._unavailable: dict[str, list[Bar]] = defaultdict(list)
         self.deviceless = Row()
         timeline = bars.timeline
         # Blocked work has no time of its own, and would cover the work that is on its bay.
@@ -67,14 +67,14 @@ class _Lab:
                     self._own[machine].groups.append([bars.refill(activity)])
         self._add_waits()
         for down in timeline.downtime:
-            self._downtime[down.machine] += bars.downtime(down)
+            self._unavailable[down.machine] += bars.downtime(down)
         # Moves come last: they show on the bays that have a row by now, and earn no bay one.
         for move in activities:
             if isinstance(move, PlanMove) and move.travels:
                 self._add_move(move)
 
     def only_stores(self, device: str) -> bool:
-        return not (self.bays.get(device) or self._own[device].groups or device in self._downtime)
+        return not (self.bays.get(device) or self._own[device].groups or device in self._unavailable)
 
     def band(self, machine: str) -> Band:
         bays, own = self.bays.get(machine, {}), self._own[machine]
@@ -84,7 +84,7 @@ class _Lab:
         elif own.groups or own.marks or not rows:
             rows.append(Row("other" if rows else "", own.groups, own.marks))
         for row in rows:
-            row.marks += self._downtime.get(machine, [])
+            row.marks += self._unavailable.get(machine, [])
         use = self._bars.timeline.use.get(machine)
         return Band(machine, rows, percent(use.share) if use else "")
 
@@ -97,6 +97,8 @@ class _Lab:
             self._bay(spot).groups.append(self._bars.step(step, self._bars.timeline.plate_on.get((step, spot))))
         for device in set(step.devices) - set(map(device_of, step.spots)):
             self._own[device].groups.append(self._bars.step(step))
+        for device in step.recovers if not step.cancelled else ():
+            self._unavailable[device].append(self._bars.recovery(step, device))
         if not step.spots and not step.devices:
             self.deviceless.groups.append(self._bars.step(step))
 

@@ -69,6 +69,7 @@ class Look(NamedTuple):
 
 LOOKS = {
     "downtime": Look("downtime", "shade", 0.26, 1, text="ink"),
+    "recovery": Look("recovering", "accent", 0.2, 1),
     "held": Look("occupied", "shade", 0.16, stroke="muted", dashed=True, text="ink", least_width=9),
     "wait": Look("waiting", thickness=0.12),
     "moved": Look("moving", opacity=0.35, thickness=0.42),
