@@ -23,6 +23,7 @@ _FEATURES = frozenset(
         Feature.GAPS,
         Feature.DEADLINES,
         Feature.RECOVERY,
+        Feature.ATTENDANCE,
     }
 )
 _STAGES = frozenset(

@@ -28,7 +28,19 @@ def test_a_sound_environment_is_typed(tmp_path):
     stage, at = {"plate": "washer.stage"}, ("processes", "wash", "modes", 0)
     assert lab.processes["wash"] == (
         ProcessMode(
-            "gentle", 90, ("washer",), True, stage, stage, {"washer.buffer": 30}, 60, ["wash", "--gentle"], None, 0, at
+            "gentle",
+            90,
+            ("washer",),
+            True,
+            stage,
+            stage,
+            {"washer.buffer": 30},
+            60,
+            ["wash", "--gentle"],
+            None,
+            0,
+            None,
+            at,
         ),
     )
     assert [(mode.id, mode.max_wait) for mode in lab.processes["average"]] == [("0", None)]

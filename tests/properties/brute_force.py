@@ -107,10 +107,18 @@ class _Search:
         for index in range(len(state.starts)):
             if state.time < self.end(state, index) < FOREVER:
                 taken.update(self.mode(state, index).machines)
+        taken.update(person for person, _ in self.attending(state))
         for index, move in enumerate(self.problem.moves):
             if state.time < self.landing(state, index) < FOREVER:
                 taken.update(self.needs(move, state.modes, state.routes[index]))
         return taken
+
+    def attending(self, state):
+        """The people who are held, each with until when."""
+        for index, start in enumerate(state.starts):
+            attendance = start is not None and self.mode(state, index).attendance
+            if attendance and state.time < start + attendance.duration:
+                yield attendance.person, start + attendance.duration
 
     def needs(self, move, modes, route):
         spots = self.problem.spots_of(move, modes[move.source], modes[move.target])
@@ -199,6 +207,8 @@ class _Search:
                 if not self.is_ready(state, index) or not self.can_use(state, taken, mode.machines, mode.duration):
                     continue
                 if any(self.ready_at(state, machine) > state.time for machine in mode.machines):
+                    continue
+                if mode.attendance and not self.can_use(state, taken, mode.attendance[:1], mode.attendance.duration):
                     continue
                 levels = tuple(level - dict(mode.draws).get(stock, 0) for stock, level in enumerate(state.levels))
                 has_room = all(self.is_free(state, held, spot) for spot in mode.outputs if spot not in mode.inputs)
@@ -322,6 +332,7 @@ class _Search:
         return (
             state[:3],
             state.levels,
+            frozenset(self.attending(state)),
             tuple([self.ready_at(state, machine) for machine in self.recovering]),
             tuple([max(time, self.end(state, index)) for index in activities]),
             tuple([max(time, self.end(state, before) + lag) for before, _, lag in self.problem.precedences]),

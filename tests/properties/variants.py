@@ -8,7 +8,7 @@ from dataclasses import replace
 from ofplang.schedule.model import Kind
 
 TIMES = {"duration", "start", "end", "now", "since", "at", "every", "release", "bound", "min", "max", "x-max-wait"}
-TIMES |= {"x-recovery", "x-recovers", "x-recovering"}
+TIMES |= {"x-recovery", "x-recovers", "x-recovering", "for"}
 UNORDERED = {
     "devices",
     "spots",
@@ -37,7 +37,9 @@ def renamed_and_reordered(scenario, random):
         return data
 
     files = [scenario.environment, scenario.document]
-    text = re.sub(r"\b(hotel|rack|pump|operator|robot|(washer|oven|reader|arm|s|m)\d+)\b", rename, json.dumps(files))
+    text = re.sub(
+        r"\b(hotel|rack|pump|operator|robot|student|(washer|oven|reader|arm|s|m)\d+)\b", rename, json.dumps(files)
+    )
     environment, document = shuffled(json.loads(text))
     workflows = {job: shuffled(workflow) for job, workflow in scenario.workflows.items()}
     return replace(scenario, workflows=workflows, environment=environment, document=document)

@@ -51,6 +51,13 @@ class Lab:
             }
             for name, process in environment["processes"].items()
         }
+        self.attended: dict[tuple[str, str], Data] = {
+            (name, mode.get("id", str(position))): stated
+            for name, process in environment["processes"].items()
+            for position, mode in enumerate(process["modes"])
+            if (stated := mode.get("x-attended", process.get("x-attended")))
+        }
+        """By process and mode."""
         self.routes: dict[tuple[str, str, str | None], int] = {
             (row["from"], row["to"], row["transporter"]): row["duration"] for row in environment.get("transports", ())
         }

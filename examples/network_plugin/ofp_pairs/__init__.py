@@ -5,7 +5,9 @@ from collections.abc import Iterable
 from ofplang.schedule.contract import Feature, Planner, Role, Solve, hookimpl
 from ofplang.schedule.model import Stage
 
-FEATURES = "moves instant_moves relays busy downtime stocks refills promises max_wait gaps deadlines recovery"
+FEATURES = (
+    "moves instant_moves relays busy downtime stocks refills promises max_wait gaps deadlines recovery attendance"
+)
 
 
 def load() -> Solve:

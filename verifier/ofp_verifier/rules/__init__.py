@@ -25,6 +25,7 @@ CHECKS = (
     recovery.check_waiting,
     modes.check_modes,
     modes.check_ports,
+    modes.check_attendants,
     moves.check_routes,
     moves.check_continuity,
     moves.check_seq,

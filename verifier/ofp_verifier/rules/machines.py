@@ -11,7 +11,7 @@ from itertools import accumulate
 from ofp_verifier.case import Case
 from ofp_verifier.overlaps import Use, overlaps
 from ofp_verifier.question import Data
-from ofp_verifier.timetable import STARTED, Activity, is_overdue
+from ofp_verifier.timetable import STARTED, Activity, Step, is_overdue
 from ofp_verifier.violation import Violation, broken
 
 
@@ -24,9 +24,8 @@ def check_machine_exclusion(case: Case) -> Iterator[Violation]:
         end = math.inf if case.keep_going and is_overdue(activity) else activity.end
         if started and (end <= now or activity.status == "cancelled"):
             continue
-        use = (activity.start, end, started, activity)
-        for machine in activity.machines:
-            uses[machine].append(use)
+        for machine, until in _held(activity, end):
+            uses[machine].append((activity.start, until, started, activity))
     for machine, of_machine in uses.items():
         for (*_, first), (*_, second) in overlaps(of_machine):
             message = f"{second} needs {machine} during {first}"
@@ -44,8 +43,8 @@ def check_downtime(case: Case) -> Iterator[Violation]:
     for activity in case.planned.activities:
         if activity.status != "pending":
             continue
-        for machine in activity.machines:
-            if machine in calendars and (down := calendars[machine].down_during(activity.start, activity.end)):
+        for machine, end in _held(activity, activity.end):
+            if machine in calendars and (down := calendars[machine].down_during(activity.start, int(end))):
                 until = "on" if down[1] == math.inf else f"to {down[1]}"
                 message = f"{activity} needs {machine}, which is down from {down[0]} {until}"
                 yield broken("downtime", message, activity, resource=machine, time=max(activity.start, down[0]))
@@ -69,6 +68,14 @@ def check_device_recovery(case: Case) -> Iterator[Violation]:
                 message = f"{step} needs {device}, which has not recovered until {ready[device]}"
                 yield broken("device_recovery", message, step, resource=device)
             ready[device] = max(ready.get(device, 0), step.end + recovers.get(device, 0))
+
+
+def _held(activity: Activity, end: float) -> Iterator[tuple[str, float]]:
+    """Each machine that it holds from its start, with until when."""
+    for machine in activity.machines:
+        yield machine, end
+    if isinstance(activity, Step) and (attendant := activity.entry.get("x-attendant")):
+        yield attendant["id"], min(end, activity.start + attendant.get("for", math.inf))
 
 
 class _Calendar:

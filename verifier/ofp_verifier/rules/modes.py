@@ -52,6 +52,21 @@ def check_ports(case: Case) -> Iterator[Violation]:
             yield broken("mode", f"the mode of {target} has no spot for its input {journey.arc[1][2]}", target)
 
 
+def check_attendants(case: Case) -> Iterator[Violation]:
+    """A step whose mode is attended names one of its people, for as long as the mode says. No other step names any."""
+    for step in case.planned.steps:
+        asked, named = case.lab.attended.get((step.entry["process"], step.entry["mode"])), step.entry.get("x-attendant")
+        if step.status != "pending" or not (asked or named):
+            continue
+        if asked is None:
+            yield broken("attendant", f"{step} names an attendant, but its mode needs none", step)
+            continue
+        people, whole = asked["by"] if isinstance(asked["by"], list) else [asked["by"]], step.end - step.start
+        needed = min(asked.get("for", whole), whole)
+        if not named or named["id"] not in people or min(named.get("for", whole), whole) != needed:
+            yield broken("attendant", f"{step} must name as its x-attendant {' or '.join(people)}, for {needed}", step)
+
+
 def _false_echoes(step: Step, mode: Mode, echo: Mode) -> Iterator[Violation]:
     """A replan takes an echo's silence on `consumption` and `device_access` at its word, so that counts too."""
     for key, stated, true in zip(Mode._fields, echo, mode, strict=True):

@@ -12,7 +12,7 @@ from ofplang.schedule.model import ActivityId, JobId, MoveId, Problem, Spot
 class Culprit(NamedTuple):
     """What the user would change, by its name or a limit's label."""
 
-    kind: Literal["spot", "machine", "recovery", "stock", "limit", "job"]
+    kind: Literal["spot", "machine", "recovery", "attendant", "stock", "limit", "job"]
     name: str
 
 

@@ -116,7 +116,8 @@ def machines_out_of_service(problem: Problem) -> list[Finding]:
     }
     blocked: dict[tuple[str, ...], list[ActivityId]] = defaultdict(list)
     for index, activity in enumerate(problem.activities if down else ()):
-        needs = [down.intersection(mode.machines) for mode in activity.modes]
+        options = network_of(problem).events[index].choice.options
+        needs = [down.intersection(use.resource for use in option.uses) for option in options]
         if all(needs) and activity.kind is Kind.STEP:
             blocked[tuple(sorted({problem.machines[m].name for machines in needs for m in machines}))].append(index)
     return [

@@ -24,6 +24,10 @@ def located(found: Diagnostic, case: Case, lowered: Lowered) -> Diagnostic:
     if culprit and culprit.kind == "recovery":
         path = "devices", case.environment.devices.index(culprit.name), "x-recovery"
         return case.environment.source.error(found.code, found.message, path)
+    if culprit and culprit.kind == "attendant":
+        modes = (mode for modes in case.environment.processes.values() for mode in modes)
+        attended = next(mode for mode in modes if mode.attended and culprit.name in mode.attended.people)
+        return case.environment.source.error(found.code, found.message, attended.path)
     if culprit and case.document and (place := _place(culprit, case.document)):
         return case.document.source.error(found.code, found.message, place)
     about = case.document if case.document and found.code not in _ABOUT_THE_LABORATORY else case.environment

@@ -25,10 +25,13 @@ class Feature(Word):
     DEADLINES = "deadlines"
     RECOVERY = "recovery"
     """`Machine.recovery` and `Machine.recovers_until`."""
+    ATTENDANCE = "attendance"
+    """`Mode.attendance`."""
 
 
 def features_needed(problem: Problem) -> frozenset[Feature]:
     limits = {limit.kind for limit in problem.limits}
+    shared = {id(activity.modes): activity.modes for activity in problem.activities}
     needs = {
         Feature.MOVES: bool(problem.moves),
         Feature.INSTANT_MOVES: any(routes[0].duration == 0 for routes in problem.routes.values()),
@@ -42,5 +45,6 @@ def features_needed(problem: Problem) -> frozenset[Feature]:
         Feature.GAPS: LimitKind.GAP in limits or any(precedence.lag for precedence in problem.precedences),
         Feature.DEADLINES: LimitKind.DEADLINE in limits,
         Feature.RECOVERY: any(m.recovery or m.recovers_until > problem.now for m in problem.machines),
+        Feature.ATTENDANCE: any(mode.attendance for modes in shared.values() for mode in modes),
     }
     return frozenset(feature for feature, needed in needs.items() if needed)

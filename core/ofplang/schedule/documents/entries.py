@@ -18,6 +18,7 @@ class EntryPort(_Port, total=False):
 
 
 EntryArc = TypedDict("EntryArc", {"from": EntryPort, "to": EntryPort})
+EntryAttendant = TypedDict("EntryAttendant", {"id": str, "for": int}, total=False)
 
 Entry = TypedDict(
     "Entry",
@@ -39,6 +40,7 @@ Entry = TypedDict(
         "consumption": dict[str, int],
         "x-max-wait": int,
         "x-recovers": dict[str, int],
+        "x-attendant": EntryAttendant,
         # A transport or a relay
         "arc": EntryArc,
         "seq": int,

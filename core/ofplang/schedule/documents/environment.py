@@ -32,6 +32,13 @@ class Replenishment(NamedTuple):
     duration: int
 
 
+class Attended(NamedTuple):
+    people: tuple[str, ...]
+    """Any one of them will do."""
+    duration: int | None
+    """None for the whole step."""
+
+
 class ProcessMode(NamedTuple):
     """One way to run a process."""
 
@@ -50,6 +57,7 @@ class ProcessMode(NamedTuple):
     timeout: int | None
     retries: int
     """Its own `x-timeout` and `x-retries`, or else its process's."""
+    attended: Attended | None
     path: Path
     """Where it is written. The modes that one `device.*` stands for share a place."""
 
@@ -136,5 +144,13 @@ def _mode(mode: dict[str, Any], position: int, process: dict[str, Any], path: Pa
         mode.get("x-command"),
         mode.get("x-timeout", process.get("x-timeout")),
         mode.get("x-retries", process.get("x-retries", 0)),
+        _attended(mode.get("x-attended", process.get("x-attended")), mode["duration"]),
         path,
     )
+
+
+def _attended(stated: dict[str, Any] | None, duration: int) -> Attended | None:
+    if stated is None:
+        return None
+    people = stated["by"] if isinstance(stated["by"], list) else [stated["by"]]
+    return Attended(tuple(dict.fromkeys(people)), stated["for"] if stated.get("for", duration) < duration else None)

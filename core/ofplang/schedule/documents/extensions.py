@@ -149,8 +149,22 @@ def _time(scope: Scope) -> Check:
     return time(scope.unit)
 
 
+def _length(scope: Scope) -> Check:
+    return time(scope.unit, 1, too_small="nonpositive_duration")
+
+
 def _times_by_device(scope: Scope) -> Check:
     return map_of(identifier, time(scope.unit))
+
+
+def _attended(scope: Scope) -> Check:
+    nobody = Fault("wrong_type", "the list is empty; name at least one")
+    people = list_of(scope.names.machine("replenisher"), empty=nobody)
+    return record({"by": either(list, people, scope.names.machine("replenisher"))}, {"for": _length(scope)})
+
+
+def _attendant(scope: Scope) -> Check:
+    return record({"id": identifier}, {"for": _length(scope)})
 
 
 def _routes(scope: Scope) -> Check:
@@ -251,6 +265,14 @@ EXTENSIONS = (
         check=_time,
     ),
     Extension(
+        "x-attended",
+        homes={Home.PROCESS, Home.MODE},
+        where="on a process or a mode of an environment",
+        meaning="The step [needs a person](workcell.md#people): one of the replenishers **`by`**, `for` so long "
+        "from its start. A mode's own wins",
+        check=_attended,
+    ),
+    Extension(
         "x-routes",
         homes={Home.ENVIRONMENT},
         where="at the top of an environment",
@@ -270,7 +292,7 @@ EXTENSIONS = (
         homes={Home.MODE, Home.PROCESS, Home.TRANSPORTER, Home.ENVIRONMENT},
         where="on a mode, a process or a transporter of an environment, or at its top",
         meaning="When work in a live run is [overdue](recovery.md#work-that-does-not-report)",
-        check=lambda scope: time(scope.unit, 1, too_small="nonpositive_duration"),
+        check=_length,
     ),
     Extension(
         "x-retries",
@@ -378,6 +400,13 @@ EXTENSIONS = (
         where="on a step of a plan",
         meaning="A mapping from each device that must recover from the step to its `x-recovery`",
         check=_times_by_device,
+    ),
+    Extension(
+        "x-attendant",
+        homes={Home.STEP},
+        where="on a step of a plan",
+        meaning="Who attends it: the replenisher's **`id`**, and `for` how long if that is less than the whole step",
+        check=_attendant,
     ),
     Extension(
         "x-blocked",

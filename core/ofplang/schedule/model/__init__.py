@@ -18,10 +18,23 @@ from ofplang.schedule.model.lab import (
 from ofplang.schedule.model.limits import Edge, Limit, LimitKind, Moment
 from ofplang.schedule.model.problem import Problem, Stage
 from ofplang.schedule.model.schedule import UNPLANNED, Refill, Schedule
-from ofplang.schedule.model.work import Activity, ActivityId, Job, JobId, Kind, Mode, Move, MoveId, ObjectId, Precedence
+from ofplang.schedule.model.work import (
+    Activity,
+    ActivityId,
+    Attendance,
+    Job,
+    JobId,
+    Kind,
+    Mode,
+    Move,
+    MoveId,
+    ObjectId,
+    Precedence,
+)
 
 __all__ = [
-    "FOREVER", "STAY_PUT", "UNLIMITED", "UNPLANNED", "Activity", "ActivityId", "Edge", "Job", "JobId", "Kind", "Limit",
-    "LimitKind", "Machine", "MachineId", "Mode", "Moment", "Move", "MoveId", "ObjectId", "Precedence", "Problem",
-    "Refill", "RefillOption", "Repeat", "Route", "Schedule", "Span", "Spot", "SpotId", "Stage", "Stock", "StockId",
+    "FOREVER", "STAY_PUT", "UNLIMITED", "UNPLANNED", "Activity", "ActivityId", "Attendance", "Edge", "Job", "JobId",
+    "Kind", "Limit", "LimitKind", "Machine", "MachineId", "Mode", "Moment", "Move", "MoveId", "ObjectId", "Precedence",
+    "Problem", "Refill", "RefillOption", "Repeat", "Route", "Schedule", "Span", "Spot", "SpotId", "Stage", "Stock",
+    "StockId",
 ]  # fmt: skip

@@ -13,6 +13,13 @@ JobId = int
 ObjectId = int
 
 
+class Attendance(NamedTuple):
+    """A person is held for so long from the start of a step."""
+
+    person: MachineId
+    duration: int
+
+
 class Mode(NamedTuple):
     """One way to run an activity. It holds `machines` and all of its spots from start to end."""
 
@@ -23,6 +30,8 @@ class Mode(NamedTuple):
     outputs: tuple[SpotId, ...] = ()
     """A spot for each Object output port."""
     draws: tuple[tuple[StockId, int], ...] = ()
+    attendance: Attendance | None = None
+    """A mode that any of several people can attend is one mode for each."""
 
 
 class Kind(Enum):

@@ -138,9 +138,13 @@ def _activities(problem: Problem) -> Iterator[Event]:
 
 
 def mode_option(problem: Problem, mode: Mode, is_delivery: bool = False) -> Option:
-    """A step holds its machines. An Object holds its spot from the start of the move in to the end of the move out."""
+    """A step holds its machines and its attendant.
+
+    An Object holds its spot from the start of the move in to the end of the move out.
+    """
     uses = [Use(machine, mode.duration) for machine in mode.machines]
     uses += _recovery_uses(problem, mode)
+    uses += [Use(*mode.attendance)] if mode.attendance else []
     entering = {spot: place for place, spot in enumerate(mode.inputs, 1)}
     leaving = {spot: place for place, spot in enumerate(mode.outputs, 1 + len(mode.inputs))}
     occupies = [

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Collection
 from dataclasses import replace
+from functools import cache
 
 from ofplang.schedule.analysis.blockages import entry_clash
 from ofplang.schedule.analysis.excerpts import excerpt
@@ -12,7 +13,7 @@ from ofplang.schedule.analysis.findings import Culprit, Finding, holding
 from ofplang.schedule.analysis.shortages import shortages
 from ofplang.schedule.analysis.walk import deadlock
 from ofplang.schedule.contract import Cancel, Outcome, Role
-from ofplang.schedule.model import FOREVER, JobId, Machine, Problem, Span, Stock
+from ofplang.schedule.model import FOREVER, JobId, Machine, Mode, Problem, Span, Stock
 from ofplang.schedule.phrases import listed
 from ofplang.schedule.planning.calling import Caller
 from ofplang.schedule.planning.promises import with_promises
@@ -101,6 +102,9 @@ def _suspects(problem: Problem) -> dict[Culprit, str]:
     words |= {Culprit("spot", spot.name): holding(spot) for spot in problem.spots if spot.held_by}
     words |= {Culprit("machine", m.name): f"{m.name} has its downtime" for m in problem.machines if m.has_downtime}
     words |= {Culprit("recovery", m.name): f"{m.name} has its recovery" for m in problem.machines if m.recovery}
+    people = {mode.attendance.person for activity in problem.activities for mode in activity.modes if mode.attendance}
+    for name in (problem.machines[person].name for person in sorted(people)):
+        words[Culprit("attendant", name)] = f"{name} must attend steps"
     return words | {Culprit("stock", s.name): f"{s.name} is down to {s.level}" for s in problem.stocks}
 
 
@@ -118,8 +122,18 @@ def _with_only(problem: Problem, suspects: Collection[Culprit]) -> Problem:
             machine = machine._replace(recovery=0, recovers_until=0)
         return machine
 
+    @cache
+    def unattended(modes: tuple[Mode, ...]) -> tuple[Mode, ...]:
+        return tuple(
+            mode._replace(attendance=None)
+            if mode.attendance and ("attendant", problem.machines[mode.attendance.person].name) not in suspects
+            else mode
+            for mode in modes
+        )
+
     return replace(
         problem,
+        activities=tuple(activity._replace(modes=unattended(activity.modes)) for activity in problem.activities),
         limits=tuple(limit for limit in problem.limits if not limit.soft and ("limit", limit.label) in suspects),
         spots=tuple(
             spot if ("spot", spot.name) in suspects else spot._replace(busy=_passing(spot.busy), held_by="")

@@ -67,6 +67,8 @@ def laboratory(sampler: Sampler, processes: list[str], bays: int) -> Laboratory:
         _add_longest_waits(sampler, environment["processes"])
     if sampler.uses(Feature.RECOVERY, 15):
         _add_recovery(sampler, environment)
+    if sampler.uses(Feature.ATTENDANCE, 15):
+        _add_attendance(sampler, environment)
     return Laboratory(environment, sampler.pick((2, 2, 3)) if bridge else 1)
 
 
@@ -187,6 +189,18 @@ def _add_stocks(sampler: Sampler, environment: Data) -> None:
             for (name, duration), device in product(durations.items(), devices.values())
             if "resources" in device
         ]
+
+
+def _add_attendance(sampler: Sampler, environment: Data) -> None:
+    """The operator may have refills to make too."""
+    people = ["operator", "student"][: sampler.pick((1, 2))]
+    known = [person["id"] for person in environment.get("replenishers", ())]
+    environment["replenishers"] = [{"id": name} for name in dict.fromkeys(known + people)]
+    for process in environment["processes"].values():
+        if not sampler.chance(30):
+            attended = sampler.pick(process["modes"]) if sampler.chance(20) else process
+            part = {"for": sampler.time(1, 6)} if sampler.chance(50) else {}
+            attended["x-attended"] = {"by": people[: sampler.pick((2, 1))], **part}
 
 
 def _add_recovery(sampler: Sampler, environment: Data) -> None:

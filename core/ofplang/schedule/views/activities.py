@@ -60,6 +60,8 @@ class PlanStep(PlanActivity):
     max_wait: int | None
     recovers: dict[str, int] = field(default_factory=dict)
     """How long each device must then recover."""
+    attendant: str | None = None
+    attended_until: int = 0
 
     @property
     def spots(self) -> list[str]:
@@ -122,6 +124,7 @@ def _common(entry: Entry) -> tuple[str, str, int, int, str | None]:
 
 def _step(entry: Entry) -> PlanStep:
     devices = tuple(map(printable, entry.get("devices") or ()))
+    attendant = entry.get("x-attendant", {}) if entry["kind"] == "processing" else {}
     return PlanStep(
         *_common(entry),
         machines=devices if as_boolean(entry.get("device_access", True)) else (),
@@ -134,6 +137,8 @@ def _step(entry: Entry) -> PlanStep:
         outputs=_printable_spots(entry.get("output_spots")),
         max_wait=entry.get("x-max-wait") if entry["kind"] == "processing" else None,
         recovers=entry.get("x-recovers", {}) if entry["kind"] == "processing" else {},
+        attendant=attendant.get("id"),
+        attended_until=min(entry["end"], entry["start"] + attendant["for"]) if "for" in attendant else entry["end"],
         blocked=bool(as_boolean(entry.get("x-blocked"))),
     )
 

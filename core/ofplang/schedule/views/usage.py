@@ -35,6 +35,8 @@ def measure_use(activities: list[PlanActivity]) -> dict[str, MachineUse]:
     for activity in work:
         for machine in activity.machines:
             held[machine].append((activity.start, activity.end))
+        if isinstance(activity, PlanStep) and activity.attendant:
+            held[activity.attendant].append((activity.start, activity.attended_until))
     bays = _bay_times(work)
     uses = {}
     for machine, role in _roles(activities).items():
@@ -51,6 +53,7 @@ def _roles(activities: list[PlanActivity]) -> dict[str, str]:
         roles.update(dict.fromkeys(activity.machines, "device"))
         if isinstance(activity, PlanStep):
             roles.update(dict.fromkeys((*activity.devices, *map(device_of, activity.spots)), "device"))
+            roles.update({activity.attendant: "replenisher"} if activity.attendant else {})
         elif isinstance(activity, PlanMove) and activity.arm:
             roles[activity.arm] = "arm"
         elif isinstance(activity, PlanRefill):

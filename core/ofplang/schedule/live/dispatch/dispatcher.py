@@ -63,7 +63,7 @@ class Dispatcher:
             self._note_start(task, state)
         elif task and event.kind is EventKind.COMPLETED:
             self._queue.completed(task.key, state)
-            for resource in (*work.machines_of(task.entry), *work.spots_of(task.entry)):
+            for resource in (*work.needs_of(task.entry), *work.spots_of(task.entry)):
                 self._queue.wake(resource, state)
             self._note_end(task, state)
 

@@ -36,9 +36,9 @@ def obstacle(entry: Entry, state: State, now: float) -> Obstacle | None:
 
 def machines_are_up(entry: Entry, state: State, now: float) -> Iterator[Obstacle]:
     """Work does not start if it would run into downtime."""
-    machines, start = work.machines_of(entry), int(now)
+    needs, start = work.needs_of(entry), int(now)
     for down in terms.downtime(state):
-        if down["machine"] in machines and (until := down_until(down, start, start + work.duration_of(entry))):
+        if down["machine"] in needs and (until := down_until(down, start, start + needs[down["machine"]])):
             yield Obstacle(down["machine"], f"{down['machine']} is down", until, is_downtime=True)
 
 
@@ -82,9 +82,15 @@ def _spots_are_ready(entry: Entry, state: State, now: float) -> Iterator[Obstacl
 
 
 def _machines_are_free(entry: Entry, state: State, now: float) -> Iterator[Obstacle]:
-    for machine in work.machines_of(entry):
+    needs = work.needs_of(entry)
+    for machine in needs:
         if machine in state.machines:
             yield Obstacle(machine, f"{machine} is busy")
+    for key in state.running if "x-attendant" in entry or entry["kind"] == work.REFILL else ():
+        attempt = state.attempts[key]
+        attendant = attempt.entry.get("x-attendant", {})
+        if attendant.get("id") in needs and now < (until := attempt.start + attendant.get("for", 0)):
+            yield Obstacle(attendant["id"], f"{attendant['id']} is attending {key}", until)
 
 
 def _devices_have_recovered(entry: Entry, state: State, now: float) -> Iterator[Obstacle]:

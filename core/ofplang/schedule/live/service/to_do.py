@@ -100,7 +100,7 @@ def _chores(state: State, running: list[Attempt], coming: list[PlanTask]) -> Ite
         is_on_offer = attempt.needs_a_report and not (attempt.executor or attempt.claimant)
         if is_on_offer and attempt.key not in state.overdue and (not all_is_offered or _is_a_chore(attempt.entry)):
             yield _chore(attempt.key, attempt.entry) | {"kind": "confirm", "attempt": attempt.number}
-    for task in [task for task in coming if _is_a_chore(task.entry)][:CHORES_SHOWN]:
+    for task in [task for task in coming if _is_a_chore(task.entry) or "x-attendant" in task.entry][:CHORES_SHOWN]:
         chore: Data = _chore(task.key, task.entry) | {"kind": "coming", "at": task.entry["start"]}
         if task.entry.get("job") in state.loaded_on_request:
             chore["text"] += ", but not until you are asked to: other work needs the room first"
@@ -118,4 +118,6 @@ def _is_a_chore(entry: Entry) -> bool:
 def _chore(key: work.Key, entry: Entry) -> Data:
     words = work.in_words(entry)
     detail = f"For job {entry['job']}." if "job" in entry else f"By {entry['replenisher']}."
+    if "x-attendant" in entry:
+        return {"work": key, "text": f"Attend {words}", "detail": f"By {entry['x-attendant']['id']}. {detail}"}
     return {"work": key, "text": words[0].upper() + words[1:] if _is_a_chore(entry) else words, "detail": detail}

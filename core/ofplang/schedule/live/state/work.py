@@ -60,7 +60,17 @@ def machines_of(entry: Entry) -> list[str]:
         return [entry["replenisher"], entry["device"]]
     if entry["kind"] == MOVE:
         return list(dict.fromkeys(performers_of(entry) + _devices_under(entry)))
-    return [] if is_rest(entry) else performers_of(entry)
+    attendant = entry.get("x-attendant", {})
+    people = [attendant["id"]] if attendant and "for" not in attendant else []
+    return people if is_rest(entry) else performers_of(entry) + people
+
+
+def needs_of(entry: Entry) -> dict[str, int]:
+    """How long from its start it needs each machine. Only a person who attends a step may leave before the end."""
+    needs = dict.fromkeys(machines_of(entry), duration_of(entry))
+    if "for" in (attendant := entry.get("x-attendant", {})):
+        needs[attendant["id"]] = attendant["for"]
+    return needs
 
 
 def performers_of(entry: Entry) -> list[str]:

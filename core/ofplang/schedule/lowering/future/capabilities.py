@@ -10,7 +10,7 @@ from ofplang.schedule.documents import Environment, ProcessMode, did_you_mean
 from ofplang.schedule.lowering.findings import Findings
 from ofplang.schedule.lowering.lab import Lab, device_of
 from ofplang.schedule.lowering.roster import JobRun
-from ofplang.schedule.model import Mode, RefillOption, Stock, StockId
+from ofplang.schedule.model import Attendance, Mode, RefillOption, Stock, StockId
 from ofplang.schedule.phrases import listed
 from ofplang.schedule.workflow import Port, Signature
 
@@ -28,8 +28,9 @@ class Capability:
     outputs: tuple[str, ...]
 
     @cached_property
-    def mode_ids(self) -> dict[str, int]:
-        return {offer.id: index for index, offer in enumerate(self.offers)}
+    def mode_ids(self) -> dict[tuple[str, str | None], int]:
+        """By the mode's id and its attendant."""
+        return {(o.id, o.attended.people[0] if o.attended else None): index for index, o in enumerate(self.offers)}
 
 
 class Capabilities:
@@ -46,7 +47,7 @@ class Capabilities:
     def of(self, process: str, signature: Signature) -> Capability:
         key = _, inputs, outputs = process, _object_ports(signature.inputs), _object_ports(signature.outputs)
         if key not in self._made:
-            offers = self._lab.environment.processes[process]
+            offers = tuple(one for offer in self._lab.environment.processes[process] for one in _by_attendant(offer))
             modes = self.shared(tuple(self._mode(offer, inputs, outputs) for offer in offers))
             self._made[key] = Capability(process, offers, modes, inputs, outputs)
         return self._made[key]
@@ -82,13 +83,25 @@ class Capabilities:
     def _mode(self, offer: ProcessMode, inputs: Sequence[str], outputs: Sequence[str]) -> Mode:
         spots, stocks = self._lab.spot_ids, self._stock_ids
         draws = offer.consumption.items() if self._levels else ()
+        attendance = None
+        if offer.attended:
+            (person,), duration = offer.attended
+            attendance = Attendance(self._lab.machine_ids[person], duration or offer.duration)
         return Mode(
             offer.duration,
             tuple(self._lab.machine_ids[device] for device in offer.devices) if offer.device_access else (),
             tuple(spots[offer.input_spots[port]] for port in inputs),
             tuple(spots[offer.output_spots[port]] for port in outputs),
             tuple((stocks.setdefault(stock, len(stocks)), amount) for stock, amount in draws),
+            attendance,
         )
+
+
+def _by_attendant(offer: ProcessMode) -> list[ProcessMode]:
+    """The mode once for each person who may attend it."""
+    if offer.attended is None:
+        return [offer]
+    return [offer._replace(attended=offer.attended._replace(people=(person,))) for person in offer.attended.people]
 
 
 def check_capabilities(runs: Sequence[JobRun], environment: Environment, findings: Findings) -> None:

@@ -100,7 +100,8 @@ class _Draft:
             entry = self.old.steps.get((run.id, run.work.steps[task.step].path))
             if entry is None or any(self.modes[p.before] == UNPLANNED for p in self.problem.waits_for[task.activity]):
                 return
-            self.modes[task.activity] = task.capability.mode_ids.get(entry["mode"], UNPLANNED)
+            attendant = entry.get("x-attendant", {}).get("id")
+            self.modes[task.activity] = task.capability.mode_ids.get((entry["mode"], attendant), UNPLANNED)
             self.starts[task.activity] = entry["start"]
             if self.modes[task.activity] == UNPLANNED:
                 return

@@ -44,6 +44,8 @@ def busy_machines(lab: Lab, log: Log, document: Document, recovers_until: Mappin
             end = FOREVER if document.keep_going and is_overdue(record) else record.end
             for machine in machines_of(record):
                 spans.setdefault(machine, []).append((record.start, end))
+            if "for" in (attendant := record.entry.get("x-attendant", {})):
+                spans.setdefault(attendant["id"], []).append((record.start, min(end, record.start + attendant["for"])))
     return tuple(
         Machine(
             name,

@@ -117,14 +117,17 @@ def warn_of_overlaps(log: Log, findings: Findings) -> None:
 
 
 def machines_of(record: Record) -> Sequence[str]:
+    """Those that it holds from start to end."""
     if isinstance(record, LegRecord):
         devices = device_of(record.origin), device_of(record.destination)
         return (record.transporter, *devices) if record.transporter else devices
     if isinstance(record, RefillRecord):
         return record.device, record.replenisher
+    attendant = record.entry.get("x-attendant", {})
+    people = [attendant["id"]] if attendant and "for" not in attendant else []
     if record.entry.get("device_access", True) is False:
-        return ()
-    return record.entry.get("devices") or [device_of(spot) for spot in spots_of(record)]
+        return people
+    return [*(record.entry.get("devices") or map(device_of, spots_of(record))), *people]
 
 
 def spots_of(record: WorkRecord) -> Iterator[str]:

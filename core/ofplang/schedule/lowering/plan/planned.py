@@ -9,7 +9,7 @@ from itertools import count
 from typing import NamedTuple
 
 from ofplang.schedule.analysis.stocks import refill_amounts
-from ofplang.schedule.documents import Entry, RouteKey
+from ofplang.schedule.documents import Entry, ProcessMode, RouteKey
 from ofplang.schedule.lowering.future.activities import Remainder
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.plan.entries import echo_of, leg_entry, relay_entry, step_entry
@@ -37,14 +37,18 @@ def work_entries(
             offer, start = capability.offers[schedule.modes[activity]], schedule.starts[activity]
             entry = step_entry(rest.run.id, rest.run.work.steps[step], offer.id, start, start + offer.duration)
             entry.update(echo_of(offer, with_stocks))
-            recoveries = lab.environment.recoveries
-            if (
-                recoveries
-                and offer.device_access
-                and (own := [device for device in offer.devices if device in recoveries])
-            ):
-                entry["x-recovers"] = {device: recoveries[device] for device in own}
+            entry.update(_workcell_keys(offer, lab.environment.recoveries))
             yield Listed(entry, activity)
+
+
+def _workcell_keys(offer: ProcessMode, recoveries: Mapping[str, int]) -> Entry:
+    keys: Entry = {}
+    if offer.device_access and not recoveries.keys().isdisjoint(offer.devices):
+        keys["x-recovers"] = {device: recoveries[device] for device in offer.devices if device in recoveries}
+    if offer.attended:
+        (person,), duration = offer.attended
+        keys["x-attendant"] = {"id": person} if duration is None else {"id": person, "for": duration}
+    return keys
 
 
 def without_idle_refills(problem: Problem, schedule: Schedule) -> Schedule:

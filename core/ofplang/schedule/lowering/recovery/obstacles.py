@@ -80,6 +80,8 @@ class Obstacles:
 
     def _against(self, mode: ProcessMode, origins: Sequence[tuple[str, Spots]]) -> str:
         causes = [self.machines.get(device) for device in mode.devices if mode.device_access]
+        if mode.attended and all(person in self.machines for person in mode.attended.people):
+            causes.append(listed(self.machines[person] for person in mode.attended.people))
         causes += [self.against_move(spots, mode.input_spots[port]) for port, spots in origins]
         causes += [self.spots.get(spot) for spot in mode.output_spots.values() if spot not in mode.input_spots.values()]
         return next(filter(None, causes), "")

@@ -51,6 +51,8 @@ def describe_activity(activity: PlanActivity, timeline: PlanTimeline) -> list[st
     lines = []
     if isinstance(activity, PlanStep):
         lines = [f"{activity.process} · {activity.node}", plates, when, ", ".join(activity.spots or activity.devices)]
+        if activity.attendant:
+            lines.append(f"attended by {activity.attendant} until {timeline.clock.text(activity.attended_until)}")
         if activity.max_wait is not None:
             lines.append(f"may wait {timeline.clock.text(activity.max_wait)} at most")
     elif isinstance(activity, PlanMove):

@@ -97,6 +97,8 @@ class _Lab:
             self._bay(spot).groups.append(self._bars.step(step, self._bars.timeline.plate_on.get((step, spot))))
         for device in set(step.devices) - set(map(device_of, step.spots)):
             self._own[device].groups.append(self._bars.step(step))
+        if step.attendant:
+            self._own[step.attendant].groups.append([self._bars.step(step)[0]._replace(end=step.attended_until)])
         for device in step.recovers if not step.cancelled else ():
             self._unavailable[device].append(self._bars.recovery(step, device))
         if not step.spots and not step.devices:
