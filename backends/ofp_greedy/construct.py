@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from ofp_greedy.booking.timetable import Timetable
-from ofp_greedy.dispatch.dispatcher import Dispatcher, can_dispatch, revisits_bottleneck
+from ofp_greedy.dispatch.dispatcher import ForwardDispatcher, can_dispatch, revisits_bottleneck
 from ofp_greedy.dispatch.itineraries import itineraries
 from ofp_greedy.insertion.inserter import Inserter
 from ofp_greedy.insertion.scanning import ScanStarts
@@ -39,7 +39,9 @@ def solve(problem: Problem, options: Options) -> Result:
     if outline and builder.should_dispatch():
         ways = itineraries(pooled, order, outline.visits)
         for crowding in _CROWDINGS[: None if len(problem.activities) <= _SMALL else 1]:
-            builder.offer(Dispatcher(pooled, ways, crowding, not sums_completions(problem)).run(options.should_stop))
+            builder.offer(
+                ForwardDispatcher(pooled, ways, crowding, not sums_completions(problem)).run(options.should_stop)
+            )
     # With no outline, the walk has already tried every order that it had the strength for.
     retries = min(_RETRIES if outline else 1, _RETRY_ACTIVITIES // (1 + len(problem.activities)))
     for other in islice(shuffled(order), retries):

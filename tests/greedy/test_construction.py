@@ -2,7 +2,7 @@
 
 import pytest
 
-from ofp_greedy.dispatch.dispatcher import Dispatcher, can_dispatch
+from ofp_greedy.dispatch.dispatcher import ForwardDispatcher, can_dispatch
 from ofp_greedy.dispatch.itineraries import itineraries
 from ofp_greedy.ordering.outline import outlines
 from ofplang.schedule.analysis.pools import pool
@@ -28,7 +28,9 @@ def dispatched(scenario, crowding):
     order = strands(pooled.problem)
     outline = next(outlines(pooled, order, lambda: False))
     schedule = pooled.spread(
-        Dispatcher(pooled, itineraries(pooled, order, outline.visits), crowding, longest_first=False).run(lambda: False)
+        ForwardDispatcher(pooled, itineraries(pooled, order, outline.visits), crowding, longest_first=False).run(
+            lambda: False
+        )
     )
     assert trial.violations(schedule) == []
     return trial.values(schedule)

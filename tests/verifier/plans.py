@@ -208,7 +208,7 @@ def use_right_bay(run):
     run["heat_b"]["mode"] = "right"
 
 
-def errands(*paths):
+def transfers(*paths):
     """Plates that are only moved, all at time 0 and by chute. Each path lists a plate's spots."""
     activities = {}
     for plate, path in enumerate(paths):

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import ofp_verifier
-from tests.verifier.plans import errands, one_plate, refill, two_jobs
+from tests.verifier.plans import one_plate, refill, transfers, two_jobs
 
 PAGE = Path(__file__).parents[2] / "docs" / "verifier.md"
 DOCUMENTED = set(re.findall(r"^\| `(\w+)` \|", PAGE.read_text(encoding="utf-8"), re.MULTILINE))
@@ -24,7 +24,7 @@ def runs():
     stopped.report(16, completed="fetch_a fetch_b", failed="heat_a")
     stopped.cancel(16, "store_a")
     stopped.promise(b=28)
-    return [limited, stopped, two_jobs(), errands(["rack.a", "hub.deck", "rack.b"], ["rack.b", "rack.a"])]
+    return [limited, stopped, two_jobs(), transfers(["rack.a", "hub.deck", "rack.b"], ["rack.b", "rack.a"])]
 
 
 POOL = [activity for run in runs() for activity in run.activities.values()]

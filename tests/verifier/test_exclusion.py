@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ofp_verifier import shuffle
 from ofp_verifier.overlaps import overlaps
-from tests.verifier.plans import errands, interface, move, one_plate, refill, two_jobs, use_right_bay
+from tests.verifier.plans import interface, move, one_plate, refill, transfers, two_jobs, use_right_bay
 
 B = ("fetch_b", "heat_b", "store_b")
 
@@ -45,7 +45,7 @@ def test_a_step_without_device_access_leaves_its_device_free():
     ],
 )
 def test_a_move_takes_its_transporter_and_both_devices(second, carrier, clashes):
-    run = errands(["rack.a", "reader.stage"], second)
+    run = transfers(["rack.a", "reader.stage"], second)
     run["leg0_0"].update(transporter="arm", end=2)
     run["leg1_0"].update(transporter=carrier, start=1, end=3)
     assert {(v.rule, v.resource) for v in run.violations()} == {("machine_exclusion", clash) for clash in clashes}
@@ -54,7 +54,7 @@ def test_a_move_takes_its_transporter_and_both_devices(second, carrier, clashes)
 @pytest.mark.parametrize("destination", ["rack.b", "hub.deck"])
 @pytest.mark.parametrize(("time", "broken"), [(0, set()), (1, {"machine_exclusion"}), (2, set())])
 def test_a_move_of_no_length_may_touch_other_work_but_not_fall_inside_it(destination, time, broken):
-    run = errands(["rack.a", "reader.stage"], ["rack.b", destination])
+    run = transfers(["rack.a", "reader.stage"], ["rack.b", destination])
     run["leg0_0"].update(transporter="arm", end=2)
     run.delay(time, "leg1_0")
     assert run.broken() == broken
@@ -109,7 +109,7 @@ def test_entry_material_is_there_from_its_release(release, broken):
 
 
 def test_a_hold_begins_before_the_moves_of_its_instant():
-    run = errands(["rack.a", "rack.b"])
+    run = transfers(["rack.a", "rack.b"])
     run.state("occupied", [{"spot": "rack.a", "since": 0}])
     assert run.broken() == {"spot_exclusion"}
 
@@ -131,11 +131,11 @@ def test_a_hold_begins_before_the_moves_of_its_instant():
 )
 def test_moves_of_one_instant_need_an_order(paths, broken):
     """Each path lists the bays of the rack that a plate goes through at time 0."""
-    assert errands(*([f"rack.{bay}" for bay in path] for path in paths)).broken() == broken
+    assert transfers(*([f"rack.{bay}" for bay in path] for path in paths)).broken() == broken
 
 
 def test_plates_may_not_trade_places_by_moves_that_take_time_either():
-    run = errands(["rack.a", "hub.deck"], ["hub.deck", "rack.a"])
+    run = transfers(["rack.a", "hub.deck"], ["hub.deck", "rack.a"])
     run.activities.update(leg0_0=move(0, 0, "rack.a", "hub.deck", 0, 2))
     assert run.broken() == {"spot_exclusion"}
 
@@ -172,7 +172,7 @@ def test_a_long_queue_needs_no_search(monkeypatch):
 
 
 def test_a_search_that_gives_up_does_not_pass_the_plan(monkeypatch):
-    run = errands(
+    run = transfers(
         ["rack.a", "hub.deck", "rack.b"], ["rack.b", "rack.a"], ["rack.c", "hub.deck", "rack.d"], ["rack.d", "rack.c"]
     )
     assert run.violations() == []

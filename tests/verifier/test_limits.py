@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.verifier.plans import Run, errands, one_plate, step, two_jobs, work
+from tests.verifier.plans import Run, one_plate, step, transfers, two_jobs, work
 
 
 def waiting(limit):
@@ -156,7 +156,7 @@ def test_work_that_has_started_is_not_held_to_downtime():
     length=st.sampled_from([0, 2]),
 )
 def test_downtime_agrees_with_writing_out_every_period(periods, start, length):
-    run = errands(["rack.a", "rack.b"])
+    run = transfers(["rack.a", "rack.b"])
     run["leg0_0"].update(start=start, end=start + length, transporter="arm" if length else None)
     entries = [{"start": at, "end": at + span, **({"every": every} if every else {})} for at, span, every in periods]
     run.state("x-downtime", [{"machine": "rack", **entry} for entry in entries])

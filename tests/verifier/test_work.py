@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.verifier.plans import Run, errands, interface, move, one_plate, relay, step, two_jobs, work
+from tests.verifier.plans import Run, interface, move, one_plate, relay, step, transfers, two_jobs, work
 
 
 @pytest.mark.parametrize("sound", [one_plate, two_jobs])
@@ -98,7 +98,7 @@ def test_a_step_waits_for_its_data(start, broken):
     ("change", "broken"), [({}, set()), ({"transporter": "arm"}, {"route"}), ({"end": 1}, {"duration"})]
 )
 def test_a_hand_off_takes_no_transporter_and_no_time(change, broken):
-    run = errands(["rack.a", "rack.a"])
+    run = transfers(["rack.a", "rack.a"])
     run["leg0_0"].update(change)
     assert run.broken() == broken
 

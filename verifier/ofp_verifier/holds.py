@@ -80,7 +80,7 @@ def to_be_cleared(case: Case) -> dict[str, int]:
     }
 
 
-def standing(case: Case, made: list[Claim], forgetting: Collection[str | None] = ()) -> dict[str, Claim]:
+def in_force(case: Case, made: list[Claim], forgetting: Collection[str | None] = ()) -> dict[str, Claim]:
     """The claims that hold, by spot. One lapses if another job has used the spot since: someone cleared it."""
     if not made:
         return {}

@@ -30,7 +30,7 @@ def revisits_bottleneck(pooled: Pooled) -> bool:
     return busiest is not None and len(busiest.demands) > 1.5 * len(strands(pooled.problem))
 
 
-class Dispatcher:
+class ForwardDispatcher:
     def __init__(self, pooled: Pooled, itineraries: Sequence[Itinerary], crowding: float, longest_first: bool) -> None:
         """`crowding` is how many strands to have under way, relative to how many just keep the bottleneck busy.
 

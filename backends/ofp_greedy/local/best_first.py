@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from ofp_greedy.local.evaluation import evaluator
 from ofp_greedy.local.layout import OUTSIDE, Layout, LongestPaths, QueueId
-from ofp_greedy.local.partial_insertion import PartialInsertion, Placement, Position, Whereabouts, bit
+from ofp_greedy.local.partial_insertion import ObjectState, PartialInsertion, Placement, Position, bit
 from ofp_greedy.local.pieces import Operation, Piece
 from ofp_greedy.local.queueing import QueuePlacer
 from ofp_greedy.local.stretch import Stretch
@@ -103,7 +103,7 @@ class Reinserter:
         objects, pending = {}, 0
         for move, (spot, since, mode, has_moved) in piece.found.items():
             held = self.placer.hold(spot, 0, OUTSIDE)
-            objects[move] = Whereabouts(held, since, mode, has_moved)
+            objects[move] = ObjectState(held, since, mode, has_moved)
             pending |= bit(held.behind)
         last = {found.spot: (0, math.inf) for found in piece.found.values()}
         return PartialInsertion(self.paths.times, self.evaluator.base, -math.inf, 0, pending, last, objects, {}, None)

@@ -18,7 +18,7 @@ class Held(NamedTuple):
     behind: Node
 
 
-class Whereabouts(NamedTuple):
+class ObjectState(NamedTuple):
     """An Object before or after a move: its spot, since when, and the mode of the activity that has it there."""
 
     held: Held
@@ -52,7 +52,7 @@ class PartialInsertion(NamedTuple):
     """A bit for each node that waits for an Object of the piece to leave. The piece may not wait for them."""
     last: dict[QueueId, tuple[int, float]]
     """The place and the end of the piece's latest use of each resource."""
-    objects: dict[MoveId, Whereabouts]
+    objects: dict[MoveId, ObjectState]
     ends: dict[ActivityId, float]
     """Of the piece's steps that others follow."""
     step: Placement | None

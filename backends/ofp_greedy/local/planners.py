@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from random import Random
 
-from ofp_greedy.dispatch.dispatcher import Dispatcher, can_dispatch
+from ofp_greedy.dispatch.dispatcher import ForwardDispatcher, can_dispatch
 from ofp_greedy.dispatch.itineraries import itineraries
 from ofp_greedy.local.reinsertion import reinsert
 from ofp_greedy.local.reordering import Reorderer
@@ -44,7 +44,9 @@ def _rebuilt(problem: Problem, options: Options) -> Iterator[Schedule | None]:
     if can_dispatch(pooled.problem):
         ways = itineraries(pooled, order, outline.visits)
         for turn in range(min(6, int(effort / 4 / _SECONDS_PER_DISPATCH / len(problem.activities)))):
-            yield Dispatcher(pooled, ways, chance.uniform(0.7, 2), longest_first=turn % 2 == 1).run(options.should_stop)
+            yield ForwardDispatcher(pooled, ways, chance.uniform(0.7, 2), longest_first=turn % 2 == 1).run(
+                options.should_stop
+            )
     yield Reorderer(pooled, outline, chance, options.should_stop).run(effort * 3 / 4)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ofp_greedy.local.evaluation import Delays, MakespanEvaluator
 from ofp_greedy.local.layout import OUTSIDE, LongestPaths, Node, QueueId, Times
-from ofp_greedy.local.partial_insertion import Held, PartialInsertion, Placement, Position, Whereabouts, bit
+from ofp_greedy.local.partial_insertion import Held, ObjectState, PartialInsertion, Placement, Position, bit
 from ofp_greedy.local.pieces import Operation
 from ofp_greedy.local.stretch import Stretch
 from ofplang.schedule.analysis.crossings import crossings
@@ -138,7 +138,7 @@ class QueuePlacer:
         delays: list[tuple[Node, float]] = []
         if operation.move is not None:
             closed += [objects[operation.move].held] if opened else []
-            objects[operation.move] = Whereabouts(
+            objects[operation.move] = ObjectState(
                 opened[0] if opened else objects[operation.move].held, end, choice, True
             )
             done += mode.duration if self.stretch.is_prompt[operation.activity] else 0
@@ -148,7 +148,7 @@ class QueuePlacer:
             opened.append(held)
             closed += [held] if resource >= 0 else []
         if operation.move is None or self.stretch.is_prompt[operation.activity]:
-            after = Whereabouts(Held(0, 0, operation.node, OUTSIDE), done, choice, has_moved=False)
+            after = ObjectState(Held(0, 0, operation.node, OUTSIDE), done, choice, has_moved=False)
             closed += self._run(operation, mode, after, opened, objects, delays)
             ends = {**ends, operation.activity: done} if operation.activity in self.stretch.followers else ends
         last = state.last | {held.resource: (held.place, math.inf) for held in opened}
@@ -157,8 +157,8 @@ class QueuePlacer:
             (held, OUTSIDE) for held in opened if held.resource in operation.last_on
         ]
         pending = 0
-        for whereabouts in objects.values():
-            pending |= bit(whereabouts.held.behind)
+        for object_state in objects.values():
+            pending |= bit(object_state.held.behind)
         times = self._pushed(state.times, delays + [(held.behind, end) for held in closed])
         others = state.others if times is state.times else self.evaluator.worth(times)
         step = Placement(state.step, operation, choice, slot.way.route, slot.start, uses)
@@ -170,9 +170,9 @@ class QueuePlacer:
         self,
         operation: Operation,
         mode: Mode,
-        after: Whereabouts,
+        after: ObjectState,
         opened: list[Held],
-        objects: dict[int, Whereabouts],
+        objects: dict[int, ObjectState],
         delays: list[tuple[Node, float]],
     ) -> list[Held]:
         """Turn an activity's inputs into its outputs. Returns the spots that it leaves empty."""
@@ -183,7 +183,7 @@ class QueuePlacer:
             here[held.resource] = held
         for move, spot in zip(problem.moves_out[operation.activity], mode.outputs, strict=True):
             held = here.pop(~spot) if ~spot in here else after.held._replace(resource=~spot)
-            objects[move] = Whereabouts(held, *after[1:])
+            objects[move] = ObjectState(held, *after[1:])
             delays.append((held.behind, after.since + self.travels[move]))
         return [] if problem.activities[operation.activity].kind is Kind.DELIVERY else list(here.values())
 

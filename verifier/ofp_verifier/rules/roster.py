@@ -92,8 +92,8 @@ def check_occupied(case: Case) -> Iterator[Violation]:
             yield broken("occupied", f"the plan does not say that {spot} is occupied since {since}", resource=spot)
     withdrawn = case.settings.withdraw
     stopped = [job.id for job in case.jobs if job.stopped and withdrawn]
-    derived = holds.standing(case, holds.claims(case, stopped), forgetting=withdrawn)
-    left = holds.standing(case, [claim for claim in holds.claims(case, withdrawn) if claim.spot not in derived])
+    derived = holds.in_force(case, holds.claims(case, stopped), forgetting=withdrawn)
+    left = holds.in_force(case, [claim for claim in holds.claims(case, withdrawn) if claim.spot not in derived])
     for spot, claim in left.items():
         if spot not in given and (spot not in stated or stated[spot] > max(case.now, claim.since)):
             message = f"job {claim.job} leaves something on {spot}, which must be occupied since {claim.since}"

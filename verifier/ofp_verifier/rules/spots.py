@@ -60,7 +60,7 @@ def _add_holds(stays: Stays, case: Case) -> None:
     gone = [*(job.id for job in case.jobs if job.stopped), *case.settings.withdraw]
     cleared = holds.to_be_cleared(case)
     # Of two claims on a spot the last stands, and only what running work leaves may be cleared.
-    for spot, claim in holds.standing(case, sorted(holds.claims(case, gone), key=lambda c: not c.running)).items():
+    for spot, claim in holds.in_force(case, sorted(holds.claims(case, gone), key=lambda c: not c.running)).items():
         until = PHASES * cleared[spot] + ENDS if claim.running and spot in cleared else math.inf
         stays[spot].append((PHASES * case.now + APPEARS, until, True, f"what is left{of_job(claim.job)}"))
     for entry in case.document.get("occupied", ()):

@@ -1,27 +1,31 @@
 """What every backend wants, written once. Nothing here solves, and nothing imports a solver.
 
-Facts about a Problem, each worked out once (`caching`):
-    crossings   the ways in which each move can be made, and the modes that leave a way open
-    windows     how early each activity can be, and how much must follow it
-    strands     the work as separate plates or jobs, and which of them are alike
-    likeness    which bays, devices and arms the work cannot tell apart
-    pools       like resources counted as one, and their members handed out afterwards
-    stocks      what the work draws, and the refills that it needs
-    loads       the least that the work asks of each group of resources
-    bounds      a lower bound on each stage of the objective
-    excerpts    part of a Problem as a Problem of its own
+Facts about a Problem:
+    crossings       the ways in which each move can be made, and the modes that leave a way open
+    paths           how early and how late each event of a Network can be; `windows` says it of activities
+    strands         the work as separate plates or jobs, and which of them are alike
+    equivalence     which bays, devices and arms the work cannot tell apart
+    pools           like resources counted as one, and their members handed out afterwards
+    stocks          what the work draws, and the refills that it needs
+    loads           the least that the work asks of each group of resources
+    bounds          a lower bound on each stage of the objective
+
+Smaller things to solve:
+    reduction       the Network that an exact planner is given
+    neighbourhood   a stretch of a schedule as a Network
+    excerpts        part of a Problem as a Problem of its own
 
 Proofs that there is no schedule:
-    shortages   by counting stocks, places to rest, machines and time
-    walk        by trying every order on a `floor`, a laboratory in which nothing takes time
-    blockages   what blocks what, for the user; `wording` has what such messages share
+    shortages       by counting stocks, places to rest, machines and time
+    walk            by trying every order in an `untimed` laboratory
+    blockages       what blocks what, for the user; `findings` has what such messages share
 
 Working on a Schedule:
-    objective   what it is worth
-    stays       who holds each spot and machine, and when
-    timeline    the bookings of one resource, for finding gaps
-    instants    the order of Objects that cross one spot within one instant
-    timing      the earliest times that keep its order
-    slack       its earliest and latest times
-    settling    the last pass, after which nothing waits on an instrument needlessly
+    objective       what it is worth
+    stays           who holds each spot and machine, and when
+    timeline        the bookings of each resource, for finding gaps
+    instants        the order of Objects that cross one spot within one instant
+    timing          the earliest times that keep its order
+    slack           its earliest and latest times
+    settling        the last pass, after which nothing waits on an instrument needlessly
 """

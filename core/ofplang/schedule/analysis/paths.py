@@ -13,7 +13,7 @@ LONGEST_PERIOD = 10**9
 """The horizon allows for no longer a common period of the downtime that repeats."""
 
 
-Arc = tuple[EventId, EventId, int]
+StartLag = tuple[EventId, EventId, int]
 """Two events, and the least time from the start of the first to the start of the second."""
 
 
@@ -29,7 +29,7 @@ class Window(NamedTuple):
     latest_end: int
 
 
-def arcs(network: Network) -> Iterator[Arc]:
+def start_lags(network: Network) -> Iterator[StartLag]:
     """What the minimum lags demand whichever options are taken, in their order."""
     events = network.events
     for since, until, gap, when, _ in network.min_lags:
@@ -46,7 +46,7 @@ def arcs(network: Network) -> Iterator[Arc]:
 def heads(network: Network) -> list[int]:
     """The earliest start of each event."""
     starts = [event.earliest for event in network.events]
-    for before, after, gap in arcs(network):
+    for before, after, gap in start_lags(network):
         if starts[before] + gap > starts[after]:
             starts[after] = starts[before] + gap
     return starts
@@ -57,7 +57,7 @@ def tails(network: Network) -> Tails:
     completions: list[EventId | None] = [None] * len(times)
     for completion in network.completions:
         completions[completion] = completion
-    for before, after, gap in reversed(list(arcs(network))):
+    for before, after, gap in reversed(list(start_lags(network))):
         if completions[after] is not None and (completions[before] is None or gap + times[after] > times[before]):
             times[before], completions[before] = gap + times[after], completions[after]
     return Tails(times, completions)

@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 
 from ofplang.schedule.analysis.crossings import viable_modes
 from ofplang.schedule.analysis.findings import Culprit, Finding, activity_name, object_name
-from ofplang.schedule.analysis.paths import Arc, arcs
+from ofplang.schedule.analysis.paths import StartLag, start_lags
 from ofplang.schedule.analysis.stocks import least_draws
 from ofplang.schedule.analysis.windows import heads_of, least_completions
 from ofplang.schedule.model import FOREVER, ActivityId, Edge, JobId, Kind, LimitKind, Problem, SpotId
@@ -80,9 +80,9 @@ def hopeless_gaps(problem: Problem) -> list[Finding]:
     network = network_of(problem)
     limits = zip(problem.limits, network.max_lags, strict=False)
     gaps = {limit.label: lag for limit, lag in limits if limit.kind is LimitKind.GAP and not (lag.soft or lag.when)}
-    onward: dict[EventId, list[Arc]] = defaultdict(list)
-    for arc in arcs(network) if gaps else ():
-        onward[arc[0]].append(arc)
+    onward: dict[EventId, list[StartLag]] = defaultdict(list)
+    for start_lag in start_lags(network) if gaps else ():
+        onward[start_lag[0]].append(start_lag)
     findings = []
     for label, lag in gaps.items():
         if (least := _least_length(problem, onward, lag)) > lag.length:
@@ -91,7 +91,7 @@ def hopeless_gaps(problem: Problem) -> list[Finding]:
     return findings
 
 
-def _least_length(problem: Problem, onward: dict[EventId, list[Arc]], lag: Lag) -> int:
+def _least_length(problem: Problem, onward: dict[EventId, list[StartLag]], lag: Lag) -> int:
     """The longest path from one end of a lag to the other."""
     if lag.since is None:
         return -FOREVER

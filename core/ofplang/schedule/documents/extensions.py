@@ -108,8 +108,6 @@ class Extension(NamedTuple):
     check: Callable[[Scope], Check]
     by_job: ByJob = ByJob.NOTHING
     in_new_run: InNewRun = InNewRun.KEPT
-    may_repeat_keys: bool = False
-    """Whether a mapping inside it may have a key twice, as one inside another tool's `x-` key may."""
 
     @property
     def is_list_by_job(self) -> bool:
@@ -285,7 +283,6 @@ EXTENSIONS = (
         where="on a mode or a transporter of an environment",
         meaning="What a live run [executes](live-api.md#commands)",
         check=lambda _: anything,
-        may_repeat_keys=True,
     ),
     Extension(
         "x-timeout",
@@ -342,7 +339,6 @@ EXTENSIONS = (
         "`at`, `reason`",
         check=_skipped,
         by_job=ByJob.EVERY_ITEM,
-        may_repeat_keys=True,
     ),
     Extension(
         "x-removed",
@@ -352,7 +348,6 @@ EXTENSIONS = (
         check=_removed,
         by_job=ByJob.EVERY_ITEM,
         in_new_run=InNewRun.REFUSED,
-        may_repeat_keys=True,
     ),
     Extension(
         "x-no-refills",
@@ -378,7 +373,6 @@ EXTENSIONS = (
         "`withdrawn`), **`activities`**",
         check=_past_jobs,
         in_new_run=InNewRun.DROPPED,
-        may_repeat_keys=True,
     ),
     Extension(
         "x-taken-over",

@@ -177,7 +177,7 @@ def _stray_extension(key: str) -> Sequence[Fault]:
     if key in homes:
         message = f"{key!r} is ignored here; it belongs {homes[key]}"
         return [Fault("misplaced_extension", message, (key,), at_key=True, is_warning=True)]
-    if meant := closest(key[2:], [ours[2:] for ours in homes], likeness=0.8):
+    if meant := closest(key[2:], [ours[2:] for ours in homes], similarity=0.8):
         message = f"{shown(key)} is ignored; did you mean 'x-{meant}'?"
         return [Fault("misspelt_extension", message, (key,), at_key=True, is_warning=True)]
     return SOUND

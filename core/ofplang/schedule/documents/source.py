@@ -81,7 +81,7 @@ def _load_file(file: str, name: str) -> Source:
     places = Places(content)
     source = Source(name, data, file, places)
     if repeats_a_key:
-        ours = [extension.key for extension in EXTENSIONS if not extension.may_repeat_keys]
+        ours = [extension.key for extension in EXTENSIONS]
         source.faults = tuple(
             source._diagnostic("duplicate_key", f"{shown(path[-1])} is given twice; keep one", Severity.ERROR, path, at)
             for path, at in islice(places.repeated_keys(ours), MAX_FAULTS)

@@ -27,7 +27,7 @@ def did_you_mean(name: object, candidates: Iterable[str]) -> str:
     return f"; did you mean {shown(guess)}?" if guess else ""
 
 
-def closest(name: object, candidates: Collection[str], likeness: float = 0.7) -> str | None:
+def closest(name: object, candidates: Collection[str], similarity: float = 0.7) -> str | None:
     """Among many names only one slip of the keyboard is looked for, so the cost does not grow with their number."""
     if not isinstance(name, str) or len(name) > _LONGEST:
         return None
@@ -36,7 +36,7 @@ def closest(name: object, candidates: Collection[str], likeness: float = 0.7) ->
     from difflib import get_close_matches
 
     by_lower = {word.lower(): word for word in sorted(c for c in candidates if isinstance(c, str) and c != name)}
-    matches = get_close_matches(name.lower(), by_lower, n=1, cutoff=likeness)
+    matches = get_close_matches(name.lower(), by_lower, n=1, cutoff=similarity)
     return by_lower[matches[0]] if matches else None
 
 

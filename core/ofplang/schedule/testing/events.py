@@ -9,8 +9,9 @@ from copy import deepcopy
 from dataclasses import replace
 
 from ofplang.schedule.contract import Feature
+from ofplang.schedule.documents import Data
 from ofplang.schedule.testing.first_plans import downtime, interface
-from ofplang.schedule.testing.labs import Data, spots_of
+from ofplang.schedule.testing.labs import spots_of
 from ofplang.schedule.testing.sampler import Sampler
 from ofplang.schedule.testing.scenario import Scenario
 

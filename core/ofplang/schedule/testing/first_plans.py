@@ -5,8 +5,9 @@ from __future__ import annotations
 from itertools import combinations
 
 from ofplang.schedule.contract import Feature
+from ofplang.schedule.documents import Data
 from ofplang.schedule.lowering import Settings
-from ofplang.schedule.testing.labs import Data, laboratory, spots_of
+from ofplang.schedule.testing.labs import laboratory, spots_of
 from ofplang.schedule.testing.sampler import Sampler
 from ofplang.schedule.testing.scenario import Scenario
 from ofplang.schedule.testing.workflows import RandomWorkflow, random_workflow

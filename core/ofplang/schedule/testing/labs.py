@@ -7,12 +7,12 @@ often makes one member differ, which is where counting them instead of choosing 
 from __future__ import annotations
 
 from itertools import combinations, permutations, product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ofplang.schedule.contract import Feature
+from ofplang.schedule.documents import Data
 from ofplang.schedule.testing.sampler import Sampler
 
-Data = dict[str, Any]
 Station = list[str]
 """Spots that serve one purpose: the bays of a device, or those of like devices."""
 

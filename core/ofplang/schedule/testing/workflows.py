@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ofplang.schedule.contract import Feature
-from ofplang.schedule.testing.labs import PORTS, Data
+from ofplang.schedule.documents import Data
+from ofplang.schedule.testing.labs import PORTS
 from ofplang.schedule.testing.sampler import Sampler
 
 _NUMBER = {"x": {"type": "Float", "phase": "data"}}

@@ -107,8 +107,7 @@ def _reload(arguments: Namespace) -> int:
 
 def _stop(arguments: Namespace) -> int:
     """A run that nothing serves is marked as stopped, so that it can be cleaned."""
-    from ofplang.schedule.live.state.events import Event
-    from ofplang.schedule.live.state.events import EventKind as Kind
+    from ofplang.schedule.live.state.events import Event, EventKind
     from ofplang.schedule.live.store.clock_mark import time_now
     from ofplang.schedule.live.store.folder import Folder
     from ofplang.schedule.live.store.log import writing
@@ -124,6 +123,6 @@ def _stop(arguments: Namespace) -> int:
         if not state.stopped:
             now = time_now(folder, state, is_served=False)
             data = {"reason": "it was given up while nothing served it"}
-            log.append([Event(state.seq + 1, now, time.time(), Kind.STOPPED, data, "local")], {})
+            log.append([Event(state.seq + 1, now, time.time(), EventKind.STOPPED, data, "local")], {})
     print("the run is stopped")
     return 0

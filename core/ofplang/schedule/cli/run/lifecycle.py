@@ -76,7 +76,7 @@ def _add_serve_arguments(parser: ArgumentParser) -> None:
 def _create(arguments: Namespace) -> int:
     from ofplang.schedule.live.hooks.settings import read_hooks
     from ofplang.schedule.live.replanning.creating import create
-    from ofplang.schedule.live.state.run import RunSettings as Settings
+    from ofplang.schedule.live.state.run import RunSettings
     from ofplang.schedule.live.store.folder import Folder
 
     folder = Folder(arguments.folder)
@@ -84,7 +84,7 @@ def _create(arguments: Namespace) -> int:
     request = make_request(
         arguments.planner, None, arguments.max_time, arguments.seed, arguments.workers, on_progress=progress.update
     )
-    settings = Settings(
+    settings = RunSettings(
         planner=arguments.planner,
         seed=arguments.seed,
         workers=arguments.workers,
@@ -103,8 +103,7 @@ def _create(arguments: Namespace) -> int:
 
 def _serve(arguments: Namespace) -> int:
     from ofplang.schedule.live.api.listening import Address
-    from ofplang.schedule.live.serving import ServeOptions as Options
-    from ofplang.schedule.live.serving import serve
+    from ofplang.schedule.live.serving import ServeOptions, serve
     from ofplang.schedule.live.store.folder import Folder
 
     folder = Folder.of_run(arguments.folder)
@@ -127,7 +126,7 @@ def _serve(arguments: Namespace) -> int:
     address = Address(
         arguments.host, arguments.port, tuple(arguments.allow_host), arguments.tls_cert, arguments.tls_key
     )
-    options = Options(
+    options = ServeOptions(
         address=address,
         executor=arguments.executor,
         executor_options=dict(arguments.executor_option),

@@ -11,7 +11,7 @@ from fastapi.security import HTTPBearer
 
 from ofplang.schedule.live.api.guards import bearer
 from ofplang.schedule.live.replanning.worker import Worker
-from ofplang.schedule.live.replanning.worker_calls import LogPosition as Moment
+from ofplang.schedule.live.replanning.worker_calls import LogPosition
 from ofplang.schedule.live.service.loop import Loop
 from ofplang.schedule.live.service.replanner import Replanner
 from ofplang.schedule.live.state.retirement import latest_attempt
@@ -30,8 +30,8 @@ class Service(NamedTuple):
     reader: Worker
     """For the queries that take long."""
 
-    def moment(self) -> Moment:
-        return Moment(self.folder, self.loop.run.state.seq, self.loop.clock.now())
+    def moment(self) -> LogPosition:
+        return LogPosition(self.folder, self.loop.run.state.seq, self.loop.clock.now())
 
     def attempt(self, job: str, step: str, number: int) -> Attempt:
         """The latest at that work, which must have had an attempt of that number."""

@@ -103,9 +103,9 @@ async def chart(caller: Reader) -> Response:
     return await _from_reader(caller.service, draw_chart)
 
 
-async def _from_reader(service: Service, errand: Callable[..., str | None], *arguments: object) -> Response:
+async def _from_reader(service: Service, read: Callable[..., str | None], *arguments: object) -> Response:
     try:
-        text = await service.reader.run(PATIENCE_SECONDS, errand, service.moment(), *arguments)
+        text = await service.reader.run(PATIENCE_SECONDS, read, service.moment(), *arguments)
     except WorkerCrashed as crash:
         raise HTTPException(503, f"the reading process ended early: {crash}") from None
     if text is None:

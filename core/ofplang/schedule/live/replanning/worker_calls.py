@@ -15,7 +15,7 @@ from ofplang.schedule.live.replanning.exporting import export, recent_record
 from ofplang.schedule.live.replanning.planning import Search, next_plan
 from ofplang.schedule.live.replanning.proposals import Proposal, Reload, Situation, Submit, new_troubles
 from ofplang.schedule.live.state.apply import after
-from ofplang.schedule.live.state.events import EventKind as Kind
+from ofplang.schedule.live.state.events import EventKind
 from ofplang.schedule.live.state.repeats import AlreadyDone
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.log import pack, reading
@@ -65,7 +65,7 @@ def answer_for(situation: Situation, search: Search, proposal: Proposal | None) 
                 return Answer(reasons=tuple(troubles[:MOST_REASONS]))
         return Answer(tuple(changes), pack(plan))
     except AlreadyDone as repeat:
-        return Answer(((Kind.REPEATED, repeat.data),))
+        return Answer(((EventKind.REPEATED, repeat.data),))
     except (Refused, UsageError) as refusal:
         return Answer(reasons=reasons_for(refusal))
 

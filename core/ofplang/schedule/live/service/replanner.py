@@ -13,11 +13,10 @@ from ofplang.schedule.live.replanning.answers import Answer
 from ofplang.schedule.live.replanning.proposals import Proposal, Reload, Submit
 from ofplang.schedule.live.replanning.worker import Worker, WorkerCrashed
 from ofplang.schedule.live.replanning.worker_calls import LogPosition, import_planner, make_plan
-from ofplang.schedule.live.service.commands import CommandResult as Outcome
-from ofplang.schedule.live.service.commands import refuse
+from ofplang.schedule.live.service.commands import CommandResult, refuse
 from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.service.run import Run
-from ofplang.schedule.live.state.events import EventKind as Kind
+from ofplang.schedule.live.state.events import EventKind
 from ofplang.schedule.live.store.folder import Folder
 
 HOLDING_SECONDS = 1
@@ -55,7 +54,7 @@ class Replanner:
         finally:
             await self._worker.close()
 
-    async def propose(self, proposal: Proposal, name: str, arguments: Data, sender: str) -> Outcome:
+    async def propose(self, proposal: Proposal, name: str, arguments: Data, sender: str) -> CommandResult:
         """Releases are held from the start: a new job's plates may already be on spots that the old plan uses."""
         with self._under_way(holding=True):
             async with self._lock:
@@ -75,7 +74,7 @@ class Replanner:
         try:
             await self._worker.run(PATIENCE_SECONDS, import_planner, self._loop.run.state.settings.planner)
         except WorkerCrashed as crash:
-            await self._loop.record(Kind.WORKER_CRASHED, {"reason": str(crash)})
+            await self._loop.record(EventKind.WORKER_CRASHED, {"reason": str(crash)})
 
     async def _replan(self, reason: str) -> None:
         reply = await self._ask_worker(None)
@@ -84,16 +83,16 @@ class Replanner:
         else:
             await self._loop.ask(lambda run: run.conclude(reply.answer, reply.basis, reason))
 
-    async def _try_proposal(self, proposal: Proposal, name: str, arguments: Data, sender: str) -> Outcome | None:
+    async def _try_proposal(self, proposal: Proposal, name: str, arguments: Data, sender: str) -> CommandResult | None:
         """None if the run has overtaken the answer."""
         reply = await self._ask_worker(proposal)
         answer, basis = reply.answer, reply.basis
 
-        def conclude(run: Run) -> Outcome | None:
+        def conclude(run: Run) -> CommandResult | None:
             if answer.reasons:
                 return None if run.state.revision > basis else refuse(run, name, arguments, sender, answer.reasons)
             event = run.adopt(answer, basis, "", sender)
-            return Outcome.of(event) if event else None
+            return CommandResult.of(event) if event else None
 
         return await self._loop.ask(conclude)
 
@@ -110,7 +109,7 @@ class Replanner:
                 answer = await self._worker.run(seconds + PATIENCE_SECONDS, make_plan, position, seconds, proposal)
                 return _WorkerReply(answer, basis=position.seq, was_cut_short=stopping.done())
             except WorkerCrashed as crash:
-                await self._loop.record(Kind.WORKER_CRASHED, {"reason": str(crash)})
+                await self._loop.record(EventKind.WORKER_CRASHED, {"reason": str(crash)})
             finally:
                 stopping.cancel()
         answer = Answer(reasons=("the planning process keeps ending early; see log/worker.log",))

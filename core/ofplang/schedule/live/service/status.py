@@ -113,9 +113,9 @@ def _jobs(state: State, plan: Plan, waiting: list[PlanTask]) -> Iterator[Data]:
     held_up |= dict.fromkeys(state.leaving, "leaving")
     for job in state.jobs:
         is_busy = job in busy or job in state.awaiting_plan
-        standing = held_up.get(job) or ("finished" if not is_busy else "running" if job in begun else "waiting")
+        phase = held_up.get(job) or ("finished" if not is_busy else "running" if job in begun else "waiting")
         end = None if job in held_up else ends.get(job)
-        yield {"id": job, "state": standing, "steps": steps[job], "done": done[job], "end": end}
+        yield {"id": job, "state": phase, "steps": steps[job], "done": done[job], "end": end}
 
 
 def _outputs(state: State) -> Iterator[Data]:

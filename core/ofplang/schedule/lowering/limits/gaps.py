@@ -133,10 +133,10 @@ def _report_circle(
 ) -> None:
     """Each step of the circle waits for the next, and the last for the first."""
     edges = zip(circle, [*circle[1:], circle[0]], strict=True)
-    blamed = [(before, after, gap) for after, before in edges if (gap := waits_for[after][before])]
-    before, after, gap = blamed[0]
+    on_circle = [(before, after, gap) for after, before in edges if (gap := waits_for[after][before])]
+    before, after, gap = on_circle[0]
     first, second = (path_text(run.work.steps[step].path) for step in (before, after))
-    reason = " and ".join(dict.fromkeys(f"the gap {gap_text(other)}" for *_, other in blamed[1:])) or "the workflow"
+    reason = " and ".join(dict.fromkeys(f"the gap {gap_text(other)}" for *_, other in on_circle[1:])) or "the workflow"
     message = (
         f"the gap {gap_text(gap)} puts {first} before {second}{of_job(run.id)}, but under {reason} it cannot "
         "come first: remove a gap, or swap its `from` and `to`"

@@ -22,7 +22,7 @@ OldSteps = Mapping[tuple[str | None, NodePath], Entry]
 """The steps of the plan that is being replaced."""
 
 
-class Itinerary(NamedTuple):
+class RestOfWay(NamedTuple):
     """One Object's way, as the spots that it could take at each step."""
 
     start: str | None
@@ -33,7 +33,7 @@ class Itinerary(NamedTuple):
     """Whether a blocked step takes it together with another Object, so that it cannot get out of the way by itself."""
 
 
-class Demand:
+class SpotDemand:
     """The sets of spots of which some work needs one."""
 
     def __init__(self, needs: Iterable[Spots]) -> None:
@@ -66,10 +66,10 @@ class WaitingSpots:
         runs = [blocker.run for blocker in blockers]
         arcs = [(blocker, index) for blocker in blockers for index in range(len(blocker.run.work.arcs))]
         ahead = [(b, i) for b, i in arcs if i not in b.run.gone and b.run.target_of(i) not in b.run.started]
-        self._planned = Demand(
+        self._planned = SpotDemand(
             need for b, i in ahead if b.is_planned(b.run.target_of(i)) for need in self._needs(b.run, i)
         )
-        self._later = Demand(need for b, i in ahead for need in self._needs(b.run, i))
+        self._later = SpotDemand(need for b, i in ahead for need in self._needs(b.run, i))
         self._in_use = {resting.spot for b, i in ahead if (resting := whereabouts(b.run, i))}
         self._bound = {spot for run in runs for spot in run.outputs.values()}
         self._reserved = {spot for b, i in ahead for spot in _reserved(b, i)}
@@ -100,7 +100,7 @@ class WaitingSpots:
         modes = [mode for mode in blocker.modes[step] if mode.max_wait is None]
         modes.sort(key=lambda mode: self._drawbacks(run, step, mode, routes))
 
-        def passing(test: Callable[[str, Itinerary], bool], among: list[ProcessMode]) -> Iterator[ProcessMode]:
+        def passing(test: Callable[[str, RestOfWay], bool], among: list[ProcessMode]) -> Iterator[ProcessMode]:
             return (mode for mode in among if all(test(mode.output_spots[port], routes[port]) for port in routes))
 
         possible = list(passing(self._can_wait, modes))
@@ -117,7 +117,7 @@ class WaitingSpots:
         return True
 
     def _drawbacks(
-        self, run: JobRun, step: StepId, mode: ProcessMode, routes: Mapping[str, Itinerary]
+        self, run: JobRun, step: StepId, mode: ProcessMode, routes: Mapping[str, RestOfWay]
     ) -> tuple[bool, ...]:
         port, route = next(iter(routes.items()))
         spot = mode.output_spots[port]
@@ -130,7 +130,7 @@ class WaitingSpots:
             not is_its_own,
         )
 
-    def _can_wait(self, spot: str, route: Itinerary) -> bool:
+    def _can_wait(self, spot: str, route: RestOfWay) -> bool:
         if spot in self._taken or (spot in self._reserved and spot != route.start):
             return False
         if any(self._taken >= need for need in route.planned):
@@ -138,14 +138,14 @@ class WaitingSpots:
         # It can let other work have the spot first only if it is in nobody's way meanwhile.
         return not all(self._planned.is_cut_off_by(place, self._taken) for place in (spot, route.start))
 
-    def _can_go_on_later(self, spot: str, route: Itinerary) -> bool:
+    def _can_go_on_later(self, spot: str, route: RestOfWay) -> bool:
         if not self._later.is_cut_off_by(spot, self._taken, route.planned + route.blocked):
             return True
         if route.meets_another or route.start is None:
             return False
         return _deadlocked(self._waiting | {spot: route.blocked}) <= _deadlocked(self._waiting)
 
-    def _route(self, blocker: Blocker, index: ArcId) -> Itinerary:
+    def _route(self, blocker: Blocker, index: ArcId) -> RestOfWay:
         """Of the Object on an arc: from where it is up to that arc, and from there to its end."""
         run, behind = blocker.run, [index]
         while blocker.is_planned(run.work.arcs[behind[-1]].source.step):
@@ -157,7 +157,7 @@ class WaitingSpots:
         ahead = list(run.arcs_from(index))
         blocked = [need for arc in ahead for need in self._needs(run, arc)]
         meets_another = any(len(run.arcs_into.get(run.target_of(arc), ())) > 1 for arc in ahead)
-        return Itinerary(resting.spot if resting else None, planned, blocked, meets_another)
+        return RestOfWay(resting.spot if resting else None, planned, blocked, meets_another)
 
     def _needs(self, run: JobRun, index: ArcId) -> list[Spots]:
         """The spots for each port of the step that an arc leads to, with the arc's own port last."""
