@@ -87,6 +87,7 @@ def test_a_diagnostic_points_at_the_value_or_the_key_or_the_nearest_thing_there_
         ("x-theirs: {a: 1, a: 2}", []),
         ("x-theirs: 1\nx-theirs: 2", [("x-theirs", 2, 1)]),
         ("x-gaps: [{max: 1, max: 2}]", [("x-gaps[0].max", 1, 19)]),
+        ("x-skipped: [{at: 1, at: 2}]", [("x-skipped[0].at", 1, 21)]),
         ("x-theirs: &a {b: 1, b: 2}\nc: *a", [("c.b", 1, 21)]),
     ],
 )

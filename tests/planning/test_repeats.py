@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ofp_cpsat import stages
-from ofplang.schedule import installed_planners
-from ofplang.schedule.contract import Options, Outcome
+from ofplang.schedule import installed_planners, read_problem
+from ofplang.schedule.contract import Outcome
 from ofplang.schedule.model import FOREVER
 from ofplang.schedule.planning import repeats
 from ofplang.schedule.testing import Trial
@@ -60,7 +60,7 @@ def test_a_planner_that_was_shown_enough_spans_is_believed():
 
 def test_spans_are_written_out_from_now_and_end_in_an_outage():
     problem = problem_of(plates(1, ASSAY, document={"now": 1040, "x-downtime": [down("reader", 30, 100, 100)]}))
-    written, shown_until = repeats.written_out(problem, 1230)
+    written, shown_until = repeats.repeats_as_spans(problem, 1230)
     (reader,) = [machine for machine in written.machines if machine.busy]
     assert (reader.busy, shown_until) == (((1030, 1100), (1130, 1200), (1230, 1300), (1330, FOREVER)), 1330)
 
@@ -70,12 +70,23 @@ def test_machines_that_are_never_up_together_leave_no_plan():
     assert [scenario.plan(planner).outcome for planner in ("greedy", "cpsat")] == ["unknown", "infeasible"]
 
 
-def test_periods_that_take_too_long_to_come_round_together_give_no_proof():
+def test_periods_that_take_too_long_to_come_round_together_end_the_search_without_a_proof_that_there_is_no_plan():
     downtime = [down("reader", 0, 99_990, 100_003), down("washer", 0, 1, 100_019)]
-    result = repeats.call_planner(
-        installed_planners().find("cpsat"), problem_of(plates(1, ASSAY, document={"x-downtime": downtime})), Options()
-    )
-    assert result.outcome is Outcome.UNKNOWN
+    report = plates(1, ASSAY, document={"x-downtime": downtime}).plan("cpsat")
+    assert (report.outcome, [phase.name for phase in report.stats.phases]) == ("unknown", ["greedy", "cpsat"])
+    assert "horizon_cut_short" in [found.code for found in report.diagnostics]
+
+
+def test_such_periods_do_not_stand_in_the_way_of_proving_a_short_plan_optimal():
+    downtime = [down("reader", 30, 40, 100_003), down("washer", 0, 1, 100_019)]
+    assert plates(2, ASSAY, document={"x-downtime": downtime}).plan("cpsat").outcome == "optimal"
+
+
+def test_a_problem_that_is_read_has_its_repeats_as_spans():
+    scenario = plates(1, ASSAY, document={"x-downtime": [down("reader", 30, 100, 100)]})
+    problem = read_problem(scenario.jobs, scenario.environment, document_path=scenario.document)
+    (reader,) = [machine for machine in problem.machines if machine.has_downtime]
+    assert (reader.busy[:2], reader.repeats) == (((30, 100), (130, 200)), ())
 
 
 @st.composite

@@ -74,6 +74,16 @@ def test_a_replan_keeps_the_person_at_a_running_step_and_the_others_at_theirs(pa
     assert attendance(afresh)[2][0] == 2 + part.get("for", 50)
 
 
+def test_a_running_step_must_name_a_person_that_there_is():
+    running = later(spins({"by": ["ana"]}), 10)
+    (step,) = [
+        entry for entry in running.document["activities"] if entry.get("status") == "running" and "node" in entry
+    ]
+    step["x-attendant"] = {"id": "anna"}
+    (error,) = said(running.plan("greedy").diagnostics)
+    assert error.startswith("unknown_replenisher") and "did you mean" in error
+
+
 def test_the_verifier_rejects_plans_that_break_only_this_rule():
     def broken(scenario, plan):
         return {error.code for error in scenario.verify(plan).errors}
@@ -127,7 +137,7 @@ def test_a_live_run_never_asks_two_things_of_a_person_however_late_it_runs(part)
     environment["processes"]["read"]["x-attended"] = {"by": ["operator"]} | part
     workflow = lab.workflow({"Read": "read"})
     rehearsal = Rehearsal(lab.plates(3), environment, workflow, drift_seconds=10_000)
-    assert "Attend Each/1/Read" in str(rehearsal.status()["to_do"])
+    assert "Attend Each/1/Read on reader2.stage (operator)" in str(rehearsal.status()["to_do"])
     rehearsal.stretch["job1/move-Each.0.Read-plate"] = 4
     rehearsal.stretch["job1/Each.1.Read"] = 1.5
     rehearsal.go(replanning=False).verified_export()

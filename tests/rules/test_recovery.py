@@ -6,7 +6,7 @@ import pytest
 
 from ofplang.schedule.analysis.bounds import lower_bound
 from ofplang.schedule.analysis.pools import pool
-from ofplang.schedule.views import render_svg
+from ofplang.schedule.views import render_svg, summarize
 from tests.analysis.labs import changed, jobs, later, on, plates, problem_of, resting, said
 from tests.live import lab
 from tests.live.rehearsal import Rehearsal
@@ -63,6 +63,15 @@ def test_a_plan_remembers_the_recovery_from_a_withdrawn_job():
     assert "x-recovering lacks 42 for sealer" in error.message
 
 
+def test_a_failed_step_that_is_taken_out_to_be_tried_again_leaves_its_recovery():
+    status = changed(later(recovering(plates(1, SEAL), sealer=30), 8), {"x-keep-going": True})
+    (step,) = [entry for entry in status.document["activities"] if entry.get("status") == "running"]
+    step |= {"status": "failed", "end": 8}
+    plan = status.plan("greedy").plan
+    plan["activities"] = [entry for entry in plan["activities"] if entry.get("status") != "failed"]
+    assert starts(replace(status, document=plan).plan("greedy").plan) == [38]
+
+
 def test_the_verifier_rejects_a_plan_that_breaks_only_this_rule():
     scenario = plates(2, SEAL)
     plan = scenario.plan("greedy").plan
@@ -76,6 +85,18 @@ def test_it_is_named_when_it_is_why_there_is_no_plan():
     assert said(report.diagnostics) == [
         "limits_conflict: no plan keeps the deadline of 50 while sealer has its recovery"
     ]
+
+
+def test_so_is_a_recovery_that_only_the_document_states():
+    (error,) = said(
+        changed(plates(1, SEAL), {"x-deadline": 50, "x-recovering": {"sealer": 45}}).plan("cpsat").diagnostics
+    )
+    assert error.endswith("while sealer has its recovery")
+
+
+def test_a_device_that_spends_its_time_recovering_is_the_bottleneck():
+    scenario = recovering(plates(3, SEAL | {"read": on("reader", 40)}), sealer=200)
+    assert summarize(scenario.plan("greedy").plan)["bottleneck"] == "sealer"
 
 
 def test_bad_values_are_located():

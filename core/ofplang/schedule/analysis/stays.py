@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ofplang.schedule.model import FOREVER, UNPLANNED, ActivityId, MachineId, Problem, Schedule, SpotId
 from ofplang.schedule.network import EventId, ResourceId, Solution, solution_of
 from ofplang.schedule.network.compiler import spot_resource
+from ofplang.schedule.network.solutions import refill_events
 
 
 @dataclass(slots=True)
@@ -49,12 +50,11 @@ def stays_in(problem: Problem, solution: Solution) -> list[Stay]:
 
 
 def machine_uses(problem: Problem, schedule: Schedule) -> Iterator[tuple[int, int, int, tuple[MachineId, ...]]]:
-    """Each planned activity, move and refill, numbered in one run, with its start, its duration and its machines."""
-    solution = solution_of(problem, schedule)
-    network = solution.network
-    work = [*range(network.completions.start), *range(network.makespan + 1, len(network.events))]
+    """Each planned activity, move and refill, numbered in one run, with its start, duration and machines throughout."""
+    solution, refills = solution_of(problem, schedule), refill_events(problem, schedule)
+    work = [*range(solution.network.completions.start), *(refills[refill] for refill in schedule.refills)]
     for number, event in enumerate(work):
         if solution.choices[event] != UNPLANNED:
             option = solution.options[event]
-            machines = tuple(use.resource for use in option.uses if use.resource < len(problem.machines))
-            yield number, solution.starts[event], option.duration, machines
+            held = [used for used, length in option.uses if used < len(problem.machines) and length == option.duration]
+            yield number, solution.starts[event], option.duration, tuple(held)

@@ -18,6 +18,7 @@ from ofplang.schedule.contract import Cancel
 from ofplang.schedule.diagnostics import Refused
 from ofplang.schedule.documents import Loadable, ValidationResult, load, read_document
 from ofplang.schedule.model import Problem
+from ofplang.schedule.planning.repeats import without_repeats
 from ofplang.schedule.planning.request import Progress
 from ofplang.schedule.workflow import Workflow
 
@@ -142,7 +143,7 @@ def read_problem(
 ) -> Problem:
     """The Problem that a planner would be given for these inputs. Raises `Refused` if there is none."""
     settings = _settings(running_task_margin, ignore_resources, max_transport_legs, carry_levels_to_now, withdraw)
-    return read_case(_jobs(workflows), environment_path, document_path, settings).lower().problem
+    return without_repeats(read_case(_jobs(workflows), environment_path, document_path, settings).lower().problem)
 
 
 def derived_holds(document: Loadable) -> list[dict[str, Any]]:

@@ -21,7 +21,7 @@ def located(found: Diagnostic, case: Case, lowered: Lowered) -> Diagnostic:
     if culprit and culprit.kind == "limit":
         rule = lowered.limits.rules[culprit.name]
         return rule.source.error(found.code, found.message, rule.path)
-    if culprit and culprit.kind == "recovery":
+    if culprit and culprit.kind == "recovery" and culprit.name in case.environment.recoveries:
         path = "devices", case.environment.devices.index(culprit.name), "x-recovery"
         return case.environment.source.error(found.code, found.message, path)
     if culprit and culprit.kind == "attendant":
@@ -38,6 +38,8 @@ def _place(culprit: Culprit, document: Document) -> Path | None:
     kind, name = culprit
     if kind == "stock":
         return "inventories", "levels", *name.split(".")
+    if kind == "recovery":
+        return "x-recovering", name
     if kind == "job":
         return next((entry.path for entry in document.jobs or () if entry.id == name), None)
     if kind == "machine":

@@ -17,7 +17,7 @@ from ofplang.schedule.lowering.limits.gaps import GapPair, match_gaps, step_orde
 from ofplang.schedule.lowering.limits.stated import Limits, check_deadlines, limit_deadline, limit_gaps
 from ofplang.schedule.lowering.limits.waits import Waits
 from ofplang.schedule.lowering.lowered import MISS_STAGES, Lowered
-from ofplang.schedule.lowering.past.busy import busy_machines, busy_spots, recovering, spot_uses
+from ofplang.schedule.lowering.past.busy import busy_machines, busy_spots, check_attendants, recovering, spot_uses
 from ofplang.schedule.lowering.past.history import check_history, match_history
 from ofplang.schedule.lowering.past.holds import holds_of, one_per_spot
 from ofplang.schedule.lowering.past.leftovers import leftovers_of
@@ -88,7 +88,9 @@ def lower(
     if leaving:
         report_withdrawal(leaving, left, levels.restated is not None, findings)
     sections = echoed_sections(document, levels, leaving, left, gap_pairs.values())
-    if still_recovering := recovering((step for step in whole_log.steps if step.job in leaving), lab, document):
+    # A failed step is tried again by taking its entry out, so its recovery too must outlive the entry.
+    passing = (step for step in whole_log.steps if step.job in leaving or step.status == "failed")
+    if still_recovering := recovering(passing, lab, document):
         sections["x-recovering"] = still_recovering
     return Lowered(
         problem=problem,
@@ -131,6 +133,7 @@ def _read_runs(
             lab.report_device(device, ("x-no-refills", place), findings)
     for device in sorted(document.recovering.keys() - lab.devices):
         lab.report_device(device, ("x-recovering", device), findings)
+    check_attendants(log, lab, findings)
     check_bindings(runs, lab, findings)
     check_downtime(document, lab, findings)
     check_deadlines(runs, document, settings.withdraw, findings)

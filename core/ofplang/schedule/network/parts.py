@@ -160,9 +160,9 @@ class Network:
     """Events happen in one sequence, even within an instant.
 
     An occupancy ends before the next one on its resource begins: the event that closes it comes earlier in the
-    sequence than the one that opens the next, unless they are one event. Within an instant, fixed events and busy
-    spans come before all that takes no time. An unconditional minimum from an end to a start puts its events in
-    sequence too.
+    sequence than the one that opens the next, unless they are one event. Within an instant, a fixed event or a busy
+    span takes an occupied resource before anything of no length can leave it. An unconditional minimum from an end to
+    a start puts its events in sequence too.
     """
 
     events: Sequence[Event]

@@ -9,13 +9,12 @@ from dataclasses import replace
 from typing import Any
 
 from ofplang.schedule.analysis.objective import Worth, worth
-from ofplang.schedule.analysis.windows import horizon
 from ofplang.schedule.contract import Cancel, Options, Outcome, Planner, Result, Role, features_needed
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.model import Problem, Schedule
 from ofplang.schedule.planning.incumbent import Incumbent
 from ofplang.schedule.planning.registry import installed_planners, settings_for
-from ofplang.schedule.planning.repeats import call_planner, written_out
+from ofplang.schedule.planning.repeats import call_planner, without_repeats
 from ofplang.schedule.planning.result_checks import result_fault
 from ofplang.schedule.planning.stats import PhaseStats
 
@@ -105,9 +104,7 @@ class Caller:
             return
         settings = settings_for(planner, incumbent.request.planner_options)
         options = replace(self.options, start=self._start_for(incumbent.problem), settings=settings)
-        problem = incumbent.problem
-        if not planner.reads_repeats and any(machine.repeats for machine in problem.machines):
-            problem, _ = written_out(problem, horizon(problem))
+        problem = incumbent.problem if planner.reads_repeats else without_repeats(incumbent.problem)
         try:
             incumbent.diagnostics += planner.preview(problem, options)
         except UsageError:

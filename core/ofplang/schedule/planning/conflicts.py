@@ -101,7 +101,8 @@ def _suspects(problem: Problem) -> dict[Culprit, str]:
     words = {Culprit("limit", limit.label): limit.label for limit in problem.limits if not limit.soft}
     words |= {Culprit("spot", spot.name): holding(spot) for spot in problem.spots if spot.held_by}
     words |= {Culprit("machine", m.name): f"{m.name} has its downtime" for m in problem.machines if m.has_downtime}
-    words |= {Culprit("recovery", m.name): f"{m.name} has its recovery" for m in problem.machines if m.recovery}
+    recovering = (machine for machine in problem.machines if machine.recovery or machine.recovers_until > problem.now)
+    words |= {Culprit("recovery", machine.name): f"{machine.name} has its recovery" for machine in recovering}
     people = {mode.attendance.person for activity in problem.activities for mode in activity.modes if mode.attendance}
     for name in (problem.machines[person].name for person in sorted(people)):
         words[Culprit("attendant", name)] = f"{name} must attend steps"
@@ -118,7 +119,7 @@ def _with_only(problem: Problem, suspects: Collection[Culprit]) -> Problem:
     def lifted(machine: Machine) -> Machine:
         if machine.has_downtime and ("machine", machine.name) not in suspects:
             machine = machine._replace(busy=(), repeats=(), has_downtime=False)
-        if machine.recovery and ("recovery", machine.name) not in suspects:
+        if ("recovery", machine.name) not in suspects:
             machine = machine._replace(recovery=0, recovers_until=0)
         return machine
 

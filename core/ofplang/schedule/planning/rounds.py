@@ -13,6 +13,7 @@ from ofplang.schedule.analysis.objective import stage_values
 from ofplang.schedule.contract import Outcome, Planner, Result, Role
 from ofplang.schedule.model import Problem
 from ofplang.schedule.planning.calling import Caller
+from ofplang.schedule.planning.repeats import was_cut_short
 
 _SMALL, _NARROW_GAP = 100, 0.03
 """With so few activities, or so near the bound, a proof is often quick."""
@@ -60,6 +61,8 @@ class _Rounds:
         self.deadline = caller.options.deadline - kept_back
         self.spent = self.last_gain = 0.0
         self.infeasible = False
+        self.can_prove = True
+        """False once the exact planner has finished a search whose result proves nothing. Another would not either."""
 
     def improve(self, effort: float, share_of_time: float = 1) -> None:
         until = time.monotonic() + self.caller.options.seconds_left() * share_of_time
@@ -109,6 +112,7 @@ class _Rounds:
 
     def _note_proof(self, planner: Planner, result: Result) -> None:
         self.infeasible = result.outcome is Outcome.INFEASIBLE
+        self.can_prove = not was_cut_short(result)
         is_optimal = result.outcome is Outcome.OPTIMAL
         bound = stage_values(self.problem, result.schedule) if result.schedule and is_optimal else result.bound
         self.incumbent.claim(tuple(bound or ())[: len(self.problem.objective)], planner.name)
@@ -143,7 +147,7 @@ class _Rounds:
 
     def _goes_on(self, until: float = math.inf) -> bool:
         is_over = self.caller.options.cancel.is_set or time.monotonic() >= min(until, self.deadline)
-        return not (is_over or self.infeasible or self.incumbent.is_closed)
+        return self.can_prove and not (is_over or self.infeasible or self.incumbent.is_closed)
 
 
 def _gain(before: tuple[int, ...], after: tuple[int, ...]) -> float:

@@ -30,11 +30,13 @@ class MachineUse(NamedTuple):
 def measure_use(activities: list[PlanActivity]) -> dict[str, MachineUse]:
     """By machine, in order of first use, as shares of the time from the first start to the last end."""
     work = [activity for activity in activities if not activity.cancelled]
-    span = max(1, max((a.end for a in work), default=0) - min((a.start for a in work), default=0))
+    last = max((activity.end for activity in work), default=0)
+    span = max(1, last - min((activity.start for activity in work), default=0))
     held: dict[str, Intervals] = defaultdict(list)
     for activity in work:
+        recovers = activity.recovers if isinstance(activity, PlanStep) else {}
         for machine in activity.machines:
-            held[machine].append((activity.start, activity.end))
+            held[machine].append((activity.start, min(last, activity.end + recovers.get(machine, 0))))
         if isinstance(activity, PlanStep) and activity.attendant:
             held[activity.attendant].append((activity.start, activity.attended_until))
     bays = _bay_times(work)

@@ -119,5 +119,5 @@ def _chore(key: work.Key, entry: Entry) -> Data:
     words = work.in_words(entry)
     detail = f"For job {entry['job']}." if "job" in entry else f"By {entry['replenisher']}."
     if "x-attendant" in entry:
-        return {"work": key, "text": f"Attend {words}", "detail": f"By {entry['x-attendant']['id']}. {detail}"}
+        return {"work": key, "text": f"Attend {words} ({entry['x-attendant']['id']})", "detail": detail}
     return {"work": key, "text": words[0].upper() + words[1:] if _is_a_chore(entry) else words, "detail": detail}

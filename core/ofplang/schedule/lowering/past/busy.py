@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ofplang.schedule.documents import Document, StepRecord
+from ofplang.schedule.documents import Document, StepRecord, did_you_mean
 from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.limits.downtime import downtime_of
@@ -34,6 +34,16 @@ def recovering(steps: Iterable[StepRecord], lab: Lab, document: Document) -> dic
             if (time := step.end + lab.environment.recoveries[device]) > max(until.get(device, 0), document.now or 0):
                 until[device] = time
     return until
+
+
+def check_attendants(log: Log, lab: Lab, findings: Findings) -> None:
+    """A misspelt name would leave the real person free for other work."""
+    people = lab.environment.replenishers
+    for step in log.steps:
+        person = step.entry.get("x-attendant", {}).get("id")
+        if step.status == "running" and person and person not in people:
+            message = f"the environment has no replenisher {person}{did_you_mean(person, people)}"
+            findings.error("unknown_replenisher", message, (*step.path, "x-attendant", "id"), like=person)
 
 
 def busy_machines(lab: Lab, log: Log, document: Document, recovers_until: Mapping[str, int]) -> tuple[Machine, ...]:
