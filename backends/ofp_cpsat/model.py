@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from ortools.sat.python.cp_model import IntervalVar
 
@@ -18,11 +18,6 @@ from ofplang.schedule.network import Cost, Network, ResourceId, Solution, start_
 
 class OutOfTime(Exception):
     pass
-
-
-class Miss(NamedTuple):
-    happens: Boolean
-    excess: Number
 
 
 class Model:
@@ -39,7 +34,7 @@ class Model:
         for add in add_ties, add_stocks, add_min_lags, add_occupancies, add_uses:
             checkpoint()
             add(variables)
-        self._misses = add_max_lags(variables)
+        self._excesses = add_max_lags(variables)
         self.costs = [self.value(cost) for cost in network.objective]
         for cost, value in zip(network.objective, self.costs, strict=True):
             if cost.cap is not None:
@@ -48,8 +43,13 @@ class Model:
     def value(self, cost: Cost) -> Any:
         terms = [weight * self.variables.times[point].expression for point, weight in cost.times]
         terms += [self.variables.happens(event).literal for event in cost.events]
-        terms += [cost.per_miss * miss.happens.literal for miss in self._misses if cost.per_miss]
-        terms += [cost.per_excess * miss.excess.expression for miss in self._misses if cost.per_excess]
+        excesses = [self._excesses[lag] for lag in cost.lags if lag in self._excesses]
+        if cost.per_worst:
+            terms.append(cost.per_worst * self.terms.at_least(excesses).expression)
+        if cost.per_excess:
+            terms += [cost.per_excess * excess.expression for excess in excesses]
+        if cost.per_miss:
+            terms += [cost.per_miss * self.terms.unless_zero(excess).literal for excess in excesses]
         return sum(terms)
 
     def solution(self, value: Callable[[Any], int]) -> Solution:
@@ -80,20 +80,19 @@ def add_min_lags(variables: Variables) -> None:
         variables.terms.after(times[lag.until], times[lag.since].plus(lag.length), variables.holds(lag.when))
 
 
-def add_max_lags(variables: Variables) -> list[Miss]:
-    """A soft one may be exceeded, and that is counted."""
-    terms, misses = variables.terms, []
-    for lag in variables.network.max_lags:
+def add_max_lags(variables: Variables) -> dict[int, Number]:
+    """Returns the excess of each soft one that can be exceeded, by its place."""
+    terms, excesses = variables.terms, {}
+    for place, lag in enumerate(variables.network.max_lags):
         until, allowed = variables.times[lag.until], variables.times[lag.since].plus(lag.length)
         applies = variables.holds(lag.when)
         if not lag.soft:
             terms.after(allowed, until, applies)
         elif until.most > allowed.least:
             excess = terms.number(0, until.most - allowed.least, until.hint - allowed.hint if applies.hint else 0)
-            misses.append(Miss(terms.boolean(excess.hint > 0), excess))
             terms.require(until.expression <= allowed.expression + excess.expression, applies)
-            terms.require(excess.expression == 0, misses[-1].happens.negated())
-    return misses
+            excesses[place] = excess
+    return excesses
 
 
 def add_uses(variables: Variables) -> None:
@@ -122,7 +121,4 @@ def _keep_between(variables: Variables, repeat: Repeat, start: Number, length: i
 
     passed = terms.number(spans_over_by(start.least), spans_over_by(start.most), spans_over_by(start.hint))
     terms.after(passed.plus(repeat.start, repeat.every), start.plus(length), present)
-    has_passed_any = ALWAYS if passed.least else terms.boolean(passed.hint > 0)
-    if has_passed_any is not ALWAYS:
-        terms.require(passed.expression == 0, has_passed_any.negated())
-    terms.after(start, passed.plus(repeat.end - repeat.every, repeat.every), present, has_passed_any)
+    terms.after(start, passed.plus(repeat.end - repeat.every, repeat.every), present, terms.unless_zero(passed))

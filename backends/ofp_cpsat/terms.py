@@ -72,6 +72,22 @@ class Terms:
         self.model.add_exactly_one([~either.literal, *(option.literal for option in options)])
         return either
 
+    def unless_zero(self, number: Number) -> Boolean:
+        """It may be false only if the number, which is never negative, is zero."""
+        if number.least:
+            return ALWAYS
+        is_positive = self.boolean(number.hint > 0)
+        self.require(number.expression == 0, is_positive.negated())
+        return is_positive
+
+    def at_least(self, numbers: Sequence[Number]) -> Number:
+        """A number that is no less than any of these, nor than zero."""
+        most, hint = max([0, *(one.most for one in numbers)]), max([0, *(one.hint for one in numbers)])
+        largest = self.number(0, most, hint)
+        for number in numbers:
+            self.after(largest, number)
+        return largest
+
     def require(self, relation: Any, *when: Boolean) -> None:
         constraint = self.model.add(relation)
         if literals := [choice.literal for choice in when if choice is not ALWAYS]:

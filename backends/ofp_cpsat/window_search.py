@@ -25,8 +25,8 @@ _FIRST_SIZE, _LEAST_SIZE = 110, 20
 _WORK_PER_WINDOW = 0.015
 """In CP-SAT's deterministic time."""
 _SECONDS_PER_WINDOW = 0.4
-_MISS_WEIGHT = 1000
-"""A window has one objective, so the stage of missed limits becomes a weight."""
+_STAGE_WEIGHT = 1000
+"""A window has one objective, so the stage that it is to lower outweighs those after it by so much."""
 _EFFORT_PER_WORK, _EFFORT_PER_EVENT, _EFFORT_PER_WINDOW = 5, 30e-6, 0.03
 """Rough seconds for solving, for cutting and pasting, and for building the model."""
 
@@ -43,6 +43,13 @@ def solve(problem: Problem, options: Options) -> Result:
         finally:
             search.options.cancel.set()
     return Result(Outcome.FEASIBLE, search.best, statistics={"deterministic_time": search.work_done})
+
+
+def _stage_to_lower(window: Neighbourhood, chance: Random) -> int:
+    """The stage of time, or one of missed limits to which this window adds."""
+    *misses, _ = window.network.objective
+    lowerable = [stage for stage, cost in enumerate(misses) if 0 < window.start.value(cost) == cost.cap]
+    return chance.choice([*lowerable, len(misses)]) if lowerable else len(misses)
 
 
 class _Search:
@@ -63,15 +70,15 @@ class _Search:
                 return
             window = Neighbourhood(room, ranks)
             try:
-                solved, work = self._solve(window, chance.randrange(2**30))
+                solved, work = self._solve(window, _stage_to_lower(window, chance), chance.randrange(2**30))
             except OutOfTime:
                 return
             effort -= work * _EFFORT_PER_WORK + len(room.events) * _EFFORT_PER_EVENT + _EFFORT_PER_WINDOW
             if solved and (found := window.paste(solved)):
                 self._offer(found)
 
-    def _solve(self, window: Neighbourhood, seed: int) -> tuple[Solution | None, float]:
-        options, model = self.options, self._model(window)
+    def _solve(self, window: Neighbourhood, stage: int, seed: int) -> tuple[Solution | None, float]:
+        options, model = self.options, self._model(window, stage)
         deadline = (
             min(options.deadline, time.monotonic() + _SECONDS_PER_WINDOW) if options.seed is None else options.deadline
         )
@@ -82,10 +89,12 @@ class _Search:
         self.size = max(_LEAST_SIZE, min(len(window.slack.events), self.size * growth))
         return model.solution(solver.value) if status in (cp_model.OPTIMAL, cp_model.FEASIBLE) else None, work
 
-    def _model(self, window: Neighbourhood) -> Model:
-        model = Model(window.network, window.start, self.options.should_stop)
-        _, excess, time_cost = model.costs
-        model.terms.model.minimize(time_cost + _MISS_WEIGHT * excess)
+    def _model(self, window: Neighbourhood, stage: int) -> Model:
+        """The stages after that one may grow."""
+        costs = [cost._replace(cap=None) if at > stage else cost for at, cost in enumerate(window.network.objective)]
+        model = Model(replace(window.network, objective=tuple(costs)), window.start, self.options.should_stop)
+        lowered, *later = model.costs[stage:]
+        model.terms.model.minimize(_STAGE_WEIGHT * lowered + sum(later) if later else lowered)
         return model
 
     def _offer(self, schedule: Schedule) -> None:

@@ -27,7 +27,15 @@ _FEATURES = frozenset(
     }
 )
 _STAGES = frozenset(
-    {Stage.LIMITS_MISSED, Stage.TIME_MISSED, Stage.COMPLETION_TIME_SUM, Stage.MAKESPAN, Stage.REPLENISHMENT_COUNT}
+    {
+        Stage.WORST_MISS,
+        Stage.TOTAL_MISS,
+        Stage.WORST_TARDINESS,
+        Stage.TOTAL_TARDINESS,
+        Stage.COMPLETION_TIME_SUM,
+        Stage.MAKESPAN,
+        Stage.REPLENISHMENT_COUNT,
+    }
 )
 
 

@@ -35,8 +35,8 @@ def formulate(
     for resource in resources:
         (add_exclusion if resource.capacity == 1 else add_pool_capacity)(order, resource, budget.checkpoint)
     add_stocks(columns, order, budget.checkpoint)
-    misses = add_max_lags(columns)
-    return Formulation(columns.matrix, columns, [add_cost(columns, cost, misses) for cost in network.objective])
+    excesses = add_max_lags(columns)
+    return Formulation(columns.matrix, columns, [add_cost(columns, cost, excesses) for cost in network.objective])
 
 
 def add_ties(columns: Columns) -> None:

@@ -31,6 +31,8 @@ def coarsest_scale(network: Network) -> Scale:
     if network.instant_handovers():
         # What takes no time must be over one unit of time before a fixed event takes its place.
         return Scale(network.now, 1)
+    if _may_share_a_miss(network):
+        return Scale(network.now, 1)
     options = [option for choice in {event.choice for event in network.events} for option in choice.options]
     lengths = {option.duration for option in options}
     lengths.update(use.length for option in options for use in option.uses)
@@ -40,3 +42,9 @@ def coarsest_scale(network: Network) -> Scale:
     for resource in network.resources:
         times.update(time for span in resource.busy for time in span if network.now < time < FOREVER)
     return Scale(network.now, gcd(*lengths, *(time - network.now for time in times)) or 1)
+
+
+def _may_share_a_miss(network: Network) -> bool:
+    """The worst miss is least where lags between events share a delay equally, and their shares keep to no tick."""
+    counted = (lag for cost in network.objective if cost.per_worst and cost.cap != 0 for lag in cost.lags)
+    return any(network.max_lags[lag].since is not None for lag in counted)

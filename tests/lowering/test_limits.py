@@ -37,7 +37,7 @@ def test_limits_are_hard_only_on_a_first_plan():
     for document, soft in ((one_plate(), False), (one_plate(now=0), False), (one_plate(now=1), True)):
         case = Case(document, impatient())
         assert {limit.soft for limit in case.problem.limits} == {soft}
-        assert case.problem.objective == ("limits_missed", "time_missed") * soft + ("makespan",)
+        assert case.problem.objective == ("worst_miss", "total_miss") * soft + ("makespan",)
         assert case.plan()["objective"]["kind"] == "makespan"
         assert step(case.plan(), "Dry")["x-max-wait"] == 5
 

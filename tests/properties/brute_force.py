@@ -7,7 +7,7 @@ import heapq
 from itertools import count, product
 from typing import NamedTuple
 
-from ofplang.schedule.model import FOREVER, Edge, Kind, Refill, Schedule, Stage
+from ofplang.schedule.model import FOREVER, Edge, Kind, LimitKind, Refill, Schedule, Stage
 
 
 class TooLarge(Exception):
@@ -291,7 +291,7 @@ class _Search:
     def measure(self, state):
         """The least values that the state can lead to, or None, and all that its future depends on."""
         done, last = self.completions(state)
-        missed, open_limits = [], []
+        missed, late, open_limits = [], [], []
         for limit in self.problem.limits:
             choice = state.modes[limit.when[0]] if limit.when else None
             if choice is not None and choice not in limit.when[1]:
@@ -307,20 +307,24 @@ class _Search:
             ):
                 if not limit.soft:
                     return None, None
-                missed.append(excess)
+                (late if limit.kind is LimitKind.DEADLINE else missed).append(excess)
         if not self.script and any(
             j.promise is not None and end > j.promise for j, end in zip(self.problem.jobs, done, strict=True)
         ):
             return None, None
         values = {
-            Stage.LIMITS_MISSED: len(missed),
-            Stage.TIME_MISSED: sum(missed),
+            Stage.WORST_MISS: max(missed, default=0),
+            Stage.TOTAL_MISS: sum(missed),
+            Stage.WORST_TARDINESS: max(late, default=0),
+            Stage.TOTAL_TARDINESS: sum(late),
             Stage.COMPLETION_TIME_SUM: sum(done),
             Stage.MAKESPAN: last,
             Stage.REPLENISHMENT_COUNT: len(state.refills),
         }
+        # A later miss can make the worst so far matter no more, so states that differ in it are both kept.
         return tuple(values[stage] for stage in self.problem.objective), (
             self.outlook(state),
+            values[Stage.WORST_MISS],
             *done,
             last,
             *open_limits,

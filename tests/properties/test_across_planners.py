@@ -128,11 +128,10 @@ def test_scaling_times_scales_the_optimum(scenario, factor):
     assume(not any("every" in entry for entry in scenario.document.get("x-downtime", ())) or factor < 10)
     trial = Trial(scenario)
     plain, found = optimum(trial), optimum(Trial(scaled(scenario, factor)))
-    factors = [
-        1 if stage in (Stage.LIMITS_MISSED, Stage.REPLENISHMENT_COUNT) else factor for stage in trial.problem.objective
-    ]
+    factors = [1 if stage is Stage.REPLENISHMENT_COUNT else factor for stage in trial.problem.objective]
     expected = plain and tuple(value * times for value, times in zip(plain, factors, strict=True))
-    if Feature.INSTANT_MOVES in features_needed(trial.problem):
+    can_share_finer = plain and trial.problem.objective[0] is Stage.WORST_MISS and plain[0]
+    if can_share_finer or Feature.INSTANT_MOVES in features_needed(trial.problem):
         assert expected is None or found <= expected
     else:
         assert found == expected

@@ -8,6 +8,7 @@ from ofplang.schedule.model import Stage
 FEATURES = (
     "moves instant_moves relays busy downtime stocks refills promises max_wait gaps deadlines recovery attendance"
 )
+STAGES = "worst_miss total_miss worst_tardiness total_tardiness completion_time_sum makespan replenishment_count"
 
 
 def load() -> Solve:
@@ -23,6 +24,6 @@ def ofp_schedule_planners() -> Iterable[Planner]:
         summary="orders every pair of claims on a resource",
         role=Role.EXACT,
         features=frozenset(map(Feature, FEATURES.split())),
-        stages=frozenset(Stage),
+        stages=frozenset(map(Stage, STAGES.split())),
         load=load,
     )

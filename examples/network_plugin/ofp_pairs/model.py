@@ -15,7 +15,7 @@ class PairModel(cp_model.CpModel):
     def __init__(self, network):
         super().__init__()
         self.network, self.horizon = network, network_horizon(network)
-        self.time, self.takes, self.rank, self.misses = {None: 0}, [], [], []
+        self.time, self.takes, self.rank, self.excesses = {None: 0}, [], [], []
         for index, event in enumerate(network.events):
             self.add_event(index, event)
         self.add_ties()
@@ -52,10 +52,9 @@ class PairModel(cp_model.CpModel):
             if lag.when is None and lag.since == end_of(event_at(lag.since)):
                 self.add(self.rank[event_at(lag.since)] < self.rank[event_at(lag.until)])
         for lag in self.network.max_lags:
-            excess, is_missed = self.new_int_var(0, self.horizon + abs(lag.length), ""), self.new_bool_var("")
+            excess = self.new_int_var(0, self.horizon + abs(lag.length), "")
             self.require(self.time[lag.until] - self.time[lag.since] <= lag.length + excess * lag.soft, lag.when)
-            self.add(excess == 0).only_enforce_if(~is_missed)
-            self.misses.append((is_missed, excess))
+            self.excesses.append(excess)
 
     def require(self, relation, when):
         for literal in [self.takes[when.event][place] for place in when.options] if when else [True]:
@@ -110,7 +109,9 @@ class PairModel(cp_model.CpModel):
         return sum(taken for _, option, taken in self.options(events) if option.happens)
 
     def total(self, cost):
-        missed = sum(cost.per_miss * is_missed + cost.per_excess * excess for is_missed, excess in self.misses)
+        excesses, worst = [self.excesses[lag] for lag in cost.lags], self.new_int_var(0, 2 * self.horizon, "")
+        self.add_max_equality(worst, [0, *excesses])
+        missed = cost.per_worst * worst + cost.per_excess * sum(excesses)
         return sum(weight * self.time[point] for point, weight in cost.times) + self.happens(cost.events) + missed
 
     def solution(self, solver):

@@ -50,7 +50,7 @@ class _Border:
 
 
 class Neighbourhood:
-    """Its `network` has the pools of the whole Problem, and three costs: misses, their excess, and the leading cost.
+    """Its `network` has the pools of the whole Problem, its costs of missed limits, and then the leading cost.
 
     Maximum lags and downtime that reach into the future are left to be checked by `paste`.
     """
@@ -65,6 +65,8 @@ class Neighbourhood:
         self._borders: dict[EventId, _Border] = {}
         self._block = self._id(self.whole.network.makespan)
         """The future keeps its distance from the makespan."""
+        self._maxima = [place for place, lag in enumerate(self.whole.network.max_lags) if self._is_kept(lag)]
+        """Those of the whole Network that come first in the small one."""
         self._add_uses()
         self._add_occupancies()
         network = self._network()
@@ -147,7 +149,7 @@ class Neighbourhood:
         whole, events = self.whole.network, list(map(self._inside_event, self.inside))
         stocks = list(map(self._stock, range(len(whole.stocks))))
         min_lags = [self._lag(lag) for lag in whole.min_lags if self._concerns(lag, lag.since, lag.until)]
-        max_lags = [self._lag(lag) for lag in whole.max_lags if self._is_kept(lag)]
+        max_lags = [self._lag(whole.max_lags[place]) for place in self._maxima]
         for lag in needless_waits(self.pooled.problem):
             if self._is_inside(event_at(lag.since or 0)) and self._is_inside(event_at(lag.until)):
                 max_lags.append(self._lag(lag))
@@ -158,7 +160,7 @@ class Neighbourhood:
         return Network(
             events=[*events, *map(self._border_event, self._borders)],
             min_lags=[*ahead, *min_lags, *behind],
-            max_lags=[*ahead, *max_lags],
+            max_lags=[*max_lags, *ahead],
             resources=list(map(self._resource, whole.resources)),
             stocks=stocks,
             objective=(),
@@ -246,7 +248,7 @@ class Neighbourhood:
         )
 
     def _costs(self) -> tuple[Cost, ...]:
-        """None may grow, except that time may be given to miss less."""
+        """Each has the cap at which the whole schedule is as good as it is now."""
         whole = self.whole.network
         leading = leading_cost(whole) or Cost(Stage.MAKESPAN, ((start_of(whole.makespan), 1),))
         weights: Counter[Point] = Counter()
@@ -256,9 +258,10 @@ class Neighbourhood:
             elif self._is_inside(event_at(point)):
                 weights[self._point(point)] += weight
         time_cost = Cost(leading.stage, tuple(weights.items()))
-        misses = self.start.misses
-        return (
-            Cost(Stage.LIMITS_MISSED, per_miss=1, cap=len(misses)),
-            Cost(Stage.TIME_MISSED, per_excess=1, cap=sum(misses)),
-            time_cost if misses else time_cost._replace(cap=self.start.value(time_cost)),
-        )
+        misses = [self._miss_cost(cost) for cost in whole.objective if cost.lags]
+        return (*misses, time_cost._replace(cap=self.start.value(time_cost)))
+
+    def _miss_cost(self, cost: Cost) -> Cost:
+        counted = set(cost.lags)
+        own = cost._replace(lags=tuple([place for place, lag in enumerate(self._maxima) if lag in counted]))
+        return own._replace(cap=max(self.start.value(own), self.whole.value(cost) if cost.per_worst else 0))

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from itertools import compress
 from typing import NamedTuple
 
 from ofplang.schedule.model import Limit, Problem, Schedule, Stage
+from ofplang.schedule.model.problem import MISS_STAGES
 from ofplang.schedule.network import solution_of
 
 
@@ -31,13 +33,18 @@ def sums_completions(problem: Problem) -> bool:
     return timed[:1] == [Stage.COMPLETION_TIME_SUM]
 
 
+def count_miss_stages(problem: Problem) -> int:
+    """How many stages of missed limits lead the objective."""
+    return sum(stage in MISS_STAGES for stage in problem.objective)
+
+
 class Worth(NamedTuple):
     """Of two schedules, the one whose worth compares less is the better."""
 
     hard_misses: int
     """A schedule with any is not valid."""
-    soft_misses: tuple[int, int]
-    """How many, and by how much in all."""
+    soft_misses: tuple[int, ...]
+    """The values of the stages of missed limits, which lead the objective."""
     broken_promises: tuple[bool, ...]
     """For each job."""
     values: tuple[int, ...]
@@ -50,10 +57,11 @@ def stage_values(problem: Problem, schedule: Schedule) -> tuple[int, ...]:
 
 def worth(problem: Problem, schedule: Schedule) -> Worth:
     solution = solution_of(problem, schedule)
-    network, misses = solution.network, solution.misses
+    network = solution.network
     broken = tuple(
         job.promise is not None and solution.starts[completion] > job.promise
         for job, completion in zip(problem.jobs, network.completions, strict=True)
     )
-    hard_misses = sum(map(bool, solution.excesses)) - len(misses) - sum(broken)
-    return Worth(hard_misses, (len(misses), sum(misses)), broken, tuple(map(solution.value, network.objective)))
+    exceeded = sum([not lag.soft for lag in compress(network.max_lags, solution.excesses)])
+    values = tuple(map(solution.value, network.objective))
+    return Worth(exceeded - sum(broken), values[: count_miss_stages(problem)], broken, values)

@@ -18,6 +18,9 @@ from ofplang.schedule.contract import Cancel
 from ofplang.schedule.diagnostics import Refused
 from ofplang.schedule.documents import Loadable, ValidationResult, load, read_document
 from ofplang.schedule.model import Problem
+from ofplang.schedule.planning.calling import as_given_to
+from ofplang.schedule.planning.counted_misses import with_counted_misses
+from ofplang.schedule.planning.registry import installed_planners
 from ofplang.schedule.planning.repeats import without_repeats
 from ofplang.schedule.planning.request import Progress
 from ofplang.schedule.workflow import Workflow
@@ -140,10 +143,14 @@ def read_problem(
     ignore_resources: bool = False,
     max_transport_legs: int = 1,
     carry_levels_to_now: bool = False,
+    planner: str | None = None,
 ) -> Problem:
-    """The Problem that a planner would be given for these inputs. Raises `Refused` if there is none."""
+    """The Problem that the planner would be given, or else one that any can read. Raises `Refused` if there is none."""
     settings = _settings(running_task_margin, ignore_resources, max_transport_legs, carry_levels_to_now, withdraw)
-    return without_repeats(read_case(_jobs(workflows), environment_path, document_path, settings).lower().problem)
+    problem = read_case(_jobs(workflows), environment_path, document_path, settings).lower().problem
+    if planner is None:
+        return with_counted_misses(without_repeats(problem))
+    return as_given_to(installed_planners().find(planner), problem)
 
 
 def derived_holds(document: Loadable) -> list[dict[str, Any]]:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ofplang.schedule import planning
+from ofplang.schedule.analysis.objective import count_miss_stages
 from ofplang.schedule.api.case import Case, check_whole
 from ofplang.schedule.api.interrupting import cancel_on_interrupt
 from ofplang.schedule.api.judging import Judge
@@ -16,7 +17,7 @@ from ofplang.schedule.api.locating import located
 from ofplang.schedule.api.report import ScheduleReport
 from ofplang.schedule.contract import Cancel, Outcome
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.lowering.lowered import MISS_STAGES, Lowered, Rendered
+from ofplang.schedule.lowering.lowered import Lowered, Rendered
 from ofplang.schedule.model import Problem
 from ofplang.schedule.planning.request import Progress, Request
 
@@ -117,7 +118,7 @@ def _solve(case: Case, lowered: Lowered, request: Request) -> Solved:
 
 def _as_in_plan(request: Request, problem: Problem) -> Callable[[Progress], None] | None:
     """Report progress over the stages that the plan will state, which leave out those of missed limits."""
-    tell, hidden = request.on_progress, sum(stage in MISS_STAGES for stage in problem.objective)
+    tell, hidden = request.on_progress, count_miss_stages(problem)
     if tell is None or not hidden:
         return tell
 

@@ -34,6 +34,7 @@ class TimedReport(NamedTuple):
     label: str
     report: ScheduleReport
     seconds: float
+    values: tuple[int, ...]
 
     @property
     def objective(self) -> list[int]:
@@ -44,9 +45,9 @@ class TimedReport(NamedTuple):
         return as_list(self.report.plan["meta"].get("bound", [])) if self.report.plan else []
 
     @property
-    def misses(self) -> tuple[int, int]:
-        missed = self.report.plan["meta"].get("limits_missed", ()) if self.report.plan else ()
-        return len(missed), sum(abs(miss["actual"] - miss["limit"]) for miss in missed)
+    def misses(self) -> tuple[int, ...]:
+        """The stages of missed limits, which the plan does not state."""
+        return self.values[: len(self.values) - len(self.objective)]
 
     @property
     def broken_promises(self) -> set[str | None]:
@@ -113,8 +114,8 @@ def _solve_with_each(case: Case, specs: Sequence[PlannerSpec], arguments: Namesp
     for label, planner, options in specs:
         began = time.monotonic()
         request = make_request(planner, options, arguments.max_time, arguments.seed, arguments.workers, cancel=cancel)
-        report = solve(case, request).report
-        yield TimedReport(label, report, seconds=time.monotonic() - began)
+        report, rendered = solve(case, request)
+        yield TimedReport(label, report, time.monotonic() - began, rendered.values if rendered else ())
         if cancel.is_set:
             return
 
@@ -140,7 +141,7 @@ def _contradictions(results: Sequence[TimedReport]) -> Iterator[str]:
 
 
 def _bound_applies(claim: TimedReport, witness: TimedReport) -> bool:
-    """A bound says nothing of a plan that misses more limits, or that breaks a promise which its own plan keeps."""
+    """A bound says nothing of a plan that misses limits by more, or that breaks a promise which its own plan keeps."""
     return witness.misses <= claim.misses and witness.broken_promises <= claim.broken_promises
 
 

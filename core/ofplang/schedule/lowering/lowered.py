@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from ofplang.schedule.analysis.objective import completions, makespan, stage_values
+from ofplang.schedule.analysis.objective import completions, count_miss_stages, makespan, stage_values
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents import Data, Document, Entry, copy_plain
 from ofplang.schedule.documents.meta import Blocked
@@ -22,9 +22,7 @@ from ofplang.schedule.lowering.plan.planned import Listed, refill_entries, witho
 from ofplang.schedule.lowering.plan.release import ReleaseOrder, release_order
 from ofplang.schedule.lowering.recovery.leaving_out import blocked_warnings
 from ofplang.schedule.lowering.roster import JobRun
-from ofplang.schedule.model import Problem, Schedule, Stage
-
-MISS_STAGES = (Stage.LIMITS_MISSED, Stage.TIME_MISSED)
+from ofplang.schedule.model import Problem, Schedule
 
 
 class Rendered(NamedTuple):
@@ -115,7 +113,7 @@ class Lowered:
         """Write into a plan how the search for it ended."""
         plan, hidden = rendered.plan, self._hidden_stages
         plan["outcome"] = str(outcome)
-        # The later stages of a bound say nothing of plans that miss more limits than its first stages do.
+        # The later stages of a bound say nothing of plans that miss limits by more than its first stages do.
         if len(bound) == len(rendered.values) and tuple(bound[:hidden]) == rendered.values[:hidden]:
             plan["meta"]["bound"] = _shaped(bound[hidden:])
 
@@ -140,7 +138,7 @@ class Lowered:
     @property
     def _hidden_stages(self) -> int:
         """The stages of missed limits lead the objective, and other tools do not know them."""
-        return sum(stage in MISS_STAGES for stage in self.problem.objective)
+        return count_miss_stages(self.problem)
 
     @cached_property
     def _old_plan(self) -> OldPlan:

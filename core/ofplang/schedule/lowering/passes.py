@@ -16,7 +16,7 @@ from ofplang.schedule.lowering.limits.downtime import check_downtime
 from ofplang.schedule.lowering.limits.gaps import GapPair, match_gaps, step_order
 from ofplang.schedule.lowering.limits.stated import Limits, check_deadlines, limit_deadline, limit_gaps
 from ofplang.schedule.lowering.limits.waits import Waits
-from ofplang.schedule.lowering.lowered import MISS_STAGES, Lowered
+from ofplang.schedule.lowering.lowered import Lowered
 from ofplang.schedule.lowering.past.busy import busy_machines, busy_spots, check_attendants, recovering, spot_uses
 from ofplang.schedule.lowering.past.history import check_history, match_history
 from ofplang.schedule.lowering.past.holds import holds_of, one_per_spot
@@ -84,6 +84,7 @@ def lower(
         for shortage in exhausted_stocks(problem):
             findings.error(shortage.code, shortage.message, ("inventories",))
     findings.refuse_on_error()
+    problem = limits.without_unavoidable_misses(problem)
 
     if leaving:
         report_withdrawal(leaving, left, levels.restated is not None, findings)
@@ -193,7 +194,6 @@ def _problem(
     if job_count > 1:
         default.insert(0, Stage.COMPLETION_TIME_SUM)
     stages = [s for s in document.objective or default if refill_options or s is not Stage.REPLENISHMENT_COUNT]
-    leading = MISS_STAGES if limits.soft and limits.limits else ()
     return Problem(
         machines=machines,
         spots=spots,
@@ -202,7 +202,7 @@ def _problem(
         moves=tuple(future.moves),
         objects=tuple(future.objects),
         jobs=tuple(future.jobs),
-        objective=(*leading, *(stages or [Stage.MAKESPAN])),
+        objective=(*limits.stages(), *(stages or [Stage.MAKESPAN])),
         precedences=tuple(future.precedences),
         limits=tuple(limits.limits),
         stocks=future.capabilities.stocks(),

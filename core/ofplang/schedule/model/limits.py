@@ -41,4 +41,4 @@ class Limit(NamedTuple):
     when: tuple[ActivityId, frozenset[int]] | None = None
     """It applies only if that activity runs in one of those modes."""
     soft: bool = False
-    """It may be missed, at a cost in the stages `LIMITS_MISSED` and `TIME_MISSED`."""
+    """It may be missed, at a cost. Its `most` includes any miss that no schedule can avoid."""

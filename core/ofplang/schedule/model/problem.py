@@ -15,11 +15,24 @@ from ofplang.schedule.model.work import Activity, Job, Move, MoveId, Precedence
 class Stage(Word):
     """Something to minimise. An objective is a sequence of stages, the first mattering most."""
 
-    LIMITS_MISSED = "limits_missed"
-    TIME_MISSED = "time_missed"
+    WORST_MISS = "worst_miss"
+    TOTAL_MISS = "total_miss"
+    WORST_TARDINESS = "worst_tardiness"
+    TOTAL_TARDINESS = "total_tardiness"
     COMPLETION_TIME_SUM = "completion_time_sum"
     MAKESPAN = "makespan"
     REPLENISHMENT_COUNT = "replenishment_count"
+    LIMITS_MISSED = "limits_missed"
+    TIME_MISSED = "time_missed"
+
+
+WAIT_STAGES = (Stage.WORST_MISS, Stage.TOTAL_MISS)
+"""Of the soft longest waits and gaps."""
+DEADLINE_STAGES = (Stage.WORST_TARDINESS, Stage.TOTAL_TARDINESS)
+COUNTING_STAGES = (Stage.LIMITS_MISSED, Stage.TIME_MISSED)
+"""Of all soft limits. They take the place of the other four for a planner that declares them."""
+MISS_STAGES = (*WAIT_STAGES, *DEADLINE_STAGES, *COUNTING_STAGES)
+"""Those of them that an objective has come first in it."""
 
 
 @dataclass(frozen=True, kw_only=True)

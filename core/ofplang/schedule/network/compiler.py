@@ -15,6 +15,7 @@ from ofplang.schedule.model import (
     UNLIMITED,
     Edge,
     Kind,
+    LimitKind,
     Machine,
     MachineId,
     Mode,
@@ -27,6 +28,7 @@ from ofplang.schedule.model import (
 )
 from ofplang.schedule.model.caching import once_per_problem
 from ofplang.schedule.model.crossings import Crossing, Crossings, crossings
+from ofplang.schedule.model.problem import COUNTING_STAGES, DEADLINE_STAGES, WAIT_STAGES
 from ofplang.schedule.network.parts import (
     Choice,
     Condition,
@@ -48,6 +50,11 @@ from ofplang.schedule.network.parts import (
 )
 
 _MILESTONE = Choice("milestone", (Option(0),))
+_KINDS_COUNTED: dict[Stage, tuple[LimitKind, ...]] = {
+    **dict.fromkeys(WAIT_STAGES, (LimitKind.MAX_WAIT, LimitKind.GAP)),
+    **dict.fromkeys(DEADLINE_STAGES, (LimitKind.DEADLINE,)),
+    **dict.fromkeys(COUNTING_STAGES, tuple(LimitKind)),
+}
 
 
 @once_per_problem
@@ -65,7 +72,7 @@ def network_of(problem: Problem) -> Network:
         max_lags=[*_limit_lags(problem, completions), *_promise_lags(problem, completions)],
         resources=_resources(problem),
         stocks=[Reservoir(stock.capacity, stock.level) for stock in problem.stocks],
-        objective=tuple(_cost(stage, completions) for stage in problem.objective),
+        objective=tuple(_cost(problem, stage, completions) for stage in problem.objective),
         now=problem.now,
         completions=completions,
         makespan=completions.stop,
@@ -284,11 +291,21 @@ def _promise_lags(problem: Problem, completions: range) -> Iterator[Lag]:
             yield Lag(None, start_of(completion), job.promise)
 
 
-def _cost(stage: Stage, completions: range) -> Cost:
+def _cost(problem: Problem, stage: Stage, completions: range) -> Cost:
     counted = {Stage.COMPLETION_TIME_SUM: completions, Stage.MAKESPAN: [completions.stop]}.get(stage, ())
     return Cost(
         stage,
         times=tuple((start_of(event), 1) for event in counted),
+        lags=_soft_lags(problem, stage),
+        per_worst=int(stage in (Stage.WORST_MISS, Stage.WORST_TARDINESS)),
+        per_excess=int(stage in (Stage.TOTAL_MISS, Stage.TOTAL_TARDINESS, Stage.TIME_MISSED)),
         per_miss=int(stage is Stage.LIMITS_MISSED),
-        per_excess=int(stage is Stage.TIME_MISSED),
     )
+
+
+def _soft_lags(problem: Problem, stage: Stage) -> tuple[int, ...]:
+    """The limits whose misses a stage counts."""
+    kinds = _KINDS_COUNTED.get(stage)
+    if kinds is None:
+        return ()
+    return tuple([place for place, limit in enumerate(problem.limits) if limit.soft and limit.kind in kinds])

@@ -148,11 +148,15 @@ class Cost(NamedTuple):
     events: tuple[EventId, ...] = ()
     """One for each that happens."""
     per_miss: int = 0
-    """For each soft lag that is exceeded."""
+    """For each of the `lags` that is exceeded."""
     per_excess: int = 0
     """For each unit of time by which it is."""
     cap: int | None = None
     """The most that the sum may come to."""
+    lags: tuple[int, ...] = ()
+    """The soft lags that it counts, as places in `Network.max_lags`."""
+    per_worst: int = 0
+    """For each unit of the largest excess among them."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -55,15 +55,12 @@ class Solution:
     def excesses(self) -> list[int]:
         return [self.excess(lag) for lag in self.network.max_lags]
 
-    @cached_property
-    def misses(self) -> list[int]:
-        """By how much each soft lag is exceeded, if it is."""
-        return [excess for lag, excess in zip(self.network.max_lags, self.excesses, strict=True) if excess and lag.soft]
-
     def value(self, cost: Cost) -> int:
         total = sum(weight * self.time(point) for point, weight in cost.times)
         total += sum(self.options[event].happens for event in cost.events)
-        return total + cost.per_miss * len(self.misses) + cost.per_excess * sum(self.misses)
+        if misses := [excess for lag in cost.lags if (excess := self.excesses[lag])]:
+            total += cost.per_miss * len(misses) + cost.per_excess * sum(misses) + cost.per_worst * max(misses)
+        return total
 
 
 def solution_of(problem: Problem, schedule: Schedule, network: Network | None = None) -> Solution:

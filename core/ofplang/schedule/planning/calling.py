@@ -12,6 +12,7 @@ from ofplang.schedule.analysis.objective import Worth, worth
 from ofplang.schedule.contract import Cancel, Options, Outcome, Planner, Result, Role, features_needed
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.model import Problem, Schedule
+from ofplang.schedule.planning.counted_misses import with_declared_stages
 from ofplang.schedule.planning.incumbent import Incumbent
 from ofplang.schedule.planning.registry import installed_planners, settings_for
 from ofplang.schedule.planning.repeats import call_planner, without_repeats
@@ -21,7 +22,12 @@ from ofplang.schedule.planning.stats import PhaseStats
 
 def lacks(planner: Planner, problem: Problem) -> list[str]:
     """The features and objective stages that a Problem needs and a planner does not declare."""
-    return sorted(map(str, (features_needed(problem) - planner.features) | (set(problem.objective) - planner.stages)))
+    stages = set(with_declared_stages(planner, problem).objective)
+    return sorted(map(str, (features_needed(problem) - planner.features) | (stages - planner.stages)))
+
+
+def as_given_to(planner: Planner, problem: Problem) -> Problem:
+    return with_declared_stages(planner, problem if planner.reads_repeats else without_repeats(problem))
 
 
 class Caller:
@@ -104,7 +110,7 @@ class Caller:
             return
         settings = settings_for(planner, incumbent.request.planner_options)
         options = replace(self.options, start=self._start_for(incumbent.problem), settings=settings)
-        problem = incumbent.problem if planner.reads_repeats else without_repeats(incumbent.problem)
+        problem = as_given_to(planner, incumbent.problem)
         try:
             incumbent.diagnostics += planner.preview(problem, options)
         except UsageError:

@@ -13,6 +13,7 @@ from ofplang.schedule.diagnostics import warning
 from ofplang.schedule.model import FOREVER, Problem, Span
 from ofplang.schedule.model.lab import merged
 from ofplang.schedule.network import network_of
+from ofplang.schedule.planning.counted_misses import MISSES_COUNTED, solve_in_declared_stages
 from ofplang.schedule.planning.result_checks import result_fault
 
 MOST_SPANS = 10_000
@@ -25,7 +26,7 @@ _CODE = "horizon_cut_short"
 def call_planner(planner: Planner, problem: Problem, options: Options) -> Result:
     """Its answer, less any claim that may hold only of the time that it looked at."""
     if not any(machine.repeats for machine in problem.machines):
-        return planner.load()(problem, options)
+        return solve_in_declared_stages(planner, problem, options)
     given, seen_until = problem, FOREVER
     if common_period(network_of(problem)) > LONGEST_PERIOD:
         seen_until = problem.now + LONGEST_PERIOD * len(problem.activities)
@@ -35,7 +36,7 @@ def call_planner(planner: Planner, problem: Problem, options: Options) -> Result
         given, shown_until = repeats_as_spans(problem, needed)
         seen_until = seen_until if shown_until > needed else min(seen_until, shown_until)
         options = options if shown_until > started else replace(options, start=None)
-    result = planner.load()(given, options)
+    result = solve_in_declared_stages(planner, given, options)
     if seen_until == FOREVER or result_fault(problem, result) or _only_sooner_is_better(problem, result, seen_until):
         return result
     notes = tuple(result.notes)
@@ -47,7 +48,7 @@ def call_planner(planner: Planner, problem: Problem, options: Options) -> Result
 
 def was_cut_short(result: Result) -> bool:
     """Whether the planner finished its search, and the claim was taken away."""
-    return any(note.code == _CODE for note in result.notes)
+    return any(note.code in (_CODE, MISSES_COUNTED) for note in result.notes)
 
 
 def _only_sooner_is_better(problem: Problem, result: Result, time: int) -> bool:

@@ -11,6 +11,7 @@ from hypothesis import HealthCheck, assume, given, settings
 from ofplang.schedule.contract import Cancel, Feature, Outcome, Planner, Role
 from ofplang.schedule.model import Schedule
 from ofplang.schedule.planning.calling import lacks
+from ofplang.schedule.planning.counted_misses import with_declared_stages
 from ofplang.schedule.planning.registry import installed_planners
 from ofplang.schedule.testing.scenario import Scenario
 from ofplang.schedule.testing.strategies import scenarios
@@ -104,6 +105,7 @@ class PlannerSuite:
         def run(scenario: Scenario) -> None:
             trial = Trial(scenario)
             assume(not lacks(planner, trial.problem))
+            trial.problem = with_declared_stages(planner, trial.problem)
             check(scenario, trial)
 
         run()

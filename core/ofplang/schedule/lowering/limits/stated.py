@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from ofplang.schedule.analysis.objective import overruns
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents import Document, Path, Source
 from ofplang.schedule.documents.meta import Miss, Risk
 from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.future.activities import Remainder
 from ofplang.schedule.lowering.limits.gaps import GapPair, gap_text, report_unknown_job
+from ofplang.schedule.lowering.limits.unavoidable import unavoidable_misses
 from ofplang.schedule.lowering.roster import JobRun
-from ofplang.schedule.model import ActivityId, Edge, Limit, LimitKind, Moment, Problem, Schedule
+from ofplang.schedule.model import ActivityId, Edge, Limit, LimitKind, Moment, Problem, Schedule, Stage
+from ofplang.schedule.model.problem import DEADLINE_STAGES, WAIT_STAGES
+from ofplang.schedule.network import solution_of
 from ofplang.schedule.workflow import NodePath, path_text
 
 
@@ -46,6 +49,7 @@ class Limits:
         """By label."""
         self.risks: list[tuple[StatedLimit, Risk]] = []
         self._about: dict[int, tuple[StatedLimit, Subject]] = {}
+        """By place in `limits`."""
         self._settled: list[tuple[StatedLimit, Miss]] = []
 
     def add(
@@ -57,10 +61,9 @@ class Limits:
         most: int,
         when: tuple[ActivityId, frozenset[int]] | None = None,
     ) -> None:
-        limit = Limit(rule.kind, since, until, most, rule.label, when, self.soft)
-        self.limits.append(limit)
+        self._about[len(self.limits)] = rule, subject
+        self.limits.append(Limit(rule.kind, since, until, most, rule.label, when, self.soft))
         self.rules.setdefault(rule.label, rule)
-        self._about[id(limit)] = rule, subject
 
     def settle(self, rule: StatedLimit, subject: Subject, actual: int) -> None:
         if actual < rule.limit if rule.is_least else actual > rule.limit:
@@ -69,11 +72,29 @@ class Limits:
     def add_risk(self, rule: StatedLimit, subject: Subject, runs_out: int) -> None:
         self.risks.append((rule, Risk(rule.kind.value, *subject, rule.limit, runs_out)))
 
+    def stages(self) -> tuple[Stage, ...]:
+        """Those that lead the objective. A late job is still good and a spoiled plate is not, so deadlines go last."""
+        kinds = {limit.kind for limit in self.limits if limit.soft}
+        waits = WAIT_STAGES if kinds - {LimitKind.DEADLINE} else ()
+        deadlines = DEADLINE_STAGES if LimitKind.DEADLINE in kinds else ()
+        return (*waits, *deadlines)
+
+    def without_unavoidable_misses(self, problem: Problem) -> Problem:
+        """Each limit is lengthened by what it is bound to miss, as that would make every lesser miss cost nothing."""
+        if not self.stages() or not any(misses := unavoidable_misses(problem)):
+            return problem
+        lengthened = (limit._replace(most=limit.most + miss) for limit, miss in zip(self.limits, misses, strict=True))
+        return replace(problem, limits=tuple(lengthened))
+
     def misses(self, problem: Problem, schedule: Schedule) -> list[tuple[StatedLimit, Miss]]:
+        """Of the limits as they were stated."""
         found = list(self._settled)
-        for limit, excess in overruns(problem, schedule):
-            if about := self._about.get(id(limit)):
-                rule, subject = about
+        if not self._about:
+            return found
+        solution = solution_of(problem, schedule)
+        for place, (rule, subject) in self._about.items():
+            lag = solution.network.max_lags[place]
+            if excess := solution.excess(lag._replace(length=self.limits[place].most)):
                 actual = rule.limit - excess if rule.is_least else rule.limit + excess
                 found.append((rule, Miss(rule.kind.value, *subject, rule.limit, actual)))
         return found
