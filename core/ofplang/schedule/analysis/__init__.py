@@ -26,6 +26,7 @@ Working on a Schedule:
     timeline        the bookings of each resource, for finding gaps
     instants        the order of Objects that cross one spot within one instant
     timing          the earliest times that keep its order
+    shifting        the times that keep its order and miss soft limits by least
     slack           its earliest and latest times
     settling        the last pass, after which nothing waits on an instrument needlessly
 """

@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import cached_property
 from itertools import pairwise
 
 from ofplang.schedule.analysis.equivalence import implied_devices
@@ -50,31 +51,46 @@ class Order:
         """By minimum lags, and by the order of occupancies."""
         self.queues: list[Successors] = [{} for _ in network.events]
         """By the order of uses."""
-        self.pulls: dict[EventId, Successors] = defaultdict(dict)
+        self.pulls: dict[EventId, Successors] = {}
         """By maximum lags. These lead backwards."""
         self.stays = stays_in(problem, self.solution)
         self._link_uses()
-        self._link_lags()
+        self._link_minima()
+        self.link_maxima({})
         self._link_stays()
         self.events = topological_order([[*one, *other] for one, other in zip(self.follows, self.queues, strict=True)])
         """Fewer than all if the links make a circle, as when Objects trade places."""
 
-    def earliest(self, not_before: Mapping[EventId, int]) -> list[int] | None:
+    def earliest(
+        self, not_before: Mapping[EventId, int], not_after: Mapping[EventId, int] | None = None
+    ) -> list[int] | None:
         if len(self.events) < len(self.not_before):
             return None
-        times = self.not_before.copy()
+        times, latest = self.not_before.copy(), [FOREVER - 1] * len(self.events)
         for event, time in not_before.items():
             times[event] = max(times[event], time)
-        if not self._relax(times) or any(times[event] > time for event, time in self.not_after.items()):
-            return None
-        return times
+        for event, time in (*self.not_after.items(), *(not_after or {}).items()):
+            latest[event] = min(latest[event], time)
+        return times if self._relax(times, latest) else None
+
+    def link_maxima(self, allowances: Mapping[int, int]) -> None:
+        """A soft one may be exceeded by the allowance for its place, or else by as much as in the schedule."""
+        solution, offset = self.solution, self.solution.offset
+        self.pulls = defaultdict(dict)
+        for place, lag in enumerate(self.network.max_lags):
+            if lag.since is not None and solution.applies(lag):
+                most = lag.length
+                if lag.soft:
+                    most += allowances[place] if place in allowances else round(solution.excess(lag))
+                gap = offset(lag.until) - offset(lag.since) - most
+                _link(self.pulls[event_at(lag.until)], event_at(lag.since), gap)
 
     def schedule_at(self, times: list[int]) -> Schedule:
         return schedule_of(self.problem, Solution(self.network, self.solution.choices, times))
 
-    def _relax(self, times: list[int]) -> bool:
+    def _relax(self, times: list[int], latest: list[int]) -> bool:
         events, follows, queues, pulls = self.events, self.follows, self.queues, self.pulls
-        calendars = self._calendars()
+        calendars = self._calendars
         rank = {event: index for index, event in enumerate(events)} if pulls else {}
         again: list[int] = []
         reached, steps_left = 0, _SWEEPS * len(events)
@@ -90,7 +106,7 @@ class Order:
             if event in calendars:
                 times[event] = calendars[event].fit(times[event])
             time = times[event]
-            if time >= FOREVER:
+            if time > latest[event]:
                 return False
             for successors in follows[event], queues[event], pulls.get(event):
                 for later, gap in successors.items() if successors else ():
@@ -100,6 +116,7 @@ class Order:
                             heapq.heappush(again, rank[later])
         return not again and reached == len(events)
 
+    @cached_property
     def _calendars(self) -> dict[EventId, Needs]:
         """For each event that uses a resource which is not always there."""
         resources = self.network.resources
@@ -130,20 +147,14 @@ class Order:
                 else:
                     instants.append(event)
 
-    def _link_lags(self) -> None:
-        solution, offset = self.solution, self.solution.offset
+    def _link_minima(self) -> None:
+        solution = self.solution
         is_whole = UNPLANNED not in solution.choices
         for lag in self.network.min_lags:
             if lag.since is not None and ((is_whole and lag.when is None) or solution.applies(lag)):
                 (before, from_end), (after, to_end) = divmod(lag.since, 2), divmod(lag.until, 2)
                 gap = from_end * self.durations[before] + lag.length - to_end * self.durations[after]
                 _link(self.follows[before], after, gap)
-        for lag in self.network.max_lags:
-            if lag.since is not None and solution.applies(lag):
-                most = lag.length + (round(solution.excess(lag)) if lag.soft else 0)
-                _link(
-                    self.pulls[event_at(lag.until)], event_at(lag.since), offset(lag.until) - offset(lag.since) - most
-                )
 
     def _link_stays(self) -> None:
         events, turns = self.network.events, turns_within_instants(self.stays, self.durations)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import time
 from collections.abc import Iterable
 
-from ofplang.schedule.analysis.objective import makespan, worth
+from ofplang.schedule.analysis.objective import count_miss_stages, makespan, worth
 from ofplang.schedule.analysis.settling import listed_first, settle
+from ofplang.schedule.analysis.shifting import shift
 from ofplang.schedule.analysis.shortages import shortages
 from ofplang.schedule.analysis.timing import retime
 from ofplang.schedule.analysis.walk import deadlock
@@ -77,13 +78,23 @@ class _Run:
         """The plan being replaced comes first, moved as little as need be, so that it wins any tie."""
         if previous and UNPLANNED not in previous.modes:
             for not_before in dict(enumerate(solution_of(self.problem, previous).starts)), None:
-                schedule = retime(self.problem, previous, not_before)
-                if schedule and (self.caller.trusts_assistants or self.incumbent.passes(schedule, None)):
-                    self.incumbent.offer(schedule, None)
+                self._offer(retime(self.problem, previous, not_before), None)
+            self._shift(previous, None)
         is_constructor = self.chosen.role is Role.CONSTRUCTOR
         for planner in [self.chosen] if is_constructor else self.caller.assistants(Role.CONSTRUCTOR):
-            self.caller.contribute(planner, self.problem, previous=previous)
+            if built := self.caller.contribute(planner, self.problem, previous=previous).schedule:
+                self._shift(built, planner.name)
         self.hint_makespan = self.incumbent.best and makespan(self.problem, self.incumbent.best.schedule)
+
+    def _shift(self, schedule: Schedule, planner: str | None) -> None:
+        """Other times for the same order are the cheapest way to miss limits by less."""
+        best, should_stop = self.incumbent.best, self.caller.options.should_stop
+        if count_miss_stages(self.problem) and (best is None or any(best.worth.soft_misses)):
+            self._offer(shift(self.problem, schedule, should_stop), planner)
+
+    def _offer(self, schedule: Schedule | None, planner: str | None) -> None:
+        if schedule and (self.caller.trusts_assistants or self.incumbent.passes(schedule, planner)):
+            self.incumbent.offer(schedule, planner)
 
     def _search(self) -> KeptPromises:
         best = self.incumbent.best
