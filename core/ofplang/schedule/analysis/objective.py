@@ -5,8 +5,7 @@ from __future__ import annotations
 from itertools import compress
 from typing import NamedTuple
 
-from ofplang.schedule.model import Limit, Problem, Schedule, Stage
-from ofplang.schedule.model.problem import MISS_STAGES
+from ofplang.schedule.model import MISS_STAGES, Limit, Problem, Schedule, Stage
 from ofplang.schedule.network import solution_of
 
 

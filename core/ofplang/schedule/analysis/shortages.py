@@ -10,6 +10,7 @@ from ofplang.schedule.analysis.paths import StartLag, start_lags
 from ofplang.schedule.analysis.stocks import least_draws
 from ofplang.schedule.analysis.windows import heads_of, least_completions
 from ofplang.schedule.model import FOREVER, ActivityId, Edge, JobId, Kind, LimitKind, Problem, SpotId
+from ofplang.schedule.model.caching import once_per_problem
 from ofplang.schedule.network import EventId, Lag, network_of
 from ofplang.schedule.phrases import listed
 
@@ -80,22 +81,19 @@ def hopeless_gaps(problem: Problem) -> list[Finding]:
     network = network_of(problem)
     limits = zip(problem.limits, network.max_lags, strict=False)
     gaps = {limit.label: lag for limit, lag in limits if limit.kind is LimitKind.GAP and not (lag.soft or lag.when)}
-    onward: dict[EventId, list[StartLag]] = defaultdict(list)
-    for start_lag in start_lags(network) if gaps else ():
-        onward[start_lag[0]].append(start_lag)
     findings = []
     for label, lag in gaps.items():
-        if (least := _least_length(problem, onward, lag)) > lag.length:
+        if (least := least_length(problem, lag)) > lag.length:
             message = f"no plan keeps {label}: what must happen in between takes at least {least}"
             findings.append(Finding("limits_conflict", message, culprit=Culprit("limit", label)))
     return findings
 
 
-def _least_length(problem: Problem, onward: dict[EventId, list[StartLag]], lag: Lag) -> int:
+def least_length(problem: Problem, lag: Lag) -> int:
     """The longest path from one end of a lag to the other."""
     if lag.since is None:
         return -FOREVER
-    network, heads = network_of(problem), heads_of(problem)
+    network, heads, onward = network_of(problem), heads_of(problem), _onward_lags(problem)
     (first, from_end), (last, to_end) = divmod(lag.since, 2), divmod(lag.until, 2)
     starts = {first: -from_end * network.events[first].choice.shortest}
     queue = deque([first])
@@ -105,6 +103,14 @@ def _least_length(problem: Problem, onward: dict[EventId, list[StartLag]], lag: 
                 starts[after] = starts[before] + gap
                 queue.append(after)
     return starts.get(last, -FOREVER) + to_end * network.events[last].choice.shortest
+
+
+@once_per_problem
+def _onward_lags(problem: Problem) -> dict[EventId, list[StartLag]]:
+    onward = defaultdict(list)
+    for start_lag in start_lags(network_of(problem)):
+        onward[start_lag[0]].append(start_lag)
+    return onward
 
 
 def machines_out_of_service(problem: Problem) -> list[Finding]:

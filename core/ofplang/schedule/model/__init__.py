@@ -16,7 +16,7 @@ from ofplang.schedule.model.lab import (
     StockId,
 )
 from ofplang.schedule.model.limits import Edge, Limit, LimitKind, Moment
-from ofplang.schedule.model.problem import Problem, Stage
+from ofplang.schedule.model.problem import COUNTING_STAGES, DEADLINE_STAGES, MISS_STAGES, WAIT_STAGES, Problem, Stage
 from ofplang.schedule.model.schedule import UNPLANNED, Refill, Schedule
 from ofplang.schedule.model.work import (
     Activity,
@@ -33,8 +33,41 @@ from ofplang.schedule.model.work import (
 )
 
 __all__ = [
-    "FOREVER", "STAY_PUT", "UNLIMITED", "UNPLANNED", "Activity", "ActivityId", "Attendance", "Edge", "Job", "JobId",
-    "Kind", "Limit", "LimitKind", "Machine", "MachineId", "Mode", "Moment", "Move", "MoveId", "ObjectId", "Precedence",
-    "Problem", "Refill", "RefillOption", "Repeat", "Route", "Schedule", "Span", "Spot", "SpotId", "Stage", "Stock",
+    "COUNTING_STAGES",
+    "DEADLINE_STAGES",
+    "FOREVER",
+    "MISS_STAGES",
+    "STAY_PUT",
+    "UNLIMITED",
+    "UNPLANNED",
+    "WAIT_STAGES",
+    "Activity",
+    "ActivityId",
+    "Attendance",
+    "Edge",
+    "Job",
+    "JobId",
+    "Kind",
+    "Limit",
+    "LimitKind",
+    "Machine",
+    "MachineId",
+    "Mode",
+    "Moment",
+    "Move",
+    "MoveId",
+    "ObjectId",
+    "Precedence",
+    "Problem",
+    "Refill",
+    "RefillOption",
+    "Repeat",
+    "Route",
+    "Schedule",
+    "Span",
+    "Spot",
+    "SpotId",
+    "Stage",
+    "Stock",
     "StockId",
 ]  # fmt: skip

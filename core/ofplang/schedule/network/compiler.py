@@ -12,7 +12,10 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ofplang.schedule.model import (
+    COUNTING_STAGES,
+    DEADLINE_STAGES,
     UNLIMITED,
+    WAIT_STAGES,
     Edge,
     Kind,
     LimitKind,
@@ -28,7 +31,6 @@ from ofplang.schedule.model import (
 )
 from ofplang.schedule.model.caching import once_per_problem
 from ofplang.schedule.model.crossings import Crossing, Crossings, crossings
-from ofplang.schedule.model.problem import COUNTING_STAGES, DEADLINE_STAGES, WAIT_STAGES
 from ofplang.schedule.network.parts import (
     Choice,
     Condition,

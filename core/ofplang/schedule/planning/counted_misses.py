@@ -7,9 +7,8 @@ from dataclasses import replace
 from ofplang.schedule.analysis.objective import count_miss_stages, stage_values
 from ofplang.schedule.contract import Options, Outcome, Planner, Result
 from ofplang.schedule.diagnostics import warning
-from ofplang.schedule.model import Problem, Stage
+from ofplang.schedule.model import COUNTING_STAGES, Problem, Stage
 from ofplang.schedule.model.caching import once_per_problem
-from ofplang.schedule.model.problem import COUNTING_STAGES
 from ofplang.schedule.planning.result_checks import result_fault
 
 MISSES_COUNTED = "misses_counted"

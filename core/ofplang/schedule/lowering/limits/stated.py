@@ -14,8 +14,18 @@ from ofplang.schedule.lowering.future.activities import Remainder
 from ofplang.schedule.lowering.limits.gaps import GapPair, gap_text, report_unknown_job
 from ofplang.schedule.lowering.limits.unavoidable import unavoidable_misses
 from ofplang.schedule.lowering.roster import JobRun
-from ofplang.schedule.model import ActivityId, Edge, Limit, LimitKind, Moment, Problem, Schedule, Stage
-from ofplang.schedule.model.problem import DEADLINE_STAGES, WAIT_STAGES
+from ofplang.schedule.model import (
+    DEADLINE_STAGES,
+    WAIT_STAGES,
+    ActivityId,
+    Edge,
+    Limit,
+    LimitKind,
+    Moment,
+    Problem,
+    Schedule,
+    Stage,
+)
 from ofplang.schedule.network import solution_of
 from ofplang.schedule.workflow import NodePath, path_text
 

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from ofplang.schedule.analysis.crossings import viable_modes
-from ofplang.schedule.analysis.paths import StartLag, start_lags
-from ofplang.schedule.analysis.shortages import _least_length
+from ofplang.schedule.analysis.shortages import least_length
 from ofplang.schedule.analysis.timeline import Needs, Timelines
 from ofplang.schedule.model import FOREVER, LimitKind, Problem
 from ofplang.schedule.network import Choice, EventId, Lag, Network, Point, ResourceId, event_at, network_of
@@ -33,12 +32,9 @@ def _gaps_too_short(problem: Problem, lags: Sequence[Lag]) -> dict[int, int]:
     for place, limit in enumerate(problem.limits):
         if limit.kind is LimitKind.GAP and limit.since:
             copies[limit.label].append(place)
-    onward: dict[EventId, list[StartLag]] = defaultdict(list)
-    for start_lag in start_lags(network_of(problem)) if copies else ():
-        onward[start_lag[0]].append(start_lag)
 
     def miss(place: int) -> int:
-        return max(0, _least_length(problem, onward, lags[place]) - lags[place].length)
+        return max(0, least_length(problem, lags[place]) - lags[place].length)
 
     return {place: miss(place) for places in copies.values() if miss(places[-1]) for place in places}
 
