@@ -16,23 +16,14 @@ from ofplang.schedule.model import FOREVER, Repeat
 from ofplang.schedule.network import Cost, Network, ResourceId, Solution, start_of
 
 
-class OutOfTime(Exception):
-    pass
-
-
 class Model:
     def __init__(self, network: Network, start: Solution | None, should_stop: Callable[[], bool]) -> None:
         """Every event must have an option. Raises `OutOfTime` if asked to stop while building."""
-
-        def checkpoint() -> None:
-            if should_stop():
-                raise OutOfTime
-
-        self.variables = variables = Variables(network, start)
+        self.variables = variables = Variables(network, start, should_stop)
         self.terms = variables.terms
-        variables.add_events(checkpoint)
+        variables.add_events()
         for add in add_ties, add_stocks, add_min_lags, add_occupancies, add_uses:
-            checkpoint()
+            variables.checkpoint()
             add(variables)
         self._excesses = add_max_lags(variables)
         self.costs = [self.value(cost) for cost in network.objective]
@@ -64,9 +55,9 @@ class Model:
 
 def add_ties(variables: Variables) -> None:
     """Tied events take options with the same key."""
-    for event, own in zip(variables.network.events, variables.options, strict=True):
+    for index, event in variables.each_event():
         for other, keys, other_keys in event.choice.ties:
-            theirs = variables.options[event.related[other]]
+            own, theirs = variables.options[index], variables.options[event.related[other]]
             distinct = dict.fromkeys(keys + other_keys)
             for key in distinct if len(distinct) > 1 else ():
                 here = sum(taken.literal for taken, found in zip(own, keys, strict=True) if found == key)
@@ -100,7 +91,7 @@ def add_uses(variables: Variables) -> None:
     network, terms = variables.network, variables.terms
     last = max(time.most for time in variables.times.values()) + 1
     intervals: dict[ResourceId, list[IntervalVar]] = defaultdict(list)
-    for event in range(len(network.events)):
+    for event, _ in variables.each_event():
         start = variables.times[start_of(event)]
         for (resource, length), present in variables.by_key(event, lambda option: option.uses).items():
             intervals[resource].append(terms.fixed_interval(start, last if length == FOREVER else length, present))

@@ -16,7 +16,7 @@ def add_occupancies(variables: Variables) -> None:
     network, terms = variables.network, variables.terms
     clock = _FineClock(variables)
     intervals: dict[ResourceId, list[IntervalVar]] = defaultdict(list)
-    for owner in range(len(network.events)):
+    for owner, _ in variables.each_event():
         spans: dict[tuple[EventId, EventId | None], tuple[Number, Number, Number]] = {}
         for (resource, opener, closer), present in variables.by_key(owner, partial(network.occupancies, owner)).items():
             if (opener, closer) not in spans:

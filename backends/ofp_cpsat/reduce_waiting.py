@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from ortools.sat.python import cp_model
 
-from ofp_cpsat.model import Model, OutOfTime
+from ofp_cpsat.model import Model
 from ofp_cpsat.running import run, thorough_solver
+from ofp_cpsat.variables import OutOfTime
 from ofplang.schedule.analysis.reduction import Reduction
 from ofplang.schedule.analysis.settling import settle, waits
 from ofplang.schedule.contract import Options, Outcome, Result

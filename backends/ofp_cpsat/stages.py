@@ -8,9 +8,10 @@ from typing import Any
 
 from ortools.sat.python import cp_model
 
-from ofp_cpsat.model import Model, OutOfTime
+from ofp_cpsat.model import Model
 from ofp_cpsat.running import aiming_at_the_bound, run, thorough_solver
 from ofp_cpsat.unpooled import unpooled_classes
+from ofp_cpsat.variables import OutOfTime
 from ofplang.schedule.analysis.bounds import lower_bound
 from ofplang.schedule.analysis.crossings import viable_modes
 from ofplang.schedule.analysis.objective import stage_values

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from typing import TypeVar
 
 from ofp_cpsat.terms import ALWAYS, Boolean, Number, Terms, constant
 from ofplang.schedule.analysis.paths import time_windows
 from ofplang.schedule.network import (
     Condition,
+    Event,
     EventId,
     Lag,
     Network,
@@ -24,15 +25,29 @@ from ofplang.schedule.network import (
 Key = TypeVar("Key", bound=Hashable)
 
 
+class OutOfTime(Exception):
+    pass
+
+
 class Variables:
-    def __init__(self, network: Network, start: Solution | None) -> None:
-        self.network, self.start = network, start
+    def __init__(self, network: Network, start: Solution | None, should_stop: Callable[[], bool]) -> None:
+        self.network, self.start, self._should_stop = network, start, should_stop
         self.terms = Terms(hinted=start is not None)
         self.windows = time_windows(network, start)
         self.options: list[list[Boolean]] = []
         self.times: dict[Point | None, Number] = {None: constant(0)}
 
-    def add_events(self, checkpoint: Callable[[], None]) -> None:
+    def checkpoint(self) -> None:
+        if self._should_stop():
+            raise OutOfTime
+
+    def each_event(self) -> Iterator[tuple[EventId, Event]]:
+        """With a checkpoint before each, as one may have thousands of options."""
+        for index, event in enumerate(self.network.events):
+            self.checkpoint()
+            yield index, event
+
+    def add_events(self) -> None:
         """An event that a lag fixes to another needs no variable for its start."""
         network, terms, start = self.network, self.terms, self.start
         maxima = set(network.max_lags)
@@ -40,14 +55,12 @@ class Variables:
         for lag in network.min_lags:
             if lag in maxima and lag.when is None and lag.until == start_of(event_at(lag.until)):
                 exact.setdefault(event_at(lag.until), lag)
-        for index, event in enumerate(network.events):
+        for index, event in self.each_event():
             self.options.append(terms.one_of(len(event.choice.options), start.choices[index] if start else None))
             if index not in exact:
                 first, last = self.windows[index]
                 hint = start.starts[index] if start else 0
                 self._add_times(index, terms.number(first, last - event.choice.shortest, hint))
-            if not index % 400:
-                checkpoint()
         for index, lag in exact.items():
             self._add_fixed_by(index, lag)
 

@@ -10,8 +10,9 @@ from random import Random
 
 from ortools.sat.python import cp_model
 
-from ofp_cpsat.model import Model, OutOfTime
+from ofp_cpsat.model import Model
 from ofp_cpsat.running import light_solver, run
+from ofp_cpsat.variables import OutOfTime
 from ofplang.schedule.analysis.neighbourhood import Neighbourhood
 from ofplang.schedule.analysis.objective import worth
 from ofplang.schedule.analysis.slack import slack

@@ -3,7 +3,7 @@
 import pytest
 
 from ofplang.schedule.testing import Scenario, Trial
-from tests.analysis.labs import ASSAY, on, plates, resting, washes, workflow
+from tests.analysis.labs import on, plates, resting, washes, workflow
 from tests.workflow.building import PLATE, atomic, composite, node
 
 X = {"x": "Float"}
@@ -104,12 +104,6 @@ def test_refills_are_placed_and_counted():
 @pytest.mark.parametrize("settings", [{}, {"pools": "off"}, {"symmetry": "off"}])
 def test_three_plates_take_two_rounds_in_two_bays(settings):
     assert optimum(plates(3, {"bake": resting("oven.*", 50)}, bays={"oven": 2}), **settings) == (2 * 54,)
-
-
-def test_soft_limits_are_missed_as_seldom_and_as_little_as_can_be():
-    """From 1, the move between the steps misses the gap by 1 for each plate."""
-    gaps = {"now": 1, "x-gaps": [{"from": "Each/*/Wash", "to": "Each/*/Read", "max": 1}]}
-    assert optimum(plates(2, ASSAY, document=gaps)) == (2, 2, 61)
 
 
 def warnings(scenario):

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ofplang.schedule.analysis.objective import overruns
 from ofplang.schedule.model import FOREVER, Precedence
+from ofplang.schedule.network import solution_of
 from tests.lowering.building import MANY, Case, at, lab, one_plate, refusal, row, step, two_jobs, two_plates
 
 WASH_TO_DRY = {"from": "Each/*/Wash", "to": "Each/*/Dry"}
@@ -17,6 +17,11 @@ def impatient(limit=5, **of_modes):
         if mode["id"] in of_modes:
             mode["x-max-wait"] = of_modes[mode["id"]]
     return environment
+
+
+def overruns(problem, schedule):
+    found = zip(problem.limits, solution_of(problem, schedule).excesses, strict=False)
+    return [(limit, excess) for limit, excess in found if excess]
 
 
 def excesses(case, **options):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import compress
 from typing import NamedTuple
 
-from ofplang.schedule.model import MISS_STAGES, Limit, Problem, Schedule, Stage
+from ofplang.schedule.model import MISS_STAGES, Problem, Schedule, Stage
 from ofplang.schedule.network import solution_of
 
 
@@ -18,12 +18,6 @@ def completions(problem: Problem, schedule: Schedule) -> list[int]:
 def makespan(problem: Problem, schedule: Schedule) -> int:
     solution = solution_of(problem, schedule)
     return solution.starts[solution.network.makespan]
-
-
-def overruns(problem: Problem, schedule: Schedule) -> list[tuple[Limit, int]]:
-    """The limits that a schedule misses, each with by how much."""
-    excesses = solution_of(problem, schedule).excesses if problem.limits else []
-    return [(limit, excess) for limit, excess in zip(problem.limits, excesses, strict=False) if excess]
 
 
 def sums_completions(problem: Problem) -> bool:

@@ -11,10 +11,11 @@ from ofplang.schedule.analysis.stocks import fewest_refills, most_refills, witho
 from ofplang.schedule.analysis.strands import in_listed_order, lead, like_strands
 from ofplang.schedule.analysis.timing import Order
 from ofplang.schedule.analysis.windows import heads_of
-from ofplang.schedule.model import Problem, Schedule, Stage
+from ofplang.schedule.model import UNLIMITED, Problem, Schedule, Stage
 from ofplang.schedule.model.caching import once_per_problem
 from ofplang.schedule.model.lab import merged
 from ofplang.schedule.network import (
+    Choice,
     EventId,
     Lag,
     Network,
@@ -79,13 +80,14 @@ def needless_waits(problem: Problem) -> list[Lag]:
     """A maximum of nothing before each event that follows just one other, and takes up no resource by starting."""
     network, heads = network_of(problem), heads_of(problem)
     may_wait = {event_at(lag.since) for lag in network.max_lags if lag.since is not None}
+    takers = {choice: _takers(network, choice) for choice in {event.choice for event in network.events}}
     for index, event in enumerate(network.events):
-        for option in event.choice.options:
-            if option.uses or option.draws:
-                may_wait.add(index)
-            for _, opener, _ in network.occupancies(index, option):
-                if not all(way.stays_put for way in network.events[opener].choice.options):
-                    may_wait.add(opener)
+        takes_up, openers = takers[event.choice]
+        if takes_up:
+            may_wait.add(index)
+        for opener in map(event.related.__getitem__, openers):
+            if not all(way.stays_put for way in network.events[opener].choice.options):
+                may_wait.add(opener)
     lags_into = Counter(lag.until for lag in network.min_lags)
     found = []
     for lag in network.min_lags:
@@ -96,6 +98,13 @@ def needless_waits(problem: Problem) -> list[Lag]:
         if is_ready and lag == Lag(end_of(before), start_of(after)):
             found.append(lag)
     return found
+
+
+def _takers(network: Network, choice: Choice) -> tuple[bool, set[int]]:
+    """Whether an option uses or draws on anything, and the related events that may open an occupancy that counts."""
+    occupancies = (one for option in choice.options for one in option.occupies)
+    openers = {one.opener for one in occupancies if network.resources[one.resource].capacity < UNLIMITED}
+    return any(option.uses or option.draws for option in choice.options), openers
 
 
 def prompt(problem: Problem, solution: Solution) -> Solution:

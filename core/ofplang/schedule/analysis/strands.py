@@ -14,7 +14,7 @@ from ofplang.schedule.analysis.pools import Pooled
 from ofplang.schedule.graphs import connected
 from ofplang.schedule.model import UNLIMITED, ActivityId, Kind, MoveId, Problem, Schedule
 from ofplang.schedule.model.caching import once_per_problem
-from ofplang.schedule.network import Choice, EventId, Lag, Option, Point, event_at, network_of
+from ofplang.schedule.network import Choice, EventId, Lag, Option, Point, Tie, event_at, network_of
 
 Item = TypeVar("Item")
 
@@ -111,10 +111,16 @@ class _Signatures:
 
     def _choice(self, choice: Choice) -> int:
         if choice not in self.known:
-            described = *map(self._option, choice.options), *choice.places.items()
+            described = *map(self._option, choice.options), *map(_without_names, choice.ties)
             self.known[choice] = self.numbers.setdefault(described, len(self.numbers))
         return self.known[choice]
 
     def _option(self, option: Option) -> Hashable:
         occupies = [one for one in option.occupies if self.network.resources[one.resource].capacity < UNLIMITED]
         return option.duration, option.uses, option.draws, option.happens, option.stays_put, option.label, *occupies
+
+
+def _without_names(tie: Tie) -> Hashable:
+    """Which options go with which. The keys themselves may name a plate's own spot."""
+    numbers = {key: number for number, key in enumerate(dict.fromkeys(tie.other_keys))}
+    return tie.other, tuple(map(numbers.get, tie.keys)), tuple(map(numbers.get, tie.other_keys))
