@@ -19,7 +19,7 @@ def ofp_schedule_planners() -> Iterable[Planner]:
         summary="tries random orders of the work, and keeps the best",
         role=Role.CONSTRUCTOR,
         features=frozenset({Feature.MOVES, Feature.INSTANT_MOVES, Feature.RELAYS}),
-        stages=frozenset(Stage),
+        stages=frozenset({Stage.COMPLETION_TIME_SUM, Stage.MAKESPAN}),
         load=load,
         settings=(Setting("tries", int, 100, "how many orders to try"),),
     )
