@@ -60,7 +60,7 @@ def test_a_plan_that_misses_a_limit_contradicts_no_bound(ofp, tmp_path):
     environment = lab.environment()
     (wash,) = environment["processes"]["wash"]["modes"]
     environment["processes"]["wash"]["modes"] = [wash | {"x-max-wait": 0}, wash | {"id": "slow", "duration": 200}]
-    down = [{"machine": "reader", "end": 100}, {"machine": "hotel", "start": 5, "end": 500}]
+    down = [{"machine": "reader", "end": 100}, {"machine": "hotel", "start": 5}]
     lab.save(tmp_path, env=environment, document=lab.document() | {"now": 1, "x-downtime": down})
 
     def careless(problem, options):

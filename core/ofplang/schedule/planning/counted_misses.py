@@ -11,7 +11,7 @@ from ofplang.schedule.model import COUNTING_STAGES, Problem, Stage
 from ofplang.schedule.model.caching import once_per_problem
 from ofplang.schedule.planning.result_checks import result_fault
 
-MISSES_COUNTED = "misses_counted"
+CODE = "misses_counted"
 
 
 def with_declared_stages(planner: Planner, problem: Problem) -> Problem:
@@ -37,7 +37,7 @@ def solve_in_declared_stages(planner: Planner, problem: Problem, options: Option
         message = (
             f"planner {planner.name} misses as few limits as it can, so a plan with a smaller worst miss may exist"
         )
-        return replace(result, outcome=Outcome.FEASIBLE, notes=(*result.notes, warning(MISSES_COUNTED, message)))
+        return replace(result, outcome=Outcome.FEASIBLE, notes=(*result.notes, warning(CODE, message)))
     return result
 
 

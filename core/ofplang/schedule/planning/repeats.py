@@ -13,7 +13,8 @@ from ofplang.schedule.diagnostics import warning
 from ofplang.schedule.model import FOREVER, Problem, Span
 from ofplang.schedule.model.lab import merged
 from ofplang.schedule.network import network_of
-from ofplang.schedule.planning.counted_misses import MISSES_COUNTED, solve_in_declared_stages
+from ofplang.schedule.planning.counted_misses import CODE as COUNTED_CODE
+from ofplang.schedule.planning.counted_misses import solve_in_declared_stages
 from ofplang.schedule.planning.result_checks import result_fault
 
 MOST_SPANS = 10_000
@@ -48,7 +49,7 @@ def call_planner(planner: Planner, problem: Problem, options: Options) -> Result
 
 def was_cut_short(result: Result) -> bool:
     """Whether the planner finished its search, and the claim was taken away."""
-    return any(note.code in (_CODE, MISSES_COUNTED) for note in result.notes)
+    return any(note.code in (_CODE, COUNTED_CODE) for note in result.notes)
 
 
 def _only_sooner_is_better(problem: Problem, result: Result, time: int) -> bool:
