@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Mapping, Sequence
 
 from ofplang.schedule.analysis.stocks import stocks_last
@@ -9,7 +10,7 @@ from ofplang.schedule.analysis.timing import Order
 from ofplang.schedule.model import FOREVER, Problem, Schedule
 from ofplang.schedule.network import EventId, Solution, event_at, schedule_of
 
-_EFFORT, _LEAST_TRIES = 200_000, 20
+_EFFORT, _LEAST_TRIES = 200_000, 40
 """How many events may be timed in all, and how often even the largest schedule may be."""
 
 
@@ -52,9 +53,15 @@ class _AllowanceSearch:
         self._allowances.update(dict.fromkeys(lags, self._worst(lags)))
 
     def lower_total(self, lags: Sequence[int]) -> None:
-        """Lower each miss as far as it goes while no other grows."""
+        """Lower each miss while no other grows. Most can go together, so a group is halved only where that fails."""
         self._allowances.update({place: self.solution.excesses[place] for place in lags})
-        self._lower_each([place for place in lags if self._lags[place].since is not None])
+        groups = deque([[place for place in lags if self._lags[place].since is not None]])
+        while groups and self._goes_on():
+            missed = [place for place in groups.popleft() if self.solution.excesses[place]]
+            if len(missed) == 1:
+                self.lower_worst(missed)
+            elif missed and not self.allow(dict.fromkeys(missed, 0)):
+                groups += missed[: len(missed) // 2], missed[len(missed) // 2 :]
 
     def allow(self, changes: Mapping[int, int]) -> bool:
         """Returns whether the order has times under these allowances. If not, nothing changes."""
@@ -66,15 +73,6 @@ class _AllowanceSearch:
             return False
         self._allowances, self.solution = allowances, Solution(order.network, order.solution.choices, times)
         return True
-
-    def _lower_each(self, lags: list[int]) -> None:
-        """Most misses can be taken away together, so the lags are split only where that fails."""
-        missed = [place for place in lags if self.solution.excesses[place]]
-        if len(missed) == 1:
-            self.lower_worst(missed)
-        elif missed and self._goes_on() and not self.allow(dict.fromkeys(missed, 0)):
-            self._lower_each(missed[: len(missed) // 2])
-            self._lower_each(missed[len(missed) // 2 :])
 
     def _latest_starts(self, allowances: Mapping[int, int]) -> dict[EventId, int]:
         """By the soft maxima that count from time zero."""
