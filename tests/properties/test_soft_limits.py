@@ -1,4 +1,4 @@
-"""Shifting, and the misses that are called unavoidable, held against the exact planner."""
+"""Replans in which limits must be missed: shifting, the misses that are called unavoidable, and the optimum."""
 
 from dataclasses import replace
 
@@ -15,8 +15,12 @@ from ofplang.schedule.planning.promises import with_promises
 from ofplang.schedule.planning.repeats import call_planner
 from ofplang.schedule.testing import Trial, scenarios
 from tests.profiles import examples
+from tests.properties import brute_force
 
-LIMITED = st.one_of([scenarios(focus=focus) for focus in (Feature.MAX_WAIT, Feature.GAPS, Feature.DEADLINES)])
+
+def limited(tiny=False):
+    kinds = Feature.MAX_WAIT, Feature.GAPS, Feature.DEADLINES
+    return st.one_of([scenarios(focus=kind, tiny=tiny) for kind in kinds])
 
 
 def on_a_replan(scenario, shorter):
@@ -38,7 +42,7 @@ def best_schedule(problem):
 
 
 @examples(20)
-@given(LIMITED, st.sampled_from([0, 3, 10]))
+@given(limited(), st.sampled_from([0, 3, 10]))
 def test_shifting_gives_an_order_its_least_worst_miss(scenario, shorter):
     """So an optimal order that is timed with no care for its limits gets the optimum back."""
     trial = on_a_replan(scenario, shorter)
@@ -50,7 +54,7 @@ def test_shifting_gives_an_order_its_least_worst_miss(scenario, shorter):
 
 
 @examples(20)
-@given(LIMITED, st.sampled_from([3, 10, 100]), st.randoms(use_true_random=True))
+@given(limited(), st.sampled_from([3, 10, 100]), st.randoms(use_true_random=True))
 def test_no_schedule_avoids_a_miss_that_is_called_unavoidable(scenario, shorter, random):
     """A limit that applies in some modes stands or falls with those of the other modes."""
     problem = on_a_replan(scenario, shorter).problem
@@ -60,3 +64,15 @@ def test_no_schedule_avoids_a_miss_that_is_called_unavoidable(scenario, shorter,
     in_each_mode = [other for other in problem.limits if other.soft and other.when and other.until == limit.until]
     lesser = [one._replace(most=one.most + miss - 1, soft=False) for one in (in_each_mode if limit.when else [limit])]
     assert best_schedule(with_hard_limits(problem, *lesser)) is None
+
+
+@examples(10)
+@given(limited(tiny=True), st.sampled_from([3, 10]))
+def test_exact_planners_agree_with_brute_force_where_limits_must_be_missed(scenario, shorter):
+    trial = on_a_replan(scenario, shorter)
+    try:
+        best, _ = brute_force.best_schedule(trial.problem)
+    except brute_force.TooLarge:
+        assume(False)
+    assume(best and best[0])
+    assert [trial.values(trial.solve(planner).schedule) for planner in ("cpsat", "mip")] == [best] * 2
