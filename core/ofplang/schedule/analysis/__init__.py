@@ -8,6 +8,8 @@ Facts about a Problem:
     pools           like resources counted as one, and their members handed out afterwards
     stocks          what the work draws, and the refills that it needs
     loads           the least that the work asks of each group of resources
+    waves           how like plates follow each other through a part of the laboratory that has room for only some
+    busy_times      how long the jobs must wait for all of the loads together
     bounds          a lower bound on each stage of the objective
 
 Smaller things to solve:

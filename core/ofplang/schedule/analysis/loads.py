@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ofplang.schedule.analysis.paths import Tails
 from ofplang.schedule.analysis.pools import pool
 from ofplang.schedule.analysis.stocks import fewest_refills
 from ofplang.schedule.analysis.windows import heads_of, tails_of
@@ -38,7 +39,7 @@ class Load(NamedTuple):
         return sum(demand.length for demand in self.demands) / self.room
 
 
-class _Usage(NamedTuple):
+class Usage(NamedTuple):
     """Every option of a choice uses one of a group."""
 
     group: Group
@@ -49,10 +50,15 @@ class _Usage(NamedTuple):
 
 @once_per_problem
 def loads(problem: Problem) -> list[Load]:
-    problem = pool(problem).problem
-    resources = network_of(problem).resources
+    pooled = pool(problem).problem
+    return loads_between(pooled, heads_of(pooled), tails_of(pooled))
+
+
+def loads_between(problem: Problem, heads: list[int], tails: Tails) -> list[Load]:
+    """The loads of a pooled Problem, given the least time before and after each event."""
+    network = network_of(problem)
     demands: dict[Group, list[Demand]] = defaultdict(list)
-    for group, demand in (*_of_the_work(problem), *_of_refills(problem)):
+    for group, demand in (*_of_the_work(problem, heads, *tails), *_of_refills(problem, tails.times)):
         demands[group].append(demand)
     by_least: dict[ResourceId, list[Group]] = defaultdict(list)
     for group in demands:
@@ -60,18 +66,21 @@ def loads(problem: Problem) -> list[Load]:
     found = []
     for group in demands:
         within = [inner for resource in group for inner in by_least.get(resource, ()) if inner <= group]
-        room = sum(resources[resource].capacity for resource in group)
-        found.append(Load(room, [demand for inner in within for demand in demands[inner]]))
+        found.append(Load(room_of(network, group), [demand for inner in within for demand in demands[inner]]))
     return found
 
 
-def _of_the_work(problem: Problem) -> Iterator[tuple[Group, Demand]]:
+def room_of(network: Network, group: Group) -> int:
+    return sum(network.resources[resource].capacity for resource in group)
+
+
+def _of_the_work(problem: Problem, heads: list[int], tails: list[int], jobs: list[EventId | None]) -> Iterator[tuple[Group, Demand]]:
     """Only what must be over before some job is complete."""
-    network, heads, (tails, jobs) = network_of(problem), heads_of(problem), tails_of(problem)
+    network = network_of(problem)
     shortest = [event.choice.shortest for event in network.events]
     choices = {event.choice.options for event in network.events}
-    usages = {options: list(_usages(options)) for options in choices}
-    stays = {options: list(_stays(network, options)) for options in choices}
+    usages = {options: list(groups_used(options)) for options in choices}
+    stays = {options: list(groups_occupied(network, options)) for options in choices}
     for owner, event in enumerate(network.events):
         for group, length, overrun in usages[event.choice.options] if jobs[owner] is not None else ():
             yield group, Demand(heads[owner], length, tails[owner] - shortest[owner] - overrun, jobs[owner])
@@ -83,21 +92,21 @@ def _of_the_work(problem: Problem) -> Iterator[tuple[Group, Demand]]:
                 yield group, Demand(head, length, tails[last] - shortest[last], jobs[last])
 
 
-def _of_refills(problem: Problem) -> Iterator[tuple[Group, Demand]]:
+def _of_refills(problem: Problem, tails: list[int]) -> Iterator[tuple[Group, Demand]]:
     """A refill that is needed comes before some draw."""
     if not (needed := +fewest_refills(problem)):
         return
-    network, tails = with_refills(problem, needed, needed), tails_of(problem).times
+    network = with_refills(problem, needed, needed)
     after: dict[tuple[EventId, ...], list[int]] = defaultdict(list)
     for event, tail in zip(network.events, tails, strict=False):
         for stock in {stock for option in event.choice.options for stock, _ in option.draws}:
             after[network.stocks[stock].fills].append(tail)
     for fills, following in after.items():
-        for group, length, overrun in _usages(network.events[fills[0]].choice.options) if fills else ():
+        for group, length, overrun in groups_used(network.events[fills[0]].choice.options) if fills else ():
             yield from [(group, Demand(network.now, length, min(following) - overrun, None))] * len(fills)
 
 
-def _usages(options: tuple[Option, ...]) -> Iterator[_Usage]:
+def groups_used(options: tuple[Option, ...]) -> Iterator[Usage]:
     """A resource that all options use is a group by itself. Of the rest, the first of each make one, and so on."""
     uses = [{use.resource: use for use in option.uses} for option in options]
     shared = [resource for resource in uses[0] if all(resource in other for other in uses)] if uses else []
@@ -106,10 +115,10 @@ def _usages(options: tuple[Option, ...]) -> Iterator[_Usage]:
     for row in rows:
         if length := min([use.length for use in row]):
             overrun = max([use.length - option.duration for use, option in zip(row, options, strict=True)])
-            yield _Usage(frozenset([use.resource for use in row]), length, overrun)
+            yield Usage(frozenset([use.resource for use in row]), length, overrun)
 
 
-def _stays(network: Network, options: tuple[Option, ...]) -> Iterator[tuple[Group, int, int]]:
+def groups_occupied(network: Network, options: tuple[Option, ...]) -> Iterator[tuple[Group, int, int]]:
     """Each group that all options occupy one of, from an opener that they share to a closer or the event itself."""
     alike: dict[tuple[int, int | None], list[Occupancy]] = defaultdict(list)
     for option in options:

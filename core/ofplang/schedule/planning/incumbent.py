@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
-from ofplang.schedule.analysis.bounds import lower_bound
+from ofplang.schedule.analysis.bounds import lower_bound, thorough_bound
 from ofplang.schedule.analysis.objective import Worth, worth
 from ofplang.schedule.diagnostics import Diagnostic, warning
 from ofplang.schedule.model import Problem, Schedule
@@ -31,6 +32,7 @@ class Incumbent:
         self.diagnostics: list[Diagnostic] = []
         self.history: list[SolutionEvent] = []
         self._shown: Worth | None = None
+        self._thorough_bound: tuple[int, ...] = ()
 
     @property
     def best(self) -> Candidate | None:
@@ -38,12 +40,17 @@ class Incumbent:
 
     @property
     def bound(self) -> tuple[int, ...]:
-        least = lower_bound(self.problem)
+        least = self._thorough_bound or lower_bound(self.problem)
         return max([least, *(claim + least[len(claim) :] for claim in self.claims.values())])
 
     @property
     def is_closed(self) -> bool:
         return self.best is not None and self.best.worth.values <= self.bound
+
+    def raise_bound(self, should_stop: Callable[[], bool]) -> None:
+        """Worth its time only before a search."""
+        if not self.is_closed:
+            self._thorough_bound = thorough_bound(self.problem, should_stop)
 
     def offer(self, schedule: Schedule, planner: str | None, *, wins_ties: bool = False) -> None:
         """Keep a schedule if it is strictly better, so that the earlier of two equal ones stands."""

@@ -93,6 +93,7 @@ class _Run:
             kept = kept_by(self.problem, best.worth) if best else KeptPromises(self.problem, certain=False)
         if kept.infeasible or self.chosen.role is Role.CONSTRUCTOR or (self.chosen.role is Role.IMPROVER and not best):
             return kept
+        self.incumbent.raise_bound(self.caller.options.should_stop)
         return kept._replace(infeasible=search(self.caller, kept.problem))
 
     def _verified(self, previous: Schedule | None) -> Candidate | None:
