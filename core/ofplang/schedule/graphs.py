@@ -40,3 +40,32 @@ def connected(count: int, edges: Iterable[tuple[int, int]]) -> list[list[int]]:
     for member in range(count):
         groups[find(member)].append(member)
     return list(groups.values())
+
+
+def strongly_connected(successors: Sequence[Iterable[int]]) -> list[list[int]]:
+    """The groups of nodes that all lead to each other, each after the groups that lead to it, by Kosaraju's method."""
+    predecessors: list[list[int]] = [[] for _ in successors]
+    for node, following in enumerate(successors):
+        for later in following:
+            predecessors[later].append(node)
+    seen: set[int] = set()
+    finished = [node for root in range(len(successors)) for node in _depth_first(successors, root, seen)]
+    seen.clear()
+    return [group for root in reversed(finished) if (group := _depth_first(predecessors, root, seen))]
+
+
+def _depth_first(neighbours: Sequence[Iterable[int]], root: int, seen: set[int]) -> list[int]:
+    """The nodes that a search newly sees, in the order in which it finishes with them."""
+    if root in seen:
+        return []
+    seen.add(root)
+    finished, path = [], [(root, iter(neighbours[root]))]
+    while path:
+        for node in path[-1][1]:
+            if node not in seen:
+                seen.add(node)
+                path.append((node, iter(neighbours[node])))
+                break
+        else:
+            finished.append(path.pop()[0])
+    return finished

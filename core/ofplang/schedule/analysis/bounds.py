@@ -7,8 +7,9 @@ from collections import defaultdict
 from collections.abc import Callable
 from itertools import accumulate
 
+from ofplang.schedule.analysis.earliest import EarliestStarts
 from ofplang.schedule.analysis.loads import Load, loads, loads_between
-from ofplang.schedule.analysis.paths import heads, tails
+from ofplang.schedule.analysis.paths import tails
 from ofplang.schedule.analysis.pools import pool
 from ofplang.schedule.analysis.stocks import fewest_refills
 from ofplang.schedule.analysis.waves import in_waves
@@ -42,7 +43,7 @@ def thorough_bound(problem: Problem, should_stop: Callable[[], bool] = lambda: F
     if len(network_of(pooled.problem).events) > _MOST_EVENTS or should_stop():
         return lower_bound(problem)
     network = in_waves(pooled)
-    earliest = heads(network)
+    earliest = EarliestStarts(network).times
     if Stage.MAKESPAN in bounds and not should_stop():
         spans = map(least_span, loads_between(pooled.problem, earliest, tails(network)))
         bounds[Stage.MAKESPAN] = max(bounds[Stage.MAKESPAN], earliest[network.makespan], *spans)

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from ofplang.schedule.diagnostics import Diagnostic
-from ofplang.schedule.model import ActivityId, JobId, MoveId, Problem, Spot
+from ofplang.schedule.model import ActivityId, JobId, Machine, MoveId, Problem, Spot
+from ofplang.schedule.phrases import listed
 
 
 class Culprit(NamedTuple):
@@ -23,6 +24,12 @@ class Finding(Diagnostic):
     culprit: Culprit | None = None
 
 
+def limits_conflict(labels: list[str], obstacles: list[str]) -> Finding:
+    kept = labels[0] if len(labels) == 1 else f"these limits together: {listed(labels, most=8)}"
+    given = f" while {listed(obstacles)}" if obstacles else ""
+    return Finding("limits_conflict", f"no plan keeps {kept}{given}", culprit=Culprit("limit", labels[0]))
+
+
 def object_name(problem: Problem, move: MoveId) -> str:
     """The Object of a move. Its name is unique only within its job."""
     moved = problem.moves[move]
@@ -36,6 +43,10 @@ def activity_name(problem: Problem, activity: ActivityId) -> str:
 def of_job(problem: Problem, job: JobId) -> str:
     name = problem.jobs[job].name
     return f" of job {name}" if name else ""
+
+
+def downtime_of(machine: Machine) -> str:
+    return f"{machine.name} has its downtime"
 
 
 def holding(spot: Spot) -> str:

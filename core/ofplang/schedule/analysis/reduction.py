@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ofplang.schedule.analysis.pools import Pooled, pool
 from ofplang.schedule.analysis.stocks import fewest_refills, most_refills, without_needless_refills
-from ofplang.schedule.analysis.strands import in_listed_order, lead, like_strands
+from ofplang.schedule.analysis.strands import first_tied_step, in_listed_order, like_strands
 from ofplang.schedule.analysis.timing import Order
 from ofplang.schedule.analysis.windows import heads_of
 from ofplang.schedule.model import Problem, Schedule, Stage
@@ -43,11 +43,11 @@ class Reduction:
         if start:
             start = without_needless_refills(problem, self.pooled.shrink(start))
             start = schedule_of(problem, prompt(problem, solution_of(problem, start)))
-            start = in_listed_order(problem, self.like, start)
+            start = in_listed_order(problem, self.like, start, first_tied_step)
             valued = solution_of(problem, start)
             caps = {cost.stage: valued.value(cost) for cost in valued.network.objective[:stages]}
         network = with_refills(problem, self._refill_counts(start, caps), fewest_refills(problem))
-        leads = [[start_of(lead(problem, strand)) for strand in strands] for strands in self.like]
+        leads = [[start_of(first_tied_step(problem, strand)) for strand in strands] for strands in self.like]
         network = replace(
             network,
             min_lags=[*network.min_lags, *(Lag(*pair) for starts in leads for pair in pairwise(starts))],

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ofplang.schedule.analysis.pools import pool
 from ofplang.schedule.analysis.stocks import without_needless_refills
-from ofplang.schedule.analysis.strands import in_listed_order, like_strands
+from ofplang.schedule.analysis.strands import first_step, in_listed_order, like_strands
 from ofplang.schedule.analysis.timeline import Timelines
 from ofplang.schedule.analysis.timing import Order, retime
 from ofplang.schedule.model import FOREVER, Kind, Problem, Schedule
@@ -31,7 +31,7 @@ def listed_first(problem: Problem, schedule: Schedule) -> Schedule:
     """The same schedule, with like plates and jobs starting in the order in which they are listed."""
     pooled = pool(problem)
     shrunk = pooled.shrink(schedule)
-    relabelled = in_listed_order(pooled.problem, like_strands(pooled), shrunk)
+    relabelled = in_listed_order(pooled.problem, like_strands(pooled), shrunk, first_step)
     return schedule if relabelled == shrunk else pooled.spread(relabelled)
 
 

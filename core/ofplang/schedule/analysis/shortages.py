@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import defaultdict, deque
 
 from ofplang.schedule.analysis.crossings import viable_modes
-from ofplang.schedule.analysis.findings import Culprit, Finding, activity_name, object_name
-from ofplang.schedule.analysis.paths import StartLag, start_lags
+from ofplang.schedule.analysis.earliest import EarliestStarts
+from ofplang.schedule.analysis.findings import Culprit, Finding, activity_name, downtime_of, limits_conflict, object_name
+from ofplang.schedule.analysis.paths import StartLag, common_period, start_lags
 from ofplang.schedule.analysis.stocks import least_draws
 from ofplang.schedule.analysis.windows import heads_of, least_completions
 from ofplang.schedule.model import FOREVER, ActivityId, Edge, JobId, Kind, LimitKind, Problem, SpotId
@@ -17,7 +18,7 @@ from ofplang.schedule.phrases import listed
 def shortages(problem: Problem) -> list[Finding]:
     """Every proof here. None of them searches."""
     proofs = exhausted_stocks, crowded_outputs, machines_out_of_service, hopeless_deadlines, hopeless_gaps
-    return [finding for proof in proofs for finding in proof(problem)]
+    return [finding for proof in proofs for finding in proof(problem)] or work_between_downtime(problem)
 
 
 def exhausted_stocks(problem: Problem) -> list[Finding]:
@@ -105,6 +106,17 @@ def _least_length(problem: Problem, onward: dict[EventId, list[StartLag]], lag: 
                 starts[after] = starts[before] + gap
                 queue.append(after)
     return starts.get(last, -FOREVER) + to_end * network.events[last].choice.shortest
+
+
+def work_between_downtime(problem: Problem) -> list[Finding]:
+    """Work that hard limits tie together, and that fits nowhere in the downtime that repeats."""
+    network = network_of(problem)
+    if not common_period(network) or all(lag.soft or lag.since is None for lag in network.max_lags):
+        return []
+    if (conflict := EarliestStarts(network).conflict) is None:
+        return []
+    labels = list(dict.fromkeys(problem.limits[place].label for place in conflict.max_lags))
+    return [limits_conflict(labels, [downtime_of(problem.machines[machine]) for machine in conflict.resources])]
 
 
 def machines_out_of_service(problem: Problem) -> list[Finding]:

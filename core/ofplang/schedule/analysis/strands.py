@@ -6,7 +6,7 @@ A strand is a set of activities joined by moves, precedences or limits: typicall
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
@@ -48,13 +48,27 @@ def like_strands(pooled: Pooled) -> list[list[Strand]]:
     return [like for like in classes.values() if len(like) > 1]
 
 
-def lead(problem: Problem, strand: Strand) -> ActivityId:
-    """The activity whose start puts like strands in order."""
+def first_step(problem: Problem, strand: Strand) -> ActivityId:
     return next((a for a in strand.activities if problem.activities[a].kind is Kind.STEP), strand.activities[-1])
 
 
-def in_listed_order(problem: Problem, classes: list[list[Strand]], schedule: Schedule) -> Schedule:
-    """The same schedule, with like strands starting in the order in which they are listed."""
+def first_tied_step(problem: Problem, strand: Strand) -> ActivityId:
+    """The first with an Object or a maximum lag. Any other can be done long before, so its order settles little."""
+    events, limited = network_of(problem).events, _limited_events(problem)
+    steps = (a for a in strand.activities if problem.activities[a].kind is Kind.STEP)
+    return next((a for a in steps if len(events[a].related) > 1 or a in limited), first_step(problem, strand))
+
+
+@once_per_problem
+def _limited_events(problem: Problem) -> set[EventId]:
+    lags = network_of(problem).max_lags
+    return {event_at(point) for lag in lags if lag.since is not None for point in (lag.since, lag.until)}
+
+
+def in_listed_order(
+    problem: Problem, classes: list[list[Strand]], schedule: Schedule, lead: Callable[[Problem, Strand], ActivityId]
+) -> Schedule:
+    """The same schedule, with like strands starting their `lead` in the order in which they are listed."""
     activities, moves = list(range(len(problem.activities))), list(range(len(problem.moves)))
     for like in classes:
         for listed, timed in zip(like, sorted(like, key=lambda s: schedule.starts[lead(problem, s)]), strict=True):

@@ -9,7 +9,7 @@ from functools import cache
 
 from ofplang.schedule.analysis.blockages import entry_clash
 from ofplang.schedule.analysis.excerpts import excerpt
-from ofplang.schedule.analysis.findings import Culprit, Finding, holding
+from ofplang.schedule.analysis.findings import Culprit, Finding, downtime_of, holding, limits_conflict
 from ofplang.schedule.analysis.shortages import shortages
 from ofplang.schedule.analysis.walk import deadlock
 from ofplang.schedule.contract import Cancel, Outcome, Role
@@ -35,12 +35,11 @@ class ConflictSearch:
             message = f"planner {self.caller.chosen.name} proved that no plan exists"
             return [Finding("infeasible", message), *self.job_in_the_way()]
         limits = [words[culprit] for culprit in conflict if culprit.kind == "limit"]
-        obstacles = listed(words[culprit] for culprit in conflict if culprit.kind != "limit")
-        given = f" while {obstacles}" if obstacles else ""
-        if not limits:
-            return [Finding("infeasible", f"no plan exists{given}", culprit=conflict[0]), *self.job_in_the_way()]
-        kept = limits[0] if len(limits) == 1 else f"these limits together: {listed(limits, most=8)}"
-        return [Finding("limits_conflict", f"no plan keeps {kept}{given}", culprit=conflict[0])]
+        obstacles = [words[culprit] for culprit in conflict if culprit.kind != "limit"]
+        if limits:
+            return [limits_conflict(limits, obstacles)]
+        message = f"no plan exists while {listed(obstacles)}"
+        return [Finding("infeasible", message, culprit=conflict[0]), *self.job_in_the_way()]
 
     def job_in_the_way(self) -> list[Finding]:
         """The last job in the roster without which the others can be planned."""
@@ -100,7 +99,7 @@ def _suspects(problem: Problem) -> dict[Culprit, str]:
     """What the user has stated and could lift, each in words for a message. Limits come first."""
     words = {Culprit("limit", limit.label): limit.label for limit in problem.limits if not limit.soft}
     words |= {Culprit("spot", spot.name): holding(spot) for spot in problem.spots if spot.held_by}
-    words |= {Culprit("machine", m.name): f"{m.name} has its downtime" for m in problem.machines if m.has_downtime}
+    words |= {Culprit("machine", m.name): downtime_of(m) for m in problem.machines if m.has_downtime}
     recovering = (machine for machine in problem.machines if machine.recovery or machine.recovers_until > problem.now)
     words |= {Culprit("recovery", machine.name): f"{machine.name} has its recovery" for machine in recovering}
     people = {mode.attendance.person for activity in problem.activities for mode in activity.modes if mode.attendance}
