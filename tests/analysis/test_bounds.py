@@ -2,10 +2,12 @@
 
 import pytest
 
-from ofplang.schedule.analysis.bounds import least_span, lower_bound
+from ofplang.schedule.analysis.bounds import least_span, lower_bound, thorough_bound
+from ofplang.schedule.analysis.earliest import EarliestStarts
 from ofplang.schedule.analysis.loads import Demand, Load
 from ofplang.schedule.analysis.stocks import fewest_refills, most_refills
 from ofplang.schedule.analysis.windows import horizon, least_completions
+from ofplang.schedule.network import network_of
 from tests.analysis.labs import ASSAY, either, jobs, later, on, plates, problem_of, resting, washes
 
 
@@ -76,6 +78,49 @@ def test_what_is_left_below_one_dose_is_of_no_use():
 )
 def test_the_least_span_of_a_load(room, tasks, span):
     assert least_span(Load(room, [Demand(*task, None) for task in tasks])) == span
+
+
+def both_bounds(scenario):
+    problem = problem_of(scenario)
+    return lower_bound(problem)[0], thorough_bound(problem)[0]
+
+
+def test_a_plate_that_comes_back_needs_a_free_place():
+    """A plate takes 48. It is back on the washer after 36, and a second that set off sooner would be in its way."""
+    assert both_bounds(plates(3, ASSAY, "wash read wash")) == (96, 36 + 36 + 48)
+
+
+def test_plates_that_come_back_go_in_waves():
+    """Three bays and a reader let three plates go round. The fourth takes 164, from when the first has been read."""
+    processes = {"bake": resting("oven.*", 50), "read": on("reader", 1)}
+    scenario = plates(4, processes, "bake read bake read bake", bays={"oven": 3})
+    assert both_bounds(scenario) == (218, 112 + 164)
+
+
+def test_jobs_queue_at_every_bottleneck_at_once():
+    """Two jobs keep the washer for 14 each, and two others keep the reader for 24 each."""
+    scenario = jobs({"a": "wash", "b": "wash", "c": "read", "d": "read"}, ASSAY, arms=2)
+    assert both_bounds(scenario) == (14 + 14 + 24 + 48, 14 + 28 + 24 + 48)
+
+
+def test_downtime_puts_off_the_steps_that_may_not_wait_for_it():
+    """The wash could be over by 12, but the plate may not wait, so it all moves up to the reader's return at 100."""
+    processes = {"wash": on("washer", 10) | {"x-max-wait": 0}, "read": on("reader", 20)}
+    downtime = {"x-downtime": [{"machine": "reader", "start": 5, "end": 100}]}
+    problem = problem_of(plates(1, processes, document=downtime))
+    assert EarliestStarts(network_of(problem)).times[len(problem.activities) :][:3] == [88, 100, 122]
+    assert (lower_bound(problem), thorough_bound(problem)) == ((36,), (124,))
+
+
+def test_a_thorough_bound_that_is_stopped_is_the_quick_one():
+    problem = problem_of(plates(3, ASSAY, "wash read wash"))
+    assert thorough_bound(problem, should_stop=lambda: True) == lower_bound(problem)
+
+
+@pytest.mark.parametrize(("planner", "is_thorough"), [("greedy", False), ("local", True)])
+def test_only_a_search_pays_for_the_thorough_bound(planner, is_thorough):
+    scenario = plates(3, ASSAY, "wash read wash")
+    assert scenario.plan(planner).plan["meta"]["bound"] == both_bounds(scenario)[is_thorough]
 
 
 def test_the_horizon_is_all_work_in_a_row_after_the_last_fixed_time():

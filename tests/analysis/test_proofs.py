@@ -178,6 +178,32 @@ def test_entry_material_needs_its_spot_cleared_first(release, clashes):
     )
 
 
+def reads_between_services(free, first=50, wait=0):
+    """With no waiting, three reads need the reader from 12 to 104, but for two washes of 10."""
+    processes = {name: process | {"x-max-wait": wait} for name, process in ASSAY.items()}
+    service = {"machine": "reader", "start": first, "end": first + 30, "every": 30 + free}
+    return plates(1, processes, "wash read " * 3, document={"x-downtime": [service]})
+
+
+def test_work_that_limits_tie_together_must_fit_between_two_spans_of_downtime():
+    assert said(shortages(problem_of(reads_between_services(free=91)))) == [
+        "limits_conflict: no plan keeps these limits together: the longest wait of 0 at wash and the longest wait of 0 "
+        "at read while reader has its downtime"
+    ]
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        pytest.param({"free": 92}, id="it just fits"),
+        pytest.param({"free": 91, "first": 104}, id="it is over before the first span"),
+        pytest.param({"free": 91, "wait": 20}, id="the plate waits on the washer"),
+    ],
+)
+def test_tied_work_that_fits_somewhere_is_planned(terms):
+    assert reads_between_services(**terms).plan("cpsat").outcome == "optimal"
+
+
 def test_a_walk_that_is_stopped_refuses_nothing():
     assert deadlock(problem_of(swap()), should_stop=lambda: True) == []
 

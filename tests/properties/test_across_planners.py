@@ -4,10 +4,10 @@ from hypothesis import assume, event, given
 from hypothesis import strategies as st
 
 from ofplang.schedule import installed_planners
-from ofplang.schedule.analysis.bounds import lower_bound
+from ofplang.schedule.analysis.bounds import lower_bound, thorough_bound
 from ofplang.schedule.analysis.objective import worth
 from ofplang.schedule.analysis.settling import settle
-from ofplang.schedule.analysis.shortages import crowded_outputs, exhausted_stocks, hopeless_deadlines
+from ofplang.schedule.analysis.shortages import shortages
 from ofplang.schedule.analysis.timing import retime
 from ofplang.schedule.analysis.walk import deadlock
 from ofplang.schedule.contract import Feature, features_needed
@@ -70,8 +70,9 @@ def test_no_bound_proof_or_greedy_plan_contradicts_the_optimum(scenario):
     problem, exact, greedy = trial.problem, trial.solve("cpsat"), trial.solve("greedy", previous=trial.previous)
     trial.check_claims(exact, greedy.schedule)
     for schedule in filter(None, (exact.schedule, greedy.schedule)):
-        assert all(least <= value for least, value in zip(lower_bound(problem), trial.values(schedule), strict=True))
-        assert not [*exhausted_stocks(problem), *crowded_outputs(problem), *hopeless_deadlines(problem)]
+        stages = zip(lower_bound(problem), thorough_bound(problem), trial.values(schedule), strict=True)
+        assert all(quick <= thorough <= value for quick, thorough, value in stages)
+        assert not shortages(problem)
         assert not deadlock(problem)
     if exact.schedule:
         event("a plan exists, and greedy finds", "one" if greedy.schedule else "none")

@@ -9,7 +9,7 @@ from statistics import mean
 import pytest
 
 from ofplang.schedule import installed_planners
-from ofplang.schedule.analysis.bounds import lower_bound
+from ofplang.schedule.analysis.bounds import lower_bound, thorough_bound
 from ofplang.schedule.analysis.pools import pool
 from ofplang.schedule.analysis.strands import like_strands
 from tests.quality.cases import trial_of
@@ -39,6 +39,22 @@ def planner_named(name):
 def test_the_greedy_plan_and_the_bound_are_as_close_as_ever(case):
     trial, (greedy, bound) = trial_of(case), GREEDY_AND_BOUND[case]
     assert bound <= lower_bound(trial.problem)[0] <= trial.values(trial.solve("greedy").schedule)[0] <= greedy
+
+
+@pytest.mark.parametrize(
+    ("case", "bound"),
+    [
+        ("pcr:24", 10546),
+        ("elisa:24", 16950),
+        ("growth:32", 30041),
+        ("libprep:6", 95600),
+        ("rnaseq:10", 798000),
+        ("mixed:24", 99500),
+    ],
+)
+def test_the_thorough_bound_is_as_high_as_ever(case, bound):
+    trial = trial_of(case)
+    assert bound <= thorough_bound(trial.problem)[0] <= trial.values(trial.solve("greedy").schedule)[0]
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 Facts about a Problem:
     crossings       the ways in which each move can be made, and the modes that leave a way open
     paths           how early and how late each event of a Network can be; `windows` says it of activities
+    earliest        how early each event can be under downtime and hard maxima
     strands         the work as separate plates or jobs, and which of them are alike
     equivalence     which bays, devices and arms the work cannot tell apart
     pools           like resources counted as one, and their members handed out afterwards

@@ -38,7 +38,7 @@ def lower_bound(problem: Problem) -> tuple[int, ...]:
 
 
 def thorough_bound(problem: Problem, should_stop: Callable[[], bool] = lambda: False) -> tuple[int, ...]:
-    """At least `lower_bound`, for several times the work: like plates go in waves, and all bottlenecks count at once."""
+    """At least `lower_bound`, for more work: it sees waves, downtime, hard maxima, and all bottlenecks at once."""
     pooled, bounds = pool(problem), dict(zip(problem.objective, lower_bound(problem), strict=True))
     if len(network_of(pooled.problem).events) > _MOST_EVENTS or should_stop():
         return lower_bound(problem)
@@ -52,7 +52,7 @@ def thorough_bound(problem: Problem, should_stop: Callable[[], bool] = lambda: F
 
         alone = {completion: earliest[completion] for completion in network.completions}
         together = least_sum(loads(problem), alone, should_stop)
-        bounds[Stage.COMPLETION_TIME_SUM] = max(bounds[Stage.COMPLETION_TIME_SUM], sum(alone.values()), together)
+        bounds[Stage.COMPLETION_TIME_SUM] = max(bounds[Stage.COMPLETION_TIME_SUM], together)
     return tuple(bounds[stage] for stage in problem.objective)
 
 

@@ -21,9 +21,10 @@ Table = NDArray[np.float64]
 """A row for each load, and a column for each job."""
 
 _MOST_LOADS = 16
-_MOST_ROUNDS, _ROUNDS_PER_JOB, _MOST_CELLS = 400, 10, 1_000_000
-"""The last is for all rounds together."""
-_FIRST_STEP = 2.0
+_MOST_ROUNDS, _ROUNDS_PER_JOB = 400, 10
+_MOST_CELLS = 1_000_000
+"""For all rounds together."""
+_FIRST_STEP, _LAST_STEP = 2.0, 0.01
 _ROUNDING = 1e-12
 """The share of the figures that is taken off, so that no rounding error can make the bound too high."""
 
@@ -31,12 +32,15 @@ _ROUNDING = 1e-12
 def least_sum(loads: list[Load], alone: Mapping[EventId, int], should_stop: Callable[[], bool]) -> int:
     """`alone` is the earliest time of each job's completion."""
     shared = [load for load in loads if len({demand.job for demand in load.demands} - {None}) > 1]
+    if not shared:
+        return sum(alone.values())
     shares, offsets = _tables(sorted(shared, key=lambda load: -load.time)[:_MOST_LOADS], alone)
     best = 0.0
-    weights = shares / max(1.0, shares.max()) + 0.001 * (shares > 0)
+    # A weight of zero stays zero, as it must where a job does not use a load.
+    weights = shares / shares.max() + 0.001 * (shares > 0)
     weights[-1] = 0.1
     rounds = min(_MOST_ROUNDS, _ROUNDS_PER_JOB * len(alone), _MOST_CELLS // shares.size)
-    for count in range(1, rounds + 1):
+    for step in np.geomspace(_FIRST_STEP, _LAST_STEP, rounds):
         if should_stop():
             break
         weights /= weights.sum(axis=0)
@@ -44,9 +48,9 @@ def least_sum(loads: list[Load], alone: Mapping[EventId, int], should_stop: Call
         completions = (weights * ends).sum(axis=0)
         best = max(best, completions.sum())
         gains = (ends - completions) / np.maximum(completions - offsets.min(), 1)
-        weights *= np.exp(np.clip(gains * _FIRST_STEP / math.sqrt(count), -1, 1))
+        weights *= np.exp(np.clip(gains * step, -1, 1))
     error = _ROUNDING * len(alone) * (shares.sum() + np.abs(offsets).max())
-    return math.ceil(best - error)
+    return max(sum(alone.values()), math.ceil(best - error))
 
 
 def _tables(loads: list[Load], alone: Mapping[EventId, int]) -> tuple[Table, Table]:

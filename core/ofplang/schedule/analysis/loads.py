@@ -74,7 +74,9 @@ def room_of(network: Network, group: Group) -> int:
     return sum(network.resources[resource].capacity for resource in group)
 
 
-def _of_the_work(problem: Problem, heads: list[int], tails: list[int], jobs: list[EventId | None]) -> Iterator[tuple[Group, Demand]]:
+def _of_the_work(
+    problem: Problem, heads: list[int], tails: list[int], jobs: list[EventId | None]
+) -> Iterator[tuple[Group, Demand]]:
     """Only what must be over before some job is complete."""
     network = network_of(problem)
     shortest = [event.choice.shortest for event in network.events]

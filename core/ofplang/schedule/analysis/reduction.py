@@ -30,7 +30,7 @@ from ofplang.schedule.network import (
 
 
 class Reduction:
-    """With `pools`, like resources are counted. With `symmetry`, like plates and jobs start in their listed order."""
+    """With `pools`, like resources are counted. With `symmetry`, like plates and jobs take one step in turn."""
 
     def __init__(self, problem: Problem, *, pools: bool = True, symmetry: bool = True) -> None:
         self.pooled = pool(problem) if pools else Pooled(problem)

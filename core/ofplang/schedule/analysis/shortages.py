@@ -6,7 +6,14 @@ from collections import defaultdict, deque
 
 from ofplang.schedule.analysis.crossings import viable_modes
 from ofplang.schedule.analysis.earliest import EarliestStarts
-from ofplang.schedule.analysis.findings import Culprit, Finding, activity_name, downtime_of, limits_conflict, object_name
+from ofplang.schedule.analysis.findings import (
+    Culprit,
+    Finding,
+    activity_name,
+    downtime_of,
+    limits_conflict,
+    object_name,
+)
 from ofplang.schedule.analysis.paths import StartLag, common_period, start_lags
 from ofplang.schedule.analysis.stocks import least_draws
 from ofplang.schedule.analysis.windows import heads_of, least_completions
@@ -16,7 +23,7 @@ from ofplang.schedule.phrases import listed
 
 
 def shortages(problem: Problem) -> list[Finding]:
-    """Every proof here. None of them searches."""
+    """Every proof here. None of them searches, and the last speaks only if the plainer ones are silent."""
     proofs = exhausted_stocks, crowded_outputs, machines_out_of_service, hopeless_deadlines, hopeless_gaps
     return [finding for proof in proofs for finding in proof(problem)] or work_between_downtime(problem)
 

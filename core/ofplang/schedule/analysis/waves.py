@@ -1,4 +1,4 @@
-"""Like plates pass through a part of the laboratory in waves: with room for c, the n-th enters once the n-c-th has left.
+"""Like plates pass through a part of the laboratory in waves: with room for c, number n enters once n - c has left.
 
 Take any solution, and give the n-th of some like strands the n-th earliest of their times at each point. The lags and
 the downtime are still kept, each group of resources is as full at every moment as it was, and the jobs end at the same
@@ -79,17 +79,16 @@ def _runs(
     network: Network, first: _Stay, before: _Stay | None, opened_by: dict[EventId, _Stay], count: int
 ) -> Iterator[_Section]:
     """Those from one stay on that cannot be made longer, at either end, without taking in more resources."""
-    last, region, moves_take_time = first, first.group, True
+    last, region = first, first.group
     while following := opened_by.get(last.closer):
         comes_back = not region.isdisjoint(following.group)
         last, region = following, region | following.group
-        moves_take_time &= network.events[last.opener].choice.shortest > 0
         room = room_of(network, region)
         if room > count or (before and before.group <= region):
             return
         after = opened_by.get(last.closer)
         if comes_back and not (after and after.group <= region):
             yield _Section(room, first.opener, end_of(last.closer))
-            if moves_take_time and room > 1:
-                # If they filled the region, none of them could go on to its next stay.
+            if room > 1 and network.events[last.opener].choice.shortest:
+                # If they filled the region, none of them would have a free place for that last move.
                 yield _Section(room - 1, first.opener, end_of(last.opener))
