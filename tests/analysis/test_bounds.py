@@ -112,6 +112,13 @@ def test_downtime_puts_off_the_steps_that_may_not_wait_for_it():
     assert (lower_bound(problem), thorough_bound(problem)) == ((36,), (124,))
 
 
+def test_a_soft_limit_puts_nothing_off():
+    processes = {"wash": on("washer", 10) | {"x-max-wait": 0}, "read": on("reader", 20)}
+    replan = {"now": 1, "x-downtime": [{"machine": "reader", "start": 5, "end": 100}]}
+    problem = problem_of(plates(1, processes, document=replan))
+    assert EarliestStarts(network_of(problem)).times[len(problem.activities) :][:3] == [1, 100, 122]
+
+
 def test_a_thorough_bound_that_is_stopped_is_the_quick_one():
     problem = problem_of(plates(3, ASSAY, "wash read wash"))
     assert thorough_bound(problem, should_stop=lambda: True) == lower_bound(problem)

@@ -204,6 +204,10 @@ def test_tied_work_that_fits_somewhere_is_planned(terms):
     assert reads_between_services(**terms).plan("cpsat").outcome == "optimal"
 
 
+def test_on_a_replan_no_limit_ties_work_together():
+    assert shortages(problem_of(changed(reads_between_services(free=91), {"now": 1}))) == []
+
+
 def test_a_walk_that_is_stopped_refuses_nothing():
     assert deadlock(problem_of(swap()), should_stop=lambda: True) == []
 
