@@ -115,17 +115,6 @@ def _least_length(problem: Problem, onward: dict[EventId, list[StartLag]], lag: 
     return starts.get(last, -FOREVER) + to_end * network.events[last].choice.shortest
 
 
-def work_between_downtime(problem: Problem) -> list[Finding]:
-    """Work that hard limits tie together, and that fits nowhere in the downtime that repeats."""
-    network = network_of(problem)
-    if not common_period(network) or all(lag.soft or lag.since is None for lag in network.max_lags):
-        return []
-    if (conflict := EarliestStarts(network).conflict) is None:
-        return []
-    labels = list(dict.fromkeys(problem.limits[place].label for place in conflict.max_lags))
-    return [limits_conflict(labels, [downtime_of(problem.machines[machine]) for machine in conflict.resources])]
-
-
 def machines_out_of_service(problem: Problem) -> list[Finding]:
     """Steps whose every mode needs a machine that is down for good."""
     down = {
@@ -148,6 +137,17 @@ def machines_out_of_service(problem: Problem) -> list[Finding]:
         )
         for names, steps in blocked.items()
     ]
+
+
+def work_between_downtime(problem: Problem) -> list[Finding]:
+    """Work that hard limits tie together, and that fits nowhere in the downtime that repeats."""
+    network = network_of(problem)
+    if not common_period(network) or all(lag.soft or lag.since is None for lag in network.max_lags):
+        return []
+    if (conflict := EarliestStarts(network).conflict) is None:
+        return []
+    labels = list(dict.fromkeys(problem.limits[place].label for place in conflict.max_lags))
+    return [limits_conflict(labels, [downtime_of(problem.machines[machine]) for machine in conflict.resources])]
 
 
 def _make_room(
