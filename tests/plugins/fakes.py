@@ -5,16 +5,14 @@ from dataclasses import replace
 from ofplang.schedule import installed_planners, read_problem, register_planner
 from ofplang.schedule.contract import Feature, Options, Planner, Role
 from ofplang.schedule.model import Stage
-from tests.api import lab
+from tests.analysis.labs import ASSAY, plates
 
 
 def case():
-    """Three plates, and an arm that is down for a while, which the lower bound does not allow for."""
-    return (
-        lab.workflow(),
-        lab.environment(),
-        lab.document(3) | {"x-downtime": [{"machine": "arm", "start": 30, "end": 45}]},
-    )
+    """Three plates that come back to the washer, and an arm that is down for a while. No plan meets the lower bound."""
+    downtime = {"x-downtime": [{"machine": "arm0", "start": 30, "end": 45}]}
+    scenario = plates(3, ASSAY, "wash read wash", document=downtime)
+    return scenario.workflows[None], scenario.environment, scenario.document
 
 
 def problem():

@@ -49,7 +49,8 @@ def test_a_false_proof_that_there_is_no_plan_is_a_contradiction(ofp, without_a_s
 
 
 def test_a_planner_that_fails_is_a_contradiction(ofp, tmp_path):
-    lab.save(tmp_path, document=case()[2])
+    workflow, environment, document = case()
+    lab.save(tmp_path, workflow=workflow, env=environment, document=document)
     register(lambda problem, options: 1 / 0)
     ran = ofp(COMPARE + "--planners fake")
     assert (ran.status, ran.err) == (1, "ofp-schedule: planner fake raised ZeroDivisionError: division by zero\n")
