@@ -12,6 +12,7 @@ from ofp_greedy.insertion.inserter import Inserter
 from ofp_greedy.insertion.scanning import ScanStarts
 from ofp_greedy.ordering.outline import Outline, outlines
 from ofp_greedy.ordering.priorities import by_priority, shuffled
+from ofp_greedy.search.placer import Budget
 from ofplang.schedule.analysis.bounds import lower_bound
 from ofplang.schedule.analysis.objective import Worth, sums_completions, worth
 from ofplang.schedule.analysis.pools import Pooled, pool
@@ -59,6 +60,7 @@ class _Builder:
         self.worth: Worth | None = None
         self.best: Schedule | None = None
         self.attempts = 0
+        self.budget = Budget(options.should_stop)
 
     def should_stop(self) -> bool:
         """The first attempt takes linear time, and goes on even when time is up: some plan is better than none."""
@@ -72,7 +74,7 @@ class _Builder:
             if around:
                 table.adopt(around)
             scan_starts = ScanStarts(table, outline.sequenced)
-            is_placed = table.open_arrivals() and Inserter(table).insert(outline.visits, scan_starts, self.should_stop)
+            is_placed = table.open_arrivals() and Inserter(table, self.budget).insert(outline.visits, scan_starts, self.should_stop)
             is_valid = is_placed and self.offer(table.schedule())
             self.attempts += is_valid or not around
             if is_valid or self.should_stop():

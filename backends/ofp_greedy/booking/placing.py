@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ofp_greedy.booking.timetable import OpenStay, Timetable
 from ofplang.schedule.analysis.crossings import Crossing, crossings
 from ofplang.schedule.analysis.timeline import Needs, Timeline
-from ofplang.schedule.model import FOREVER, STAY_PUT, ActivityId, Kind, MoveId, Route
+from ofplang.schedule.model import FOREVER, STAY_PUT, ActivityId, Kind, MoveId, Problem, Route
 from ofplang.schedule.network import EventId
 
 
@@ -21,6 +21,12 @@ class Visit(NamedTuple):
     """The modes to choose from; none if an earlier visit has chosen."""
     moves: Sequence[MoveId]
     runs: bool
+
+    def events(self, problem: Problem) -> list[EventId]:
+        events = [len(problem.activities) + move for move in self.moves]
+        if self.runs:
+            events.append(self.activity)
+        return events
 
 
 class Overstay(Exception):

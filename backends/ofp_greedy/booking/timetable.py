@@ -126,16 +126,23 @@ class Timetable:
         line = self.spots[stay.spot]
         return FOREVER if line is None else self._booked_until.get(stay) or line.free_until(stay.start)
 
-    def close(self, stay: OpenStay, end: int) -> bool:
-        """End an open stay, if it can last that long."""
+    def release(self, stay: OpenStay) -> None:
+        """Forget an open stay, so that it can be booked with its end."""
         line = self.spots[stay.spot]
         if line is None:
-            return True
+            return
         if (booked := self._booked_until.pop(stay, None)) is None:
             self._unbooked = () if len(self._unbooked) == 1 else tuple([s for s in self._unbooked if s is not stay])
         else:
             line.release(stay.start, booked)
             self._undo += (self._booked_until.__setitem__, (stay, booked)), (line.book, (stay.start, booked))
+
+    def close(self, stay: OpenStay, end: int) -> bool:
+        """End an open stay, if it can last that long."""
+        line = self.spots[stay.spot]
+        if line is None:
+            return True
+        self.release(stay)
         if line.free_until(stay.start) < end:
             return False
         self.book(line, stay.start, end)

@@ -1,4 +1,8 @@
-"""Gap insertion: put each visit into the earliest gap, and go back when an Object cannot leave in time."""
+"""Gap insertion: put each visit into the earliest gap, and go back when an Object cannot leave in time.
+
+That is quick, but never changes the order of a plate's own work, or a mode to suit a limit. Where it comes to nothing,
+the whole block of work around the visit is placed by search.
+"""
 
 from __future__ import annotations
 
@@ -7,54 +11,87 @@ from collections.abc import Callable, Sequence
 
 from ofp_greedy.booking.placing import DeadEnd, Overstay, Placer, Visit
 from ofp_greedy.booking.timetable import Mark, Timetable
+from ofp_greedy.insertion.blocks import Blocks
 from ofp_greedy.insertion.max_lags import MaxLags
+from ofp_greedy.search.placer import BlockPlacer, Budget
 from ofplang.schedule.model import ActivityId
 from ofplang.schedule.network import EventId
 
 ScanStart = Callable[[ActivityId], int]
 """When an activity, and the moves into it, may start at the earliest."""
 
-_TRIES_IN_THE_CLEAR = 12
-"""Past all other work only downtime is left to step over, so a limit that still fails there is given up."""
+import os
+_MOST_REPEATS = int(os.environ.get("MR", 30))
+"""How often a visit may be placed because of limits, before a search takes over."""
 
 
 class Inserter:
-    def __init__(self, timetable: Timetable) -> None:
-        self.table, self.placer = timetable, Placer(timetable)
+    def __init__(self, timetable: Timetable, budget: Budget | None = None) -> None:
+        self.table, self.placer, self.budget = timetable, Placer(timetable), budget
         self.max_lags = MaxLags(self.placer)
         self.placed = 0
         """How many times a visit has been placed: the measure of work."""
         self._visit_of: dict[EventId, int] = {}
-        self._tries: Counter[int] = Counter()
-        self._clear_from = [0]
-        """For each visit, when all that was placed before it is over."""
+        self._repeats: Counter[int] = Counter()
+        self._marks: list[Mark] = []
+        """The timetable before each visit that is placed."""
 
     def insert(self, visits: Sequence[Visit], scan_starts: ScanStart, should_stop: Callable[[], bool]) -> bool:
         """Place all the visits, in order. Returns whether that was possible."""
-        for notes in self.placer.not_before, self.placer.last_until, self._visit_of, self._tries:
+        for notes in self.placer.not_before, self.placer.last_until, self._visit_of, self._repeats, self._marks:
             notes.clear()
-        self._clear_from = [max(self.table.ends, default=0) if self.max_lags.into else 0]
-        marks: list[Mark] = []
-        while (index := len(marks)) < len(visits):
+        if self._place_until(len(visits), visits, scan_starts, should_stop):
+            return True
+        blocks = Blocks(self.table.problem, visits)
+        searcher = BlockPlacer(self.table, self.budget or Budget(should_stop))
+        span, booked_until = blocks.around(len(self._marks) - 1), max(self.table.ends)
+        is_stuck = True
+        while not should_stop():
+            block = blocks.block(span)
+            if is_stuck or searcher.has_placed_like(block) or not self._place_until(span.stop, visits, scan_starts, should_stop):
+                self._go_back(span.start)
+                self._marks += [self.table.mark()] * len(span)
+                if not searcher.place(block, scan_starts(visits[span.start].activity), booked_until):
+                    self._go_back(span.start)
+                    if not self.max_lags.drop_soft(block.domains):
+                        return False
+                    for event in block.domains:
+                        self.placer.not_before.pop(event, None)
+                        self.placer.last_until.pop(event, None)
+                    self._repeats.clear()
+                    if not self._place_until(span.stop, visits, scan_starts, should_stop):
+                        return False
+            if span.stop == len(visits):
+                self.placed += searcher.work // 3
+                return True
+            booked_until = max(booked_until, *(self.table.ends[event] for event in block.domains))
+            span, is_stuck = blocks.around(span.stop), False
+        return False
+
+    def _place_until(self, stop: int, visits: Sequence[Visit], scan_starts: ScanStart, should_stop: Callable[[], bool]) -> bool:
+        marks = self._marks
+        while (index := len(marks)) < stop:
             self.placed += 1
+            marks.append(self.table.mark())
             if not self.placed % 256 and should_stop():
                 return False
-            marks.append(self.table.mark())
             try:
                 back = self._place(index, visits[index], scan_starts(visits[index].activity))
             except DeadEnd:
                 return False
             if back is not None:
-                self.table.go_back(marks[back])
-                del marks[back:]
+                self._go_back(back)
         return True
+
+    def _go_back(self, visit: int) -> None:
+        if visit < len(self._marks):
+            self.table.go_back(self._marks[visit])
+            del self._marks[visit:]
 
     def _place(self, index: int, visit: Visit, since: int) -> int | None:
         """Returns the visit to go back to, if any."""
         placer, visit_of = self.placer, self._visit_of
-        events = [placer.first_move + move for move in visit.moves]
-        if visit.runs:
-            events.append(visit.activity)
+        events = visit.events(self.table.problem)
         for event in events:
             visit_of[event] = index
         try:
@@ -65,14 +102,10 @@ class Inserter:
                 raise DeadEnd from None
             placer.last_until[opener] = overstay.until
             return visit_of[opener]
-        return self._keep_limits(index, events) if self.max_lags.into else None
-
-    def _keep_limits(self, index: int, events: list[EventId]) -> int | None:
-        self._clear_from[index + 1 :] = [max(self._clear_from[index], self.table.ends[events[-1]])]
-        held = self.max_lags.hold_back(events) if self._tries[index] < _TRIES_IN_THE_CLEAR else []
-        if not held:
+        if not self.max_lags.into or not (held := self.max_lags.hold_back(events)):
             return None
-        first = min(held, key=self._visit_of.__getitem__)
-        back = self._visit_of[first]
-        self._tries[index] += self.table.starts[first] >= self._clear_from[back]
+        back = min(map(visit_of.__getitem__, held))
+        self._repeats.update(range(back, index + 1))
+        if max(self._repeats[back], self._repeats[index]) > _MOST_REPEATS:
+            raise DeadEnd
         return back

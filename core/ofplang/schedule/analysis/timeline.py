@@ -76,6 +76,11 @@ class PoolTimeline:
     def free_until(self, time: int) -> int:
         return self.times[self.counts.index(self.capacity, bisect_right(self.times, time) - 1)]
 
+    def load_at(self, time: int) -> tuple[int, int]:
+        """How many uses are under way, and when that next changes."""
+        index = bisect_right(self.times, time)
+        return self.counts[index - 1], self.times[index]
+
     def book(self, start: int, end: int) -> None:
         self._add(start, end, 1)
 
