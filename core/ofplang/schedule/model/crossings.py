@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple, TypeVar
 
 from ofplang.schedule.model.caching import once_per_problem
 from ofplang.schedule.model.lab import Route, SpotId
 from ofplang.schedule.model.problem import Problem
 from ofplang.schedule.model.work import Move
+
+Value = TypeVar("Value")
 
 
 class Crossing(NamedTuple):
@@ -18,8 +23,47 @@ class Crossing(NamedTuple):
     routes: tuple[Route, ...]
 
 
-Crossings = dict[tuple[int, int], Crossing]
-"""By source mode and target mode. A pair without a route is left out."""
+class ModeKeys:
+    """A key for each mode at one end of a move. The move cannot tell modes with the same key apart."""
+
+    def __init__(self, keys: Iterable[int]) -> None:
+        self.keys = tuple(keys)
+        self.key_of = dict(enumerate(self.keys))
+        self.modes: dict[int, list[int]] = {}
+        for mode, key in enumerate(self.keys):
+            self.modes.setdefault(key, []).append(mode)
+
+
+class ByModes(Mapping[tuple[int, int], Value]):
+    """A table by source mode and target mode. It is stored by their keys, as thousands of modes may share a spot."""
+
+    def __init__(self, source: ModeKeys, target: ModeKeys, by_keys: dict[tuple[int, int], Value]) -> None:
+        self.source, self.target, self.by_keys = source, target, by_keys
+
+    def __getitem__(self, pair: tuple[int, int]) -> Value:
+        return self.by_keys[self.source.key_of[pair[0]], self.target.key_of[pair[1]]]
+
+    def __iter__(self) -> Iterator[tuple[int, int]]:
+        for left, entered in self.by_keys:
+            yield from product(self.source.modes[left], self.target.modes[entered])
+
+    def __len__(self) -> int:
+        return self._size
+
+    def total(self, measure: Callable[[Value], int]) -> int:
+        """The sum of a measure over all pairs of modes."""
+        return sum(
+            measure(value) * len(self.source.modes[left]) * len(self.target.modes[entered])
+            for (left, entered), value in self.by_keys.items()
+        )
+
+    @cached_property
+    def _size(self) -> int:
+        return self.total(lambda _: 1)
+
+
+Crossings = ByModes[Crossing]
+"""A pair without a route is left out."""
 
 
 def shape_of(problem: Problem, move: Move) -> tuple[object, ...]:
@@ -32,14 +76,31 @@ def shape_of(problem: Problem, move: Move) -> tuple[object, ...]:
 def crossings(problem: Problem) -> list[Crossings]:
     """Each move's crossings. Moves of one shape share one table."""
     tables: dict[tuple[object, ...], Crossings] = {}
+    known: dict[tuple[int, int, bool], ModeKeys] = {}
+
+    def keys_at(move: Move, is_source: bool) -> ModeKeys:
+        """A mode's key is its spot or, where only some pairs are allowed, the very mode."""
+        activity, port = (move.source, move.source_port) if is_source else (move.target, move.target_port)
+        modes = problem.activities[activity].modes
+        if move.pairs is not None:
+            return ModeKeys(range(len(modes)))
+        if (end := (id(modes), port, is_source)) not in known:
+            known[end] = ModeKeys([(mode.outputs if is_source else mode.inputs)[port] for mode in modes])
+        return known[end]
+
     found = []
     for move in problem.moves:
         if (table := tables.get(shape := shape_of(problem, move))) is None:
-            table = tables[shape] = {
-                (m, n): Crossing(*problem.spots_of(move, m, n), routes)
-                for m in range(len(problem.activities[move.source].modes))
-                for n in range(len(problem.activities[move.target].modes))
-                if (routes := problem.routes_for(move, m, n))
-            }
+            table = tables[shape] = _table(problem, move, keys_at(move, True), keys_at(move, False))
         found.append(table)
     return found
+
+
+def _table(problem: Problem, move: Move, source: ModeKeys, target: ModeKeys) -> Crossings:
+    by_keys = {
+        (left, entered): Crossing(*problem.spots_of(move, sources[0], targets[0]), routes)
+        for left, sources in source.modes.items()
+        for entered, targets in target.modes.items()
+        if (routes := problem.routes_for(move, sources[0], targets[0]))
+    }
+    return ByModes(source, target, by_keys)

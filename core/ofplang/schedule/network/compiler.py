@@ -26,7 +26,7 @@ from ofplang.schedule.model import (
     Stage,
 )
 from ofplang.schedule.model.caching import once_per_problem
-from ofplang.schedule.model.crossings import Crossing, Crossings, crossings
+from ofplang.schedule.model.crossings import ByModes, Crossing, Crossings, crossings
 from ofplang.schedule.network.parts import (
     Choice,
     Condition,
@@ -161,32 +161,24 @@ def _moves(problem: Problem) -> Iterator[Event]:
     for index, (move, table) in enumerate(zip(problem.moves, crossings(problem), strict=True)):
         choice = choices.get((id(table), move.folds))
         if choice is None:
-            choice = choices[id(table), move.folds] = _move_choice(problem, move, table, routes)
+            choice = choices[id(table), move.folds] = _move_choice(move, table, routes)
         related = len(problem.activities) + index, move.source, move.target
         yield Event(f"m{index}", choice, related, problem.now)
 
 
-def _move_choice(problem: Problem, move: Move, table: Crossings, routes: _RouteOptions) -> Choice:
-    """A move's ends agree with the modes there: in the spot or, where only some pairs are allowed, in the very mode."""
-    sources, targets = problem.activities[move.source].modes, problem.activities[move.target].modes
-    if move.pairs is None:
-        leaves = tuple([mode.outputs[move.source_port] for mode in sources])
-        enters = tuple([mode.inputs[move.target_port] for mode in targets])
-    else:
-        leaves, enters = tuple(range(len(sources))), tuple(range(len(targets)))
+def _move_choice(move: Move, table: Crossings, routes: _RouteOptions) -> Choice:
+    """A move's ends agree with the modes there, in their keys."""
     options: list[Option] = []
     left: list[int] = []
     entered: list[int] = []
     firsts: dict[tuple[int, int], int] = {}
-    places: dict[Hashable, int] = {}
-    for pair, crossing in table.items():
-        ends = leaves[pair[0]], enters[pair[1]]
-        places[pair] = firsts.setdefault(ends, len(options))
-        if places[pair] == len(options):
-            options += routes.of(crossing, move.folds)
-            left += ends[:1] * len(crossing.routes)
-            entered += ends[1:] * len(crossing.routes)
-    return Choice("way", tuple(options), (Tie(1, tuple(left), leaves), Tie(2, tuple(entered), enters)), places)
+    for ends, crossing in table.by_keys.items():
+        firsts[ends] = len(options)
+        options += routes.of(crossing, move.folds)
+        left += ends[:1] * len(crossing.routes)
+        entered += ends[1:] * len(crossing.routes)
+    ties = Tie(1, tuple(left), table.source.keys), Tie(2, tuple(entered), table.target.keys)
+    return Choice("way", tuple(options), ties, ByModes(table.source, table.target, firsts))
 
 
 class _RouteOptions:

@@ -86,7 +86,7 @@ class Choice:
     name: str
     options: tuple[Option, ...]
     ties: tuple[Tie, ...] = ()
-    places: Mapping[Hashable, int] = field(default_factory=dict)
+    places: Mapping[Any, int] = field(default_factory=dict)
     """For a move, by source mode and target mode, the first option of those routes. For a refill, by replenisher."""
     shortest: int = field(init=False)
     longest: int = field(init=False)

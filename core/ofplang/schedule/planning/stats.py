@@ -67,7 +67,7 @@ def model_stats(problem: Problem, sizes: Mapping[str, float]) -> ModelStats:
     """`sizes` are the statistics of the planner that built a model."""
     tables = crossings(problem)
     distinct = {id(table): table for table in tables}
-    options = {key: sum(len(way.routes) for way in table.values()) for key, table in distinct.items()}
+    options = {key: table.total(lambda way: len(way.routes)) for key, table in distinct.items()}
     return ModelStats(
         activities=len(problem.activities),
         arcs=len(problem.moves),
