@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from ofp_greedy.booking.placing import Visit
@@ -13,7 +14,11 @@ from ofplang.schedule.analysis.pools import Pooled
 from ofplang.schedule.analysis.strands import Strand
 from ofplang.schedule.analysis.untimed import Action
 from ofplang.schedule.analysis.walk import Walk
-from ofplang.schedule.model import UNPLANNED, Kind, Problem, Schedule
+from ofplang.schedule.model import UNPLANNED, ActivityId, Kind, Problem, Schedule, SpotId
+
+
+_MOST_MODES = 100
+"""A step of several Objects has a mode for each way of putting them into a device's bays, which may be thousands."""
 
 
 class Outline(NamedTuple):
@@ -55,7 +60,7 @@ def _walks(
 
 def _visits(problem: Problem, actions: Iterable[Action], keep_modes: bool) -> list[Visit]:
     """Join a walk's actions for one activity. Outputs always rest where it put them, so as to block nothing."""
-    viable, seen = viable_modes(problem), set()
+    seen = set()
     visits: list[Visit] = []
     moves: list[int] = []
     for activity, mode, move in actions:
@@ -65,10 +70,26 @@ def _visits(problem: Problem, actions: Iterable[Action], keep_modes: bool) -> li
         if visits and visits[-1].activity == activity:
             modes = visits.pop().modes
         else:
-            modes = () if activity in seen else (mode,) if keep_modes or kind is Kind.DELIVERY else viable[activity]
-            moves = []
+            modes, moves = (), []
+            if activity not in seen:
+                modes = (mode,) if keep_modes or kind is Kind.DELIVERY else _free_modes(problem, activity)
             seen.add(activity)
         if move is not None:
             moves.append(move)
         visits.append(Visit(activity, modes, moves, move is None))
     return visits
+
+
+def _free_modes(problem: Problem, activity: ActivityId) -> Sequence[int]:
+    """The modes to choose from. Of too many on the same machines, only some that have no spot in common."""
+    viable, modes = viable_modes(problem)[activity], problem.activities[activity].modes
+    if len(viable) <= _MOST_MODES or len(modes[0].inputs) < 2:
+        return viable
+    kept = []
+    taken: dict[Hashable, set[SpotId]] = defaultdict(set)
+    for choice in viable:
+        mode = modes[choice]
+        if (spots := taken[mode.machines, mode.attendance]).isdisjoint(mode.inputs):
+            spots.update(mode.inputs)
+            kept.append(choice)
+    return kept

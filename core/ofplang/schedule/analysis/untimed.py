@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ofplang.schedule.analysis.crossings import crossings, viable_modes
@@ -37,8 +37,8 @@ class UntimedState:
         self.done = bytearray(len(problem.activities))
         self.places = array("i", bytes(4 * len(problem.moves)))
         """For each move: its source's mode plus one before it, minus its target's plus one after it, else 0."""
-        self.in_the_way: set[MoveId] = set()
-        """The moves whose Objects are on spots that others may want."""
+        self.in_the_way: dict[MoveId, SpotId] = {}
+        """The moves whose Objects are on spots that others may want, each with its spot."""
 
     def fingerprint(self) -> int:
         return hash((bytes(self.done), self.places.tobytes(), *self.levels.values()))
@@ -46,15 +46,16 @@ class UntimedState:
     def actions(self, activity: ActivityId, modes: tuple[int, ...]) -> Iterator[Action]:
         """What can be done for an activity now, trying `modes` in order if it has none yet."""
         problem, places, room = self.problem, self.places, self.room
+        suitable: Iterable[int] = modes
         if self.modes[activity] != UNPLANNED:
-            modes = (self.modes[activity],)
+            suitable = (self.modes[activity],)
         elif len(modes) > 1 or self.held:
-            modes = tuple([mode for mode in modes if self._suits(activity, mode)])
+            suitable = (mode for mode in modes if self._suits(activity, mode))
         if not self.missing[activity]:
             if all(self.done[precedence.before] for precedence in problem.waits_for[activity]):
-                yield from (Action(activity, mode, None) for mode in modes if self._can_run(activity, mode))
+                yield from (Action(activity, mode, None) for mode in suitable if self._can_run(activity, mode))
             return
-        for mode in modes:
+        for mode in suitable:
             for move in problem.moves_in[activity]:
                 way = self.crossings[move].get((places[move] - 1, mode))
                 if way and (way.origin == way.destination or room[way.destination] > 0):
@@ -92,14 +93,11 @@ class UntimedState:
         """The Objects that can never move again, because each waits for a spot that one of them is on."""
         waiting: dict[MoveId, tuple[SpotId, list[SpotId]]] = {}
         hopeful = set()
-        for move in self.in_the_way:
-            target, place = self.problem.moves[move].target, self.places[move]
-            if place < 0:
-                hopeful.add(self.spot_of(move))
-                continue
-            modes = self.viable[target] if self.modes[target] == UNPLANNED else (self.modes[target],)
-            wanted = [way.destination for mode in modes if (way := self.crossings[move].get((place - 1, mode)))]
-            waiting[move] = self.spot_of(move), wanted
+        for move, spot in self.in_the_way.items():
+            if self.places[move] < 0:
+                hopeful.add(spot)
+            else:
+                waiting[move] = spot, self._wanted(move)
         while free := [
             move
             for move, (spot, wanted) in waiting.items()
@@ -108,12 +106,23 @@ class UntimedState:
             hopeful.update(waiting.pop(move)[0] for move in free)
         return {move: spot for move, (spot, _) in waiting.items()}
 
+    def blockers(self, activity: ActivityId) -> list[ActivityId]:
+        """Where the Objects go next that are on the spots to which an activity's Objects should move."""
+        wanted = {spot for move in self.problem.moves_in[activity] for spot in self._wanted(move)}
+        return [self.problem.moves[move].target for move, spot in self.in_the_way.items() if spot in wanted]
+
     def spot_of(self, move: MoveId) -> SpotId:
         """Where the Object of a move is: where its source left it or, once it is made, where its target needs it."""
         source, source_port, target, target_port = self.problem.moves[move][:4]
         if self.places[move] < 0:
             return self.problem.activities[target].modes[self.modes[target]].inputs[target_port]
         return self.problem.activities[source].modes[self.modes[source]].outputs[source_port]
+
+    def _wanted(self, move: MoveId) -> list[SpotId]:
+        """The spots to which a move could take its Object, if it is the Object's next."""
+        target, source_mode = self.problem.moves[move].target, self.places[move] - 1
+        modes = self.viable[target] if self.modes[target] == UNPLANNED else (self.modes[target],)
+        return [way.destination for mode in modes if (way := self.crossings[move].get((source_mode, mode)))]
 
     def _suits(self, activity: ActivityId, choice: int) -> bool:
         problem = self.problem
@@ -161,6 +170,6 @@ class UntimedState:
     def _put(self, move: MoveId, place: int, spot: SpotId | None) -> None:
         self.places[move] = place
         if spot is not None and self.contended[spot]:
-            self.in_the_way.add(move)
+            self.in_the_way[move] = spot
         else:
-            self.in_the_way.discard(move)
+            self.in_the_way.pop(move, None)

@@ -79,17 +79,20 @@ class Walk:
             taken.append(action)
 
     def _choices(self, front: int, thorough: bool) -> Iterator[Action]:
+        """First for the activity whose turn it is, then for those that it waits for to make room, then for others."""
         state, first = self.state, self.sequence[front]
-        for action in state.actions(first, self.preferred[first]):
-            yield action
-            if state.is_harmless(action):
-                return
+        urgent = [first]
+        for activity in urgent:
+            for action in state.actions(activity, self.preferred[activity]):
+                yield action
+                if state.is_harmless(action):
+                    return
+            urgent += sorted(set(state.blockers(activity)).difference(urgent), key=self.rank.__getitem__)
         if thorough:
             others = [activity for activity in self.sequence[front + 1 :] if not state.done[activity]]
         else:
-            others = sorted(
-                {self.problem.moves[move].target for move in state.in_the_way} - {first}, key=self.rank.__getitem__
-            )
+            others = sorted({self.problem.moves[move].target for move in state.in_the_way}, key=self.rank.__getitem__)
+        others = [activity for activity in others if activity not in urgent]
         self.work_left -= sum([len(self.preferred[a]) for a in others]) + len(state.in_the_way)
         if not state.jammed():
             actions = [action for activity in others for action in state.actions(activity, self.preferred[activity])]
