@@ -10,7 +10,7 @@ from ofp_greedy.dispatch.dispatcher import ForwardDispatcher, can_dispatch, revi
 from ofp_greedy.dispatch.itineraries import itineraries
 from ofp_greedy.insertion.inserter import Inserter
 from ofp_greedy.insertion.scanning import ScanStarts
-from ofp_greedy.ordering.outline import Outline, outlines
+from ofp_greedy.ordering.outline import Outline, outlines, side_by_side
 from ofp_greedy.ordering.priorities import by_priority, shuffled
 from ofp_greedy.search.placer import Budget
 from ofplang.schedule.analysis.bounds import lower_bound
@@ -37,6 +37,8 @@ def solve(problem: Problem, options: Options) -> Result:
     if options.previous and (kept := _still_planned(pooled, options.previous)):
         builder.insert([strand for strand in order if kept.modes[strand.activities[0]] == UNPLANNED], kept)
     outline = builder.insert(order)
+    if outline and len(problem.activities) <= _SMALL and not any(pooled.contended):
+        builder.insert_visits(side_by_side(pooled.problem, outline))
     if outline and builder.should_dispatch():
         ways = itineraries(pooled, order, outline.visits)
         for crowding in _CROWDINGS[: None if len(problem.activities) <= _SMALL else 1]:
@@ -70,16 +72,21 @@ class _Builder:
         """Insert strands in order, around a partial schedule if there is one. Returns the first outline tried."""
         first = None
         for outline in outlines(self.pooled, order, self.should_stop, around):
-            first, table = first or outline, Timetable(self.pooled)
-            if around:
-                table.adopt(around)
-            scan_starts = ScanStarts(table, outline.sequenced)
-            is_placed = table.open_arrivals() and Inserter(table, self.budget).insert(outline.visits, scan_starts, self.should_stop)
-            is_valid = is_placed and self.offer(table.schedule())
+            first = first or outline
+            is_valid = self.insert_visits(outline, around)
             self.attempts += is_valid or not around
             if is_valid or self.should_stop():
                 break
         return first
+
+    def insert_visits(self, outline: Outline, around: Schedule | None = None) -> bool:
+        """Returns whether that gave a valid schedule."""
+        table = Timetable(self.pooled)
+        if around:
+            table.adopt(around)
+        inserter, scan_starts = Inserter(table, self.budget), ScanStarts(table, outline.sequenced)
+        is_placed = table.open_arrivals() and inserter.insert(outline.visits, scan_starts, self.should_stop)
+        return is_placed and self.offer(table.schedule())
 
     def offer(self, schedule: Schedule | None) -> bool:
         """Returns whether the schedule is valid."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
 from ofp_greedy.booking.stock_periods import Draw, StockPeriods
@@ -10,7 +10,8 @@ from ofplang.schedule.analysis.pools import Pooled
 from ofplang.schedule.analysis.stays import stays_in
 from ofplang.schedule.analysis.timeline import Needs, Timeline, Timelines, timeline
 from ofplang.schedule.model import FOREVER, STAY_PUT, UNLIMITED, UNPLANNED, Kind, Refill, Route, Schedule, SpotId
-from ofplang.schedule.network import EventId, Option, network_of, solution_of
+from ofplang.schedule.network import EventId, Option, ResourceId, network_of, solution_of
+from ofplang.schedule.network.compiler import spot_resource
 from ofplang.schedule.network.parts import Draws
 
 
@@ -25,6 +26,13 @@ class OpenStay(NamedTuple):
 class Mark(NamedTuple):
     bookings: int
     unbooked: tuple[OpenStay, ...]
+
+
+class Shortage(NamedTuple):
+    """A stock cannot cover an event's draw before then."""
+
+    event: EventId
+    until: int
 
 
 class Timetable:
@@ -83,6 +91,26 @@ class Timetable:
             if line := self.spots[stay.spot]:
                 line.book(stay.start, stay.end)
 
+    def book_events(self, choices: Mapping[EventId, int], starts: Mapping[EventId, int]) -> Shortage | None:
+        """Book Objects' whole ways, with refills in the gaps. After a shortage, it must go back to an earlier mark."""
+        first_move = len(self.modes)
+        options = {event: self.network.events[event].choice.options[place] for event, place in choices.items()}
+        for event, option in options.items():
+            self.starts[event], self.ends[event] = starts[event], starts[event] + option.duration
+            if event < first_move:
+                self.modes[event] = choices[event]
+            else:
+                self.routes[event - first_move] = option.label
+            self.take(self.timelines[option], starts[event])
+            for resource, opener, closer in self.network.occupancies(event, option):
+                end = FOREVER if closer is None else starts[closer] + options[closer].duration
+                self.book(self.occupied(resource), starts[opener], end)
+        for event in sorted(options, key=starts.__getitem__) if self.periods else ():
+            if (until := self.stocked(options[event], starts[event])) > starts[event]:
+                return Shortage(event, until)
+            self.draw(options[event], starts[event])
+        return None
+
     def open_arrivals(self) -> bool:
         """Put the unplanned arrivals on their spots, latest first. Returns whether all had room."""
         activities = self.problem.activities
@@ -103,6 +131,12 @@ class Timetable:
     def book(self, line: Timeline, start: int, end: int) -> None:
         line.book(start, end)
         self._undo.append((line.release, (start, end)))
+
+    def occupied(self, resource: ResourceId) -> Timeline:
+        """The timeline of a spot that can be short of room."""
+        line = self.spots[resource - spot_resource(self.problem, 0)]
+        assert line is not None
+        return line
 
     def spot_line(self, spot: SpotId) -> Timeline | None:
         """A spot's timeline with every open stay booked for as long as it could last; None if there is always room."""

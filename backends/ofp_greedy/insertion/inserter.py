@@ -8,11 +8,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from ofp_greedy.booking.placing import DeadEnd, Overstay, Placer, Visit
 from ofp_greedy.booking.timetable import Mark, Timetable
-from ofp_greedy.insertion.blocks import Blocks
 from ofp_greedy.insertion.max_lags import MaxLags
+from ofp_greedy.search.blocks import Block, blocks_from
 from ofp_greedy.search.placer import BlockPlacer, Budget
 from ofplang.schedule.model import ActivityId
 from ofplang.schedule.network import EventId
@@ -20,9 +21,16 @@ from ofplang.schedule.network import EventId
 ScanStart = Callable[[ActivityId], int]
 """When an activity, and the moves into it, may start at the earliest."""
 
-import os
-_MOST_REPEATS = int(os.environ.get("MR", 30))
+_MOST_REPEATS = 30
 """How often a visit may be placed because of limits, before a search takes over."""
+_WORK_PER_PLACING = 3
+"""A search counts its work in smaller units."""
+
+
+class _Request(NamedTuple):
+    visits: Sequence[Visit]
+    scan_starts: ScanStart
+    should_stop: Callable[[], bool]
 
 
 class Inserter:
@@ -38,41 +46,51 @@ class Inserter:
 
     def insert(self, visits: Sequence[Visit], scan_starts: ScanStart, should_stop: Callable[[], bool]) -> bool:
         """Place all the visits, in order. Returns whether that was possible."""
-        for notes in self.placer.not_before, self.placer.last_until, self._visit_of, self._repeats, self._marks:
-            notes.clear()
-        if self._place_until(len(visits), visits, scan_starts, should_stop):
-            return True
-        blocks = Blocks(self.table.problem, visits)
-        searcher = BlockPlacer(self.table, self.budget or Budget(should_stop))
-        span, booked_until = blocks.around(len(self._marks) - 1), max(self.table.ends)
-        is_stuck = True
-        while not should_stop():
-            block = blocks.block(span)
-            if is_stuck or searcher.has_placed_like(block) or not self._place_until(span.stop, visits, scan_starts, should_stop):
-                self._go_back(span.start)
-                self._marks += [self.table.mark()] * len(span)
-                if not searcher.place(block, scan_starts(visits[span.start].activity), booked_until):
-                    self._go_back(span.start)
-                    if not self.max_lags.drop_soft(block.domains):
-                        return False
-                    for event in block.domains:
-                        self.placer.not_before.pop(event, None)
-                        self.placer.last_until.pop(event, None)
-                    self._repeats.clear()
-                    if not self._place_until(span.stop, visits, scan_starts, should_stop):
-                        return False
-            if span.stop == len(visits):
-                self.placed += searcher.work // 3
-                return True
-            booked_until = max(booked_until, *(self.table.ends[event] for event in block.domains))
-            span, is_stuck = blocks.around(span.stop), False
-        return False
+        request = _Request(visits, scan_starts, should_stop)
+        self._marks.clear()
+        self._start_from(0)
+        return self._place_until(len(visits), request) or self._place_by_blocks(request)
 
-    def _place_until(self, stop: int, visits: Sequence[Visit], scan_starts: ScanStart, should_stop: Callable[[], bool]) -> bool:
-        marks = self._marks
-        while (index := len(marks)) < stop:
+    def _place_by_blocks(self, request: _Request) -> bool:
+        """Go on from the visit at which insertion stuck."""
+        stuck = len(self._marks) - 1
+        searcher = BlockPlacer(self.table, self.budget or Budget(request.should_stop))
+        for block in blocks_from(self.table.problem, request.visits, stuck):
+            is_hard = stuck in block.visits or searcher.has_placed_like(block)
+            if not is_hard and self._place_until(block.visits.stop, request):
+                continue
+            if request.should_stop():
+                return False
+            if not (self._search(block, searcher, request) or self._ignore_soft_limits(block, request)):
+                return False
+        self.placed += searcher.work // _WORK_PER_PLACING
+        return True
+
+    def _search(self, block: Block, searcher: BlockPlacer, request: _Request) -> bool:
+        self._start_from(block.visits.start)
+        self._marks += [self.table.mark()] * len(block.visits)
+        return searcher.place(block, request.scan_starts(request.visits[block.visits.start].activity))
+
+    def _ignore_soft_limits(self, block: Block, request: _Request) -> bool:
+        self._start_from(block.visits.start)
+        return self.max_lags.drop_soft(block.max_lags) and self._place_until(block.visits.stop, request)
+
+    def _start_from(self, visit: int) -> None:
+        """Go back to a visit, and forget what was held back. Nothing that follows can go back beyond it."""
+        self._go_back(visit)
+        for notes in self.placer.not_before, self.placer.last_until, self._visit_of, self._repeats:
+            notes.clear()
+
+    def _go_back(self, visit: int) -> None:
+        if visit < len(self._marks):
+            self.table.go_back(self._marks[visit])
+            del self._marks[visit:]
+
+    def _place_until(self, stop: int, request: _Request) -> bool:
+        visits, scan_starts, should_stop = request
+        while (index := len(self._marks)) < stop:
             self.placed += 1
-            marks.append(self.table.mark())
+            self._marks.append(self.table.mark())
             if not self.placed % 256 and should_stop():
                 return False
             try:
@@ -82,11 +100,6 @@ class Inserter:
             if back is not None:
                 self._go_back(back)
         return True
-
-    def _go_back(self, visit: int) -> None:
-        if visit < len(self._marks):
-            self.table.go_back(self._marks[visit])
-            del self._marks[visit:]
 
     def _place(self, index: int, visit: Visit, since: int) -> int | None:
         """Returns the visit to go back to, if any."""

@@ -2,27 +2,24 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Iterable
 
 from ofp_greedy.booking.placing import DeadEnd, Placer
+from ofp_greedy.search.blocks import max_lags_into
 from ofplang.schedule.network import EventId, Lag, Point, event_at
 
 
 class MaxLags:
     def __init__(self, placer: Placer) -> None:
         self.placer, self.table = placer, placer.table
-        self.into: dict[EventId, list[Lag]] = defaultdict(list)
-        for lag in placer.table.network.max_lags:
-            if event_at(lag.until) < placer.table.network.completions.start:
-                self.into[event_at(lag.until)].append(lag)
+        self.into = max_lags_into(placer.problem)
+        self._dropped: set[Lag] = set()
 
-    def drop_soft(self, events: Iterable[EventId]) -> bool:
-        """Ignore the soft lags that lead to some events. Returns whether there were any."""
-        limited = [event for event in events if any(lag.soft for lag in self.into.get(event, ()))]
-        for event in limited:
-            self.into[event] = [lag for lag in self.into[event] if not lag.soft]
-        return bool(limited)
+    def drop_soft(self, lags: Iterable[Lag]) -> bool:
+        """Ignore those that are soft from now on. Returns whether there were any."""
+        soft = [lag for lag in lags if lag.soft]
+        self._dropped.update(soft)
+        return bool(soft)
 
     def hold_back(self, events: Iterable[EventId]) -> list[EventId]:
         """Hold back whatever the events just placed leave too far behind, and return what was held back.
@@ -34,8 +31,9 @@ class MaxLags:
         held = []
         while late:
             event, start = late.pop()
-            for since, until, most, when, _ in self.into.get(event, ()):
-                if when and table.modes[when.event] not in when.options:
+            for lag in self.into.get(event, ()):
+                since, until, most, when, soft = lag
+                if (when and table.modes[when.event] not in when.options) or (soft and lag in self._dropped):
                     continue
                 needed = start + self._offset(until) - most
                 if since is None:

@@ -14,8 +14,8 @@ from ofplang.schedule.analysis.pools import Pooled
 from ofplang.schedule.analysis.strands import Strand
 from ofplang.schedule.analysis.untimed import Action
 from ofplang.schedule.analysis.walk import Walk
+from ofplang.schedule.analysis.windows import windows
 from ofplang.schedule.model import UNPLANNED, ActivityId, Kind, Problem, Schedule, SpotId
-
 
 _MOST_MODES = 100
 """A step of several Objects has a mode for each way of putting them into a device's bays, which may be thousands."""
@@ -35,6 +35,12 @@ def outlines(
     for actions in _walks(pooled, sequenced, should_stop, around):
         for keep_modes in False, True:
             yield Outline(order, sequenced, _visits(pooled.problem, actions, keep_modes))
+
+
+def side_by_side(problem: Problem, outline: Outline) -> Outline:
+    """The visits of all strands by their earliest starts. That is safe only if no spot can be short of room."""
+    heads = windows(problem).heads
+    return outline._replace(visits=sorted(outline.visits, key=lambda visit: heads[visit.activity]))
 
 
 def _walks(

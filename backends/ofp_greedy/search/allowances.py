@@ -4,59 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 
-from ofp_greedy.search.placement import Placement
+from ofp_greedy.search.placement import Placed
 from ofplang.schedule.network import Lag
 
-Attempt = Callable[[Mapping[Lag, int]], bool]
-"""Go on with the placement under further allowances, and say whether that came to an end. If not, nothing changes."""
-
-_PRECISION = 16
-"""A bisection ends within one part in so many."""
+Attempt = Callable[[Mapping[Lag, int], Placed], Placed | None]
+"""Search for a placement within some allowances, with another as a guide."""
 
 
-def least_allowances(placement: Placement) -> dict[Lag, int]:
-    """For each soft lag, by how much it is exceeded whatever is decided: one that counts from history may be."""
-    return {lag: placement.excess(lag) if lag.since is None else 0 for lag in placement.block.max_lags if lag.soft}
+def miss_least(best: Placed, least: Mapping[Lag, int], attempt: Attempt, has_work_left: Callable[[], bool]) -> Placed:
+    """By bisection: first the worst miss, and then each as far as the others let it. None can be below its `least`."""
 
+    def miss(lag: Lag) -> int:
+        return best.excesses.get(lag, least[lag]) - least[lag]
 
-def miss_least(placement: Placement, attempt: Attempt, should_stop: Callable[[], bool]) -> bool:
-    """First the least allowance that will do for all lags alike, and then each miss as small as the others let it be."""
-    least, undecided = least_allowances(placement), placement.mark()
-    if not attempt({}):
-        return False
-    best: dict[Lag, int] = {}
-    too_little, enough = 0, max(_misses(placement, least).values(), default=0)
-    while not _is_narrow(too_little, enough) and not should_stop():
-        placement.go_back(undecided)
-        middle = (too_little + enough) // 2
-        if attempt(allowances := {lag: excess + middle for lag, excess in least.items()}):
-            best, enough = allowances, max(_misses(placement, least).values(), default=0)
-        else:
-            too_little = middle
-    if placement.allowances != best or placement.mark() == undecided:
-        placement.go_back(undecided)
-        if not attempt(best):
-            return False
-    misses = _misses(placement, least)
-    placement.allow({lag: excess + misses.get(lag, 0) for lag, excess in least.items()})
-    for lag in sorted(misses, key=misses.__getitem__, reverse=True):
-        _lower(placement, lag, least[lag], attempt, should_stop)
-    return True
+    def lower(lags: list[Lag], first_try: int) -> None:
+        nonlocal best
+        too_little, allowed = -1, first_try
+        while too_little < allowed < max(map(miss, lags)) and has_work_left():
+            misses = {lag: miss(lag) for lag in least} | dict.fromkeys(lags, allowed)
+            if found := attempt({lag: least[lag] + misses[lag] for lag in least}, best):
+                best = found
+            else:
+                too_little = allowed
+            allowed = (too_little + max(map(miss, lags))) // 2
 
-
-def _misses(placement: Placement, least: Mapping[Lag, int]) -> dict[Lag, int]:
-    """By how much more than need be each lag is exceeded, if it is."""
-    beyond = {lag: placement.excess(lag) - excess for lag, excess in least.items() if placement.applies(lag)}
-    return {lag: miss for lag, miss in beyond.items() if miss > 0}
-
-
-def _lower(placement: Placement, lag: Lag, least: int, attempt: Attempt, should_stop: Callable[[], bool]) -> None:
-    too_little, allowance = least - 1, least
-    while too_little < allowance < placement.excess(lag) and not should_stop():
-        if not attempt({lag: allowance}):
-            too_little = allowance
-        allowance = (too_little + placement.excess(lag)) // 2
-
-
-def _is_narrow(low: int, high: int) -> bool:
-    return high - low <= max(1, high // _PRECISION)
+    lower(list(least), max(map(miss, least)) // 2)
+    for lag in sorted(least, key=miss, reverse=True):
+        lower([lag], 0)
+    return best

@@ -6,11 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from itertools import permutations
-from typing import NamedTuple
 
-from ofp_greedy.search.booking import Shortage, book
+from ofp_greedy.booking.timetable import Shortage
 from ofp_greedy.search.overloads import Held, Overload, first_overload, held_by_resource
-from ofp_greedy.search.placement import Claim, Placement, PlacementMark
+from ofp_greedy.search.placement import Claim, Placed, Placement, PlacementMark
 from ofp_greedy.search.temporal import Contradiction, Reasons
 from ofplang.schedule.analysis.windows import tails_of
 from ofplang.schedule.model import FOREVER
@@ -22,13 +21,6 @@ _WAITS_FOR_STOCK = 3
 """Past all other work, a draw that has been put off so often has pulled the draws before it along."""
 _EVENTS_PER_CHOICE = 100
 """Looking for overloads takes linear time, so a large block makes one choice more in between for so many events."""
-
-
-class Guide(NamedTuple):
-    """How a like block was placed."""
-
-    choices: dict[EventId, int]
-    starts: dict[EventId, int]
 
 
 @dataclass
@@ -44,7 +36,8 @@ class _Branch:
 class Search:
     """Whatever is open first in time is decided first: an event's option, or which of two claims gives way."""
 
-    def __init__(self, placement: Placement, has_work_left: Callable[[], bool], guide: Guide | None = None) -> None:
+    def __init__(self, placement: Placement, has_work_left: Callable[[], bool], guide: Placed | None) -> None:
+        """What the `guide` decided is tried first."""
         self.placement, self.temporal = placement, placement.temporal
         self.has_work_left, self.guide = has_work_left, guide
         self.tails = tails_of(placement.table.problem).times
@@ -52,22 +45,22 @@ class Search:
         self.held: dict[ResourceId, list[Held]] = {}
         self.to_choose: list[EventId] = []
 
-    def run(self) -> bool:
-        """Returns whether the placement can now be booked. If not, it must go back to a mark."""
+    def run(self) -> Placed | None:
+        """Afterwards the placement must go back to a mark."""
         while self.has_work_left():
             try:
                 if self.branches:
                     self._decide()
                 if not self.temporal.propagate(self.has_work_left):
-                    return False
+                    return None
             except Contradiction as contradiction:
                 if not self._jump_back(contradiction.reasons):
-                    return False
+                    return None
             else:
                 if (branch := self._next_branch()) is None:
-                    return True
+                    return self.placement.placed()
                 self.branches.append(branch)
-        return False
+        return None
 
     def _decide(self) -> None:
         branch, own = self.branches[-1], 1 << len(self.branches) - 1
@@ -102,12 +95,18 @@ class Search:
             return self._choose(due[0])
         if overload:
             return self._relieve(overload)
-        if placement.table.periods:
-            before = placement.table.mark()
-            shortage = book(placement)
-            placement.table.go_back(before)
-            return shortage and self._wait_for_stock(shortage)
-        return None
+        shortage = self._shortage()
+        return shortage and self._wait_for_stock(shortage)
+
+    def _shortage(self) -> Shortage | None:
+        """Refills are not searched for: they go into the gaps that the block leaves."""
+        table = self.placement.table
+        if not table.periods:
+            return None
+        before, placed = table.mark(), self.placement.placed()
+        shortage = table.book_events(placed.choices, placed.starts)
+        table.go_back(before)
+        return shortage
 
     def _turn(self, event: EventId) -> int:
         """A move's route is chosen after the mode that it leads to, which in turn is chosen as the move begins."""

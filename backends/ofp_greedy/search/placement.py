@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ofp_greedy.booking.timetable import Timetable
+from ofp_greedy.search.blocks import Block, Domain
 from ofp_greedy.search.temporal import (
     ZERO,
     Calendar,
@@ -20,18 +21,19 @@ from ofp_greedy.search.temporal import (
 from ofplang.schedule.analysis.timeline import Needs, Timeline
 from ofplang.schedule.model import FOREVER
 from ofplang.schedule.network import EventId, Lag, Option, Point, ResourceId, end_of, start_of
-from ofplang.schedule.network.compiler import spot_resource
-
-Domain = tuple[int, ...]
-"""The places of the options that an event may still take."""
 
 
-class Block(NamedTuple):
-    """Events in the order of the work, with all the lags that lead to them. No Object is on its way before or after."""
+class Placed(NamedTuple):
+    """An option and a start for each of a block's events, in their order."""
 
-    domains: dict[EventId, Domain]
-    min_lags: list[Lag]
-    max_lags: list[Lag]
+    choices: dict[EventId, int]
+    starts: dict[EventId, int]
+    excesses: dict[Lag, int]
+    """Of the soft lags that are exceeded."""
+
+    def copied_to(self, like: Block) -> Placed:
+        choices = dict(zip(like.domains, self.choices.values(), strict=True))
+        return Placed(choices, dict(zip(like.domains, self.starts.values(), strict=True)), {})
 
 
 class Claim(NamedTuple):
@@ -64,7 +66,6 @@ class _Tied(NamedTuple):
 class PlacementMark(NamedTuple):
     temporal: TemporalMark
     narrowings: int
-    allowances: Mapping[Lag, int]
 
 
 class Placement:
@@ -100,14 +101,13 @@ class Placement:
             self._narrow_tied(event)
 
     def mark(self) -> PlacementMark:
-        return PlacementMark(self.temporal.mark(), len(self._narrowings), self.allowances)
+        return PlacementMark(self.temporal.mark(), len(self._narrowings))
 
     def go_back(self, mark: PlacementMark) -> None:
         self.temporal.go_back(mark.temporal)
         for event, domain, reasons in reversed(self._narrowings[mark.narrowings :]):
             self.domains[event], self.narrowed_by[event] = domain, reasons
         del self._narrowings[mark.narrowings :]
-        self.allowances = mark.allowances
 
     def instant(self, point: Point | None) -> Instant:
         if point is None:
@@ -123,10 +123,6 @@ class Placement:
     def start(self, event: EventId) -> int:
         return self.temporal.times[self.node(event)]
 
-    def option(self, event: EventId) -> Option:
-        """The first that is left."""
-        return self.events[event].choice.options[self.domains[event][0]]
-
     def excess(self, lag: Lag) -> int:
         time = self.temporal.time
         return max(0, time(self.instant(lag.until)) - time(self.instant(lag.since)) - lag.length)
@@ -134,9 +130,18 @@ class Placement:
     def applies(self, lag: Lag) -> bool:
         return lag.when is None or lag.when.options.issuperset(self.domains[lag.when.event])
 
+    def placed(self) -> Placed:
+        """Once each event has one option left."""
+        soft = (lag for lag in self.block.max_lags if lag.soft and self.applies(lag))
+        return Placed(
+            {event: place for event, (place,) in self.domains.items()},
+            {event: self.start(event) for event in self.domains},
+            {lag: excess for lag in soft if (excess := self.excess(lag))},
+        )
+
     def allow(self, allowances: Mapping[Lag, int]) -> None:
-        """An allowance can only be lowered."""
-        self.allowances = {**self.allowances, **allowances}
+        """Before a search, which must be taken back before the next."""
+        self.allowances = allowances
         for lag in allowances:
             self._keep(lag)
 
@@ -238,7 +243,8 @@ class Placement:
     def _is_left_instantly(self, claim: Claim) -> bool:
         if claim.instant_closer is None or len(self.domains[claim.instant_closer]) > 1:
             return False
-        return _is_instant(self.option(claim.instant_closer))
+        (place,) = self.domains[claim.instant_closer]
+        return _is_instant(self.events[claim.instant_closer].choice.options[place])
 
     def _demand(self, event: EventId, option: Option) -> Demand:
         table, node = self.table, self.node(event)
@@ -246,12 +252,12 @@ class Placement:
         for (resource, length), (line, _) in zip(option.uses, demand.needs.lines, strict=True):
             demand.uses.append(Claim(resource, line, event, event, node, Instant(node, length)))
         for resource, opener, closer in table.network.occupancies(event, option):
-            spot = table.spots[resource - spot_resource(table.problem, 0)]
-            assert spot is not None
             end = Instant(ZERO, FOREVER) if closer is None else self.instant(end_of(closer))
             if closer is not None and not any(map(_is_instant, self.events[closer].choice.options)):
                 closer = None
-            demand.stays.append(Claim(resource, spot, event, opener, self.node(opener), end, closer))
+            demand.stays.append(
+                Claim(resource, table.occupied(resource), event, opener, self.node(opener), end, closer)
+            )
         return demand
 
     def _fit_watchers(self, node: Node) -> None:

@@ -52,7 +52,7 @@ class TemporalMark(NamedTuple):
 
 
 class TemporalNetwork:
-    """Bellman-Ford in Yen's alternating sweeps, so it is quickest if the nodes are numbered in the order of the work."""
+    """Bellman-Ford in Yen's alternating sweeps, which is quickest if the nodes are in the order of the work."""
 
     def __init__(self, size: int, calendar: Calendar, fit: Callable[[Node], None]) -> None:
         """`fit` is told of each node that has moved, and may delay nodes to where their resources are free."""
