@@ -201,7 +201,7 @@ def test_a_walk_that_never_turns_back_still_heeds_a_stop_and_its_allowance(monke
     assert deadlock(problem, should_stop=lambda: len(taken) >= 210) == []
     assert len(taken) == 210
     taken.clear()
-    monkeypatch.setattr(walk, "_SPARE_WORK", 0)
+    monkeypatch.setattr(walk, "_SPARE_WORK", 50 - 4 * (len(problem.activities) + len(problem.moves)))
     assert deadlock(problem) == []
     assert len(taken) < 400
 

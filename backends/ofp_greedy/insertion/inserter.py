@@ -57,19 +57,21 @@ class Inserter:
         searcher = BlockPlacer(self.table, self.budget or Budget(request.should_stop))
         for block in blocks_from(self.table.problem, request.visits, stuck):
             is_hard = stuck in block.visits or searcher.has_placed_like(block)
-            if not is_hard and self._place_until(block.visits.stop, request):
-                continue
-            if request.should_stop():
+            if not (
+                (not is_hard and self._place_until(block.visits.stop, request))
+                or self._search(block, searcher, request)
+                or self._ignore_soft_limits(block, request)
+            ):
                 return False
-            if not (self._search(block, searcher, request) or self._ignore_soft_limits(block, request)):
-                return False
+            searcher.note_booked(block)
         self.placed += searcher.work // _WORK_PER_PLACING
         return True
 
     def _search(self, block: Block, searcher: BlockPlacer, request: _Request) -> bool:
         self._start_from(block.visits.start)
         self._marks += [self.table.mark()] * len(block.visits)
-        return searcher.place(block, request.scan_starts(request.visits[block.visits.start].activity))
+        not_before = request.scan_starts(request.visits[block.visits.start].activity)
+        return not request.should_stop() and searcher.place(block, not_before)
 
     def _ignore_soft_limits(self, block: Block, request: _Request) -> bool:
         self._start_from(block.visits.start)

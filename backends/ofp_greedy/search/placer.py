@@ -16,7 +16,7 @@ from ofp_greedy.search.branching import Search
 from ofp_greedy.search.placement import Placed, Placement
 from ofp_greedy.search.temporal import Calendar, Contradiction
 from ofplang.schedule.model import FOREVER
-from ofplang.schedule.network import Lag, Network
+from ofplang.schedule.network import Lag
 
 _WORK_PER_EVENT, _MOST_WORK = 150, 100_000
 """An attempt's own share, which it may take whatever the time."""
@@ -50,11 +50,16 @@ class BlockPlacer:
     def __init__(self, table: Timetable, budget: Budget) -> None:
         self.table, self.budget = table, budget
         self.work = 0
-        self._calendar = _calendar_of(table.network)
+        self._calendar = _calendar_of(table)
         self._examples: dict[Hashable, _Example] = {}
 
     def has_placed_like(self, block: Block) -> bool:
         return self._kind(block) in self._examples
+
+    def note_booked(self, block: Block) -> None:
+        """However it was placed."""
+        last_end = max(self.table.ends[event] for event in block.domains)
+        self._calendar = self._calendar._replace(regular_from=max(self._calendar.regular_from, last_end))
 
     def place(self, block: Block, not_before: int) -> bool:
         """Book a block, no earlier than the last like one. If that fails, the timetable must go back to a mark."""
@@ -68,8 +73,7 @@ class BlockPlacer:
             not_before = 0
         for stay in arrivals:
             table.release(stay)
-        regular_from, period = self._calendar
-        placement = Placement(table, block, Calendar(max(regular_from, max(table.ends)), period))
+        placement = Placement(table, block, self._calendar)
         placed = self._search(placement, not_before, guide)
         self.work += placement.temporal.work
         if placed is None or table.book_events(placed.choices, placed.starts):
@@ -146,9 +150,10 @@ def _share(placement: Placement, borrow: Callable[[int], bool] = lambda _: False
     return has_work_left
 
 
-def _calendar_of(network: Network) -> Calendar:
+def _calendar_of(table: Timetable) -> Calendar:
+    network = table.network
     repeats = [repeat for resource in network.resources for repeat in resource.repeats]
     changes = [time for resource in network.resources for span in resource.busy for time in span if time < FOREVER]
     periods = [repeat.every for repeat in repeats]
     period = min(math.lcm(*periods), _MOST_PERIODS * max(periods, default=0))
-    return Calendar(max([0, *changes, *(repeat.end for repeat in repeats)]), period)
+    return Calendar(max([*table.ends, *changes, *(repeat.end for repeat in repeats)]), period)

@@ -87,7 +87,7 @@ class Walk:
                 yield action
                 if state.is_harmless(action):
                     return
-            self.work_left -= len(state.in_the_way) // 10
+            self.work_left -= len(self.preferred[activity]) + len(state.in_the_way) // 10
             urgent += sorted(set(state.blockers(activity)).difference(urgent), key=self.rank.__getitem__)
         if thorough:
             others = [activity for activity in self.sequence[front + 1 :] if not state.done[activity]]
