@@ -12,7 +12,8 @@ from ofp_greedy.insertion.inserter import Inserter
 from ofp_greedy.insertion.scanning import ScanStarts
 from ofp_greedy.ordering.outline import Outline, outlines, side_by_side
 from ofp_greedy.ordering.priorities import by_priority, shuffled
-from ofp_greedy.search.placer import Budget
+from ofp_greedy.search.blocks import all_work
+from ofp_greedy.search.placer import BlockPlacer, Budget
 from ofplang.schedule.analysis.bounds import lower_bound
 from ofplang.schedule.analysis.objective import Worth, sums_completions, worth
 from ofplang.schedule.analysis.pools import Pooled, pool
@@ -23,12 +24,16 @@ from ofplang.schedule.model import UNPLANNED, Problem, Schedule
 
 _SMALL = 500
 """Up to this many activities, trying both ways of building takes no time to speak of."""
+_TINY = 100
+"""Up to this many, one search of all the work has a chance."""
 _CLOSE_ENOUGH = 0.12
 """The gap to the bound below which a second way is not worth its time."""
 _CROWDINGS = (1.8, 1.2, 0.85)
 """Only the first is tried on a case that is not small."""
 _RETRIES, _RETRY_ACTIVITIES = 30, 3000
 """How many other orders are tried if the first fails or breaks a promise, and how many activities they may place."""
+_RETRY_WORK = 30_000
+"""None is tried once the searches for blocks have taken so much."""
 
 
 def solve(problem: Problem, options: Options) -> Result:
@@ -37,11 +42,11 @@ def solve(problem: Problem, options: Options) -> Result:
     if options.previous and (kept := _still_planned(pooled, options.previous)):
         builder.insert([strand for strand in order if kept.modes[strand.activities[0]] == UNPLANNED], kept)
     outline = builder.insert(order)
-    if outline and len(problem.activities) <= _SMALL and not any(pooled.contended):
+    if outline and builder.is_small and not any(pooled.contended):
         builder.insert_visits(side_by_side(pooled.problem, outline))
     if outline and builder.should_dispatch():
         ways = itineraries(pooled, order, outline.visits)
-        for crowding in _CROWDINGS[: None if len(problem.activities) <= _SMALL else 1]:
+        for crowding in _CROWDINGS[: None if builder.is_small else 1]:
             builder.offer(
                 ForwardDispatcher(pooled, ways, crowding, not sums_completions(problem)).run(options.should_stop)
             )
@@ -50,7 +55,10 @@ def solve(problem: Problem, options: Options) -> Result:
     for other in islice(shuffled(order), retries):
         if (builder.worth and not any(builder.worth.broken_promises)) or options.should_stop() or len(order) < 2:
             break
-        builder.insert(other)
+        if builder.budget.spent < _RETRY_WORK:
+            builder.insert(other)
+    if outline and builder.best is None and len(problem.activities) <= _TINY:
+        builder.search_all_work()
     if builder.best is None:
         return Result(Outcome.UNKNOWN)
     return Result(Outcome.FEASIBLE, pooled.spread(builder.best, options.previous))
@@ -62,6 +70,7 @@ class _Builder:
         self.worth: Worth | None = None
         self.best: Schedule | None = None
         self.attempts = 0
+        self.is_small = len(pooled.problem.activities) <= _SMALL
         self.budget = Budget(options.should_stop)
 
     def should_stop(self) -> bool:
@@ -75,7 +84,8 @@ class _Builder:
             first = first or outline
             is_valid = self.insert_visits(outline, around)
             self.attempts += is_valid or not around
-            if is_valid or self.should_stop():
+            # A search takes the first placement that it finds, which another outline may well beat.
+            if (is_valid and not (self.is_small and self.budget.spent)) or self.should_stop():
                 break
         return first
 
@@ -87,6 +97,14 @@ class _Builder:
         inserter, scan_starts = Inserter(table, self.budget), ScanStarts(table, outline.sequenced)
         is_placed = table.open_arrivals() and inserter.insert(outline.visits, scan_starts, self.should_stop)
         return is_placed and self.offer(table.schedule())
+
+    def search_all_work(self) -> None:
+        """The last resort, for when work that is placed first must leave room for later work, or keep a deadline."""
+        table, budget = Timetable(self.pooled), Budget(self.options.should_stop)
+        if self.options.should_stop() or not table.open_arrivals():
+            return
+        if BlockPlacer(table, budget).place(all_work(self.pooled.problem), 0):
+            self.offer(table.schedule())
 
     def offer(self, schedule: Schedule | None) -> bool:
         """Returns whether the schedule is valid."""
@@ -100,7 +118,7 @@ class _Builder:
     def should_dispatch(self) -> bool:
         if not can_dispatch(self.pooled.problem):
             return False
-        if self.worth is None or len(self.pooled.problem.activities) <= _SMALL:
+        if self.worth is None or self.is_small:
             return True
         stages = zip(self.worth.values, lower_bound(self.pooled.original), strict=True)
         gap = next((1 - bound / value for value, bound in stages if value > bound), 0)

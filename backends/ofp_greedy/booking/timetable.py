@@ -93,8 +93,8 @@ class Timetable:
 
     def book_events(self, choices: Mapping[EventId, int], starts: Mapping[EventId, int]) -> Shortage | None:
         """Book Objects' whole ways, with refills in the gaps. After a shortage, it must go back to an earlier mark."""
-        first_move = len(self.modes)
-        options = {event: self.network.events[event].choice.options[place] for event, place in choices.items()}
+        first_move, events = len(self.modes), self.network.events
+        options = {e: events[e].choice.options[place] for e, place in choices.items() if e < len(self.starts)}
         for event, option in options.items():
             self.starts[event], self.ends[event] = starts[event], starts[event] + option.duration
             if event < first_move:

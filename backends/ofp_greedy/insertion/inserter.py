@@ -54,7 +54,8 @@ class Inserter:
     def _place_by_blocks(self, request: _Request) -> bool:
         """Go on from the visit at which insertion stuck."""
         stuck = len(self._marks) - 1
-        searcher = BlockPlacer(self.table, self.budget or Budget(request.should_stop))
+        budget = self.budget or Budget(request.should_stop)
+        searcher = BlockPlacer(self.table, budget)
         for block in blocks_from(self.table.problem, request.visits, stuck):
             is_hard = stuck in block.visits or searcher.has_placed_like(block)
             if not (
@@ -64,7 +65,7 @@ class Inserter:
             ):
                 return False
             searcher.note_booked(block)
-        self.placed += searcher.work // _WORK_PER_PLACING
+        self.placed += budget.spent // _WORK_PER_PLACING
         return True
 
     def _search(self, block: Block, searcher: BlockPlacer, request: _Request) -> bool:

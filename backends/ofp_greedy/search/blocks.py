@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ofp_greedy.booking.placing import Visit
+from ofplang.schedule.analysis.crossings import viable_modes
 from ofplang.schedule.model import Problem
 from ofplang.schedule.model.caching import once_per_problem
 from ofplang.schedule.network import EventId, Lag, event_at, network_of
@@ -30,13 +31,17 @@ def blocks_from(problem: Problem, visits: Sequence[Visit], first: int) -> Iterat
     """The block that has the visit `first`, and those after it."""
     cuts = _cuts(problem, visits)
     for start, stop in pairwise(cuts[bisect_right(cuts, first) - 1 :]):
-        domains = _domains(problem, visits[start:stop])
-        yield Block(
-            range(start, stop),
-            domains,
-            [lag for event in domains for lag in _min_lags_into(problem).get(event, ())],
-            [lag for event in domains for lag in max_lags_into(problem).get(event, ())],
-        )
+        yield _block(problem, range(start, stop), _domains(problem, visits[start:stop]))
+
+
+def all_work(problem: Problem) -> Block:
+    """With every mode open, and with the completions, so that deadlines are among its lags. Promises are not."""
+    visits = [
+        Visit(index, modes, problem.moves_in[index], runs=True) for index, modes in enumerate(viable_modes(problem))
+    ]
+    network = network_of(problem)
+    block = _block(problem, range(len(visits)), _domains(problem, visits) | dict.fromkeys(network.completions, (0,)))
+    return block._replace(max_lags=list(network.max_lags[: len(problem.limits)]))
 
 
 @once_per_problem
@@ -47,6 +52,16 @@ def max_lags_into(problem: Problem) -> dict[EventId, list[Lag]]:
 @once_per_problem
 def _min_lags_into(problem: Problem) -> dict[EventId, list[Lag]]:
     return _by_later_event(network_of(problem).min_lags)
+
+
+def _block(problem: Problem, visits: range, domains: dict[EventId, Domain]) -> Block:
+    min_lags, max_lags = _min_lags_into(problem), max_lags_into(problem)
+    return Block(
+        visits,
+        domains,
+        [lag for event in domains for lag in min_lags.get(event, ())],
+        [lag for event in domains for lag in max_lags.get(event, ())],
+    )
 
 
 def _by_later_event(lags: Iterable[Lag]) -> dict[EventId, list[Lag]]:

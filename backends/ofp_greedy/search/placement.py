@@ -91,9 +91,7 @@ class Placement:
     def state_rules(self, not_before: int) -> None:
         for event in self.domains:
             self._add_event(event, not_before)
-        for lag in self.block.min_lags:
-            self.temporal.link(self.instant(lag.since), self.instant(lag.until), lag.length, 0)
-        for lag in self.block.max_lags:
+        for lag in *map(_as_maximum, self.block.min_lags), *self.block.max_lags:
             if lag.when:
                 self._conditional[lag.when.event].append(lag)
             self._keep(lag)
@@ -279,6 +277,12 @@ class Placement:
             reasons |= self.temporal.reasons[self.node(related)]
         for node, time in (agreed or {}).items():
             self.temporal.delay(node, time, reasons)
+
+
+def _as_maximum(minimum: Lag) -> Lag:
+    """The same rule, read from its other end."""
+    assert minimum.since is not None
+    return Lag(minimum.until, minimum.since, -minimum.length, minimum.when)
 
 
 def _is_instant(option: Option) -> bool:

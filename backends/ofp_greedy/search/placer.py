@@ -20,7 +20,7 @@ from ofplang.schedule.network import Lag
 
 _WORK_PER_EVENT, _MOST_WORK = 150, 100_000
 """An attempt's own share, which it may take whatever the time."""
-_SPARE_WORK = 400_000
+_SPARE_WORK = 100_000
 """What all the attempts for a plan may take beyond their shares, while there is time."""
 _WORK_TO_MISS_LESS = 150_000
 """For each block."""
@@ -29,10 +29,12 @@ _MOST_PERIODS = 8
 
 
 class Budget:
-    """The spare work that the searches for one plan have in common."""
+    """The work of the searches for one plan."""
 
     def __init__(self, should_stop: Callable[[], bool]) -> None:
         self.should_stop, self.spare = should_stop, _SPARE_WORK
+        self.spent = 0
+        """All their work, spare or not."""
 
     def take(self, work: int) -> bool:
         self.spare -= work
@@ -49,7 +51,6 @@ class _Example(NamedTuple):
 class BlockPlacer:
     def __init__(self, table: Timetable, budget: Budget) -> None:
         self.table, self.budget = table, budget
-        self.work = 0
         self._calendar = _calendar_of(table)
         self._examples: dict[Hashable, _Example] = {}
 
@@ -75,7 +76,7 @@ class BlockPlacer:
             table.release(stay)
         placement = Placement(table, block, self._calendar)
         placed = self._search(placement, not_before, guide)
-        self.work += placement.temporal.work
+        self.budget.spent += placement.temporal.work
         if placed is None or table.book_events(placed.choices, placed.starts):
             return False
         began = min(start for event, start in placed.starts.items() if not events[event].is_fixed)
