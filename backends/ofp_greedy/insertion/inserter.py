@@ -21,7 +21,7 @@ from ofplang.schedule.network import EventId
 ScanStart = Callable[[ActivityId], int]
 """When an activity, and the moves into it, may start at the earliest."""
 
-_MOST_REPEATS = 30
+_MOST_REPEATS = 60
 """How often a visit may be placed because of limits, before a search takes over."""
 _WORK_PER_PLACING = 3
 """A search counts its work in smaller units."""

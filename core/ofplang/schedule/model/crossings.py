@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import product
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ofplang.schedule.model.caching import once_per_problem
 from ofplang.schedule.model.lab import Route, SpotId
@@ -42,6 +42,13 @@ class ByModes(Mapping[tuple[int, int], Value]):
 
     def __getitem__(self, pair: tuple[int, int]) -> Value:
         return self.by_keys[self.source.key_of[pair[0]], self.target.key_of[pair[1]]]
+
+    def get(self, pair: tuple[int, int], default: Any = None) -> Any:
+        """The constructors call it often, and the inherited one takes twice as long."""
+        try:
+            return self.by_keys[self.source.key_of[pair[0]], self.target.key_of[pair[1]]]
+        except KeyError:
+            return default
 
     def __iter__(self) -> Iterator[tuple[int, int]]:
         for left, entered in self.by_keys:
