@@ -52,11 +52,10 @@ def solve(problem: Problem, options: Options) -> Result:
             )
     # With no outline, the walk has already tried every order that it had the strength for.
     retries = min(_RETRIES if outline else 1, _RETRY_ACTIVITIES // (1 + len(problem.activities)))
-    for other in islice(shuffled(order), retries):
-        if (builder.worth and not any(builder.worth.broken_promises)) or options.should_stop() or len(order) < 2:
+    for other in islice(shuffled(order), retries if len(order) > 1 else 0):
+        if not builder.should_retry():
             break
-        if builder.budget.spent < _RETRY_WORK:
-            builder.insert(other)
+        builder.insert(other)
     if outline and builder.best is None and len(problem.activities) <= _TINY:
         builder.search_all_work()
     if builder.best is None:
@@ -80,7 +79,7 @@ class _Builder:
     def insert(self, order: list[Strand], around: Schedule | None = None) -> Outline | None:
         """Insert strands in order, around a partial schedule if there is one. Returns the first outline tried."""
         first = None
-        for outline in outlines(self.pooled, order, self.should_stop, around):
+        for outline in outlines(self.pooled, order, self.options.should_stop, around):
             first = first or outline
             is_valid = self.insert_visits(outline, around)
             self.attempts += is_valid or not around
@@ -114,6 +113,10 @@ class _Builder:
         if self.worth is None or found < self.worth:
             self.worth, self.best = found, schedule
         return True
+
+    def should_retry(self) -> bool:
+        is_content = self.worth is not None and not any(self.worth.broken_promises)
+        return not is_content and self.budget.spent < _RETRY_WORK and not self.options.should_stop()
 
     def should_dispatch(self) -> bool:
         if not can_dispatch(self.pooled.problem):

@@ -2,6 +2,7 @@
 
 import pytest
 
+from ofp_greedy.booking.placing import Placer
 from ofp_greedy.dispatch.dispatcher import ForwardDispatcher, can_dispatch
 from ofp_greedy.dispatch.itineraries import itineraries
 from ofp_greedy.ordering.outline import outlines
@@ -9,7 +10,22 @@ from ofplang.schedule.analysis.pools import pool
 from ofplang.schedule.analysis.strands import strands
 from ofplang.schedule.contract import Cancel
 from ofplang.schedule.testing import Scenario, Trial
-from tests.analysis.labs import ASSAY, either, jobs, on, plates, problem_of, resting, stays_on, step_starts, washes
+from tests.analysis.labs import (
+    ASSAY,
+    either,
+    environment,
+    jobs,
+    on,
+    plates,
+    problem_of,
+    resting,
+    round_trips,
+    stays_on,
+    step_starts,
+    washes,
+    workflow,
+)
+from tests.workflow.building import atomic, composite, node
 
 
 def built(scenario):
@@ -145,3 +161,38 @@ def test_a_large_construction_heeds_a_cancel_but_not_the_clock():
     assert trial.values(trial.solve("greedy", deadline=0).schedule) == (36 + 99 * 24,)
     cancel.set()
     assert trial.solve("greedy", cancel=cancel).schedule is None
+
+
+@pytest.mark.parametrize("bays", [range(129, -1, -1), [*range(1, 130), 0], [129, *range(129)]])
+def test_plates_trade_bays_in_a_full_hotel(bays):
+    interface = {"inputs": round_trips(range(130))["inputs"], "outputs": round_trips(bays)["outputs"]}
+    assert values(plates(130, ASSAY, document={"interface": interface})) == (36 + 129 * 24,)
+
+
+def test_steps_that_hold_no_spot_are_also_tried_side_by_side():
+    """One chain after the other, B1 would find no gap before A2, and B2 would end at 21."""
+    steps = {"A1": ("left", 1), "A2": ("right", 10), "B1": ("right", 2), "B2": ("left", 8)}
+    processes = {name: {"modes": [{"devices": [device], "duration": time}]} for name, (device, time) in steps.items()}
+    nodes = [node(name, name) for name in steps]
+    flow = workflow(dict.fromkeys(steps, atomic({}, {})) | {"main": composite({}, {}, nodes)})
+    gaps = [{"from": f"{chain}1", "to": f"{chain}2", "max": 5} for chain in "AB"]
+    assert values(Scenario({None: flow}, environment(processes, {}), {"activities": [], "x-gaps": gaps})) == (12,)
+
+
+def test_few_of_the_ways_to_put_three_plates_on_a_deck_are_looked_at(monkeypatch):
+    """There are 720. The plates are moved in and out one by one."""
+    ports, looks = dict.fromkeys("abc", "Plate"), []
+    spots = dict.fromkeys(ports, "deck.*")
+    mode = {"devices": ["deck"], "duration": 10, "input_spots": spots, "output_spots": spots}
+    stamp = node("Stamp", "stamp", state={port: f"inputs.{port}" for port in ports})
+    main = composite(ports, ports, [stamp], **{port: f"Stamp.{port}" for port in ports})
+    homes = {port: f"hotel.s{bay}" for bay, port in enumerate(ports)}
+    scenario = Scenario(
+        {None: workflow({"stamp": atomic(ports, ports), "main": main})},
+        environment({"stamp": {"modes": [mode]}}, {"hotel": 3, "deck": 10}),
+        {"interface": {"inputs": homes, "outputs": homes}, "activities": []},
+    )
+    outlook = Placer.outlook
+    monkeypatch.setattr(Placer, "outlook", lambda *arguments: looks.append(1) or outlook(*arguments))
+    assert values(scenario) == (6 + 10 + 6,)
+    assert len(looks) == 3

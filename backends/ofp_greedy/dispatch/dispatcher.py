@@ -55,14 +55,14 @@ class ForwardDispatcher:
             self._line_up(strand, 0)
         self._admit(0)
         while self.ready:
+            if should_stop():
+                return None
             *_, strand = heapq.heappop(self.ready)
             leg = self.legs[strand][self.done[strand]]
             if (choice := self._best_mode(strand, leg)) is None:
                 self.blocked.append(strand)
             elif self.ready and self._turn(strand, choice[0]) > self.ready[0]:
                 self._line_up(strand, choice[0])
-            elif not self.done[strand] and should_stop():
-                return None
             elif self._place(strand, leg, *choice):
                 self._go_on(strand, leg, *choice)
             else:

@@ -19,6 +19,8 @@ from ofplang.schedule.model import UNPLANNED, ActivityId, Kind, Problem, Schedul
 
 _MOST_MODES = 100
 """A step of several Objects has a mode for each way of putting them into a device's bays, which may be thousands."""
+_SHORT_WALK = 10_000
+"""In modes looked at, beyond a few for each activity."""
 
 
 class Outline(NamedTuple):
@@ -59,9 +61,15 @@ def _walks(
             walk = Walk(pooled, sequenced.activities, count_stocks=True)
             walk.state.held |= taken
             walk.appear(present)
-            if (actions := walk.search(thorough=thorough, should_stop=should_stop)) is not None:
+            if (actions := walk.search(thorough=thorough, should_stop=_when_long(walk, should_stop))) is not None:
                 yield actions
                 break
+
+
+def _when_long(walk: Walk, should_stop: Callable[[], bool]) -> Callable[[], bool]:
+    """A short walk goes on even when time is up: some plan is better than none."""
+    short_until = walk.work_left - _SHORT_WALK - 4 * len(walk.sequence)
+    return lambda: walk.work_left < short_until and should_stop()
 
 
 def _visits(problem: Problem, actions: Iterable[Action], keep_modes: bool) -> list[Visit]:

@@ -111,6 +111,11 @@ class UntimedState:
         wanted = {spot for move in self.problem.moves_in[activity] for spot in self._wanted(move)}
         return [self.problem.moves[move].target for move, spot in self.in_the_way.items() if spot in wanted]
 
+    def under_way(self) -> list[ActivityId]:
+        """Where the Objects go next that a step has left in the way."""
+        moves = map(self.problem.moves.__getitem__, self.in_the_way)
+        return [move.target for move in moves if self.problem.activities[move.source].kind is not Kind.ARRIVAL]
+
     def spot_of(self, move: MoveId) -> SpotId:
         """Where the Object of a move is: where its source left it or, once it is made, where its target needs it."""
         source, source_port, target, target_port = self.problem.moves[move][:4]

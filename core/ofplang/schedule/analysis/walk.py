@@ -79,7 +79,7 @@ class Walk:
             taken.append(action)
 
     def _choices(self, front: int, thorough: bool) -> Iterator[Action]:
-        """First for the activity whose turn it is, then for those that it waits for to make room, then for others."""
+        """First the activity whose turn it is, then what makes room for it or for Objects under way, then the rest."""
         state, first = self.state, self.sequence[front]
         urgent = [first]
         for activity in urgent:
@@ -88,7 +88,8 @@ class Walk:
                 if state.is_harmless(action):
                     return
             self.work_left -= len(self.preferred[activity]) + len(state.in_the_way) // 10
-            urgent += sorted(set(state.blockers(activity)).difference(urgent), key=self.rank.__getitem__)
+            for more in state.blockers(activity), state.under_way() if activity == first else ():
+                urgent += sorted(set(more).difference(urgent), key=self.rank.__getitem__)
         if thorough:
             others = [activity for activity in self.sequence[front + 1 :] if not state.done[activity]]
         else:
