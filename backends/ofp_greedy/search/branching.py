@@ -16,6 +16,7 @@ from ofplang.schedule.model import FOREVER
 from ofplang.schedule.network import EventId, ResourceId
 
 Decision = Callable[[Reasons], None]
+"""It is given its own bit, to mark what follows from it."""
 
 _WAITS_FOR_STOCK = 3
 """Past all other work, a draw that has been put off so often has pulled the draws before it along."""
@@ -63,14 +64,15 @@ class Search:
         return None
 
     def _decide(self) -> None:
-        branch, own = self.branches[-1], 1 << len(self.branches) - 1
+        branch, depth = self.branches[-1], len(self.branches) - 1
         if not branch.decisions:
-            raise Contradiction(branch.reasons & own - 1)
-        branch.decisions.pop(0)(own)
+            raise Contradiction(branch.reasons & _all_before(depth))
+        decide = branch.decisions.pop(0)
+        decide(1 << depth)
 
     def _jump_back(self, reasons: Reasons) -> bool:
         """Take back the latest of the decisions that are to blame, if any is."""
-        reasons &= (1 << len(self.branches)) - 1
+        reasons &= _all_before(len(self.branches))
         if not reasons:
             return False
         del self.branches[reasons.bit_length() :]
@@ -91,8 +93,8 @@ class Search:
         undecided = sorted((self._turn(event), event) for event, domain in domains.items() if len(domain) > 1)
         due = [event for time, event in undecided if overload is None or time <= overload.time]
         if due:
-            self.to_choose = due[len(domains) // _EVENTS_PER_CHOICE : 0 : -1]
-            return self._choose(due[0])
+            self.to_choose = list(reversed(due[: 1 + len(domains) // _EVENTS_PER_CHOICE]))
+            return self._choose(self.to_choose.pop())
         if overload:
             return self._relieve(overload)
         shortage = self._shortage()
@@ -112,7 +114,8 @@ class Search:
         """A move's route is chosen after the mode that it leads to, which in turn is chosen as the move begins."""
         _, choice, related, _, _ = self.placement.events[event]
         if choice.ties:
-            return self.placement.start(event) + any(len(self.placement.domains[end]) > 1 for end in related[1:])
+            waits_for_mode = any(len(self.placement.domains[end]) > 1 for end in related[1:])
+            return self.placement.start(event) + int(waits_for_mode)
         return min(map(self.placement.start, related))
 
     def _choose(self, event: EventId) -> _Branch:
@@ -166,6 +169,11 @@ class Search:
         placement, (event, until) = self.placement, shortage
         is_past_all = placement.start(event) >= self.temporal.calendar.regular_from
         waits = sum(branch.waits_for_stock == event for branch in self.branches)
-        decisions: list[Decision] = [partial(self.temporal.delay, placement.node(event), until)]
-        every = (1 << len(self.branches)) - 1
-        return _Branch(decisions * (waits < _WAITS_FOR_STOCK), every, placement.mark(), event if is_past_all else None)
+        decisions: list[Decision] = []
+        if waits < _WAITS_FOR_STOCK:
+            decisions.append(partial(self.temporal.delay, placement.node(event), until))
+        return _Branch(decisions, _all_before(len(self.branches)), placement.mark(), event if is_past_all else None)
+
+
+def _all_before(depth: int) -> Reasons:
+    return (1 << depth) - 1
