@@ -4,7 +4,7 @@ import math
 
 import pytest
 
-from ofplang.schedule.analysis.objective import overruns
+from ofplang.schedule.network import solution_of
 from ofplang.schedule.testing import Scenario, Trial
 from ofplang.schedule.testing.events import advance
 from tests.analysis.labs import either, environment, on, plates, resting, stays_on, workflow
@@ -37,7 +37,7 @@ def test_a_plate_pauses_over_an_outage_and_not_until_it():
     running.document["x-downtime"] = [{"machine": "reader", "start": 200, "end": 300}]
     trial, schedule = built(running)
     assert [start for start, _, _ in stays_on(trial.problem, schedule, "reader")] == [126, 300]
-    assert sorted(excess for _, excess in overruns(trial.problem, schedule)) == [24, 25, 25]
+    assert sorted(filter(None, solution_of(trial.problem, schedule).excesses)) == [24, 25, 25]
 
 
 def test_a_deadline_is_kept_though_the_first_step_must_take_its_slower_mode():
