@@ -10,8 +10,10 @@ from ofp_greedy.dispatch.dispatcher import ForwardDispatcher, can_dispatch, revi
 from ofp_greedy.dispatch.itineraries import itineraries
 from ofp_greedy.insertion.inserter import Inserter
 from ofp_greedy.insertion.scanning import ScanStarts
-from ofp_greedy.ordering.outline import Outline, outlines
+from ofp_greedy.ordering.outline import Outline, outlines, side_by_side
 from ofp_greedy.ordering.priorities import by_priority, shuffled
+from ofp_greedy.search.blocks import all_work
+from ofp_greedy.search.placer import BlockPlacer, Budget
 from ofplang.schedule.analysis.bounds import lower_bound
 from ofplang.schedule.analysis.objective import Worth, sums_completions, worth
 from ofplang.schedule.analysis.pools import Pooled, pool
@@ -22,12 +24,16 @@ from ofplang.schedule.model import UNPLANNED, Problem, Schedule
 
 _SMALL = 500
 """Up to this many activities, trying both ways of building takes no time to speak of."""
+_TINY = 100
+"""Up to this many, one search of all the work has a chance."""
 _CLOSE_ENOUGH = 0.12
 """The gap to the bound below which a second way is not worth its time."""
 _CROWDINGS = (1.8, 1.2, 0.85)
 """Only the first is tried on a case that is not small."""
 _RETRIES, _RETRY_ACTIVITIES = 30, 3000
 """How many other orders are tried if the first fails or breaks a promise, and how many activities they may place."""
+_RETRY_WORK = 30_000
+"""None is tried once the searches for blocks have taken so much."""
 
 
 def solve(problem: Problem, options: Options) -> Result:
@@ -36,18 +42,22 @@ def solve(problem: Problem, options: Options) -> Result:
     if options.previous and (kept := _still_planned(pooled, options.previous)):
         builder.insert([strand for strand in order if kept.modes[strand.activities[0]] == UNPLANNED], kept)
     outline = builder.insert(order)
+    if outline and builder.is_small and not any(pooled.contended):
+        builder.insert_visits(side_by_side(pooled.problem, outline))
     if outline and builder.should_dispatch():
         ways = itineraries(pooled, order, outline.visits)
-        for crowding in _CROWDINGS[: None if len(problem.activities) <= _SMALL else 1]:
+        for crowding in _CROWDINGS[: None if builder.is_small else 1]:
             builder.offer(
                 ForwardDispatcher(pooled, ways, crowding, not sums_completions(problem)).run(options.should_stop)
             )
     # With no outline, the walk has already tried every order that it had the strength for.
     retries = min(_RETRIES if outline else 1, _RETRY_ACTIVITIES // (1 + len(problem.activities)))
-    for other in islice(shuffled(order), retries):
-        if (builder.worth and not any(builder.worth.broken_promises)) or options.should_stop() or len(order) < 2:
+    for other in islice(shuffled(order), retries if len(order) > 1 else 0):
+        if not builder.should_retry():
             break
         builder.insert(other)
+    if outline and builder.best is None and len(problem.activities) <= _TINY:
+        builder.search_all_work()
     if builder.best is None:
         return Result(Outcome.UNKNOWN)
     return Result(Outcome.FEASIBLE, pooled.spread(builder.best, options.previous))
@@ -59,6 +69,8 @@ class _Builder:
         self.worth: Worth | None = None
         self.best: Schedule | None = None
         self.attempts = 0
+        self.is_small = len(pooled.problem.activities) <= _SMALL
+        self.budget = Budget(options.should_stop)
 
     def should_stop(self) -> bool:
         """The first attempt takes linear time, and goes on even when time is up: some plan is better than none."""
@@ -67,17 +79,31 @@ class _Builder:
     def insert(self, order: list[Strand], around: Schedule | None = None) -> Outline | None:
         """Insert strands in order, around a partial schedule if there is one. Returns the first outline tried."""
         first = None
-        for outline in outlines(self.pooled, order, self.should_stop, around):
-            first, table = first or outline, Timetable(self.pooled)
-            if around:
-                table.adopt(around)
-            scan_starts = ScanStarts(table, outline.sequenced)
-            is_placed = table.open_arrivals() and Inserter(table).insert(outline.visits, scan_starts, self.should_stop)
-            is_valid = is_placed and self.offer(table.schedule())
+        for outline in outlines(self.pooled, order, self.options.should_stop, around):
+            first = first or outline
+            is_valid = self.insert_visits(outline, around)
             self.attempts += is_valid or not around
-            if is_valid or self.should_stop():
+            # A search takes the first placement that it finds, which another outline may well beat.
+            if (is_valid and not (self.is_small and self.budget.spent)) or self.should_stop():
                 break
         return first
+
+    def insert_visits(self, outline: Outline, around: Schedule | None = None) -> bool:
+        """Returns whether that gave a valid schedule."""
+        table = Timetable(self.pooled)
+        if around:
+            table.adopt(around)
+        inserter, scan_starts = Inserter(table, self.budget), ScanStarts(table, outline.sequenced)
+        is_placed = table.open_arrivals() and inserter.insert(outline.visits, scan_starts, self.should_stop)
+        return is_placed and self.offer(table.schedule())
+
+    def search_all_work(self) -> None:
+        """The last resort, for when work that is placed first must leave room for later work, or keep a deadline."""
+        table, budget = Timetable(self.pooled), Budget(self.options.should_stop)
+        if self.options.should_stop() or not table.open_arrivals():
+            return
+        if BlockPlacer(table, budget).place(all_work(self.pooled.problem), 0):
+            self.offer(table.schedule())
 
     def offer(self, schedule: Schedule | None) -> bool:
         """Returns whether the schedule is valid."""
@@ -88,10 +114,14 @@ class _Builder:
             self.worth, self.best = found, schedule
         return True
 
+    def should_retry(self) -> bool:
+        is_content = self.worth is not None and not any(self.worth.broken_promises)
+        return not is_content and self.budget.spent < _RETRY_WORK and not self.options.should_stop()
+
     def should_dispatch(self) -> bool:
         if not can_dispatch(self.pooled.problem):
             return False
-        if self.worth is None or len(self.pooled.problem.activities) <= _SMALL:
+        if self.worth is None or self.is_small:
             return True
         stages = zip(self.worth.values, lower_bound(self.pooled.original), strict=True)
         gap = next((1 - bound / value for value, bound in stages if value > bound), 0)

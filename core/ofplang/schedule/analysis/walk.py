@@ -79,17 +79,22 @@ class Walk:
             taken.append(action)
 
     def _choices(self, front: int, thorough: bool) -> Iterator[Action]:
+        """First the activity whose turn it is, then what makes room for it or for Objects under way, then the rest."""
         state, first = self.state, self.sequence[front]
-        for action in state.actions(first, self.preferred[first]):
-            yield action
-            if state.is_harmless(action):
-                return
+        urgent = [first]
+        for activity in urgent:
+            for action in state.actions(activity, self.preferred[activity]):
+                yield action
+                if state.is_harmless(action):
+                    return
+            self.work_left -= len(self.preferred[activity]) + len(state.in_the_way) // 10
+            for more in state.blockers(activity), state.under_way() if activity == first else ():
+                urgent += sorted(set(more).difference(urgent), key=self.rank.__getitem__)
         if thorough:
             others = [activity for activity in self.sequence[front + 1 :] if not state.done[activity]]
         else:
-            others = sorted(
-                {self.problem.moves[move].target for move in state.in_the_way} - {first}, key=self.rank.__getitem__
-            )
+            others = sorted({self.problem.moves[move].target for move in state.in_the_way}, key=self.rank.__getitem__)
+        others = [activity for activity in others if activity not in urgent]
         self.work_left -= sum([len(self.preferred[a]) for a in others]) + len(state.in_the_way)
         if not state.jammed():
             actions = [action for activity in others for action in state.actions(activity, self.preferred[activity])]
