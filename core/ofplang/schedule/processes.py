@@ -20,7 +20,6 @@ from typing import IO, Any, NamedTuple, TypeVar
 
 _T = TypeVar("_T")
 
-_CHILD_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import _serve; _serve()"
 _STOP = b""
 """Every other request is a pickled call."""
 
@@ -48,19 +47,7 @@ class ChildProcess:
     """
 
     def __init__(self, *, cwd: os.PathLike[str] | None = None, stderr: IO[bytes] | None = None) -> None:
-        if sys.platform == "win32":
-            creation_flags = subprocess.CREATE_NEW_PROCESS_GROUP  # Windows has no sessions
-        else:
-            creation_flags = 0
-        self._process = subprocess.Popen(
-            [sys.executable, "-c", _CHILD_PROGRAM, *sys.path],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=stderr,
-            cwd=cwd,
-            start_new_session=True,
-            creationflags=creation_flags,
-        )
+        self._process = _start(_serve, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=stderr, cwd=cwd)
         self._requests: SimpleQueue[bytes | None] = SimpleQueue()
         self._pending: SimpleQueue[_PendingCall | None] = SimpleQueue()
         Thread(target=self._write_requests, args=[self._process.stdin], daemon=True).start()
@@ -107,6 +94,19 @@ class ChildProcess:
                     call.future.set_result(_read_result(pipe, call.on_message))
                 except Exception as fault:
                     call.future.set_exception(fault)
+
+
+def start_detached(function: Callable[[], None]) -> subprocess.Popen[bytes]:
+    """Call a function in a process that goes on after this one has ended, and that nothing is heard from."""
+    return _start(function, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def _start(function: Callable[[], None], **options: Any) -> subprocess.Popen[bytes]:
+    if sys.platform == "win32":
+        options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP  # Windows has no sessions
+    call = f"from {function.__module__} import {function.__name__} as main; main()"
+    program = f"import sys; sys.path[:] = sys.argv[1:]; {call}"
+    return subprocess.Popen([sys.executable, "-c", program, *sys.path], start_new_session=True, **options)
 
 
 def _read_result(pipe: IO[bytes], on_message: Callable[[Any], None] | None) -> Any:

@@ -24,6 +24,9 @@ class Strand(NamedTuple):
     moves: list[MoveId]
     """In the order of their targets and ports."""
 
+    def events(self, problem: Problem) -> list[EventId]:
+        return self.activities + [len(problem.activities) + move for move in self.moves]
+
 
 @once_per_problem
 def strands(problem: Problem) -> list[Strand]:
@@ -106,7 +109,7 @@ class _Signatures:
     def of(self, strand: Strand) -> Hashable:
         """A strand that is a whole job takes the job's completion along. Any other names the one that it shares."""
         job = self.problem.activities[strand.activities[0]].job
-        own = strand.activities + [len(self.problem.activities) + move for move in strand.moves]
+        own = strand.events(self.problem)
         if self.job_sizes[job] == len(strand.activities):
             own.append(self.network.completions[job])
         places = {event: -1 - place for place, event in enumerate(own)}

@@ -37,11 +37,11 @@ class _Section(NamedTuple):
 
 def in_waves(pooled: Pooled) -> Network:
     """The pooled Network, with the minimum lags that hold between like strands if none overtakes another."""
-    network, first_move = network_of(pooled.problem), len(pooled.problem.activities)
+    network = network_of(pooled.problem)
     lags: list[Lag] = []
     turns = dict.fromkeys([*network.completions, network.makespan], len(network.events))
     for like in like_strands(pooled):
-        strands = [strand.activities + [first_move + move for move in strand.moves] for strand in like]
+        strands = [strand.events(pooled.problem) for strand in like]
         lags += _lags_between(network, strands)
         turns.update((event, turn) for turn, strand in enumerate(strands) for event in strand)
     # Strand by strand, so that the lags that lead to an event still come before those that lead on from it.

@@ -73,9 +73,11 @@ class Planner:
     reads_repeats: bool = False
     """Whether it honours `Machine.repeats`, as a planner that reads the Network does. If not, they are written out."""
     partners: tuple[Planner, ...] = ()
-    """Improvers of its own, which take turns wherever it does, and before it. Users cannot ask for them by name."""
+    """Improvers of its own, which take turns wherever it does. Users cannot ask for them by name."""
     preview: Callable[[Problem, Options], Iterable[Diagnostic]] | None = None
     """Shown the whole Problem and the start once, even if no search follows: to export a model, say. Returns notes."""
+    share: float = 0.0
+    """For an improver whose gains are rare but large: the part of all effort that it gets once it has made one."""
     contract_version: int = CONTRACT_VERSION
 
 

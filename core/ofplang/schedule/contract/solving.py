@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -48,6 +48,8 @@ class Options:
     """To be called with each better schedule."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """The planner's own options, parsed, with defaults filled in."""
+    memory: dict[Hashable, Any] = field(default_factory=dict)
+    """Whatever the planner leaves here, it gets back on its next turn at the same Problem."""
 
     def seconds_left(self) -> float:
         return max(0.0, self.deadline - time.monotonic())
@@ -78,6 +80,8 @@ class Result:
     `encoded_transport_options`, and passes the rest on."""
     notes: tuple[Diagnostic, ...] = ()
     """Warnings for the user."""
+    passes: bool = False
+    """Whether an improver could not begin yet, and wants this turn later."""
 
     def __post_init__(self) -> None:
         if (self.schedule is not None) != (self.outcome in (Outcome.OPTIMAL, Outcome.FEASIBLE)):

@@ -47,7 +47,7 @@ class Caller:
         offered = [planner for planner in installed if role is Role.CONSTRUCTOR or self.chosen.role is Role.EXACT]
         return [
             planner
-            for planner in (*(p for other in offered for p in (*other.partners, other)), *self.chosen.partners)
+            for planner in (*(p for other in offered for p in (other, *other.partners)), *self.chosen.partners)
             if planner.role is role and planner is not self.chosen and not lacks(planner, self.incumbent.problem)
         ]
 

@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import math
 import time
-from dataclasses import dataclass
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any
 
 from ofplang.schedule.analysis.objective import stage_values
 from ofplang.schedule.contract import Outcome, Planner, Result, Role
@@ -15,17 +17,18 @@ from ofplang.schedule.model import Problem
 from ofplang.schedule.planning.calling import Caller
 from ofplang.schedule.planning.repeats import was_cut_short
 
-_SMALL, _NARROW_GAP = 100, 0.03
-"""With so few activities, or so near the bound, a proof is often quick."""
+_TINY, _SMALL, _MEDIUM, _NARROW_GAP = 20, 100, 600, 0.03
+"""Numbers of activities. A proof is often quick for a small Problem, and for a medium one that is near its bound."""
 _PROVING_SHARE, _LEAST_SHARE = 0.6, 0.06
 """Of all effort: for the exact planner when a proof is likely, and for anyone at all."""
 _FINISHING = 0.25
 """The effort of a finisher."""
+_PAUSE = 0.1
 _PATIENCE = 6
 """With no exact planner, the search ends once it has gone this many times as long as its last gain took."""
 
 
-@dataclass
+@dataclass(eq=False)
 class _Participant:
     planner: Planner
     effort: float
@@ -33,18 +36,21 @@ class _Participant:
     spent: float = 0.0
     gain: float = math.inf
     """The share of the objective that its recent turns took off, for each unit of effort."""
+    has_gained: bool = False
+    memory: dict[Hashable, Any] = field(default_factory=dict)
 
 
 def search(caller: Caller, problem: Problem) -> bool:
     """Search until the gap is closed or time is up. Returns whether the Problem is proved to have no schedule."""
     rounds, chosen = _Rounds(caller, problem), caller.chosen
     if chosen.role is Role.IMPROVER:
-        rounds.improve(math.inf)
+        rounds.improve_alone()
     elif chosen.takes_turns:
         rounds.take_turns(_Participant(chosen, 1.0))
     else:
         # A planner that is called only once gains from a good start, but must keep most of the time.
-        rounds.improve(min(len(problem.activities) / 100, 5), share_of_time=0.3)
+        if len(problem.activities) > _TINY:
+            rounds.improve(min(len(problem.activities) / 100, 5), share_of_time=0.3)
         rounds.run_turn(_Participant(chosen, math.inf))
     rounds.finish()
     return rounds.infeasible
@@ -53,16 +59,26 @@ def search(caller: Caller, problem: Problem) -> bool:
 class _Rounds:
     def __init__(self, caller: Caller, problem: Problem) -> None:
         self.caller, self.incumbent, self.problem = caller, caller.incumbent, problem
-        improvers = caller.assistants(Role.IMPROVER) + [caller.chosen] * (caller.chosen.role is Role.IMPROVER)
+        improvers = [caller.chosen] * (caller.chosen.role is Role.IMPROVER) + caller.assistants(Role.IMPROVER)
         size = len(problem.activities)
         self.improvers = [_Participant(planner, min(size / 800, 0.3 + size / 2000) + 0.02) for planner in improvers]
         self.finishers = caller.assistants(Role.FINISHER)
         kept_back = min(_FINISHING, caller.options.seconds_left() / 50) if self.finishers else 0
         self.deadline = caller.options.deadline - kept_back
         self.spent = self.last_gain = 0.0
+        self.passed: list[_Participant] = []
+        """Since the last turn that was taken."""
         self.infeasible = False
         self.can_prove = True
         """False once the exact planner has finished a search whose result proves nothing. Another would not either."""
+
+    def improve_alone(self) -> None:
+        """With no exact planner to go on to, improvers that pass are waited for."""
+        self.improve(math.inf)
+        while self.passed and self._goes_on():
+            time.sleep(_PAUSE)
+            self.passed = []
+            self.improve(math.inf)
 
     def improve(self, effort: float, share_of_time: float = 1) -> None:
         until = time.monotonic() + self.caller.options.seconds_left() * share_of_time
@@ -74,10 +90,8 @@ class _Rounds:
 
     def take_turns(self, exact: _Participant) -> None:
         while self._goes_on() and exact.planner.name not in self.caller.failed:
-            if self._proof_is_likely():
-                is_due = exact.spent <= _PROVING_SHARE * self.spent
-            else:
-                is_due = exact.spent + exact.effort < _LEAST_SHARE * self.spent
+            is_proving = self._proof_is_likely() and exact.spent <= _PROVING_SHARE * self.spent
+            is_due = is_proving or self._is_starved(exact)
             self.run_turn(exact if is_due else self._best_improver() or exact)
 
     def finish(self) -> None:
@@ -98,8 +112,17 @@ class _Rounds:
             participant.effort = min(participant.effort, 0.7 * (deadline - began) + 0.01)
         turn_seed = None if seed is None else (seed + 7919 * len(caller.phases)) % 2**31
         result = caller.contribute(
-            planner, self.problem, effort=participant.effort, bound=incumbent.bound, seed=turn_seed, deadline=deadline
+            planner,
+            self.problem,
+            effort=participant.effort,
+            bound=incumbent.bound,
+            seed=turn_seed,
+            deadline=deadline,
+            memory=participant.memory,
         )
+        self.passed = [*self.passed, participant] if result.passes else []
+        if result.passes:
+            return
         if planner.role is Role.EXACT:
             self._note_proof(planner, result)
         self._record(
@@ -121,6 +144,7 @@ class _Rounds:
         """Turns grow. An exact planner's grow fastest, since it starts afresh each time."""
         rate = gain / participant.effort
         participant.gain = rate if participant.gain == math.inf else (3 * rate + participant.gain) / 4
+        participant.has_gained |= gain > 0
         participant.spent += participant.effort
         self.spent += participant.effort
         self.last_gain = self.spent if gain else self.last_gain
@@ -129,21 +153,24 @@ class _Rounds:
     def _best_improver(self) -> _Participant | None:
         """Whoever has gained most lately, unless another has been starved."""
         participants = [
-            participant for participant in self.improvers if participant.planner.name not in self.caller.failed
+            participant
+            for participant in self.improvers
+            if participant.planner.name not in self.caller.failed and participant not in self.passed
         ]
         if self.incumbent.best is None or not participants:
             return None
-        starved = [
-            participant
-            for participant in participants
-            if participant.spent + participant.effort < _LEAST_SHARE * self.spent
-        ]
+        starved = list(filter(self._is_starved, participants))
         return max(starved or participants, key=lambda participant: (participant.gain, -participant.spent))
+
+    def _is_starved(self, participant: _Participant) -> bool:
+        """Whether its next turn would still leave it short of its share."""
+        share = max(_LEAST_SHARE, participant.planner.share * participant.has_gained)
+        return participant.spent + participant.effort < share * (self.spent + participant.effort)
 
     def _proof_is_likely(self) -> bool:
         best = self.incumbent.best
         gap = _gain(best.worth.values, self.incumbent.bound) if best else 0
-        return len(self.problem.activities) <= _SMALL or gap < _NARROW_GAP
+        return len(self.problem.activities) <= (_MEDIUM if gap < _NARROW_GAP else _SMALL)
 
     def _goes_on(self, until: float = math.inf) -> bool:
         is_over = self.caller.options.cancel.is_set or time.monotonic() >= min(until, self.deadline)
@@ -151,6 +178,6 @@ class _Rounds:
 
 
 def _gain(before: tuple[int, ...], after: tuple[int, ...]) -> float:
-    """The share by which the first stage that differs is lower. A later stage counts for much less."""
-    stages = enumerate(zip(before, after, strict=True))
+    """The share by which the first stage that differs is lower. It counts less after each that is not zero."""
+    stages = enumerate((old, new) for old, new in zip(before, after, strict=True) if old)
     return next(((old - new) / old / 100**stage for stage, (old, new) in stages if old > new), 0.0)
