@@ -44,16 +44,10 @@ def _load_greedy() -> Solve:
     return solve
 
 
-def _load_reinsertion() -> Solve:
-    from ofp_greedy.local.planners import solve_by_reinsertion
+def _load_beam() -> Solve:
+    from ofp_greedy.beam.planner import solve
 
-    return solve_by_reinsertion
-
-
-def _load_reordering() -> Solve:
-    from ofp_greedy.local.planners import solve_by_reordering
-
-    return solve_by_reordering
+    return solve
 
 
 @hookimpl
@@ -68,14 +62,12 @@ def ofp_schedule_planners() -> Iterable[Planner]:
         load=_load_greedy,
         assists=True,
     )
-    reordering = replace(
-        greedy, name="local-order", summary="reorders and staggers jobs", role=Role.IMPROVER, load=_load_reordering
-    )
     local = replace(
-        reordering,
+        greedy,
         name="local",
-        summary="improves the greedy plan for as long as it gains, with no solver",
-        load=_load_reinsertion,
-        partners=(reordering,),
+        summary="improves the greedy plan by a beam search for as long as it gains, with no solver",
+        role=Role.IMPROVER,
+        load=_load_beam,
+        share=0.9,
     )
     return greedy, local

@@ -10,6 +10,7 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+from ofp_greedy.beam.compiling import compile_kernels
 from tests.benchmarks import plot
 from tests.benchmarks.families import build
 from tests.benchmarks.running import OURS, run
@@ -23,7 +24,7 @@ def main(argv=None):
     parser.add_argument("cases", nargs="*", metavar="CASE", help="FAMILY:SIZE or blocking:FILE (default: the suite's)")
     parser.add_argument("--seed", type=int, default=0, help="of the generator (default: 0)")
     parser.add_argument("--max-time", type=_seconds, metavar="SECONDS", help="in place of the suite's limit")
-    parser.add_argument("--peer", type=_command, metavar="PATH", help="the PyPI package's ofp-schedule, to run too")
+    parser.add_argument("--peer", type=_command, metavar="PATH", help="another ofp-schedule, to run too")
     parser.add_argument("--out", type=Path, metavar="PATH", help="the SVG file of plot, or the folder of write")
     options = parser.parse_intermixed_args(argv)
     if (options.suite in ("plot", "write")) != (options.out is not None):
@@ -71,6 +72,7 @@ def _plot(chosen, options):
 def _suites(chosen, options):
     machine = f"{platform.system()} on {platform.machine()}, {os.cpu_count()} cores"
     print(f"{machine}, Python {platform.python_version()}, seed {options.seed}.")
+    compile_kernels()
     for command in filter(None, [OURS, options.peer]):  # so that no measured run compiles modules or waits for the disk
         run(command, build("pcr:3"), seconds=2)
     suites = SUITES.values() if options.suite == "all" else [SUITES[options.suite]]

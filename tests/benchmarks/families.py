@@ -136,11 +136,33 @@ def read_job_shop(path):
 FAMILIES = {family.__name__: family for family in (pcr, elisa, growth, screen, libprep, rnaseq, mixed)}
 
 
+def waits(case):
+    """No plate waits over a minute at any step, but for those of side plates and of the compound plate."""
+    for name, process in case.environment["processes"].items():
+        if name not in ("fetch", "discard", "stamp"):
+            process["x-max-wait"] = 60
+
+
+def breaks(case):
+    """The first step's machine, or one of them, is serviced for half an hour in every four."""
+    workflow = next(iter(case.workflows.values()))
+    first = next(name for name in workflow["processes"] if name != "fetch")
+    machine = case.environment["processes"][first]["modes"][0]["devices"][0]
+    case.document["x-downtime"] = [{"machine": machine, "start": 12600, "end": 14400, "every": 14400}]
+
+
+LIMITS = {limit.__name__: limit for limit in (waits, breaks)}
+
+
 def build(name, seed=0):
-    """The case `FAMILY:SIZE`, or `blocking:FILE`."""
-    family, _, size = name.partition(":")
-    if family == "blocking":
+    """The case `FAMILY:SIZE`, `FAMILY+waits+breaks:SIZE` with either or both, or `blocking:FILE`."""
+    kind, _, size = name.partition(":")
+    family, *limits = kind.split("+")
+    if kind == "blocking":
         return blocking(read_job_shop(Path(size)))
-    if family not in FAMILIES or not size.isdecimal() or not int(size):
+    if family not in FAMILIES or not size.isdecimal() or not int(size) or set(limits) - set(LIMITS):
         raise ValueError(f"{name!r} is not blocking:FILE, or FAMILY:SIZE with one of {', '.join(FAMILIES)}")
-    return FAMILIES[family](Lab(Random(f"{family}{seed}")), int(size))
+    case = FAMILIES[family](Lab(Random(f"{family}{seed}")), int(size))
+    for limit in limits:
+        LIMITS[limit](case)
+    return case

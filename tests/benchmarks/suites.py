@@ -31,6 +31,17 @@ SUITES = {
         "pcr:32 elisa:48 growth:32 screen:64 libprep:12 rnaseq:20 mixed:40",
         seconds=10,
     ),
+    "large": Suite(
+        "A day's work in a fixed time",
+        "pcr:200 elisa:100 growth:48 screen:200 libprep:40 rnaseq:100 mixed:150",
+        seconds=10,
+    ),
+    "limits": Suite(
+        "Longest waits and downtime in a fixed time",
+        "pcr+waits:100 growth+waits:48 libprep+waits:20 mixed+waits:60 "
+        "pcr+waits+breaks:100 elisa+waits+breaks:60 screen+waits+breaks:100",
+        seconds=10,
+    ),
     "replan": Suite(
         "A replan from half time with one step a minute late, by `greedy`",
         "pcr:200 elisa:100 growth:48 screen:200 libprep:40 mixed:150",

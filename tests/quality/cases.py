@@ -9,17 +9,7 @@ from tests.benchmarks.families import blocking, build
 
 @cache
 def trial_of(name):
-    """`FAMILY:SIZE`, with `+waits` for a longest wait at every step that holds its device, and `+breaks` for an arm
-    that stops for 5 minutes of every hour.
-    """
-    name, *extras = name.split("+")
     case = _job_shop() if name == "job shop" else build(name)
-    for process in case.environment["processes"].values() if "waits" in extras else ():
-        if all(mode.get("device_access", True) for mode in process["modes"]):
-            process["x-max-wait"] = 120
-    if "breaks" in extras:
-        arm = case.environment["transporters"][0]["id"]
-        case.document["x-downtime"] = [{"machine": arm, "start": 3300, "end": 3600, "every": 3600}]
     workflows = {job: case.workflows[file] for job, file in case.jobs.items()} or {
         None: case.workflows["workflow.yaml"]
     }

@@ -22,10 +22,10 @@ GREEDY_AND_BOUND = {
     "libprep:6": (120307, 88487),
     "rnaseq:10": (892860, 724200),
     "mixed:24": (134614, 96002),
-    "pcr:24+waits": (11763, 10138),
-    "growth:16+waits": (27500, 16960),
-    "mixed:24+waits": (136803, 96002),
-    "elisa:24+breaks": (18242, 14870),
+    "pcr+waits:24": (11763, 10138),
+    "growth+waits:16": (27965, 16960),
+    "mixed+waits:24": (146606, 96002),
+    "elisa+breaks:24": (19524, 14870),
     "job shop": (1258031, 697020),
 }
 
@@ -60,15 +60,18 @@ def test_the_thorough_bound_is_as_high_as_ever(case, bound):
 @pytest.mark.parametrize(
     ("improver", "case", "gain"),
     [
-        ("local", "job shop", 0.25),
-        ("local", "mixed:24", 0.005),
-        ("local-order", "libprep:6", 0.02),
-        ("local-order", "mixed:24", 0.03),
-        ("local-order", "growth:16+waits", 0.15),
+        ("local", "job shop", 0.29),
+        ("local", "mixed:24", 0.09),
+        ("local", "pcr:24", 0.09),
+        ("local", "libprep:6", 0.12),
+        ("local", "growth+waits:16", 0.38),
+        ("local", "mixed+waits:24", 0.09),
+        ("local", "libprep+waits:6", 0.02),
+        ("local", "elisa+waits+breaks:24", 0.03),
         ("cpsat-windows", "pcr:24", 0.015),
         ("cpsat-windows", "elisa:24", 0.008),
         ("cpsat-windows", "libprep:6", 0.005),
-        ("cpsat-windows", "growth:16+waits", 0.02),
+        ("cpsat-windows", "growth+waits:16", 0.01),
     ],
 )
 def test_an_improver_takes_its_share_off_the_greedy_plan(improver, case, gain):

@@ -23,8 +23,6 @@ ScanStart = Callable[[ActivityId], int]
 
 _MOST_REPEATS = 60
 """How often a visit may be placed because of limits, before a search takes over."""
-_WORK_PER_PLACING = 3
-"""A search counts its work in smaller units."""
 
 
 class _Request(NamedTuple):
@@ -34,11 +32,10 @@ class _Request(NamedTuple):
 
 
 class Inserter:
-    def __init__(self, timetable: Timetable, budget: Budget | None = None) -> None:
+    def __init__(self, timetable: Timetable, budget: Budget) -> None:
         self.table, self.placer, self.budget = timetable, Placer(timetable), budget
         self.max_lags = MaxLags(self.placer)
-        self.placed = 0
-        """How many times a visit has been placed: the measure of work."""
+        self._placings = 0
         self._visit_of: dict[EventId, int] = {}
         self._repeats: Counter[int] = Counter()
         self._marks: list[Mark] = []
@@ -47,15 +44,12 @@ class Inserter:
     def insert(self, visits: Sequence[Visit], scan_starts: ScanStart, should_stop: Callable[[], bool]) -> bool:
         """Place all the visits, in order. Returns whether that was possible."""
         request = _Request(visits, scan_starts, should_stop)
-        self._marks.clear()
-        self._start_from(0)
         return self._place_until(len(visits), request) or self._place_by_blocks(request)
 
     def _place_by_blocks(self, request: _Request) -> bool:
         """Go on from the visit at which insertion stuck."""
         stuck = len(self._marks) - 1
-        budget = self.budget or Budget(request.should_stop)
-        searcher = BlockPlacer(self.table, budget)
+        searcher = BlockPlacer(self.table, self.budget)
         for block in blocks_from(self.table.problem, request.visits, stuck):
             is_hard = stuck in block.visits or searcher.has_placed_like(block)
             if not (
@@ -65,7 +59,6 @@ class Inserter:
             ):
                 return False
             searcher.note_booked(block)
-        self.placed += budget.spent // _WORK_PER_PLACING
         return True
 
     def _search(self, block: Block, searcher: BlockPlacer, request: _Request) -> bool:
@@ -92,9 +85,9 @@ class Inserter:
     def _place_until(self, stop: int, request: _Request) -> bool:
         visits, scan_starts, should_stop = request
         while (index := len(self._marks)) < stop:
-            self.placed += 1
+            self._placings += 1
             self._marks.append(self.table.mark())
-            if not self.placed % 256 and should_stop():
+            if not self._placings % 256 and should_stop():
                 return False
             try:
                 back = self._place(index, visits[index], scan_starts(visits[index].activity))

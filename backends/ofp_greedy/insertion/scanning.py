@@ -15,7 +15,7 @@ _LOOK_BACK = 12
 class ScanStarts:
     """A plate starts no earlier than the last like plate did, and a side input just in time."""
 
-    def __init__(self, table: Timetable, sequenced: Sequenced, look_back: int = _LOOK_BACK) -> None:
+    def __init__(self, table: Timetable, sequenced: Sequenced) -> None:
         self.table, self.anchors = table, sequenced.anchors
         self.after: dict[ActivityId, list[ActivityId]] = {}
         ways = self._ways(sequenced.activities)
@@ -23,7 +23,7 @@ class ScanStarts:
         firsts: list[ActivityId] = []
         for activity in filter(self._is_entry, sequenced.activities):
             if (like := last_like.get(key := (ways[activity], table.problem.activities[activity].earliest))) is None:
-                self.after[activity] = firsts[-2 * look_back : -look_back] if len(firsts) >= 2 * look_back else []
+                self.after[activity] = firsts[-2 * _LOOK_BACK : -_LOOK_BACK] if len(firsts) >= 2 * _LOOK_BACK else []
                 firsts.append(activity)
             else:
                 self.after[activity] = [like]

@@ -19,7 +19,7 @@ def by_priority(pooled: Pooled, strands: list[Strand]) -> list[Strand]:
     """Objects under way, then whatever is due first, then the shortest job or, for a makespan, the longest way."""
     problem = pooled.problem
     durations, _, heads, tails = windows(problem)
-    due = due_times(problem)
+    due = _due_times(problem)
     work: Counter[int] = Counter()
     if sums_completions(problem):
         for activity, duration in zip(problem.activities, durations, strict=True):
@@ -51,7 +51,7 @@ def is_under_way(pooled: Pooled, strand: Strand) -> bool:
     )
 
 
-def due_times(problem: Problem) -> list[int]:
+def _due_times(problem: Problem) -> list[int]:
     """For each job, the earliest time by which it should be complete."""
     network = network_of(problem)
     due = dict.fromkeys(network.completions, FOREVER)

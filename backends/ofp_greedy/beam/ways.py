@@ -1,0 +1,84 @@
+"""The ways in which events can take place, with what each claims and draws. Like events share theirs."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator
+from typing import NamedTuple
+
+from ofp_greedy.beam.kernels.tables import FOR_GOOD, NONE, USE, ClaimRow, DrawRow, WayRow
+from ofplang.schedule.model import UNLIMITED
+from ofplang.schedule.network import Choice, Network, Option, ResourceId
+
+
+class Listing(NamedTuple):
+    """As in `EventRow`."""
+
+    ways: int
+    end_way: int
+
+
+class Ways:
+    def __init__(self, network: Network, numbers: list[int]) -> None:
+        self.network, self.numbers = network, numbers
+        self.rows: list[WayRow] = []
+        self.claims: list[ClaimRow] = []
+        self.draws: list[DrawRow] = []
+        self.resources: dict[ResourceId, int] = {}
+        """Those that can be short of room, each with its row."""
+        self.occupied: set[ResourceId] = set()
+        self._known: dict[Hashable, Listing] = {}
+
+    def of(self, choice: Choice, target: Choice | None, port: int) -> Listing:
+        """The `port` is the event's place among the related events of its target, or else of itself."""
+        key = choice, target, port
+        if key not in self._known:
+            firsts = [len(self.rows)]
+            for pairs in _pairs_by_source(choice) if target else [[(p, NONE) for p in range(len(choice.options))]]:
+                for place, target_place in pairs:
+                    entered = target.options[target_place] if target else None
+                    self._add(place, choice.options[place], target_place, entered, port)
+                firsts.append(len(self.rows))
+            self._known[key] = Listing(len(self.numbers), len(self.rows))
+            self.numbers += firsts
+        return self._known[key]
+
+    def _add(self, place: int, option: Option, target_place: int, target: Option | None, port: int) -> None:
+        first_claim, first_draw, first_input = len(self.claims), len(self.draws), len(self.numbers)
+        occupant, target_duration = target or option, target.duration if target else 0
+        for resource, length in option.uses:
+            if self._can_be_short(resource):
+                self.claims.append(ClaimRow(self._row(resource), length, USE))
+        for resource, opener, closer in occupant.occupies:
+            if not self._can_be_short(resource):
+                continue
+            self.occupied.add(resource)
+            if opener == port:
+                length = option.duration * bool(target) + occupant.duration * bool(closer)
+                self.claims.append(ClaimRow(self._row(resource), length, FOR_GOOD if closer is None else closer))
+            elif target:
+                self.numbers.append(self._row(resource))
+        self.draws += map(DrawRow._make, occupant.draws)
+        ranges = first_claim, len(self.claims), first_draw, len(self.draws), first_input, len(self.numbers)
+        self.rows.append(WayRow(place, option.duration, target_place, target_duration, *ranges))
+
+    def _can_be_short(self, resource: ResourceId) -> bool:
+        return self.network.resources[resource].capacity < UNLIMITED
+
+    def _row(self, resource: ResourceId) -> int:
+        return self.resources.setdefault(resource, len(self.resources))
+
+
+def _pairs_by_source(move: Choice) -> Iterator[list[tuple[int, int]]]:
+    """For each option of the source, the move's options that suit it, each with an option of the target."""
+    source, target = move.ties
+    leaving, entered = _places_by_key(source.keys), _places_by_key(target.other_keys)
+    for key in source.other_keys:
+        yield [(place, target_place) for place in leaving[key] for target_place in entered[target.keys[place]]]
+
+
+def _places_by_key(keys: tuple[Hashable, ...]) -> dict[Hashable, list[int]]:
+    places = defaultdict(list)
+    for place, key in enumerate(keys):
+        places[key].append(place)
+    return places

@@ -1,1 +1,0 @@
-"""The `local` planner: an anytime search with no solver."""
