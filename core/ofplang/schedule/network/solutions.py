@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ofplang.schedule.model import STAY_PUT, UNPLANNED, Problem, Refill, Schedule
+from ofplang.schedule.model.caching import once_per_problem
 from ofplang.schedule.model.crossings import crossings
 from ofplang.schedule.network.compiler import network_of, with_refills
 from ofplang.schedule.network.parts import Cost, EventId, Lag, Network, Option, Point, event_at, start_of
@@ -65,7 +66,28 @@ class Solution:
 
 def solution_of(problem: Problem, schedule: Schedule, network: Network | None = None) -> Solution:
     """By default in a Network that has just the schedule's refills. One that is given must have room for them."""
-    network = network or _network_for(problem, schedule)
+    if network:
+        return _solution_in(network, problem, schedule)
+    latest = _latest(problem)
+    known, solution = latest.pair
+    if solution is None or known is not schedule:
+        solution = _solution_in(_network_for(problem, schedule), problem, schedule)
+        latest.pair = schedule, solution
+    return Solution(solution.network, solution.choices.copy(), solution.starts.copy())
+
+
+class _Latest:
+    """One schedule is often asked about several times in a row."""
+
+    pair: tuple[Schedule | None, Solution | None] = None, None
+
+
+@once_per_problem
+def _latest(_: Problem) -> _Latest:
+    return _Latest()
+
+
+def _solution_in(network: Network, problem: Problem, schedule: Schedule) -> Solution:
     modes, events = schedule.modes, network.events
     choices, starts = list(modes), [*schedule.starts, *schedule.departures]
     moves = zip(problem.moves, crossings(problem), schedule.routes, strict=True)
