@@ -116,7 +116,10 @@ def _claim(tables: Tables, state: State, event: int, index: int) -> bool:
 
 @kernel
 def _best_unit(tables: Tables, state: State, event: int, resource: int) -> int:
-    """The one that the event is on already, or else the one that has been idle least."""
+    """The one that the event is on already, or else the one that has been idle least.
+
+    Under maxima it is the one that has been idle longest, so that its last user can be put off furthest.
+    """
     best, best_time = NONE, -FOREVER
     for unit in range(tables.resources[resource].first_unit, tables.resources[resource].end_unit):
         if state.values[UNIT_EVENT, unit] == event:
