@@ -8,7 +8,7 @@ import numpy as np
 
 from ofp_greedy.beam.compiling import load_kernels
 from ofp_greedy.beam.run import Found
-from ofp_greedy.beam.search import Search
+from ofp_greedy.beam.search import BeamSearch
 from ofp_greedy.beam.writer import write
 from ofplang.schedule.analysis.objective import worth
 from ofplang.schedule.analysis.pools import Pooled, pool
@@ -66,7 +66,7 @@ def _search(pooled: Pooled, start: Schedule, least: tuple[int, ...], options: Op
     if options.memory.get("allowances") != allowances:
         network = _with_spare_refills(pooled.problem)
         lanes = options.workers if options.seed is None else _SEEDED_LANES
-        search = Search(write(network, _like_events(pooled), allowances), lanes, options.seed)
+        search = BeamSearch(write(network, _like_events(pooled), allowances), lanes, options.seed)
         options.memory.update(allowances=allowances, network=network, search=search)
     network, search = options.memory["network"], options.memory["search"]
     starts = np.zeros(len(network.events), dtype=np.int64)

@@ -57,7 +57,7 @@ class _Lane:
     attempt: _Attempt | None = None
 
 
-class Search:
+class BeamSearch:
     """Lanes learn from each other only between rounds of counted steps, so the clock never changes what they find."""
 
     def __init__(self, written: Written, lanes: int, seed: int | None) -> None:

@@ -34,7 +34,7 @@ class _Branch:
     waits_for_stock: EventId | None = None
 
 
-class Search:
+class BacktrackingSearch:
     """Whatever is open first in time is decided first: an event's option, or which of two claims gives way."""
 
     def __init__(self, placement: Placement, has_work_left: Callable[[], bool], guide: Placed | None) -> None:

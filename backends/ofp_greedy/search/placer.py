@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ofp_greedy.booking.timetable import Timetable
 from ofp_greedy.search.allowances import miss_least
 from ofp_greedy.search.blocks import Block
-from ofp_greedy.search.branching import Search
+from ofp_greedy.search.branching import BacktrackingSearch
 from ofp_greedy.search.placement import Placed, Placement
 from ofp_greedy.search.temporal import Calendar, Contradiction
 from ofplang.schedule.model import FOREVER
@@ -129,7 +129,7 @@ def _attempt(
     before = placement.mark()
     try:
         placement.allow(allowances)
-        return Search(placement, has_work_left, guide).run()
+        return BacktrackingSearch(placement, has_work_left, guide).run()
     except Contradiction:
         return None
     finally:
