@@ -10,7 +10,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ofplang.schedule.analysis.paths import heads, start_lags
-from ofplang.schedule.analysis.timeline import Needs, Timelines
+from ofplang.schedule.analysis.timeline import Needs, Timelines, always_there
 from ofplang.schedule.graphs import strongly_connected
 from ofplang.schedule.model import FOREVER
 from ofplang.schedule.network import Choice, EventId, Network, ResourceId
@@ -44,9 +44,7 @@ class EarliestStarts:
         self.conflict: Conflict | None = None
         self._links = _links(network)
         self._binding: set[int] = set()
-        resources = network.resources
-        always_there = frozenset(i for i, resource in enumerate(resources) if not (resource.busy or resource.repeats))
-        self._timelines = Timelines(resources, always_there)
+        self._timelines = Timelines(network.resources, always_there(network.resources))
         self._calendars = cache(self._find_calendars)
         for block in strongly_connected([[link.event for link in links] for links in self._links]):
             if len(block) == 1:

@@ -61,7 +61,6 @@ class Pooled:
         self.arm_pools: Pools = {c.members[0]: c.members for c in like.arms if c.poolable} if like else {}
         self.implied = like.implied if like else frozenset()
         self.spot_capacity = [len(self.spot_pools.get(spot, (spot,))) for spot in range(len(original.spots))]
-        self.machine_capacity = [len(self.arm_pools.get(arm, (arm,))) for arm in range(len(original.machines))]
         self.first_spot = {member: first for first, members in self.spot_pools.items() for member in members}
         self.first_arm = {member: first for first, members in self.arm_pools.items() for member in members}
         self._merged = self._merge_modes()

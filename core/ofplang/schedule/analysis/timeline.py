@@ -169,6 +169,11 @@ class Needs:
         return FOREVER
 
 
+def always_there(resources: Sequence[Resource]) -> frozenset[ResourceId]:
+    """Those with no busy span and no downtime."""
+    return frozenset(index for index, resource in enumerate(resources) if not (resource.busy or resource.repeats))
+
+
 class Timelines(dict[Option, Needs]):
     """What each option needs of one set of timelines, which begin with the resources' busy spans."""
 

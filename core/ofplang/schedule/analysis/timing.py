@@ -12,7 +12,7 @@ from ofplang.schedule.analysis.equivalence import implied_devices
 from ofplang.schedule.analysis.instants import turns_within_instants
 from ofplang.schedule.analysis.stays import Stay, stays_in
 from ofplang.schedule.analysis.stocks import stocks_last
-from ofplang.schedule.analysis.timeline import Needs, Timelines
+from ofplang.schedule.analysis.timeline import Needs, Timelines, always_there
 from ofplang.schedule.graphs import topological_order
 from ofplang.schedule.model import FOREVER, UNPLANNED, Problem, Schedule
 from ofplang.schedule.network import EventId, ResourceId, Solution, event_at, schedule_of, solution_of
@@ -120,10 +120,10 @@ class Order:
     def _calendars(self) -> dict[EventId, Needs]:
         """For each event that uses a resource which is not always there."""
         resources = self.network.resources
-        always_there = frozenset(i for i, resource in enumerate(resources) if not (resource.busy or resource.repeats))
-        if len(always_there) == len(resources):
+        never_out = always_there(resources)
+        if len(never_out) == len(resources):
             return {}
-        timelines = Timelines(resources, always_there | self.ignored)
+        timelines = Timelines(resources, never_out | self.ignored)
         needs = (timelines[option] for option in self.solution.options)
         return {event: found for event, found in enumerate(needs) if found.lines}
 
