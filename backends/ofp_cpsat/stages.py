@@ -37,10 +37,10 @@ def solve(problem: Problem, options: Options) -> Result:
     affordable = _ACTIVITIES_PER_EFFORT * min(options.effort, options.seconds_left() + 1)
     if options.start and len(problem.activities) > affordable:
         return Result(Outcome.FEASIBLE, options.start)
-    return _Search(problem, options).result()
+    return _StageSearch(problem, options).result()
 
 
-class _Search:
+class _StageSearch:
     def __init__(self, problem: Problem, options: Options) -> None:
         self.problem, self.options = problem, options
         pools, symmetry = (options.settings.get(name) != "off" for name in ("pools", "symmetry"))

@@ -35,7 +35,7 @@ _EFFORT_PER_WORK, _EFFORT_PER_EVENT, _EFFORT_PER_WINDOW = 5, 30e-6, 0.03
 def solve(problem: Problem, options: Options) -> Result:
     if options.start is None:
         return Result(Outcome.UNKNOWN)
-    search = _Search(problem, replace(options, cancel=Cancel(options.cancel)), options.start)
+    search = _WindowSearch(problem, replace(options, cancel=Cancel(options.cancel)), options.start)
     workers = options.workers if options.seed is None else 1
     with ThreadPoolExecutor(workers) as threads:
         try:
@@ -53,7 +53,7 @@ def _stage_to_lower(window: Neighbourhood, chance: Random) -> int:
     return chance.choice([*lowerable, len(misses)]) if lowerable else len(misses)
 
 
-class _Search:
+class _WindowSearch:
     """Each worker starts from the best schedule of the moment, so a gain can be lost to a greater one."""
 
     def __init__(self, problem: Problem, options: Options, start: Schedule) -> None:

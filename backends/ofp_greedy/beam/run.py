@@ -18,9 +18,9 @@ from ofp_greedy.beam.kernels.tree import BUDGET, CLASSES, DEPTH, LEAVES, NODE_CO
 from ofp_greedy.beam.pricing import work_by_term
 from ofp_greedy.beam.writer import Written, column
 
-Path = NDArray[np.int32]
+TreePath = NDArray[np.int32]
 """A node for each level."""
-ROOT: Path = np.array([[0, 0, 0, True]], dtype=np.int32)
+ROOT: TreePath = np.array([[0, 0, 0, True]], dtype=np.int32)
 
 _LEAST_STEPS_PER_LEAF = 40
 _BYTES_PER_NODE, _BYTES_PER_CHILD = 16, 80
@@ -33,13 +33,13 @@ class Found(NamedTuple):
     choices: Integers
     """For each event, as in a Solution."""
     starts: Integers
-    path: Path
+    path: TreePath
     refills_early: bool
     """The path does not list the refills, so it can be followed only under the same setting."""
 
 
 class Run:
-    def __init__(self, written: Written, guide: Guide, budget: int, most_bytes: int, prefix: Path) -> None:
+    def __init__(self, written: Written, guide: Guide, budget: int, most_bytes: int, prefix: TreePath) -> None:
         """It goes on from the `prefix` of a path, and is as wide as a `budget` of steps and its memory allow."""
         self.tables, self.guide = written.tables, guide
         self.state = _first_state(written, guide)

@@ -14,7 +14,7 @@ import numpy as np
 from ofp_greedy.beam.kernels.state import Integers
 from ofp_greedy.beam.kernels.tree import EVENT
 from ofp_greedy.beam.pricing import Pricing
-from ofp_greedy.beam.run import ROOT, Found, Path, Run
+from ofp_greedy.beam.run import ROOT, Found, Run, TreePath
 from ofp_greedy.beam.settings import Settings, Tuning
 from ofp_greedy.beam.writer import Written
 
@@ -113,7 +113,7 @@ class BeamSearch:
         run = Run(self._written, guide, budget, _MOST_BYTES // len(self._lanes), prefix)
         return _Attempt(run, settings, prefix is ROOT)
 
-    def _next_run(self, lane: _Lane) -> tuple[Settings, float, Path]:
+    def _next_run(self, lane: _Lane) -> tuple[Settings, float, TreePath]:
         """Its settings, its share of a budget, and the path that it goes on from."""
         if lane.untried:
             return lane.untried.pop(0), 1, ROOT

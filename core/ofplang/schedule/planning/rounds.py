@@ -17,13 +17,16 @@ from ofplang.schedule.model import Problem
 from ofplang.schedule.planning.calling import Caller
 from ofplang.schedule.planning.repeats import was_cut_short
 
-_TINY, _SMALL, _MEDIUM, _NARROW_GAP = 20, 100, 600, 0.03
-"""Numbers of activities. A proof is often quick for a small Problem, and for a medium one that is near its bound."""
+_TINY = 20
+"""With so few activities, a proof takes less time than an improver needs to load."""
+_SMALL, _MEDIUM, _NARROW_GAP = 100, 600, 0.03
+"""A proof is often quick for a small number of activities, and for a medium one that is so near its bound."""
 _PROVING_SHARE, _LEAST_SHARE = 0.6, 0.06
 """Of all effort: for the exact planner when a proof is likely, and for anyone at all."""
 _FINISHING = 0.25
 """The effort of a finisher."""
 _PAUSE = 0.1
+"""Seconds before improvers that have passed are asked again."""
 _PATIENCE = 6
 """With no exact planner, the search ends once it has gone this many times as long as its last gain took."""
 
