@@ -23,6 +23,13 @@ _FEATURES = frozenset(
         Feature.DEADLINES,
         Feature.RECOVERY,
         Feature.ATTENDANCE,
+        Feature.PARKING,
+        Feature.CHANGEOVERS,
+        Feature.EMPTY_TRAVEL,
+        Feature.BATCHES,
+        Feature.PRIORITIES,
+        Feature.GAP_EDGES,
+        Feature.SPREADS,
     }
 )
 _STAGES = frozenset(
@@ -34,6 +41,9 @@ _STAGES = frozenset(
         Stage.COMPLETION_TIME_SUM,
         Stage.MAKESPAN,
         Stage.REPLENISHMENT_COUNT,
+        Stage.LATENESS,
+        Stage.URGENT_COMPLETION_SUM,
+        Stage.PARKINGS,
     }
 )
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from ofplang.schedule.model import FOREVER, Repeat, Span
 from ofplang.schedule.network import Option, Resource, ResourceId
@@ -191,3 +192,13 @@ class Timelines(dict[Option, Needs]):
                 needs.lines.append((self._lines[used], length))
                 needs.repeats += [(repeat, length) for repeat in resource.repeats]
         return needs
+
+
+def calendar_of(resource: Resource, length: int) -> Needs:
+    """Where a use of that length is clear of the resource's busy spans and downtime."""
+    return Needs([(_busy_line(resource.busy), length)], [(repeat, length) for repeat in resource.repeats])
+
+
+@lru_cache(maxsize=64)
+def _busy_line(busy: tuple[Span, ...]) -> Timeline:
+    return timeline(1, busy)

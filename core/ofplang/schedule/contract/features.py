@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ofplang.schedule.diagnostics import Word
-from ofplang.schedule.model import Kind, LimitKind, Problem
+from ofplang.schedule.model import PRIORITY_STAGES, Edge, Kind, Limit, LimitKind, Problem
 
 
 class Feature(Word):
@@ -27,6 +27,19 @@ class Feature(Word):
     """`Machine.recovery` and `Machine.recovers_until`."""
     ATTENDANCE = "attendance"
     """`Mode.attendance`."""
+    PARKING = "parking"
+    """`Mode.parks` and `Move.unparks`."""
+    CHANGEOVERS = "changeovers"
+    """A device's `Machine.setups`, and `Mode.state`."""
+    EMPTY_TRAVEL = "empty_travel"
+    """A transporter's `Machine.setups`."""
+    BATCHES = "batches"
+    """`Mode.batch`."""
+    PRIORITIES = "priorities"
+    """`Job.priority` and `Job.due`."""
+    GAP_EDGES = "gap_edges"
+    """`Problem.min_gaps`, and gaps that count from a step's start or to its end."""
+    SPREADS = "spreads"
 
 
 def features_needed(problem: Problem) -> frozenset[Feature]:
@@ -46,5 +59,19 @@ def features_needed(problem: Problem) -> frozenset[Feature]:
         Feature.DEADLINES: LimitKind.DEADLINE in limits,
         Feature.RECOVERY: any(m.recovery or m.recovers_until > problem.now for m in problem.machines),
         Feature.ATTENDANCE: any(mode.attendance for modes in shared.values() for mode in modes),
+        Feature.PARKING: any(modes[-1].parks for modes in shared.values()),
+        Feature.CHANGEOVERS: any(m.setups and not m.setups.is_attached for m in problem.machines),
+        Feature.EMPTY_TRAVEL: any(m.setups and m.setups.is_attached for m in problem.machines),
+        Feature.BATCHES: any(mode.batch for modes in shared.values() for mode in modes),
+        Feature.PRIORITIES: any(stage in PRIORITY_STAGES for stage in problem.objective),
+        Feature.GAP_EDGES: bool(problem.min_gaps) or any(map(_has_other_edges, problem.limits)),
+        Feature.SPREADS: bool(problem.spreads),
     }
     return frozenset(feature for feature, needed in needs.items() if needed)
+
+
+def _has_other_edges(limit: Limit) -> bool:
+    """Whether it is a gap from the start of a step, or from one step to the end of another."""
+    if limit.kind is not LimitKind.GAP or limit.since is None:
+        return False
+    return limit.since.edge is Edge.ACTIVITY_START or limit.until.edge is Edge.ACTIVITY_END

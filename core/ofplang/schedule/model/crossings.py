@@ -76,7 +76,7 @@ Crossings = ByModes[Crossing]
 def shape_of(problem: Problem, move: Move) -> tuple[object, ...]:
     """Equal for moves that have the same crossings."""
     source, target = problem.activities[move.source], problem.activities[move.target]
-    return id(source.modes), move.source_port, id(target.modes), move.target_port, move.pairs
+    return id(source.modes), move.source_port, id(target.modes), move.target_port, move.pairs, move.unparks
 
 
 @once_per_problem
@@ -86,13 +86,13 @@ def crossings(problem: Problem) -> list[Crossings]:
     known: dict[tuple[int, int, bool], ModeKeys] = {}
 
     def keys_at(move: Move, is_source: bool) -> ModeKeys:
-        """A mode's key is its spot or, where only some pairs are allowed, the very mode."""
+        """A mode's key is its spot and whether it parks or, where only some pairs are allowed, the very mode."""
         activity, port = (move.source, move.source_port) if is_source else (move.target, move.target_port)
         modes = problem.activities[activity].modes
         if move.pairs is not None:
             return ModeKeys(range(len(modes)))
         if (end := (id(modes), port, is_source)) not in known:
-            known[end] = ModeKeys([(mode.outputs if is_source else mode.inputs)[port] for mode in modes])
+            known[end] = ModeKeys([2 * (m.outputs if is_source else m.inputs)[port] + m.parks for m in modes])
         return known[end]
 
     found = []

@@ -8,6 +8,10 @@ from typing import NamedTuple
 MachineId = int
 SpotId = int
 StockId = int
+State = int
+"""What a machine is set up for: a place in `Problem.states` for a device, and the device that a transporter is at."""
+
+UNKNOWN_STATE = -1
 
 Span = tuple[int, int]
 """From a start up to an end. Spans that only touch do not overlap."""
@@ -38,6 +42,17 @@ class Repeat(NamedTuple):
         return [(start, start + self.end - self.start) for start in self.starts_between(since, until)]
 
 
+class Setups(NamedTuple):
+    """The time that a machine needs between two pieces of work: a device's changeovers, or an arm's empty travel."""
+
+    times: tuple[tuple[int, ...], ...]
+    """From each state to each. A last row, which `UNKNOWN_STATE` picks, is for a machine in no known state."""
+    state: State = UNKNOWN_STATE
+    """Once the work under way is over."""
+    is_attached: bool = False
+    """Whether a setup ends just as its work starts, as travel does. If not, it may come any time after the last."""
+
+
 class Machine(NamedTuple):
     """A device, a transporter or a replenisher. It serves one use at a time.
 
@@ -56,6 +71,8 @@ class Machine(NamedTuple):
     """The least time from the end of one step that holds it to the start of the next."""
     recovers_until: int = 0
     """No step that holds it starts earlier, because of one in history."""
+    setups: Setups | None = None
+    """Every route of a transporter that has them takes time."""
 
 
 class Spot(NamedTuple):

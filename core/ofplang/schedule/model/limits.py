@@ -1,4 +1,4 @@
-"""Upper limits on the time between two moments: longest waits, gaps and deadlines."""
+"""Limits on the time between two moments: longest waits, gaps, spreads and deadlines."""
 
 from __future__ import annotations
 
@@ -42,3 +42,33 @@ class Limit(NamedTuple):
     """It applies only if that activity runs in one of those modes."""
     soft: bool = False
     """It may be missed, at a cost. Its `most` includes any miss that no schedule can avoid."""
+
+
+class MinGap(NamedTuple):
+    """`until` comes at least `least` after `since`, or after time zero. Both are edges of steps.
+
+    A minimum from an end to a start is a `Precedence` instead.
+    """
+
+    since: Moment | None
+    until: Moment
+    least: int
+
+
+class Stretch(NamedTuple):
+    """The time from `since`, or from time zero, to `until`, less an `offset`."""
+
+    since: Moment | None
+    until: Moment
+    offset: int = 0
+
+
+class Spread(NamedTuple):
+    """The longest of some stretches is at most `most` longer than the shortest."""
+
+    stretches: tuple[Stretch, ...]
+    most: int
+    label: str
+    settled: tuple[int, ...] = ()
+    """The shortest and the longest of those that history has settled, if any."""
+    soft: bool = False

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import Word
 from ofplang.schedule.model.lab import STAY_PUT, Machine, RefillOption, Route, Spot, SpotId, Stock
-from ofplang.schedule.model.limits import Limit
-from ofplang.schedule.model.work import Activity, Job, Move, MoveId, Precedence
+from ofplang.schedule.model.limits import Limit, MinGap, Spread
+from ofplang.schedule.model.work import Activity, ActivityId, Job, JobId, Move, MoveId, Precedence
 
 
 class Stage(Word):
@@ -24,6 +25,9 @@ class Stage(Word):
     REPLENISHMENT_COUNT = "replenishment_count"
     LIMITS_MISSED = "limits_missed"
     TIME_MISSED = "time_missed"
+    LATENESS = "lateness"
+    URGENT_COMPLETION_SUM = "urgent_completion_sum"
+    PARKINGS = "parkings"
 
 
 WAIT_STAGES = (Stage.WORST_MISS, Stage.TOTAL_MISS)
@@ -33,13 +37,35 @@ COUNTING_STAGES = (Stage.LIMITS_MISSED, Stage.TIME_MISSED)
 """Of all soft limits. They take the place of the other four for a planner that declares them."""
 MISS_STAGES = (*WAIT_STAGES, *DEADLINE_STAGES, *COUNTING_STAGES)
 """Those of them that an objective has come first in it."""
+PRIORITY_STAGES = (Stage.LATENESS, Stage.URGENT_COMPLETION_SUM)
+"""They come next, once for each of `priority_stages`. The stated objective follows, and any `PARKINGS` come last."""
+
+
+class PriorityStage(NamedTuple):
+    stage: Stage
+    priority: int
+    jobs: tuple[JobId, ...]
+    """Those that it counts."""
+
+
+def priority_stages(jobs: Sequence[Job]) -> list[PriorityStage]:
+    """For each priority, from the highest: how late its jobs are and, unless it is the lowest, when they end."""
+    by_priority: dict[int, list[JobId]] = {}
+    for index, job in enumerate(jobs):
+        by_priority.setdefault(job.priority, []).append(index)
+    found = []
+    for priority, peers in sorted(by_priority.items(), reverse=True):
+        if with_due := tuple(job for job in peers if jobs[job].due is not None):
+            found.append(PriorityStage(Stage.LATENESS, priority, with_due))
+        found.append(PriorityStage(Stage.URGENT_COMPLETION_SUM, priority, tuple(peers)))
+    return found[:-1]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Problem:
     """The future of a laboratory. History is here only as facts: a busy span, an arrival, a level.
 
-    Activities are listed so that every move and precedence leads from an earlier one to a later one.
+    Activities are listed so that every move, precedence and minimum gap leads from an earlier one to a later one.
 
     Within one instant, things happen in this order: whatever takes time ends; arrivals appear and busy spans
     begin; moves of no length happen one after another, each into a spot that is free by then; whatever takes
@@ -55,10 +81,14 @@ class Problem:
     objects: tuple[str, ...]
     """The name of each Object."""
     jobs: tuple[Job, ...]
-    """The jobs that have not stopped, in order of priority."""
+    """The jobs that have not stopped, in the order in which their promises are kept within one priority."""
     objective: tuple[Stage, ...]
     precedences: tuple[Precedence, ...] = ()
     limits: tuple[Limit, ...] = ()
+    min_gaps: tuple[MinGap, ...] = ()
+    spreads: tuple[Spread, ...] = ()
+    states: tuple[str, ...] = ()
+    """The name of each state that a device can be in."""
     stocks: tuple[Stock, ...] = ()
     refill_options: tuple[RefillOption, ...] = ()
     now: int = 0
@@ -83,7 +113,20 @@ class Problem:
     def routes_for(self, move: Move, source_mode: int, target_mode: int) -> tuple[Route, ...]:
         if move.pairs is not None and (source_mode, target_mode) not in move.pairs:
             return ()
-        return self.routes_between(*self.spots_of(move, source_mode, target_mode))
+        source, target = (
+            self.activities[move.source].modes[source_mode],
+            self.activities[move.target].modes[target_mode],
+        )
+        origin, destination = source.outputs[move.source_port], target.inputs[move.target_port]
+        if origin == destination:
+            return () if source.parks or target.parks else (STAY_PUT,)
+        return () if move.unparks and not source.parks else self.routes.get((origin, destination), ())
+
+    @property
+    def stated_stages(self) -> slice:
+        """Where in the objective the stages are that a plan states. Other tools know only those."""
+        leading = sum(stage in MISS_STAGES or stage in PRIORITY_STAGES for stage in self.objective)
+        return slice(leading, len(self.objective) - (Stage.PARKINGS in self.objective))
 
     @cached_property
     def moves_in(self) -> list[list[MoveId]]:
@@ -108,3 +151,11 @@ class Problem:
         for precedence in self.precedences:
             found.setdefault(precedence.after, []).append(precedence)
         return [tuple(found.get(index, ())) for index in range(len(self.activities))]
+
+    @cached_property
+    def gaps_into(self) -> dict[ActivityId, list[MinGap]]:
+        """For the activities that have any, the minimum gaps that end at them."""
+        found: dict[ActivityId, list[MinGap]] = {}
+        for gap in self.min_gaps:
+            found.setdefault(gap.until.of, []).append(gap)
+        return found

@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import Enum
 from typing import NamedTuple
 
-from ofplang.schedule.model.lab import MachineId, SpotId, StockId
+from ofplang.schedule.model.lab import MachineId, SpotId, State, StockId
 
 ActivityId = int
 MoveId = int
@@ -20,6 +20,14 @@ class Attendance(NamedTuple):
     duration: int
 
 
+class Batch(NamedTuple):
+    """Up to `size` steps whose modes have an equal Batch may start together, and then hold their machines as one."""
+
+    group: int
+    """Modes of one group have the same duration, machines, state and attendance."""
+    size: int
+
+
 class Mode(NamedTuple):
     """One way to run an activity. It holds `machines` and all of its spots from start to end."""
 
@@ -32,6 +40,11 @@ class Mode(NamedTuple):
     draws: tuple[tuple[StockId, int], ...] = ()
     attendance: Attendance | None = None
     """A mode that any of several people can attend is one mode for each."""
+    state: State | None = None
+    """What its machines must be set up for. With None they stay as they are."""
+    batch: Batch | None = None
+    parks: bool = False
+    """Whether it is a relay's mode in which the Object is parked. Neither the move in nor the move out stays put."""
 
 
 class Kind(Enum):
@@ -43,7 +56,10 @@ class Kind(Enum):
     Entry material and Objects that history has left somewhere are arrivals. There is one mode, with one output.
     """
     RELAY = "relay"
-    """An Object between two legs of a journey. Each mode has one spot, as input and output, and takes no time."""
+    """An Object between two legs of a journey. Each mode has one spot, as input and output, and takes no time.
+
+    The modes that park are listed last.
+    """
     DELIVERY = "delivery"
     """An Object comes to rest for good. Each mode has one input and takes no time."""
 
@@ -79,6 +95,8 @@ class Move(NamedTuple):
     """Whether staying put is no move at all: it then holds no device and counts towards no objective."""
     pairs: frozenset[tuple[int, int]] | None = None
     """The only (source mode, target mode) pairs allowed, where having a route is not enough."""
+    unparks: bool = False
+    """Whether its source is a relay that is there only for parking. From a mode that does not park, it stays put."""
 
 
 class Precedence(NamedTuple):
@@ -97,3 +115,7 @@ class Job(NamedTuple):
     """The completion that its history has already reached."""
     promise: int | None = None
     """It must be complete by then."""
+    priority: int = 0
+    """Higher comes first."""
+    due: int | None = None
+    """It should be complete by then."""

@@ -11,6 +11,7 @@ from ofplang.schedule.network.parts import (
     Event,
     EventId,
     Lag,
+    LagSpread,
     Network,
     Occupancy,
     Option,
@@ -18,6 +19,7 @@ from ofplang.schedule.network.parts import (
     Reservoir,
     Resource,
     ResourceId,
+    StateUse,
     Tie,
     Use,
     end_of,
@@ -27,7 +29,7 @@ from ofplang.schedule.network.parts import (
 from ofplang.schedule.network.solutions import Solution, schedule_of, solution_of
 
 __all__ = [
-    "Choice", "Condition", "Cost", "Event", "EventId", "Lag", "Network", "Occupancy", "Option", "Point", "Reservoir",
-    "Resource", "ResourceId", "Solution", "Tie", "Use", "end_of", "event_at", "network_of", "schedule_of",
-    "solution_of", "start_of", "with_refills",
+    "Choice", "Condition", "Cost", "Event", "EventId", "Lag", "LagSpread", "Network", "Occupancy", "Option", "Point",
+    "Reservoir", "Resource", "ResourceId", "Solution", "StateUse", "Tie", "Use", "end_of", "event_at",
+    "network_of", "schedule_of", "solution_of", "start_of", "with_refills",
 ]  # fmt: skip

@@ -2,7 +2,7 @@
 
 The events are the activities, the moves, the jobs' completions, the makespan and the refills, in that order. The
 resources are the machines, the spots and then, if any machine must recover, the readiness of each for a step.
-The maximum lags are the Problem's limits and then its promises.
+The maximum lags are the Problem's limits, its due times and its promises, in that order.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ from itertools import pairwise
 from ofplang.schedule.model import (
     COUNTING_STAGES,
     DEADLINE_STAGES,
+    PRIORITY_STAGES,
     UNLIMITED,
     WAIT_STAGES,
     Edge,
@@ -28,6 +29,7 @@ from ofplang.schedule.model import (
     Route,
     SpotId,
     Stage,
+    priority_stages,
 )
 from ofplang.schedule.model.caching import once_per_problem
 from ofplang.schedule.model.crossings import ByModes, Crossing, Crossings, crossings
@@ -38,6 +40,7 @@ from ofplang.schedule.network.parts import (
     Event,
     EventId,
     Lag,
+    LagSpread,
     Network,
     Occupancy,
     Option,
@@ -45,6 +48,7 @@ from ofplang.schedule.network.parts import (
     Reservoir,
     Resource,
     ResourceId,
+    StateUse,
     Tie,
     Use,
     end_of,
@@ -71,13 +75,14 @@ def network_of(problem: Problem) -> Network:
     return Network(
         events=events,
         min_lags=[*_workflow_lags(problem), *_completion_lags(problem, events, completions)],
-        max_lags=[*_limit_lags(problem, completions), *_promise_lags(problem, completions)],
+        max_lags=[*_limit_lags(problem), *_due_lags(problem, completions), *_promise_lags(problem, completions)],
         resources=_resources(problem),
         stocks=[Reservoir(stock.capacity, stock.level) for stock in problem.stocks],
-        objective=tuple(_cost(problem, stage, completions) for stage in problem.objective),
+        objective=tuple(_costs(problem, completions)),
         now=problem.now,
         completions=completions,
         makespan=completions.stop,
+        spreads=list(_spreads(problem)),
     )
 
 
@@ -112,7 +117,7 @@ def spot_resource(problem: Problem, spot: SpotId) -> ResourceId:
 
 
 def _resources(problem: Problem) -> list[Resource]:
-    resources = [Resource(m.name, m.capacity, m.busy, m.repeats) for m in problem.machines]
+    resources = [Resource(m.name, m.capacity, m.busy, m.repeats, m.setups) for m in problem.machines]
     resources += [Resource(spot.name, spot.capacity, spot.busy) for spot in problem.spots]
     for machine in problem.machines if any(_recovers(problem, m) for m in problem.machines) else ():
         busy = ((problem.now, machine.recovers_until),) if machine.recovers_until > problem.now else ()
@@ -160,7 +165,8 @@ def mode_option(problem: Problem, mode: Mode, is_delivery: bool = False) -> Opti
         Occupancy(spot_resource(problem, spot), entering.get(spot, 0), None if is_delivery else leaving.get(spot, 0))
         for spot in entering | leaving
     ]
-    return Option(mode.duration, tuple(uses), tuple(occupies), mode.draws)
+    states = [StateUse(m, mode.state, mode.state) for m in mode.machines if problem.machines[m].setups]
+    return Option(mode.duration, tuple(uses), tuple(occupies), mode.draws, states=tuple(states), batch=mode.batch)
 
 
 def _moves(problem: Problem) -> Iterator[Event]:
@@ -196,15 +202,27 @@ class _RouteOptions:
     def __init__(self, problem: Problem) -> None:
         machines = problem.machines
         self._devices = [spot.device if machines[spot.device].capacity < UNLIMITED else None for spot in problem.spots]
+        self._travellers = {index for index, machine in enumerate(machines) if machine.setups}
+        self._places = [spot.device if self._travellers else 0 for spot in problem.spots]
         self._known: dict[Hashable, list[Option]] = {}
 
     def of(self, crossing: Crossing, folds: bool) -> list[Option]:
         origin, destination, routes = crossing
-        key = self._devices[origin], self._devices[destination], origin == destination, folds, routes
+        devices = self._devices[origin], self._devices[destination]
+        places = self._places[origin], self._places[destination]
+        key = devices, places, origin == destination, folds, routes
         options = self._known.get(key)
         if options is None:
-            options = self._known[key] = [_route_option(route, key[:2], key[2], folds) for route in routes]
+            options = self._known[key] = [
+                self._with_travel(_route_option(route, devices, origin == destination, folds), *places)
+                for route in routes
+            ]
         return options
+
+    def _with_travel(self, option: Option, origin: MachineId, destination: MachineId) -> Option:
+        """A transporter must be at the device that the Object leaves, and ends up at the one that it enters."""
+        arm = option.label.transporter
+        return replace(option, states=(StateUse(arm, origin, destination),)) if arm in self._travellers else option
 
 
 def _route_option(route: Route, devices: tuple[MachineId | None, ...], stays_put: bool, folds: bool) -> Option:
@@ -236,6 +254,8 @@ def _workflow_lags(problem: Problem) -> Iterator[Lag]:
             yield Lag(end_of(first_move + move), start)
         for precedence in problem.waits_for[activity]:
             yield Lag(end_of(precedence.before), start, precedence.lag)
+        for since, until, least in problem.gaps_into.get(activity, ()):
+            yield _lag(problem, since, until, least)
 
 
 def _completion_lags(problem: Problem, events: list[Event], completions: range) -> Iterator[Lag]:
@@ -260,23 +280,35 @@ def _if_it_happens(events: list[Event], event: EventId, later: EventId) -> Lag:
     return Lag(end_of(event), start_of(later), when=Condition(event, real) if len(real) < len(options) else None)
 
 
-def _limit_lags(problem: Problem, completions: range) -> Iterator[Lag]:
+def _lag(problem: Problem, since: Moment | None, until: Moment, length: int) -> Lag:
+    return Lag(since and _point(problem, since), _point(problem, until), length)
+
+
+def _point(problem: Problem, moment: Moment) -> Point:
+    edge, event = moment
+    if edge is Edge.JOB_COMPLETION:
+        return start_of(len(problem.activities) + len(problem.moves) + event)
+    if edge is Edge.MOVE_START or edge is Edge.MOVE_END:
+        event += len(problem.activities)
+    return end_of(event) if edge is Edge.ACTIVITY_END or edge is Edge.MOVE_END else start_of(event)
+
+
+def _limit_lags(problem: Problem) -> Iterator[Lag]:
     """Longest waits, gaps and deadlines."""
-    first_move = len(problem.activities)
-    first_points = {
-        Edge.ACTIVITY_START: start_of(0),
-        Edge.ACTIVITY_END: end_of(0),
-        Edge.MOVE_START: start_of(first_move),
-        Edge.MOVE_END: end_of(first_move),
-        Edge.JOB_COMPLETION: start_of(completions.start),
-    }
+    for _, since, until, most, _, when, soft in problem.limits:
+        yield Lag(since and _point(problem, since), _point(problem, until), most, when and Condition(*when), soft)
 
-    def point(moment: Moment) -> Point:
-        return first_points[moment.edge] + start_of(moment.of)
 
-    for limit in problem.limits:
-        since = None if limit.since is None else point(limit.since)
-        yield Lag(since, point(limit.until), limit.most, limit.when and Condition(*limit.when), limit.soft)
+def _spreads(problem: Problem) -> Iterator[LagSpread]:
+    for spread in problem.spreads:
+        lags = tuple([_lag(problem, *stretch) for stretch in spread.stretches])
+        yield LagSpread(lags, spread.most, spread.settled, spread.soft)
+
+
+def _due_lags(problem: Problem, completions: range) -> Iterator[Lag]:
+    for job, completion in zip(problem.jobs, completions, strict=True):
+        if job.due is not None:
+            yield Lag(None, start_of(completion), job.due, soft=True)
 
 
 def _promise_lags(problem: Problem, completions: range) -> Iterator[Lag]:
@@ -285,21 +317,39 @@ def _promise_lags(problem: Problem, completions: range) -> Iterator[Lag]:
             yield Lag(None, start_of(completion), job.promise)
 
 
+def _costs(problem: Problem, completions: range) -> Iterator[Cost]:
+    by_priority = _priority_costs(problem, completions)
+    for stage in problem.objective:
+        yield next(by_priority) if stage in PRIORITY_STAGES else _cost(problem, stage, completions)
+
+
+def _priority_costs(problem: Problem, completions: range) -> Iterator[Cost]:
+    with_due = (index for index, job in enumerate(problem.jobs) if job.due is not None)
+    due_lags = {job: place for place, job in enumerate(with_due, len(problem.limits))}
+    for stage, _, jobs in priority_stages(problem.jobs):
+        if stage is Stage.LATENESS:
+            yield Cost(stage, lags=tuple(due_lags[job] for job in jobs), per_excess=1)
+        else:
+            yield Cost(stage, times=tuple((start_of(completions[job]), 1) for job in jobs))
+
+
 def _cost(problem: Problem, stage: Stage, completions: range) -> Cost:
+    if stage is Stage.PARKINGS:
+        moves = enumerate(problem.moves, len(problem.activities))
+        return Cost(stage, events=tuple([event for event, move in moves if may_unpark(problem, move)]))
     counted = {Stage.COMPLETION_TIME_SUM: completions, Stage.MAKESPAN: [completions.stop]}.get(stage, ())
+    kinds = _KINDS_COUNTED.get(stage, ())
     return Cost(
         stage,
         times=tuple((start_of(event), 1) for event in counted),
-        lags=_soft_lags(problem, stage),
+        lags=tuple([place for place, limit in enumerate(problem.limits) if limit.soft and limit.kind in kinds]),
+        spreads=tuple(place for place, spread in enumerate(problem.spreads) if spread.soft and LimitKind.GAP in kinds),
         per_worst=int(stage in (Stage.WORST_MISS, Stage.WORST_TARDINESS)),
         per_excess=int(stage in (Stage.TOTAL_MISS, Stage.TOTAL_TARDINESS, Stage.TIME_MISSED)),
         per_miss=int(stage is Stage.LIMITS_MISSED),
     )
 
 
-def _soft_lags(problem: Problem, stage: Stage) -> tuple[int, ...]:
-    """The limits whose misses a stage counts."""
-    kinds = _KINDS_COUNTED.get(stage)
-    if kinds is None:
-        return ()
-    return tuple([place for place, limit in enumerate(problem.limits) if limit.soft and limit.kind in kinds])
+def may_unpark(problem: Problem, move: Move) -> bool:
+    """A relay's modes that park are listed last."""
+    return problem.activities[move.source].modes[-1].parks

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ofplang.schedule.model import UNLIMITED, Repeat, Span, Stage, StockId
+from ofplang.schedule.model import UNLIMITED, Batch, Repeat, Setups, Span, Stage, State, StockId
 
 EventId = int
 ResourceId = int
@@ -36,6 +36,11 @@ class Resource(NamedTuple):
     """Each span takes one of its capacity."""
     repeats: tuple[Repeat, ...] = ()
     """No use may meet these."""
+    setups: Setups | None = None
+    """Only with a capacity of one. Before each use that needs another state, a setup holds it as a use would.
+
+    That lies after `Network.now`, and after the last use that has a `StateUse` of it.
+    """
 
 
 class Use(NamedTuple):
@@ -43,6 +48,14 @@ class Use(NamedTuple):
 
     resource: ResourceId
     length: int
+
+
+class StateUse(NamedTuple):
+    """What an option's use of a resource that has setups means for its state. With None, it stays as it is."""
+
+    resource: ResourceId
+    needs: State | None
+    leaves: State | None
 
 
 class Occupancy(NamedTuple):
@@ -68,6 +81,9 @@ class Option:
     """Whether the occupancy that it closes and the one that it opens are on one resource, and so are really one."""
     label: Any = None
     """What a Schedule says of it: a move's `Route`, or a refill's `RefillOption`."""
+    states: tuple[StateUse, ...] = ()
+    batch: Batch | None = None
+    """Events that start together, in options with an equal one, make their uses once, if they are within its size."""
 
 
 class Tie(NamedTuple):
@@ -119,12 +135,22 @@ class Lag(NamedTuple):
     """The least or the most time from one point to another."""
 
     since: Point | None
-    """None for time zero, which only a maximum counts from."""
+    """None for time zero."""
     until: Point
     length: int = 0
     when: Condition | None = None
     soft: bool = False
     """Whether a maximum may be exceeded, at a cost."""
+
+
+class LagSpread(NamedTuple):
+    """Each lag has a value: the time between its points, less its length. The values differ by at most `most`."""
+
+    lags: tuple[Lag, ...]
+    most: int
+    settled: tuple[int, ...] = ()
+    """Further values."""
+    soft: bool = False
 
 
 class Reservoir(NamedTuple):
@@ -157,6 +183,8 @@ class Cost(NamedTuple):
     """The soft lags that it counts, as places in `Network.max_lags`."""
     per_worst: int = 0
     """For each unit of the largest excess among them."""
+    spreads: tuple[int, ...] = ()
+    """The soft spreads, each of which it counts as one more of those lags."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -182,6 +210,7 @@ class Network:
     """An event of no length for each job, which follows all of its work."""
     makespan: EventId
     """An event of no length that follows all that counts. Whatever else there is need not wait beyond it."""
+    spreads: Sequence[LagSpread] = ()
 
     def draws_by_fills(self, option: Option) -> Iterable[tuple[tuple[EventId, ...], Draws]]:
         """An option's draws, in groups on the stocks that are filled together."""

@@ -10,7 +10,7 @@ from ofplang.schedule.model import STAY_PUT, UNPLANNED, Problem, Refill, Schedul
 from ofplang.schedule.model.caching import once_per_problem
 from ofplang.schedule.model.crossings import crossings
 from ofplang.schedule.network.compiler import network_of, with_refills
-from ofplang.schedule.network.parts import Cost, EventId, Lag, Network, Option, Point, event_at, start_of
+from ofplang.schedule.network.parts import Cost, EventId, Lag, LagSpread, Network, Option, Point, event_at, start_of
 
 _LEFT_OUT = Option(0, happens=False, label=STAY_PUT)
 
@@ -56,10 +56,22 @@ class Solution:
     def excesses(self) -> list[int]:
         return [self.excess(lag) for lag in self.network.max_lags]
 
+    def values_of(self, spread: LagSpread) -> list[int]:
+        values = (self.time(lag.until) - self.time(lag.since) - lag.length for lag in spread.lags if self.applies(lag))
+        return [*spread.settled, *values]
+
+    @cached_property
+    def spread_excesses(self) -> list[int]:
+        """By how much each spread is exceeded."""
+        spreads = ((self.values_of(spread) or [0], spread.most) for spread in self.network.spreads)
+        return [max(0, max(values) - min(values) - most) for values, most in spreads]
+
     def value(self, cost: Cost) -> int:
         total = sum(weight * self.time(point) for point, weight in cost.times)
         total += sum(self.options[event].happens for event in cost.events)
-        if misses := [excess for lag in cost.lags if (excess := self.excesses[lag])]:
+        misses = [excess for lag in cost.lags if (excess := self.excesses[lag])]
+        misses += [excess for spread in cost.spreads if (excess := self.spread_excesses[spread])]
+        if misses:
             total += cost.per_miss * len(misses) + cost.per_excess * sum(misses) + cost.per_worst * max(misses)
         return total
 
