@@ -18,7 +18,8 @@ def test_a_sound_document_is_typed(tmp_path):
     assert job.expansion.loops[0][:3] == (("Clean",), 3, True)
     assert document.inventories == ({"washer": {"buffer": 70}}, 4)
     assert document.occupied == (("hotel.c", 3, None, ("occupied", 0)),)
-    assert document.gaps == (Gap(("Each", "*", "Stop"), ("Each", "*", "Read"), 1, 6, "first", ("x-gaps", 0)),)
+    ends = ("Each", "*", "Stop"), ("Each", "*", "Read")
+    assert document.gaps == (Gap(*ends, 1, 6, None, "end", "start", "first", ("x-gaps", 0)),)
     assert document.downtime == (Downtime("operator", 480, 1440, 1440, ("x-downtime", 0)),)
     assert document.deadline == {"first": 240}
     assert document.warnings == ()
@@ -38,7 +39,7 @@ def test_the_history_is_what_has_a_status(tmp_path):
 def test_what_is_left_out_takes_its_default():
     stated = {"x-gaps": [{"from": "A/2/B", "to": "C"}], "x-downtime": [{"machine": "arm"}], "x-deadline": 0}
     document = read_document({"activities": [], "objective": {"kind": "makespan"}, **stated})
-    assert document[:7] == (None, None, ("makespan",), None, None, None, None)
+    assert document[:9] == (None, None, None, None, ("makespan",), None, None, None, None)
     assert document.gaps[0][:5] == (("A", 2, "B"), ("C",), 0, None, None)
     assert document.downtime[0][:4] == ("arm", 0, None, None)
     assert document.deadline == 0

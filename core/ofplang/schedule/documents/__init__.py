@@ -10,6 +10,7 @@ from ofplang.schedule.documents.document import (
     Gap,
     Interface,
     Inventories,
+    KnownState,
     LegRecord,
     Length,
     LoopRounds,
@@ -18,12 +19,20 @@ from ofplang.schedule.documents.document import (
     RefillRecord,
     Removed,
     RosterEntry,
+    SetupRecord,
     Skipped,
     StepRecord,
 )
 from ofplang.schedule.documents.dumping import dump
 from ofplang.schedule.documents.entries import Entry
-from ofplang.schedule.documents.environment import Environment, ProcessMode, Replenishment, RouteKey, Transport
+from ofplang.schedule.documents.environment import (
+    ChangeoverRow,
+    Environment,
+    ProcessMode,
+    Replenishment,
+    RouteKey,
+    Transport,
+)
 from ofplang.schedule.documents.limits import MAX_TIME
 from ofplang.schedule.documents.plain import Data, copy_plain
 from ofplang.schedule.documents.reading import (
@@ -43,6 +52,7 @@ __all__ = [
     "MAX_TIME",
     "Arm",
     "Binding",
+    "ChangeoverRow",
     "Data",
     "Document",
     "Downtime",
@@ -53,6 +63,7 @@ __all__ = [
     "Gap",
     "Interface",
     "Inventories",
+    "KnownState",
     "LegRecord",
     "Length",
     "Loadable",
@@ -66,6 +77,7 @@ __all__ = [
     "Replenishment",
     "RosterEntry",
     "RouteKey",
+    "SetupRecord",
     "Skipped",
     "Source",
     "StepRecord",

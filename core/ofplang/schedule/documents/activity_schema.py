@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ofplang.schedule.documents.extensions import Home, Scope, extension_checks
-from ofplang.schedule.documents.limits import MAX_PLANNED_TIME, MAX_TIME
+from ofplang.schedule.documents.extension_schema import span_in_order
+from ofplang.schedule.documents.extensions import Home, extension_checks
+from ofplang.schedule.documents.limits import MAX_PLANNED_TIME
 from ofplang.schedule.documents.node_paths import gate_path, is_endpoint, node_path
 from ofplang.schedule.documents.schema import (
     SOUND,
@@ -22,6 +23,7 @@ from ofplang.schedule.documents.schema import (
     unique,
     wrong_type,
 )
+from ofplang.schedule.documents.scope import Scope
 from ofplang.schedule.documents.values import boolean, identifier, one_of, qualified, text, time, whole
 
 _ENDPOINT = "{node: [...], port: NAME}, perhaps with index: [...]"
@@ -48,7 +50,7 @@ def activities(scope: Scope) -> Check:
 def _kinds(scope: Scope) -> dict[str, Check]:
     moment = time(scope.unit, most=MAX_PLANNED_TIME)
     common = {"kind": text, "start": moment, "end": moment}
-    span = _span(time(scope.unit))
+    span = span_in_order(time(scope.unit))
     job = scope.job
 
     def of_a_job(required: dict[str, Check], optional: dict[str, Check], *rules: Rule) -> Check:
@@ -90,20 +92,6 @@ def _kinds(scope: Scope) -> dict[str, Check]:
         "gate": of_a_job({"node": gate_path}, {"spot": _spot}),
         "reservation": of_a_job({"node": node_path, "spots": list_of(_spot)}, {}),
     }
-
-
-def _span(actual_time: Check) -> Rule:
-    def rule(activity: dict[str, Any]) -> Sequence[Fault]:
-        start, end = activity.get("start"), activity.get("end")
-        if type(start) is not int or type(end) is not int:
-            return SOUND
-        if 0 <= end < start:
-            return [Fault("end_before_start", f"{end} is earlier than start, which is {start}", ("end",))]
-        if MAX_TIME < end <= MAX_PLANNED_TIME and activity.get("status", "pending") != "pending":
-            return under(("end",), actual_time(end))
-        return SOUND
-
-    return rule
 
 
 def _arc(value: Any) -> Sequence[Fault]:

@@ -23,6 +23,8 @@ NodePath = tuple[str | int, ...]
 Binding = str | list["Binding"]
 """The spot of an Object, or the bindings of an Array's elements."""
 
+Edge = Literal["start", "end"]
+
 RecordStatus = Literal["running", "completed", "failed", "cancelled"]
 
 
@@ -69,6 +71,8 @@ class RosterEntry(NamedTuple):
     fingerprint: str | None
     interface: Interface | None
     expansion: Expansion | None
+    priority: int
+    due: int | None
     path: Path
 
 
@@ -102,15 +106,19 @@ class Removed(NamedTuple):
 
 
 class Gap(NamedTuple):
-    """From the end of the steps that match `before` to the start of those that match `after`.
+    """From the edge `since` of the steps that match `before` to the edge `until` of those that match `after`.
 
     A pattern is a node path in which "*" stands for one iteration index.
     """
 
-    before: NodePath
+    before: NodePath | None
+    """None if the gap counts from time 0."""
     after: NodePath
     least: int
     most: int | None
+    spread: int | None
+    since: Edge
+    until: Edge
     job: str | None
     path: Path
 
@@ -177,14 +185,39 @@ class RefillRecord(NamedTuple):
     path: Path
 
 
+class SetupRecord(NamedTuple):
+    """An entry of `x-setups` that has begun. For travel, `since` and `until` are devices."""
+
+    status: RecordStatus
+    start: int
+    end: int
+    kind: Literal["changeover", "travel"]
+    machine: str
+    since: str | None
+    """The file's `from`; None if the state was unknown."""
+    until: str
+    entry: Data
+    path: Path
+
+
+class KnownState(NamedTuple):
+    """A device's state, or the device that an arm is at, as of a time. None if nobody knew."""
+
+    state: str | None
+    at: int
+
+
 class Document(NamedTuple):
     """A checked document. What the file leaves out is None, or empty.
 
-    `steps`, `legs` and `refills` are its history. Pending activities, relays and the other kinds that a plan
+    `steps`, `legs`, `refills` and `setups` are its history. Pending activities, relays and the other kinds that a plan
     derives anew are only in `plain`.
     """
 
     unit: str | None
+    start: str | None
+    """The clock time of time 0."""
+    zone: str | None
     now: int | None
     objective: tuple[Stage, ...] | None
     jobs: tuple[RosterEntry, ...] | None
@@ -203,9 +236,12 @@ class Document(NamedTuple):
     """The devices that are not to be refilled."""
     recovering: Mapping[str, int]
     """By device, the time before which no step starts on it."""
+    states: Mapping[str, KnownState]
+    """By machine."""
     steps: tuple[StepRecord, ...]
     legs: tuple[LegRecord, ...]
     refills: tuple[RefillRecord, ...]
+    setups: tuple[SetupRecord, ...]
     plain: Data
     """The whole document as plain data. Do not change it."""
     source: Source
@@ -224,6 +260,8 @@ def build_document(source: Source, warnings: tuple[Diagnostic, ...]) -> Document
     steps, legs, refills = _history(data)
     return Document(
         unit=data.get("time", {}).get("unit"),
+        start=data.get("x-start"),
+        zone=data.get("x-zone"),
         now=data.get("now"),
         objective=kind and tuple(map(Stage, kind if type(kind) is list else [kind])),
         jobs=tuple(_job(job, path) for job, path in _each(data, (), "jobs")) if "jobs" in data else None,
@@ -245,9 +283,11 @@ def build_document(source: Source, warnings: tuple[Diagnostic, ...]) -> Document
         ),
         no_refills=tuple(data.get("x-no-refills", ())),
         recovering=data.get("x-recovering", {}),
+        states={machine: _known_state(stated) for machine, stated in data.get("x-states", {}).items()},
         steps=tuple(steps),
         legs=tuple(legs),
         refills=tuple(refills),
+        setups=tuple(_begun_setups(data)),
         plain=data,
         source=source,
         warnings=warnings,
@@ -271,7 +311,8 @@ def _each(owner: Data, path: Path, key: str) -> Iterator[tuple[Data, Path]]:
 
 def _job(job: Data, path: Path) -> RosterEntry:
     stated = job["id"], job.get("release"), job.get("bound"), job.get("fingerprint")
-    return RosterEntry(*stated, _interface(job, path), _expansion(job, path), path)
+    urgency = job.get("x-priority", 0), job.get("x-due")
+    return RosterEntry(*stated, _interface(job, path), _expansion(job, path), *urgency, path)
 
 
 def _interface(owner: Data, path: Path) -> Interface | None:
@@ -298,8 +339,28 @@ def _expansion(owner: Data, path: Path) -> Expansion | None:
 
 
 def _gap(gap: Data, path: Path) -> Gap:
-    before, after = pattern_steps(gap["from"]), pattern_steps(gap["to"])
-    return Gap(before, after, gap.get("min", 0), gap.get("max"), gap.get("job"), path)
+    return Gap(
+        before=pattern_steps(gap["from"]) if "from" in gap else None,
+        after=pattern_steps(gap["to"]),
+        least=gap.get("min", 0),
+        most=gap.get("max"),
+        spread=gap.get("spread"),
+        since=gap.get("since", "end"),
+        until=gap.get("until", "start"),
+        job=gap.get("job"),
+        path=path,
+    )
+
+
+def _known_state(stated: Data | str | None) -> KnownState:
+    return KnownState(stated["state"], stated.get("at", 0)) if isinstance(stated, dict) else KnownState(stated, 0)
+
+
+def _begun_setups(data: Data) -> Iterator[SetupRecord]:
+    for entry, path in _each(data, (), "x-setups"):
+        if entry.get("status", "pending") != "pending":
+            when = entry["status"], entry["start"], entry["end"]
+            yield SetupRecord(*when, entry["kind"], entry["machine"], entry.get("from"), entry["to"], entry, path)
 
 
 def _endpoint(entry: Data) -> Endpoint:

@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ofplang.schedule.documents.activity_schema import activities
-from ofplang.schedule.documents.extensions import Home, Scope, extension_checks, removals_need_keep_going
+from ofplang.schedule.documents.extension_schema import removals_need_keep_going
+from ofplang.schedule.documents.extensions import Home, extension_checks
 from ofplang.schedule.documents.limits import MAX_PLANNED_TIME
 from ofplang.schedule.documents.node_paths import element_index, node_path, node_path_or_boundary
 from ofplang.schedule.documents.schema import (
@@ -23,6 +24,7 @@ from ofplang.schedule.documents.schema import (
     unique,
     wrong_type,
 )
+from ofplang.schedule.documents.scope import Scope
 from ofplang.schedule.documents.spelling import shown
 from ofplang.schedule.documents.values import (
     boolean,

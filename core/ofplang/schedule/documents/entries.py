@@ -39,6 +39,8 @@ Entry = TypedDict(
         "output_spots": dict[str, str],
         "consumption": dict[str, int],
         "x-max-wait": int,
+        "x-state": str,
+        "x-batched": int,
         "x-recovers": dict[str, int],
         "x-attendant": EntryAttendant,
         # A transport or a relay
@@ -50,6 +52,7 @@ Entry = TypedDict(
         "spot": str,
         "x-object": str,
         "x-by-hand": bool,
+        "x-parked": bool,
         # A refill
         "id": str,
         "device": str,

@@ -32,6 +32,14 @@ class Replenishment(NamedTuple):
     duration: int
 
 
+class ChangeoverRow(NamedTuple):
+    """`since` and `until` are the file's `from` and `to`. None matches any state."""
+
+    since: str | None
+    until: str | None
+    duration: int
+
+
 class Attended(NamedTuple):
     people: tuple[str, ...]
     """Any one of them will do."""
@@ -58,6 +66,9 @@ class ProcessMode(NamedTuple):
     retries: int
     """Its own `x-timeout` and `x-retries`, or else its process's."""
     attended: Attended | None
+    state: str | None
+    batch: int
+    """How many steps may share one run."""
     path: Path
     """Where it is written. The modes that one `device.*` stands for share a place."""
 
@@ -66,6 +77,7 @@ class Environment(NamedTuple):
     """A checked environment with its short forms expanded. Everything keeps the order of the file."""
 
     unit: str
+    zone: str | None
     devices: tuple[str, ...]
     transporters: tuple[str, ...]
     replenishers: tuple[str, ...]
@@ -75,6 +87,14 @@ class Environment(NamedTuple):
     """The capacity of each stock."""
     recoveries: Mapping[str, int]
     """The `x-recovery` of each device that needs any."""
+    parking: tuple[str, ...]
+    """The devices on which an Object may wait between two steps."""
+    changeovers: Mapping[str, tuple[ChangeoverRow, ...]]
+    """The rows of each device that has any."""
+    travel: Mapping[str, Mapping[tuple[str, str], int]]
+    """For each transporter that needs any, its empty time from one device to another. Other pairs take none."""
+    hours: Mapping[str, tuple[str, ...]]
+    """The `x-hours` of each machine that has them, as written."""
     transports: tuple[Transport, ...]
     """Rows from a spot to itself say nothing, and are left out."""
     replenishments: tuple[Replenishment, ...]
@@ -89,26 +109,40 @@ def build_environment(
     source: Source,
     names: Names,
     transports: list[dict[str, Any]],
+    travel: Mapping[str, Mapping[tuple[str, str], int]],
     modes: Mapping[str, list[tuple[dict[str, Any], Path]]],
     warnings: tuple[Diagnostic, ...],
 ) -> Environment:
     """From a checked file, and its rows and modes with the short forms expanded."""
     lab = source.data
     processes = {
-        name: process | {"modes": [_with_true_booleans(mode) for mode, _ in modes[name]]}
+        name: process | {"modes": [_with_true_boolean(mode, "device_access") for mode, _ in modes[name]]}
         for name, process in lab["processes"].items()
     }
     plain = {"transports" if key == "x-routes" else key: value for key, value in lab.items()} | {"processes": processes}
-    if "transports" in plain:
+    if transports or "transports" in plain:
         plain["transports"] = transports
+    plain["devices"] = [_with_true_boolean(device, "x-parking") for device in lab["devices"]]
+    if "transporters" in plain:
+        plain["transporters"] = [_with_plain_travel(arm, travel.get(arm["id"], {})) for arm in lab["transporters"]]
+    machines = [machine for of_a_kind in names.machines.values() for machine in of_a_kind.values()]
     return Environment(
         unit=lab["time"]["unit"],
+        zone=lab.get("x-zone"),
         devices=tuple(names.machines["device"]),
         transporters=tuple(names.machines["transporter"]),
         replenishers=tuple(names.machines["replenisher"]),
         spots=names.spots,
         capacities=names.capacities,
         recoveries={device["id"]: device["x-recovery"] for device in lab["devices"] if device.get("x-recovery")},
+        parking=tuple(device["id"] for device in plain["devices"] if device.get("x-parking")),
+        changeovers={
+            device["id"]: tuple(map(_changeover, device["x-changeovers"]))
+            for device in lab["devices"]
+            if device.get("x-changeovers")
+        },
+        travel=travel,
+        hours={machine["id"]: tuple(machine["x-hours"]) for machine in machines if "x-hours" in machine},
         transports=tuple(
             Transport(row["transporter"], row["from"], row["to"], row["duration"])
             for row in transports
@@ -127,8 +161,18 @@ def build_environment(
     )
 
 
-def _with_true_booleans(mode: dict[str, Any]) -> dict[str, Any]:
-    return mode | {"device_access": as_boolean(mode["device_access"])} if "device_access" in mode else mode
+def _with_true_boolean(owner: dict[str, Any], key: str) -> dict[str, Any]:
+    return owner | {key: as_boolean(owner[key])} if key in owner else owner
+
+
+def _with_plain_travel(arm: dict[str, Any], travel: Mapping[tuple[str, str], int]) -> dict[str, Any]:
+    rows = [{"from": origin, "to": destination, "duration": time} for (origin, destination), time in travel.items()]
+    others = {key: value for key, value in arm.items() if key not in ("x-rail", "x-travel")}
+    return others | {"x-travel": rows} if rows else others
+
+
+def _changeover(row: dict[str, Any]) -> ChangeoverRow:
+    return ChangeoverRow(row.get("from"), row.get("to"), row["duration"])
 
 
 def _mode(mode: dict[str, Any], position: int, process: dict[str, Any], path: Path) -> ProcessMode:
@@ -145,6 +189,8 @@ def _mode(mode: dict[str, Any], position: int, process: dict[str, Any], path: Pa
         mode.get("x-timeout", process.get("x-timeout")),
         mode.get("x-retries", process.get("x-retries", 0)),
         _attended(mode.get("x-attended", process.get("x-attended")), mode["duration"]),
+        mode.get("x-state", process.get("x-state")),
+        mode.get("x-batch", process.get("x-batch", 1)),
         path,
     )
 

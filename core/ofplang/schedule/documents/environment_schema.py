@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ofplang.schedule.documents.extensions import Home, Scope, extension_checks
+from ofplang.schedule.documents.extensions import Home, extension_checks
 from ofplang.schedule.documents.names import MACHINE_KINDS, Names
 from ofplang.schedule.documents.schema import (
     SOUND,
@@ -20,6 +20,7 @@ from ofplang.schedule.documents.schema import (
     texts,
     unique,
 )
+from ofplang.schedule.documents.scope import Scope
 from ofplang.schedule.documents.spelling import shown
 from ofplang.schedule.documents.values import (
     as_boolean,
@@ -48,7 +49,7 @@ def check_environment(data: Any, names: Names) -> Sequence[Fault]:
         "time": time_section,
         "devices": _machines("device", device_fields, Fault("empty_devices", "list at least one device")),
         "transporters": _machines("transporter", extension_checks(Home.TRANSPORTER, scope)),
-        "replenishers": _machines("replenisher", {}),
+        "replenishers": _machines("replenisher", extension_checks(Home.REPLENISHER, scope)),
         "transports": list_of(
             transport, unique("duplicate_transport_entry", "transporter, from and to", "transporter", "from", "to")
         ),

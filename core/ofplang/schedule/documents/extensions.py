@@ -7,35 +7,25 @@ becomes of one when a job is withdrawn or a live run begins.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from ofplang.schedule.documents import extension_schema as checks
 from ofplang.schedule.documents.limits import MAX_RETRIES
-from ofplang.schedule.documents.names import Names
-from ofplang.schedule.documents.node_paths import node_path, step_pattern
 from ofplang.schedule.documents.schema import (
     Check,
     Fault,
     anything,
     as_mapping,
-    either,
     list_of,
-    map_of,
-    missing,
-    or_null,
     record,
 )
-from ofplang.schedule.documents.spelling import shown
+from ofplang.schedule.documents.scope import Scope
 from ofplang.schedule.documents.values import (
-    as_boolean,
-    boolean,
-    defined,
     identifier,
     one_of,
-    qualified,
     text,
-    time,
     whole,
 )
 
@@ -46,6 +36,7 @@ class Home(Enum):
     ENVIRONMENT = auto()
     DEVICE = auto()
     TRANSPORTER = auto()
+    REPLENISHER = auto()
     PROCESS = auto()
     MODE = auto()
 
@@ -79,25 +70,6 @@ class InNewRun(Enum):
     DROPPED = auto()
 
 
-class Scope(NamedTuple):
-    """What a check needs to know of the rest of its file."""
-
-    unit: str
-    roster: set[str] | None = None
-    """The ids of a document's jobs, if it lists any."""
-    names: Names = Names({})
-    """What an environment defines."""
-
-    @property
-    def job(self) -> Check:
-        return _no_roster if self.roster is None else defined("job", self.roster)
-
-    @property
-    def job_if_named(self) -> dict[str, Check]:
-        """As required fields: `job` if the document lists its jobs, and else none."""
-        return {} if self.roster is None else {"job": self.job}
-
-
 class Extension(NamedTuple):
     key: str
     homes: set[Home]
@@ -127,110 +99,6 @@ def extension_checks(home: Home, scope: Scope) -> dict[str, Check]:
     return {extension.key: extension.check(scope) for extension in EXTENSIONS if home in extension.homes}
 
 
-def removals_need_keep_going(document: dict[str, Any]) -> Iterator[Fault]:
-    if document.get("x-removed") and not as_boolean(document.get("x-keep-going")):
-        yield missing("x-keep-going", " with 'x-removed'; write `x-keep-going: true`")
-
-
-_SPOTS = list_of(qualified("spot"))
-
-
-def _no_roster(job: Any) -> Sequence[Fault]:
-    return text(job) or [Fault("unknown_job", f"there is no job {shown(job)}: the document has no 'jobs'")]
-
-
-def _flag(scope: Scope) -> Check:
-    return boolean
-
-
-def _time(scope: Scope) -> Check:
-    return time(scope.unit)
-
-
-def _length(scope: Scope) -> Check:
-    return time(scope.unit, 1, too_small="nonpositive_duration")
-
-
-def _times_by_device(scope: Scope) -> Check:
-    return map_of(identifier, time(scope.unit))
-
-
-def _attended(scope: Scope) -> Check:
-    nobody = Fault("wrong_type", "the list is empty; name at least one")
-    people = list_of(scope.names.machine("replenisher"), empty=nobody)
-    return record({"by": either(list, people, scope.names.machine("replenisher"))}, {"for": _length(scope)})
-
-
-def _attendant(scope: Scope) -> Check:
-    return record({"id": identifier}, {"for": _length(scope)})
-
-
-def _routes(scope: Scope) -> Check:
-    def one_or_more(check: Check) -> Check:
-        return either(list, list_of(check, empty=Fault("wrong_type", "the list is empty; name at least one")), check)
-
-    names = scope.names
-    places = one_or_more(names.place)
-    row = record(
-        {"transporter": one_or_more(or_null(names.machine("transporter"))), "duration": time(scope.unit)},
-        {"between": list_of(names.place), "from": places, "to": places},
-        _route_ends,
-    )
-    return list_of(row)
-
-
-def _route_ends(row: dict[str, Any]) -> Iterator[Fault]:
-    if "between" not in row:
-        yield from (missing(key, ", unless 'between' is given") for key in ("from", "to") if key not in row)
-    elif "from" in row or "to" in row:
-        yield Fault("malformed_route", "give either 'between', or 'from' and 'to'")
-
-
-def _gaps(scope: Scope) -> Check:
-    required = {"from": step_pattern, "to": step_pattern}
-    optional = {"min": time(scope.unit), "max": time(scope.unit), "job": identifier}
-    return list_of(record(required, optional, _gap_has_room))
-
-
-def _gap_has_room(gap: dict[str, Any]) -> Iterator[Fault]:
-    least, most = gap.get("min"), gap.get("max")
-    if type(least) is int and type(most) is int and least > most >= 0:
-        yield Fault("max_below_min", f"{most} is less than min, which is {least}", ("max",))
-
-
-def _downtime(scope: Scope) -> Check:
-    optional = {"start": time(scope.unit), "end": time(scope.unit), "every": time(scope.unit, 1)}
-    return list_of(record({"machine": identifier}, optional, _down_span))
-
-
-def _down_span(downtime: dict[str, Any]) -> Iterator[Fault]:
-    start, end, every = downtime.get("start", 0), downtime.get("end"), downtime.get("every")
-    if "every" in downtime and "end" not in downtime:
-        yield missing("end", " with 'every'")
-    if type(start) is not int or type(end) is not int:
-        return
-    if end <= start:
-        advice = "; for a span over midnight, add a day to its end" if every else ""
-        yield Fault("end_before_start", f"must be later than start, which is {start}{advice}", ("end",))
-    elif type(every) is int and 0 < every < end - start:
-        message = f"it would repeat after {every}, before its {end - start} are over; leave out 'end' for no end"
-        yield Fault("downtime_overlaps_itself", message, ("every",))
-
-
-def _deadline(scope: Scope) -> Check:
-    return either(dict, map_of(identifier, time(scope.unit)), time(scope.unit))
-
-
-def _skipped(scope: Scope) -> Check:
-    optional = {"at": time(scope.unit), "reason": text, "job": scope.job}
-    return list_of(record(scope.job_if_named | {"node": node_path}, optional))
-
-
-def _removed(scope: Scope) -> Check:
-    optional = {"at": time(scope.unit), "reason": text, "job": scope.job, "spots": _SPOTS}
-    return list_of(record(scope.job_if_named | {"object": text}, optional))
-
-
 def _past_jobs(scope: Scope) -> Check:
     # Activities have `x-` keys of their own, so their schema imports this module.
     from ofplang.schedule.documents.activity_schema import activities
@@ -252,7 +120,7 @@ EXTENSIONS = (
         where="on a process or a mode of an environment",
         meaning="The longest that an Object may wait on the step's spot, before and after the step together. A mode's "
         "own wins, and a plan repeats it on its steps",
-        check=_time,
+        check=checks.duration,
     ),
     Extension(
         "x-recovery",
@@ -260,7 +128,7 @@ EXTENSIONS = (
         where="on a device of an environment",
         meaning="The least time from the end of one step on the device to the start of the next, its "
         "[recovery](workcell.md#recovery)",
-        check=_time,
+        check=checks.duration,
     ),
     Extension(
         "x-attended",
@@ -268,14 +136,72 @@ EXTENSIONS = (
         where="on a process or a mode of an environment",
         meaning="The step [needs a person](workcell.md#people): one of the replenishers **`by`**, `for` so long "
         "from its start. A mode's own wins",
-        check=_attended,
+        check=checks.attended,
+    ),
+    Extension(
+        "x-parking",
+        homes={Home.DEVICE},
+        where="on a device of an environment",
+        meaning="`true` if an Object may be [parked](workcell.md#parking) on its free spots between two steps",
+        check=checks.flag,
+    ),
+    Extension(
+        "x-changeovers",
+        homes={Home.DEVICE},
+        where="on a device of an environment",
+        meaning="Rows of **`duration`**, `from` and `to`: how long it takes to [change its "
+        "state](workcell.md#changeovers)",
+        check=checks.changeovers,
+    ),
+    Extension(
+        "x-state",
+        homes={Home.PROCESS, Home.MODE, Home.STEP},
+        where="on a process or a mode of an environment",
+        meaning="The state that the step needs its devices in. A mode's own wins, and a plan repeats it on its steps",
+        check=checks.state,
+    ),
+    Extension(
+        "x-batch",
+        homes={Home.PROCESS, Home.MODE},
+        where="on a process or a mode of an environment",
+        meaning="How many steps may [share one run](workcell.md#batches) of the device. A mode's own wins",
+        check=lambda _: whole(1),
+    ),
+    Extension(
+        "x-rail",
+        homes={Home.TRANSPORTER},
+        where="on a transporter of an environment",
+        meaning="Its routes and its [empty travel](workcell.md#an-arms-empty-travel), from a **`handling`** time and "
+        "the **`positions`** of devices",
+        check=checks.rail,
+    ),
+    Extension(
+        "x-travel",
+        homes={Home.TRANSPORTER},
+        where="on a transporter of an environment",
+        meaning="Its empty travel between devices: rows of **`duration`**, with `between`, or `from` and `to`",
+        check=checks.travel,
+    ),
+    Extension(
+        "x-hours",
+        homes={Home.DEVICE, Home.TRANSPORTER, Home.REPLENISHER},
+        where="on a device, a transporter or a replenisher of an environment",
+        meaning="Its [working hours](workcell.md#working-hours), such as `[Mon-Fri 08:00-17:00]`",
+        check=lambda _: list_of(text),
+    ),
+    Extension(
+        "x-zone",
+        homes={Home.ENVIRONMENT, Home.DOCUMENT},
+        where="at the top of an environment or an execution document",
+        meaning="The time zone of [clock times](#clock-times), such as `Europe/Berlin`. The environment's wins",
+        check=lambda _: text,
     ),
     Extension(
         "x-routes",
         homes={Home.ENVIRONMENT},
         where="at the top of an environment",
         meaning="A [short form](#short-forms) of `transports`",
-        check=_routes,
+        check=checks.routes,
     ),
     Extension(
         "x-command",
@@ -289,7 +215,7 @@ EXTENSIONS = (
         homes={Home.MODE, Home.PROCESS, Home.TRANSPORTER, Home.ENVIRONMENT},
         where="on a mode, a process or a transporter of an environment, or at its top",
         meaning="When work in a live run is [overdue](recovery.md#work-that-does-not-report)",
-        check=_length,
+        check=checks.positive_duration,
     ),
     Extension(
         "x-retries",
@@ -299,12 +225,20 @@ EXTENSIONS = (
         check=lambda _: whole(most=MAX_RETRIES),
     ),
     Extension(
+        "x-start",
+        homes={Home.DOCUMENT},
+        where="at the top of an execution document",
+        meaning="The [clock time](#clock-times) of time 0, such as `2027-01-04 08:00`",
+        check=lambda _: text,
+    ),
+    Extension(
         "x-gaps",
         homes={Home.DOCUMENT},
         where="at the top of an execution document",
-        meaning="From the end of step **`from`** to the start of step **`to`**: at least `min` (default 0) and at "
-        "most `max`. `job` limits it to one job",
-        check=_gaps,
+        meaning="From the end of step `from`, or else time 0, to the start of step **`to`**: at least `min` (default "
+        "0), at most `max`, and alike to within `spread`. `since` and `until` pick the other edge of each step, and "
+        "`job` limits it to one job",
+        check=checks.gaps,
         by_job=ByJob.SOME_ITEMS,
     ),
     Extension(
@@ -313,14 +247,14 @@ EXTENSIONS = (
         where="at the top of an execution document",
         meaning="No work or move uses **`machine`** from `start` (default 0) to `end`, though Objects may rest on it. "
         "With no `end` it is out of service. `every` repeats the span",
-        check=_downtime,
+        check=checks.downtime,
     ),
     Extension(
         "x-deadline",
         homes={Home.DOCUMENT},
         where="at the top of an execution document",
         meaning="When each job must be complete: a time, or a mapping from job to time",
-        check=_deadline,
+        check=checks.deadline,
         by_job=ByJob.KEYS,
     ),
     Extension(
@@ -328,7 +262,7 @@ EXTENSIONS = (
         homes={Home.DOCUMENT},
         where="at the top of an execution document",
         meaning="`true` if a failure is to stop [only the work that depends on it](replanning.md#keep-going)",
-        check=_flag,
+        check=checks.flag,
         in_new_run=InNewRun.REFUSED,
     ),
     Extension(
@@ -337,7 +271,7 @@ EXTENSIONS = (
         where="at the top of an execution document",
         meaning="The steps that are [left out](replanning.md#skipped-steps-and-removed-plates): **`node`**, `job`, "
         "`at`, `reason`",
-        check=_skipped,
+        check=checks.skipped,
         by_job=ByJob.EVERY_ITEM,
     ),
     Extension(
@@ -345,7 +279,7 @@ EXTENSIONS = (
         homes={Home.DOCUMENT},
         where="at the top of an execution document",
         meaning="The Objects that have been taken out of their jobs: **`object`**, `job`, `at`, `spots`, `reason`",
-        check=_removed,
+        check=checks.removed,
         by_job=ByJob.EVERY_ITEM,
         in_new_run=InNewRun.REFUSED,
     ),
@@ -363,7 +297,24 @@ EXTENSIONS = (
         where="at the top of an execution document",
         meaning="A mapping from device to the time before which no step starts on it, for steps that the history no "
         "longer has",
-        check=_times_by_device,
+        check=checks.times_by_device,
+    ),
+    Extension(
+        "x-states",
+        homes={Home.DOCUMENT},
+        where="at the top of an execution document",
+        meaning="A mapping from device to its state at time 0. `{state: cold, at: 400}` gives a device's state, or "
+        "the device that an arm is at, as of a later time",
+        check=checks.states,
+    ),
+    Extension(
+        "x-setups",
+        homes={Home.DOCUMENT},
+        where="at the top of an execution document",
+        meaning="The changeovers and empty travel of a plan: **`kind`** (`changeover` or `travel`), **`machine`**, "
+        "`from`, **`to`**, **`start`**, **`end`**, and a `status` once it has begun",
+        check=checks.setups,
+        in_new_run=InNewRun.DROPPED,
     ),
     Extension(
         "x-past-jobs",
@@ -375,39 +326,68 @@ EXTENSIONS = (
         in_new_run=InNewRun.DROPPED,
     ),
     Extension(
+        "x-priority",
+        homes={Home.JOB},
+        where="on an entry of jobs",
+        meaning="Its [priority](workcell.md#priorities-and-due-times): an integer, 0 by default, and the higher goes "
+        "first",
+        check=checks.priority,
+    ),
+    Extension(
+        "x-due",
+        homes={Home.JOB},
+        where="on an entry of jobs",
+        meaning="When it should be complete. Unlike a deadline, it may be missed",
+        check=checks.duration,
+    ),
+    Extension(
         "x-taken-over",
         homes={Home.JOB},
         where="on an entry of jobs",
         meaning="The input spots on which an earlier job delivered the plate. A live run writes it for the record",
-        check=lambda _: _SPOTS,
+        check=checks.spots,
     ),
     Extension(
         "x-until",
         homes={Home.OCCUPIED},
         where="on an entry of occupied",
         meaning="When the spot is free again. Without it, the spot is taken for good",
-        check=_time,
+        check=checks.duration,
     ),
     Extension(
         "x-recovers",
         homes={Home.STEP},
         where="on a step of a plan",
         meaning="A mapping from each device that must recover from the step to its `x-recovery`",
-        check=_times_by_device,
+        check=checks.times_by_device,
     ),
     Extension(
         "x-attendant",
         homes={Home.STEP},
         where="on a step of a plan",
         meaning="Who attends it: the replenisher's **`id`**, and `for` how long if that is less than the whole step",
-        check=_attendant,
+        check=checks.attendant,
+    ),
+    Extension(
+        "x-batched",
+        homes={Home.STEP},
+        where="on a step of a plan",
+        meaning="A number that the steps of one batch share",
+        check=lambda _: whole(),
+    ),
+    Extension(
+        "x-parked",
+        homes={Home.RELAY},
+        where="on a relay of a plan",
+        meaning="`true` if the Object is parked there",
+        check=checks.flag,
     ),
     Extension(
         "x-blocked",
         homes={Home.STEP, Home.TRANSPORT},
         where="on a cancelled step or transport",
         meaning="`true` if it was left out only for now",
-        check=_flag,
+        check=checks.flag,
     ),
     Extension(
         "x-cause",
@@ -421,14 +401,14 @@ EXTENSIONS = (
         homes={Home.STEP, Home.TRANSPORT, Home.REFILL},
         where="on a running step, transport or replenishment",
         meaning="`true` if nobody knows when it ends. It counts only with `x-keep-going`",
-        check=_flag,
+        check=checks.flag,
     ),
     Extension(
         "x-by-hand",
         homes={Home.TRANSPORT},
         where="on a completed transport",
         meaning="`true` if a person made the move",
-        check=_flag,
+        check=checks.flag,
     ),
     Extension(
         "x-object",
@@ -441,4 +421,4 @@ EXTENSIONS = (
 
 SECTIONS = tuple(extension for extension in EXTENSIONS if Home.DOCUMENT in extension.homes)
 """In the order in which a plan writes them."""
-BOOLEAN_KEYS = tuple(extension.key for extension in EXTENSIONS if extension.check is _flag)
+BOOLEAN_KEYS = tuple(extension.key for extension in EXTENSIONS if extension.check is checks.flag)

@@ -1,4 +1,4 @@
-"""What a plan's `meta` says of blocked work, and of limits that are missed or at risk."""
+"""What a plan's `meta` says of blocked work, of late jobs, and of limits that are missed or at risk."""
 
 from __future__ import annotations
 
@@ -39,8 +39,22 @@ def blocked_in_words(blocked: Iterable[Blocked]) -> dict[str, str]:
     return {cause: f"{listed(group)} cannot go on, as {cause}" for cause, group in names.items()}
 
 
+class Late(NamedTuple):
+    """A job that ends after its due time."""
+
+    job: str
+    due: int
+    end: int
+
+    def as_data(self) -> Data:
+        return self._asdict() | {"by": self.end - self.due}
+
+
 class Miss(NamedTuple):
-    """A limit that is not kept. `kind` is `max_wait`, `gap` or `deadline`, and a deadline has no Object or node."""
+    """A limit that is not kept. `kind` is `max_wait`, `gap`, `spread` or `deadline`.
+
+    A deadline has no Object or node. A spread's `actual` is the longest of its gaps less the shortest.
+    """
 
     kind: str
     job: str | None

@@ -6,14 +6,15 @@ from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
 from ofplang.schedule.diagnostics import Diagnostic, Refused, UsageError
+from ofplang.schedule.documents.bay_modes import ModeExpander
 from ofplang.schedule.documents.document import Document, build_document
 from ofplang.schedule.documents.document_schema import check_document
 from ofplang.schedule.documents.environment import Environment, build_environment
 from ofplang.schedule.documents.environment_schema import check_environment
 from ofplang.schedule.documents.limits import MAX_FAULTS
 from ofplang.schedule.documents.names import Names
+from ofplang.schedule.documents.routes import RouteExpander
 from ofplang.schedule.documents.schema import Fault, as_mapping
-from ofplang.schedule.documents.short_forms import ShortFormExpander
 from ofplang.schedule.documents.source import Loadable, Source, dotted, load
 from ofplang.schedule.documents.spelling import did_you_mean
 
@@ -41,12 +42,13 @@ def read_environment(source: Loadable) -> Environment:
     names = Names(lab)
     faults = list(check_environment(lab, names))
     _refuse_errors(source, faults)
-    expander = ShortFormExpander(names.bays)
-    transports = expander.transports(lab)
+    routes, expander = RouteExpander(lab, names.bays), ModeExpander(names.bays)
+    travel = routes.travel()
+    transports = routes.transports(travel)
     modes = {name: expander.modes(name, process["modes"]) for name, process in lab["processes"].items()}
-    faults += expander.faults
+    faults += routes.faults + expander.faults
     _refuse_errors(source, faults)
-    return build_environment(source, names, transports, modes, _diagnostics(source, faults))
+    return build_environment(source, names, transports, travel, modes, _diagnostics(source, faults))
 
 
 def read_document(source: Loadable, unit: str = "") -> Document:

@@ -1,15 +1,14 @@
-"""Short lab files: `x-routes` becomes rows of `transports`, and a mode with `device.*` a mode for each bay."""
+"""A mode with `device.*` becomes a mode for each bay."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from math import prod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from ofplang.schedule.documents.environment import RouteKey
 from ofplang.schedule.documents.environment_schema import SIDES
-from ofplang.schedule.documents.limits import MAX_MODE_TEXT, MAX_ROUTES
+from ofplang.schedule.documents.limits import MAX_MODE_TEXT
 from ofplang.schedule.documents.plain import Data
 from ofplang.schedule.documents.schema import Fault
 from ofplang.schedule.documents.source import Path
@@ -23,30 +22,13 @@ class BayChoice(NamedTuple):
     ports: tuple[tuple[str, str], ...]
 
 
-class ShortFormExpander:
+class ModeExpander:
     """Expands an environment that has passed its schema. What only expanding shows is left in `faults`."""
 
     def __init__(self, bays: Mapping[str, Sequence[str]]) -> None:
         self.bays = bays
         self.faults: list[Fault] = []
         self._mode_text = 0
-
-    def transports(self, lab: Data) -> list[Data]:
-        """The stated rows, then a row for each other way that `x-routes` opens."""
-        stated: list[Data] = lab.get("transports", [])
-        rows: list[Data] = lab.get("x-routes", [])
-        if not rows or not self._few_enough_routes(rows):
-            return stated
-        taken = {RouteKey(row["transporter"], row["from"], row["to"]) for row in stated}
-        ways = [dict.fromkeys(self._ways(row)) for row in rows]
-        self.faults += [Fault("malformed_route", _NO_WAY, ("x-routes", at)) for at, some in enumerate(ways) if not some]
-        owners = self._owners(rows, ways, taken)
-        return stated + [
-            {"transporter": way.transporter, "from": way.origin, "to": way.destination, "duration": row["duration"]}
-            for index, row in enumerate(rows)
-            for way in ways[index]
-            if owners.get(way) == index
-        ]
 
     def modes(self, process: str, written: list[Data]) -> list[tuple[Data, Path]]:
         """The plain modes of a process, each with the place where it is written."""
@@ -68,42 +50,6 @@ class ShortFormExpander:
                     self.faults.append(Fault("duplicate_mode_id", message, path))
                     break
         return list(modes.values())
-
-    def _spots(self, place: str) -> Sequence[str]:
-        return self.bays.get(place.removesuffix(".*"), (place,))
-
-    def _few_enough_routes(self, rows: list[Data]) -> bool:
-        total = 0
-        for index, row in enumerate(rows):
-            sizes = [[len(self._spots(place)) for place in places] for places in _ends(row)]
-            pairs = sum(sizes[0]) * sum(sizes[1]) - ("between" in row) * sum(size * size for size in sizes[0])
-            total += len(_listed(row["transporter"])) * pairs
-            if total > MAX_ROUTES:
-                message = f"x-routes stands for more than {MAX_ROUTES:,} routes; keep those that the work needs"
-                self.faults.append(Fault("expansion_too_large", message, ("x-routes", index)))
-                return False
-        return True
-
-    def _ways(self, row: Data) -> Iterator[RouteKey]:
-        for transporter, origins, destinations in product(_listed(row["transporter"]), *_ends(row)):
-            if "between" not in row or origins != destinations:
-                for origin, destination in product(self._spots(origins), self._spots(destinations)):
-                    if origin != destination:
-                        yield RouteKey(transporter, origin, destination)
-
-    def _owners(self, rows: list[Data], ways: list[dict[RouteKey, None]], taken: set[RouteKey]) -> dict[RouteKey, int]:
-        """Which row times each way. A row that lies wholly within another is the exception to it, and wins."""
-        owners: dict[RouteKey, int] = {}
-        disputes: dict[tuple[int, int], RouteKey] = {}
-        for index in sorted(range(len(rows)), key=lambda index: len(ways[index])):
-            for way in ways[index]:
-                owner = index if way in taken else owners.setdefault(way, index)
-                if rows[owner]["duration"] != rows[index]["duration"]:
-                    disputes.setdefault((owner, index), way)
-        for (owner, other), way in disputes.items():
-            if not ways[owner].keys() < ways[other].keys():
-                self.faults.append(_routes_disagree(rows, min(owner, other), max(owner, other), way))
-        return owners
 
     def _choices(self, mode: Data, path: Path) -> list[BayChoice]:
         """A port keeps its bay. So does the one port that comes out of a device under another name."""
@@ -153,29 +99,9 @@ class ShortFormExpander:
         return self._mode_text <= MAX_MODE_TEXT
 
 
-_NO_WAY = "this row opens no route; for moves within one device, name it in both 'from' and 'to'"
-
-
-def _listed(value: Any) -> list[Any]:
-    return list(dict.fromkeys(value)) if type(value) is list else [value]
-
-
-def _ends(row: Data) -> list[list[str]]:
-    ends = (row.get("between", row.get(key)) for key in ("from", "to"))
-    return [list(dict.fromkeys(place.removesuffix(".*") for place in _listed(places))) for places in ends]
-
-
 def _open_ports(ports: Mapping[str, str]) -> dict[str, set[str]]:
     by_device: dict[str, set[str]] = {}
     for port, spot in ports.items():
         if spot.endswith(".*"):
             by_device.setdefault(spot[:-2], set()).add(port)
     return by_device
-
-
-def _routes_disagree(rows: list[Data], first: int, second: int, way: RouteKey) -> Fault:
-    message = (
-        f"{way.origin} to {way.destination} takes {rows[second]['duration']} here and {rows[first]['duration']} in "
-        f"x-routes[{first}]; add a row for just the moves that both cover, or keep the rows apart"
-    )
-    return Fault("duplicate_transport_entry", message, ("x-routes", second))
