@@ -18,6 +18,8 @@ class Lab:
         self.spot_names = tuple(environment.spots)
         self.spot_ids: dict[str, SpotId] = {name: index for index, name in enumerate(self.spot_names)}
         self.routes = self._routes()
+        parking = frozenset(environment.parking)
+        self.parking_spots = frozenset(spot for spot, device in environment.spots.items() if device in parking)
 
     def check_spot(self, spot: str, path: Path, findings: Findings) -> None:
         """Report a spot that the document names and the environment lacks."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
-from ofplang.schedule.analysis.objective import completions, count_miss_stages, makespan, stage_values
+from ofplang.schedule.analysis.objective import completions, makespan, stage_values
 from ofplang.schedule.diagnostics import Diagnostic
-from ofplang.schedule.documents import Data, Document, Entry, copy_plain
+from ofplang.schedule.documents import Data, Document, Entry, SetupRecord, copy_plain
 from ofplang.schedule.documents.meta import Blocked
 from ofplang.schedule.lowering.future.activities import Remainder
 from ofplang.schedule.lowering.future.previous import Changes, OldPlan
@@ -17,9 +17,16 @@ from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.limits.stated import Limits, limit_warnings
 from ofplang.schedule.lowering.past.busy import SpotUse, busy_spots
 from ofplang.schedule.lowering.past.leftovers import Leftover, clearings
-from ofplang.schedule.lowering.plan.echoes import broken_promise, roster_entry
-from ofplang.schedule.lowering.plan.planned import Listed, refill_entries, without_idle_refills, work_entries
+from ofplang.schedule.lowering.plan.echoes import broken_promise, late_jobs, roster_entry
+from ofplang.schedule.lowering.plan.planned import (
+    Listed,
+    mark_batches,
+    refill_entries,
+    without_idle_refills,
+    work_entries,
+)
 from ofplang.schedule.lowering.plan.release import ReleaseOrder, release_order
+from ofplang.schedule.lowering.plan.setups import ListedSetup, setup_entries
 from ofplang.schedule.lowering.recovery.leaving_out import blocked_warnings
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import Problem, Schedule
@@ -29,10 +36,12 @@ class Rendered(NamedTuple):
     plan: dict[str, Any]
     makespan: int
     warnings: tuple[Diagnostic, ...]
-    """`job_bound_relaxed`, `spot_must_be_cleared`, `work_blocked`, `limit_at_risk` and `limit_missed`."""
+    """`job_bound_relaxed`, `job_late`, `spot_must_be_cleared`, `work_blocked`, `limit_at_risk` and `limit_missed`."""
     values: tuple[int, ...]
     """Of each of the Problem's stages."""
     release_order: Callable[[], ReleaseOrder | None]
+    setups: Sequence[ListedSetup]
+    """The plan's `x-setups`, in their order."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,6 +58,7 @@ class Lowered:
     levels: Mapping[str, int]
     sections: dict[str, Any]
     settled: list[Entry]
+    begun_setups: list[SetupRecord]
     uses: list[SpotUse]
     leftovers: list[Leftover]
     blocked: list[Blocked]
@@ -81,9 +91,10 @@ class Lowered:
         plan: dict[str, Any] = {"time": {"unit": self.lab.environment.unit}}
         if self.document.now is not None:
             plan["now"] = self.document.now
-        roster, warnings = self._roster(schedule)
+        done = dict(zip((rest.run for rest in self.remainders), completions(self.problem, schedule), strict=True))
+        roster, warnings = self._roster(done)
         plan |= ({"jobs": roster} if roster else {}) | copy_plain(self.sections)
-        values, shown = stage_values(self.problem, schedule), slice(self._hidden_stages, None)
+        values, shown = stage_values(self.problem, schedule), self.problem.stated_stages
         plan["outcome"] = str(outcome)
         plan["objective"] = {
             "kind": _shaped([*map(str, self.problem.objective[shown])]),
@@ -91,7 +102,12 @@ class Lowered:
         }
         listed = self._activities(schedule)
         plan["activities"] = [one.entry for one in listed]
+        if setups := setup_entries(self.begun_setups, self.problem, schedule):
+            plan["x-setups"] = [one.entry for one in setups]
         plan["meta"] = copy_plain(dict(meta or {}))
+        for late, warning in late_jobs(done, self.document):
+            plan["meta"].setdefault("late", []).append(late.as_data())
+            warnings.append(warning)
         if misses := self.limits.misses(self.problem, schedule):
             plan["meta"]["limits_missed"] = [miss.as_data() for _, miss in misses]
         if to_clear := clearings(self.leftovers, self.problem, schedule):
@@ -105,22 +121,21 @@ class Lowered:
             warnings += limit_warnings("limit_at_risk", "at risk", risks)
         warnings += limit_warnings("limit_missed", "missed", misses)
         order = partial(release_order, self.problem, schedule, [one.event for one in listed])
-        rendered = Rendered(plan, makespan(self.problem, schedule), tuple(warnings), values, order)
+        rendered = Rendered(plan, makespan(self.problem, schedule), tuple(warnings), values, order, setups)
         self.conclude(rendered, outcome, bound)
         return rendered
 
     def conclude(self, rendered: Rendered, outcome: str, bound: Sequence[int]) -> None:
         """Write into a plan how the search for it ended."""
-        plan, hidden = rendered.plan, self._hidden_stages
+        plan, shown = rendered.plan, self.problem.stated_stages
         plan["outcome"] = str(outcome)
-        # The later stages of a bound say nothing of plans that miss limits by more than its first stages do.
-        if len(bound) == len(rendered.values) and tuple(bound[:hidden]) == rendered.values[:hidden]:
-            plan["meta"]["bound"] = _shaped(bound[hidden:])
+        # The later stages of a bound say nothing of plans that do worse than it in the stages before them.
+        if len(bound) == len(rendered.values) and tuple(bound[: shown.start]) == rendered.values[: shown.start]:
+            plan["meta"]["bound"] = _shaped(bound[shown])
 
-    def _roster(self, schedule: Schedule) -> tuple[list[Data], list[Diagnostic]]:
+    def _roster(self, done: Mapping[JobRun, int]) -> tuple[list[Data], list[Diagnostic]]:
         if self.runs[0].id is None:
             return [], []
-        done = dict(zip((rest.run for rest in self.remainders), completions(self.problem, schedule), strict=True))
         unfinished = {entry.get("job") for entry in self.settled if _falls_short(entry, self.document)}
         done = {run: completion for run, completion in done.items() if run.id not in unfinished}
         broken = (broken_promise(run, done.get(run), self.document) for run in self.runs)
@@ -133,12 +148,8 @@ class Lowered:
         for rest in self.remainders:
             listed += work_entries(rest, self.problem, schedule, self.lab, bool(self.levels))
         listed.sort(key=lambda one: (one.entry["start"], one.entry["end"]))
+        mark_batches(listed, self.problem, schedule, (step.entry.get("x-batched", 0) for step in self.document.steps))
         return listed
-
-    @property
-    def _hidden_stages(self) -> int:
-        """The stages of missed limits lead the objective, and other tools do not know them."""
-        return count_miss_stages(self.problem)
 
     @cached_property
     def _old_plan(self) -> OldPlan:

@@ -3,18 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ofplang.schedule.analysis.shortages import exhausted_stocks
 from ofplang.schedule.documents import Document, Environment
 from ofplang.schedule.lowering.bindings import check_bindings
 from ofplang.schedule.lowering.findings import Findings
 from ofplang.schedule.lowering.future.activities import Future, Remainder
+from ofplang.schedule.lowering.future.batches import batch_kinds
 from ofplang.schedule.lowering.future.capabilities import Capabilities, check_capabilities
+from ofplang.schedule.lowering.future.setups import setups_for
 from ofplang.schedule.lowering.inputs import GivenJob, Settings
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.limits.downtime import check_downtime
+from ofplang.schedule.lowering.limits.gap_limits import limit_gaps
 from ofplang.schedule.lowering.limits.gaps import GapPair, match_gaps, step_order
-from ofplang.schedule.lowering.limits.stated import Limits, check_deadlines, limit_deadline, limit_gaps
+from ofplang.schedule.lowering.limits.stated import Limits, check_deadlines, limit_deadline
 from ofplang.schedule.lowering.limits.waits import Waits
 from ofplang.schedule.lowering.lowered import Lowered
 from ofplang.schedule.lowering.past.busy import busy_machines, busy_spots, check_attendants, recovering, spot_uses
@@ -31,6 +35,7 @@ from ofplang.schedule.lowering.past.log import (
     warn_of_overlaps,
     with_echoes,
 )
+from ofplang.schedule.lowering.past.states import check_states, states_after, states_to_write
 from ofplang.schedule.lowering.past.withdrawal import check_finished, left_behind, report_withdrawal
 from ofplang.schedule.lowering.plan.echoes import echoed_sections
 from ofplang.schedule.lowering.plan.settled import settled_entries
@@ -38,7 +43,7 @@ from ofplang.schedule.lowering.recovery.leaving_out import LeftOut, leave_out
 from ofplang.schedule.lowering.recovery.obstacles import Obstacles
 from ofplang.schedule.lowering.recovery.removal import drop_removed
 from ofplang.schedule.lowering.roster import JobRun, check_roster, enrol, no_document
-from ofplang.schedule.model import Machine, Problem, Spot, Stage
+from ofplang.schedule.model import Machine, Problem, Spot, Stage, priority_stages
 
 
 def lower(
@@ -72,14 +77,17 @@ def lower(
 
     capabilities = Capabilities(lab, levels.ahead, document.no_refills)
     future = Future(lab, capabilities, settings.max_transport_legs, log.now, findings)
-    remainders = [future.add_job(run, order, gap_pairs[run]) for run, order in orders.items()]
+    kinds = batch_kinds(orders, environment)
+    remainders = [future.add_job(run, order, gap_pairs[run], kinds[run]) for run, order in orders.items()]
     limits = _limits(gap_pairs, remainders, future, document, log)
     settled = settled_entries(runs, lab, document, log, not settings.ignore_resources)
     reached = max((entry["end"] for entry in settled), default=0)
     leftovers = [leftover for run in runs for leftover in leftovers_of(run)]
     spots = busy_spots([*uses, *(leftover.for_good for leftover in leftovers)], lab, log.now)
-    machines = busy_machines(lab, log, document, recovering(whole_log.steps, lab, document))
-    problem = _problem(future, machines, spots, limits, document, reached, len(runs))
+    setups = setups_for(future.activities, capabilities.state_ids, states_after(whole_log, environment, document), lab)
+    machines = busy_machines(lab, log, document, recovering(whole_log.steps, lab, document), setups.by_machine)
+    objective = _objective(future, limits, document, len(runs))
+    problem = _problem(future, machines, spots, setups.states, limits, objective, reached)
     if findings.has_errors:
         for shortage in exhausted_stocks(problem):
             findings.error(shortage.code, shortage.message, ("inventories",))
@@ -89,10 +97,7 @@ def lower(
     if leaving:
         report_withdrawal(leaving, left, levels.restated is not None, findings)
     sections = echoed_sections(document, levels, leaving, left, gap_pairs.values())
-    # A failed step is tried again by taking its entry out, so its recovery too must outlive the entry.
-    passing = (step for step in whole_log.steps if step.job in leaving or step.status == "failed")
-    if still_recovering := recovering(passing, lab, document):
-        sections["x-recovering"] = still_recovering
+    sections |= _outliving_history(whole_log, lab, document, leaving)
     return Lowered(
         problem=problem,
         warnings=findings.all(),
@@ -104,6 +109,7 @@ def lower(
         levels=levels.ahead,
         sections=sections,
         settled=settled,
+        begun_setups=log.setups,
         uses=uses,
         leftovers=leftovers,
         blocked=left_out.blocked,
@@ -135,6 +141,7 @@ def _read_runs(
     for device in sorted(document.recovering.keys() - lab.devices):
         lab.report_device(device, ("x-recovering", device), findings)
     check_attendants(log, lab, findings)
+    check_states(log, lab, document, findings)
     check_bindings(runs, lab, findings)
     check_downtime(document, lab, findings)
     check_deadlines(runs, document, settings.withdraw, findings)
@@ -169,7 +176,7 @@ def _limits(
     gap_pairs: dict[JobRun, list[GapPair]], remainders: list[Remainder], future: Future, document: Document, log: Log
 ) -> Limits:
     """On a replan, limits are soft: events may have made one impossible, and the laboratory must go on."""
-    limits = Limits(soft=bool(log.now or log.steps or log.legs or log.refills))
+    limits = Limits(log.now, soft=bool(log.now or log.records))
     waits = Waits(future.lab.environment, document, future.moves, limits)
     rests = {rest.run: rest for rest in remainders}
     for run in gap_pairs:
@@ -180,20 +187,38 @@ def _limits(
     return limits
 
 
+def _outliving_history(log: Log, lab: Lab, document: Document, leaving: Sequence[str]) -> dict[str, Any]:
+    """The sections that say what entries leave behind if they go: a job leaves, or a failed step is tried again."""
+    sections: dict[str, Any] = {}
+    passing = (step for step in log.steps if step.job in leaving or step.status == "failed")
+    if still_recovering := recovering(passing, lab, document):
+        sections["x-recovering"] = still_recovering
+    if states := states_to_write(log, lab.environment, document, leaving):
+        long_forms = {machine: known._asdict() for machine, known in states.items()}
+        sections["x-states"] = document.plain.get("x-states", {}) | long_forms
+    return sections
+
+
+def _objective(future: Future, limits: Limits, document: Document, job_count: int) -> tuple[Stage, ...]:
+    default = [Stage.MAKESPAN, Stage.REPLENISHMENT_COUNT]
+    if job_count > 1:
+        default.insert(0, Stage.COMPLETION_TIME_SUM)
+    may_refill = bool(future.capabilities.refill_options())
+    stated = [stage for stage in document.objective or default if may_refill or stage is not Stage.REPLENISHMENT_COUNT]
+    by_priority = [one.stage for one in priority_stages(future.jobs)]
+    parkings = [Stage.PARKINGS] if any(activity.modes[-1].parks for activity in future.activities) else []
+    return (*limits.stages(), *by_priority, *(stated or [Stage.MAKESPAN]), *parkings)
+
+
 def _problem(
     future: Future,
     machines: tuple[Machine, ...],
     spots: tuple[Spot, ...],
+    states: tuple[str, ...],
     limits: Limits,
-    document: Document,
+    objective: tuple[Stage, ...],
     reached: int,
-    job_count: int,
 ) -> Problem:
-    refill_options = future.capabilities.refill_options()
-    default = [Stage.MAKESPAN, Stage.REPLENISHMENT_COUNT]
-    if job_count > 1:
-        default.insert(0, Stage.COMPLETION_TIME_SUM)
-    stages = [s for s in document.objective or default if refill_options or s is not Stage.REPLENISHMENT_COUNT]
     return Problem(
         machines=machines,
         spots=spots,
@@ -202,11 +227,14 @@ def _problem(
         moves=tuple(future.moves),
         objects=tuple(future.objects),
         jobs=tuple(future.jobs),
-        objective=(*limits.stages(), *(stages or [Stage.MAKESPAN])),
+        objective=objective,
         precedences=tuple(future.precedences),
         limits=tuple(limits.limits),
+        min_gaps=tuple(limits.min_gaps),
+        spreads=tuple(limits.spreads),
+        states=states,
         stocks=future.capabilities.stocks(),
-        refill_options=refill_options,
+        refill_options=future.capabilities.refill_options(),
         now=future.now,
         reached=reached,
     )

@@ -97,6 +97,9 @@ class JobRun:
     def is_left_out(self, target: Target) -> bool:
         return target in self.blocked or target in self.dropped
 
+    def is_pending(self, target: Target) -> bool:
+        return target != BOUNDARY and target not in self.started and not self.is_left_out(target)
+
     def destination(self, arc: Arc) -> str | None:
         """Where a final output must come to rest, unless the planner chooses. An untouched one stays where it is."""
         bound = self.outputs.get((arc.target.port, arc.target.index))

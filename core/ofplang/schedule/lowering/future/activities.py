@@ -6,11 +6,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.lowering.findings import Findings
+from ofplang.schedule.lowering.future.batches import BatchKind, BatchKinds
 from ofplang.schedule.lowering.future.capabilities import Capabilities, Capability, Modes
 from ofplang.schedule.lowering.future.chains import DIRECT, Chain, Chains
+from ofplang.schedule.lowering.future.parking import may_park
 from ofplang.schedule.lowering.future.reach import report_lost, report_unreachable
 from ofplang.schedule.lowering.lab import Lab
-from ofplang.schedule.lowering.limits.gaps import GapPair
+from ofplang.schedule.lowering.limits.gaps import GapPair, is_precedence
 from ofplang.schedule.lowering.past.history import completion_reached, legs_until_delivered, whereabouts
 from ofplang.schedule.lowering.roster import ArcId, JobRun
 from ofplang.schedule.model import Activity, ActivityId, Job, Kind, Mode, Move, MoveId, ObjectId, Precedence, SpotId
@@ -68,10 +70,13 @@ class Future:
         self.precedences: list[Precedence] = []
         self._resting_modes: dict[tuple[SpotId, ...], Modes] = {}
 
-    def add_job(self, run: JobRun, order: Sequence[StepId], gap_pairs: Sequence[GapPair]) -> Remainder:
-        remainder = _JobBuilder(self, run, gap_pairs).build(order)
+    def add_job(
+        self, run: JobRun, order: Sequence[StepId], gap_pairs: Sequence[GapPair], batch_kinds: BatchKinds
+    ) -> Remainder:
+        remainder = _JobBuilder(self, run, gap_pairs, batch_kinds).build(order)
         promise = run.entry.bound if run.entry and not run.blocked else None
-        self.jobs.append(Job(run.id or "", completion_reached(run), promise))
+        priority, due = (run.entry.priority, run.entry.due) if run.entry else (0, None)
+        self.jobs.append(Job(run.id or "", completion_reached(run), promise, priority, due))
         return remainder
 
     def delivery_modes(self, spots: Sequence[SpotId]) -> Modes:
@@ -87,18 +92,19 @@ class Future:
 
 
 class _JobBuilder:
-    def __init__(self, future: Future, run: JobRun, gap_pairs: Sequence[GapPair]) -> None:
-        self.future, self.run, self.arcs = future, run, run.work.arcs
+    def __init__(self, future: Future, run: JobRun, gap_pairs: Sequence[GapPair], batch_kinds: BatchKinds) -> None:
+        self.future, self.run, self.arcs, self.batch_kinds = future, run, run.work.arcs, batch_kinds
         self.rest = Remainder(run, len(future.jobs), [], {}, {})
         self.earliest = max(future.now, run.release)
-        self.capabilities: dict[str, Capability] = {}
+        self.capabilities: dict[tuple[str, BatchKind | None], Capability] = {}
         self.objects: dict[str, int] = {}
         self.lags: dict[StepId, dict[StepId, int]] = {}
         for before, after in run.work.precedences:
             self.lags.setdefault(after, {})[before] = 0
-        for before, after, gap in gap_pairs:
-            lags = self.lags.setdefault(after, {})
-            lags[before] = max(lags.get(before, 0), gap.least)
+        for pair in gap_pairs:
+            if pair.before is not None and is_precedence(pair.gap):
+                lags = self.lags.setdefault(pair.after, {})
+                lags[pair.before] = max(lags.get(pair.before, 0), pair.gap.least)
 
     def build(self, order: Sequence[StepId]) -> Remainder:
         finals: dict[StepId, list[ArcId]] = {}
@@ -106,7 +112,7 @@ class _JobBuilder:
             if index not in self.run.gone and self.run.target_of(index) not in self.run.blocked:
                 finals.setdefault(self.arcs[index].source.step, []).append(index)
         for step in (BOUNDARY, *order):
-            if step != BOUNDARY and step not in self.run.started and not self.run.is_left_out(step):
+            if self.run.is_pending(step):
                 self._add_step(step)
             for index in finals.get(step, ()):
                 self._add_delivery(index)
@@ -115,10 +121,11 @@ class _JobBuilder:
 
     def _add_step(self, step: StepId) -> None:
         path, process = self.run.work.steps[step]
-        capability = self.capabilities.get(process)
+        batch_kind = self.batch_kinds.get(step)
+        capability = self.capabilities.get((process, batch_kind))
         if capability is None:
-            capability = self.future.capabilities.of(process, self.run.work.signatures[process])
-            self.capabilities[process] = capability
+            capability = self.future.capabilities.of(process, self.run.work.signatures[process], batch_kind)
+            self.capabilities[process, batch_kind] = capability
         waiting_spots = self.run.waiting_spots
         waiting = (
             [index for index in self.run.arcs_out.get(step, ()) if index in waiting_spots] if waiting_spots else []
@@ -212,13 +219,16 @@ class _JobBuilder:
                 moves.append(Move(source, source_port, len(activities), 0, thing, completes, folds, pairs))
                 source, source_port, folds = len(activities), 0, True
                 activities.append(Activity(name, Kind.RELAY, self.rest.job, relay.modes, self.earliest))
-            moves.append(Move(source, source_port, target, port, thing, completes, folds, chain.pairs[-1]))
+            moves.append(
+                Move(source, source_port, target, port, thing, completes, folds, chain.pairs[-1], chain.unparks)
+            )
         return target
 
     def _chain(self, index: ArcId, source: tuple[ActivityId, int], port: int, modes: Modes) -> Chain:
         future = self.future
         source_modes, source_port = future.activities[source[0]].modes, source[1]
-        chain = future.chains.between(source_modes, source_port, modes, port)
+        parks = may_park(self.run, index, future.lab)
+        chain = future.chains.between(source_modes, source_port, modes, port, may_park=parks)
         if chain is None:
             origins = [mode.outputs[source_port] for mode in source_modes]
             destinations = [mode.inputs[port] for mode in modes]

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ofplang.schedule.documents import Environment, ProcessMode, did_you_mean
 from ofplang.schedule.lowering.findings import Findings
+from ofplang.schedule.lowering.future.batches import BatchKind
 from ofplang.schedule.lowering.lab import Lab, device_of
 from ofplang.schedule.lowering.roster import JobRun
-from ofplang.schedule.model import Attendance, Mode, RefillOption, Stock, StockId
+from ofplang.schedule.model import Attendance, Batch, Mode, RefillOption, State, Stock, StockId
 from ofplang.schedule.phrases import listed
 from ofplang.schedule.workflow import Port, Signature
 
@@ -34,22 +35,27 @@ class Capability:
 
 
 class Capabilities:
-    """Makes each capability when pending work first needs it, and so learns which stocks are still drawn on."""
+    """Makes each capability when pending work first needs it, and so learns which stocks and states are in use."""
 
     def __init__(self, lab: Lab, levels: Mapping[str, int], no_refills: Sequence[str]) -> None:
         self._lab = lab
         self._no_refills = no_refills
         self._levels = levels
         self._stock_ids: dict[str, StockId] = {}
-        self._made: dict[tuple[str, tuple[str, ...], tuple[str, ...]], Capability] = {}
+        self.state_ids: dict[str, State] = {}
+        self._batch_groups: dict[Hashable, int] = {}
+        self._made: dict[Hashable, Capability] = {}
         self._shared: dict[Modes, Modes] = {}
 
-    def of(self, process: str, signature: Signature) -> Capability:
-        key = _, inputs, outputs = process, _object_ports(signature.inputs), _object_ports(signature.outputs)
+    def of(self, process: str, signature: Signature, batch_kind: BatchKind | None = None) -> Capability:
+        inputs, outputs = _object_ports(signature.inputs), _object_ports(signature.outputs)
+        key = process, inputs, outputs, batch_kind
         if key not in self._made:
             offers = tuple(one for offer in self._lab.environment.processes[process] for one in _by_attendant(offer))
-            modes = self.shared(tuple(self._mode(offer, inputs, outputs) for offer in offers))
-            self._made[key] = Capability(process, offers, modes, inputs, outputs)
+            modes = tuple(self._mode(offer, inputs, outputs) for offer in offers)
+            if batch_kind is not None:
+                modes = self._with_batches(offers, modes, batch_kind)
+            self._made[key] = Capability(process, offers, self.shared(modes), inputs, outputs)
         return self._made[key]
 
     def leaving_on(self, capability: Capability, spots: Mapping[str, str]) -> Capability:
@@ -94,7 +100,30 @@ class Capabilities:
             tuple(spots[offer.output_spots[port]] for port in outputs),
             tuple((stocks.setdefault(stock, len(stocks)), amount) for stock, amount in draws),
             attendance,
+            self._state(offer),
         )
+
+    def _state(self, offer: ProcessMode) -> State | None:
+        """A state matters only to a device that has changeovers."""
+        changes_over = offer.device_access and not self._lab.environment.changeovers.keys().isdisjoint(offer.devices)
+        if offer.state is None or not changes_over:
+            return None
+        return self.state_ids.setdefault(offer.state, len(self.state_ids))
+
+    def _with_batches(self, offers: Sequence[ProcessMode], modes: Modes, kind: BatchKind) -> Modes:
+        """A group is one mode as written, with one attendant. Its steps need spots of their own."""
+        groups: dict[Hashable, list[int]] = {}
+        for index, (offer, mode) in enumerate(zip(offers, modes, strict=True)):
+            if offer.batch > 1 and (mode.machines or mode.attendance):
+                groups.setdefault((kind, offer.path, mode.machines, mode.attendance), []).append(index)
+        batched = list(modes)
+        for key, members in groups.items():
+            first = modes[members[0]]
+            if len(members) > 1 or not (first.inputs or first.outputs):
+                batch = Batch(self._batch_groups.setdefault(key, len(self._batch_groups)), offers[members[0]].batch)
+                for index in members:
+                    batched[index] = modes[index]._replace(batch=batch)
+        return tuple(batched)
 
 
 def _by_attendant(offer: ProcessMode) -> list[ProcessMode]:

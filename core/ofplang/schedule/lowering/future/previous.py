@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 
 from ofplang.schedule.documents import Document, Entry
 from ofplang.schedule.lowering.future.activities import JourneyMoves, PendingWork, Remainder
+from ofplang.schedule.lowering.future.capabilities import Modes
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.log import pending_entries
-from ofplang.schedule.model import STAY_PUT, UNPLANNED, Kind, Problem, Refill, Schedule
+from ofplang.schedule.model import STAY_PUT, UNPLANNED, Kind, Problem, Refill, Schedule, SpotId
 from ofplang.schedule.workflow import NodePath
 
 
@@ -90,6 +91,7 @@ class _Draft:
         self.starts = [activity.earliest for activity in problem.activities]
         self.routes = [STAY_PUT] * len(problem.moves)
         self.departures = [problem.now] * len(problem.moves)
+        self._by_spot: dict[int, dict[SpotId | None, list[int]]] = {}
 
     def restore(self, rest: Remainder, task: PendingWork) -> None:
         run = rest.run
@@ -117,13 +119,20 @@ class _Draft:
             return False
         if len(legs) > 1:
             legs = sorted(legs, key=lambda leg: leg.get("seq", 0))
-        for count, index in enumerate(moves):
-            arrived = journey.chain.relays[count].arrived if index != moves[-1] else None
-            if not self._travel(index, legs[count] if count < len(legs) else None, arrived, count + 1 >= len(legs)):
+        return self._along(journey, legs, parks=False) or (len(legs) == 2 and self._along(journey, legs, parks=True))
+
+    def _along(self, journey: JourneyMoves, legs: list[Entry], *, parks: bool) -> bool:
+        relays = journey.chain.relays
+        for count, index in enumerate(journey.moves):
+            leg = legs[count] if count < len(legs) else None
+            arrived = relays[count].arrived if count < len(relays) else None
+            if not self._travel(index, leg, arrived, is_last=count + 1 >= len(legs), parks=parks and count == 0):
                 return False
         return True
 
-    def _travel(self, index: int, leg: Entry | None, arrived: frozenset[int] | None, is_last: bool) -> bool:
+    def _travel(
+        self, index: int, leg: Entry | None, arrived: frozenset[int] | None, *, is_last: bool, parks: bool
+    ) -> bool:
         """With no old leg the Object stays put. `arrived` has those modes of the relay, if the move leads to one."""
         problem, move = self.problem, self.problem.moves[index]
         source_mode = self.modes[move.source]
@@ -134,9 +143,9 @@ class _Draft:
         destination = self.lab.spot_ids.get(leg["to_spot"]) if leg else origin
         transporter = leg.get("transporter") if leg and origin != destination else None
         target = problem.activities[move.target]
-        modes = [self.modes[move.target]] if target.kind is Kind.STEP else range(len(target.modes))
+        modes = [self.modes[move.target]] if target.kind is Kind.STEP else self._modes_on(target.modes, destination)
         for mode in modes:
-            if target.modes[mode].inputs[move.target_port] != destination:
+            if target.modes[mode].inputs[move.target_port] != destination or target.modes[mode].parks != parks:
                 continue
             if arrived is not None and (mode in arrived) != is_last:
                 continue
@@ -149,3 +158,11 @@ class _Draft:
                         self.starts[move.target] = self.departures[index] + route.duration
                     return True
         return False
+
+    def _modes_on(self, modes: Modes, spot: SpotId | None) -> Sequence[int]:
+        """Of a relay or a delivery, which may have a mode for each of thousands of bays."""
+        if id(modes) not in self._by_spot:
+            found = self._by_spot[id(modes)] = {}
+            for index, mode in enumerate(modes):
+                found.setdefault(mode.inputs[0], []).append(index)
+        return self._by_spot[id(modes)].get(spot, ())

@@ -15,9 +15,15 @@ from ofplang.schedule.workflow import BOUNDARY, NodePath, StepId, Work, path_tex
 class GapPair(NamedTuple):
     """Two steps of one job that a gap applies to."""
 
-    before: StepId
+    before: StepId | None
+    """None if the gap counts from time 0."""
     after: StepId
     gap: Gap
+
+
+def is_precedence(gap: Gap) -> bool:
+    """Whether one step must be over before the other starts."""
+    return gap.before is not None and gap.since == "end" and gap.until == "start"
 
 
 class _Finder:
@@ -38,6 +44,9 @@ class _Finder:
         return self._by_stars[stars].get(pattern, [])
 
     def gap_pairs(self, gap: Gap) -> Iterator[GapPair]:
+        if gap.before is None:
+            yield from (GapPair(None, after, gap) for _, after in self.matches(gap.after))
+            return
         paired = min(gap.before.count("*"), gap.after.count("*"))
         befores: dict[NodePath, list[StepId]] = {}
         for indices, step in self.matches(gap.before):
@@ -71,25 +80,43 @@ def match_gaps(
 
 
 def step_order(run: JobRun, gap_pairs: Sequence[GapPair], findings: Findings) -> Sequence[StepId]:
-    """The workflow's order, but with each step after those that a gap makes it wait for."""
+    """The workflow's order, but with each step after those that its gaps count from.
+
+    Steps may overlap under a gap that is no precedence, so a circle is a fault only if precedences make it.
+    """
     count = len(run.work.steps)
-    if all(pair.before < pair.after for pair in gap_pairs):
+    if all(before is None or before < after for before, after, _ in gap_pairs):
         return range(count)
-    waits_for: list[dict[StepId, Gap | None]] = [{} for _ in range(count)]
-    for before, after, gap in gap_pairs:
-        waits_for[after][before] = gap
-    for before, after in (*run.work.precedences, *((arc.source.step, arc.target.step) for arc in run.work.arcs)):
-        if BOUNDARY not in (before, after):
-            waits_for[after][before] = None
-    followers: list[list[StepId]] = [[] for _ in range(count)]
-    for after, earlier in enumerate(waits_for):
-        for before in earlier:
-            followers[before].append(after)
-    order = topological_order(followers)
+    order = _in_order(_waits_for(run, gap_pairs))
+    if len(order) == count:
+        return order
+    waits_for = _waits_for(run, [pair for pair in gap_pairs if is_precedence(pair.gap)])
+    order = _in_order(waits_for)
     if len(order) == count:
         return order
     _report_circle(run, _circle(waits_for, set(order)), waits_for, findings)
     return range(count)
+
+
+def _waits_for(run: JobRun, gap_pairs: Sequence[GapPair]) -> list[dict[StepId, Gap | None]]:
+    """For each step those that come before it, each with the gap that says so, unless the workflow does."""
+    waits_for: list[dict[StepId, Gap | None]] = [{} for _ in run.work.steps]
+    for before, after, gap in gap_pairs:
+        if before is not None:
+            waits_for[after][before] = gap
+    for before, after in (*run.work.precedences, *((arc.source.step, arc.target.step) for arc in run.work.arcs)):
+        if BOUNDARY not in (before, after):
+            waits_for[after][before] = None
+    return waits_for
+
+
+def _in_order(waits_for: list[dict[StepId, Gap | None]]) -> Sequence[StepId]:
+    """Without the steps that are on a circle, or after one."""
+    followers: list[list[StepId]] = [[] for _ in waits_for]
+    for after, earlier in enumerate(waits_for):
+        for before in earlier:
+            followers[before].append(after)
+    return topological_order(followers)
 
 
 def _circle(waits_for: list[dict[StepId, Gap | None]], placed: set[StepId]) -> list[StepId]:
@@ -103,7 +130,9 @@ def _circle(waits_for: list[dict[StepId, Gap | None]], placed: set[StepId]) -> l
 
 
 def gap_text(gap: Gap) -> str:
-    return f"from {path_text(gap.before)} to {path_text(gap.after)}{of_job(gap.job)}"
+    since = "time 0" if gap.before is None else "the start of " * (gap.since == "start") + path_text(gap.before)
+    until = "the end of " * (gap.until == "end") + path_text(gap.after)
+    return f"from {since} to {until}{of_job(gap.job)}"
 
 
 def report_unknown_job(job: str, runs: Sequence[JobRun], path: Path, findings: Findings) -> None:
@@ -118,7 +147,7 @@ def _pairs_skipped_steps(work: Work, gap: Gap) -> bool:
 
 def _report_unmatched(gap: Gap, finders: list[_Finder], findings: Findings) -> None:
     for key, pattern in (("from", gap.before), ("to", gap.after)):
-        if not any(finder.matches(pattern) for finder in finders):
+        if pattern is not None and not any(finder.matches(pattern) for finder in finders):
             shapes = {shape(step.path): None for finder in finders for step in finder.work.steps}
             hint = did_you_mean(path_text(pattern), map(path_text, shapes))
             message = f"{path_text(pattern)} matches no step{of_job(gap.job)}"

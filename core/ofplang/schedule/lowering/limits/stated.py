@@ -1,4 +1,4 @@
-"""Gaps and deadlines as the model's limits, and the account of which limits are missed."""
+"""The model's limits with what each is about, deadlines, and the account of which limits are missed."""
 
 from __future__ import annotations
 
@@ -11,8 +11,9 @@ from ofplang.schedule.documents import Document, Path, Source
 from ofplang.schedule.documents.meta import Miss, Risk
 from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.future.activities import Remainder
-from ofplang.schedule.lowering.limits.gaps import GapPair, gap_text, report_unknown_job
-from ofplang.schedule.lowering.limits.unavoidable import unavoidable_misses
+from ofplang.schedule.lowering.limits.gaps import report_unknown_job
+from ofplang.schedule.lowering.limits.spreads import Interval, spread_of, width_in
+from ofplang.schedule.lowering.limits.unavoidable import unavoidable_misses, unavoidable_widths
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import (
     DEADLINE_STAGES,
@@ -21,9 +22,11 @@ from ofplang.schedule.model import (
     Edge,
     Limit,
     LimitKind,
+    MinGap,
     Moment,
     Problem,
     Schedule,
+    Spread,
     Stage,
 )
 from ofplang.schedule.network import solution_of
@@ -52,15 +55,19 @@ class Subject(NamedTuple):
 class Limits:
     """The Problem's limits, what each is about, and the misses that history has already settled."""
 
-    def __init__(self, soft: bool) -> None:
-        self.soft = soft
+    def __init__(self, now: int, soft: bool) -> None:
+        self.now, self.soft = now, soft
         self.limits: list[Limit] = []
+        self.min_gaps: list[MinGap] = []
+        self.spreads: list[Spread] = []
         self.rules: dict[str, StatedLimit] = {}
         """By label."""
         self.risks: list[tuple[StatedLimit, Risk]] = []
         self._about: dict[int, tuple[StatedLimit, Subject]] = {}
         """By place in `limits`."""
         self._settled: list[tuple[StatedLimit, Miss]] = []
+        self._intervals: list[tuple[StatedLimit, Subject, Sequence[Interval]]] = []
+        """Of each spread, even one that history has settled."""
 
     def add(
         self,
@@ -75,6 +82,21 @@ class Limits:
         self.limits.append(Limit(rule.kind, since, until, most, rule.label, when, self.soft))
         self.rules.setdefault(rule.label, rule)
 
+    def add_earliest(self, moment: Moment, time: int) -> None:
+        if time > self.now:
+            self.min_gaps.append(MinGap(None, moment, time))
+
+    def add_backward_minimum(self, rule: StatedLimit, since: Moment, until: Moment) -> None:
+        """A `MinGap` must lead to a later activity. The same is said by a maximum the other way, which is as hard."""
+        self.limits.append(Limit(rule.kind, until, since, -rule.limit, rule.label))
+        self.rules.setdefault(rule.label, rule)
+
+    def add_spread(self, rule: StatedLimit, subject: Subject, intervals: Sequence[Interval]) -> None:
+        self._intervals.append((rule, subject, intervals))
+        if spread := spread_of(intervals, rule.limit, rule.label, self.soft):
+            self.spreads.append(spread)
+            self.rules.setdefault(rule.label, rule)
+
     def settle(self, rule: StatedLimit, subject: Subject, actual: int) -> None:
         if actual < rule.limit if rule.is_least else actual > rule.limit:
             self._settled.append((rule, Miss(rule.kind.value, *subject, rule.limit, actual)))
@@ -85,20 +107,28 @@ class Limits:
     def stages(self) -> tuple[Stage, ...]:
         """Those that lead the objective. A late job is still good and a spoiled plate is not, so deadlines go last."""
         kinds = {limit.kind for limit in self.limits if limit.soft}
+        kinds.update(LimitKind.GAP for spread in self.spreads if spread.soft)
         waits = WAIT_STAGES if kinds - {LimitKind.DEADLINE} else ()
         deadlines = DEADLINE_STAGES if LimitKind.DEADLINE in kinds else ()
         return (*waits, *deadlines)
 
     def without_unavoidable_misses(self, problem: Problem) -> Problem:
         """Each limit is lengthened by what it is bound to miss, as that would make every lesser miss cost nothing."""
-        if not self.stages() or not any(misses := unavoidable_misses(problem)):
+        if not self.stages():
             return problem
-        lengthened = (limit._replace(most=limit.most + miss) for limit, miss in zip(self.limits, misses, strict=True))
-        return replace(problem, limits=tuple(lengthened))
+        misses = zip(problem.limits, unavoidable_misses(problem), strict=True)
+        limits = tuple(limit._replace(most=limit.most + miss) if miss else limit for limit, miss in misses)
+        widths = zip(problem.spreads, unavoidable_widths(problem), strict=True)
+        spreads = tuple(spread._replace(most=max(spread.most, width)) for spread, width in widths)
+        is_unchanged = limits == problem.limits and spreads == problem.spreads
+        return problem if is_unchanged else replace(problem, limits=limits, spreads=spreads)
 
     def misses(self, problem: Problem, schedule: Schedule) -> list[tuple[StatedLimit, Miss]]:
         """Of the limits as they were stated."""
         found = list(self._settled)
+        for rule, subject, intervals in self._intervals:
+            if (width := width_in(intervals, problem, schedule)) > rule.limit:
+                found.append((rule, Miss("spread", *subject, rule.limit, width)))
         if not self._about:
             return found
         solution = solution_of(problem, schedule)
@@ -120,35 +150,6 @@ def limit_warnings(code: str, state: str, found: Sequence[tuple[StatedLimit, Mis
         rule.source.warning(code, f"{rule.label} is {state}: {', '.join(concerned)}", rule.path)
         for rule, concerned in by_label.values()
     ]
-
-
-def limit_gaps(
-    run: JobRun, rest: Remainder | None, gap_pairs: Sequence[GapPair], source: Source, limits: Limits
-) -> None:
-    """A gap's `min` is a precedence, and is here only once history has broken it."""
-    rules: dict[Path, tuple[StatedLimit, StatedLimit | None]] = {}
-    for pair in gap_pairs:
-        before, after, gap = pair
-        if gap.path not in rules:
-            rules[gap.path] = _gap_rules(pair, source)
-        least, most = rules[gap.path]
-        subject = Subject(run.id, _object_between(run, pair), run.work.steps[after].path)
-        first, second = run.started.get(before), run.started.get(after)
-        if first and second:
-            for rule in filter(None, (least, most)):
-                limits.settle(rule, subject, second.start - first.end)
-            if most and second.status == "failed" and not run.stopped and after not in run.dropped:
-                limits.add_risk(most, subject, first.end + most.limit)  # for another attempt
-        elif run.is_left_out(before) or run.is_left_out(after):
-            if first and most and after in run.blocked and first.status != "failed":
-                limits.add_risk(most, subject, first.end + most.limit)
-        elif rest and second:
-            ends = Moment(Edge.ACTIVITY_END, rest.steps[before].activity)
-            limits.add(least, subject, None, ends, second.start - least.limit)
-        elif rest and most:
-            since = None if first else Moment(Edge.ACTIVITY_END, rest.steps[before].activity)
-            starts = Moment(Edge.ACTIVITY_START, rest.steps[after].activity)
-            limits.add(most, subject, since, starts, most.limit + (first.end if first else 0))
 
 
 def check_deadlines(runs: Sequence[JobRun], document: Document, leaving: Sequence[str], findings: Findings) -> None:
@@ -179,26 +180,9 @@ def _in_words(one: Miss | Risk) -> str:
     who = f"{one.object or path_text(one.node)}{of_job(one.job)}"
     if isinstance(one, Risk):
         return f"{who if one.node else whole_job} (it runs out at {one.runs_out})"
+    if one.kind == "spread":
+        return f"the gaps of {whole_job} differ by {one.actual}"
     if not one.node:
         return f"{whole_job} ends at {one.actual}"
     place = "" if one.object is None else f" at {path_text(one.node)}"
     return f"{who}{place} ({one.actual})"
-
-
-def _gap_rules(pair: GapPair, source: Source) -> tuple[StatedLimit, StatedLimit | None]:
-    gap = pair.gap
-    least = StatedLimit(
-        LimitKind.GAP, gap.least, f"the gap of at least {gap.least} {gap_text(gap)}", source, gap.path, True
-    )
-    if gap.most is None:
-        return least, None
-    return least, StatedLimit(
-        LimitKind.GAP, gap.most, f"the gap of at most {gap.most} {gap_text(gap)}", source, gap.path
-    )
-
-
-def _object_between(run: JobRun, pair: GapPair) -> str | None:
-    """The Object that goes into both steps or, failing that, into either."""
-    first = [run.work.arcs[arc].object for arc in run.arcs_into.get(pair.before, ())]
-    second = [run.work.arcs[arc].object for arc in run.arcs_into.get(pair.after, ())]
-    return next(iter([name for name in second if name in first] or second or first), None)

@@ -10,7 +10,18 @@ from ofplang.schedule.analysis.crossings import viable_modes
 from ofplang.schedule.analysis.shortages import least_length
 from ofplang.schedule.analysis.timeline import Needs, Timelines
 from ofplang.schedule.model import FOREVER, LimitKind, Problem
-from ofplang.schedule.network import Choice, EventId, Lag, Network, Point, ResourceId, event_at, network_of
+from ofplang.schedule.network import (
+    Choice,
+    EventId,
+    Lag,
+    Network,
+    Point,
+    ResourceId,
+    end_of,
+    event_at,
+    network_of,
+    start_of,
+)
 
 
 def unavoidable_misses(problem: Problem) -> list[int]:
@@ -26,11 +37,22 @@ def unavoidable_misses(problem: Problem) -> list[int]:
     return _in_every_mode(problem, lags, misses)
 
 
+def unavoidable_widths(problem: Problem) -> list[int]:
+    """For each of the Problem's spreads, how much longer than the shortest of history its longest stretch must be."""
+    network = network_of(problem)
+    earliest, widths = _EarliestTimes(network), []
+    for spread in network.spreads:
+        running = [lag for lag in spread.lags if lag.since is None] if spread.settled else []
+        lengths = [time - lag.length for lag in running if (time := earliest.of(lag.until)) < FOREVER]
+        widths.append(max([*spread.settled, *lengths]) - min(spread.settled) if spread.settled else 0)
+    return widths
+
+
 def _gaps_too_short(problem: Problem, lags: Sequence[Lag]) -> dict[int, int]:
     """Those that are shorter than the work between their steps. The copies of a gap are looked at if its last is."""
     copies: dict[str, list[int]] = defaultdict(list)
     for place, limit in enumerate(problem.limits):
-        if limit.kind is LimitKind.GAP and limit.since:
+        if limit.soft and limit.kind is LimitKind.GAP and limit.since:
             copies[limit.label].append(place)
 
     def miss(place: int) -> int:
@@ -70,14 +92,16 @@ class _EarliestTimes:
         while stack:
             event = stack.pop()
             if event not in self._times:
-                earlier = [event_at(lag.since or 0) for lag in self._lags_into[event]]
+                earlier = [event_at(lag.since) for lag in self._lags_into[event] if lag.since is not None]
                 if untimed := [other for other in earlier if other not in self._times]:
                     stack += [event, *untimed]
                 else:
                     self._times[event] = self._start_and_end(event)
         return self._known(point)
 
-    def _known(self, point: Point) -> int:
+    def _known(self, point: Point | None) -> int:
+        if point is None:
+            return 0
         event, is_end = divmod(point, 2)
         return self._times[event][is_end]
 
@@ -85,12 +109,15 @@ class _EarliestTimes:
         event = self._network.events[index]
         if event.is_fixed:
             return event.earliest, event.earliest + event.choice.shortest
-        after_lags = [self._known(lag.since or 0) + lag.length for lag in self._lags_into[index]]
-        ready = min(FOREVER, max([event.earliest, self._room_for(index), *after_lags]))
+        least = {start_of(index): max(event.earliest, self._room_for(index)), end_of(index): 0}
+        for lag in self._lags_into[index]:
+            least[lag.until] = min(FOREVER, max(least[lag.until], self._known(lag.since) + lag.length))
+        ready, may_end = least.values()
         if event.choice not in self._ways:
             options = dict.fromkeys(event.choice.options)
             self._ways[event.choice] = [(self._timelines[option], option.duration) for option in options]
-        starts = [(needs.fit(ready), duration) for needs, duration in self._ways[event.choice]] or [(FOREVER, 0)]
+        ways = self._ways[event.choice]
+        starts = [(needs.fit(max(ready, may_end - duration)), duration) for needs, duration in ways] or [(FOREVER, 0)]
         return min(starts)[0], min([start + duration for start, duration in starts])
 
     def _room_for(self, index: EventId) -> int:

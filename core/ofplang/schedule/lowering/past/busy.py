@@ -12,7 +12,7 @@ from ofplang.schedule.lowering.limits.downtime import downtime_of
 from ofplang.schedule.lowering.past.holds import Hold
 from ofplang.schedule.lowering.past.log import Log, WorkRecord, describe, inputs_of, is_overdue, machines_of, outputs_of
 from ofplang.schedule.lowering.roster import JobRun
-from ofplang.schedule.model import FOREVER, Machine, Span, Spot
+from ofplang.schedule.model import FOREVER, Machine, Setups, Span, Spot
 from ofplang.schedule.model.lab import merged
 from ofplang.schedule.workflow import BOUNDARY
 
@@ -46,7 +46,9 @@ def check_attendants(log: Log, lab: Lab, findings: Findings) -> None:
             findings.error("unknown_replenisher", message, (*step.path, "x-attendant", "id"), like=person)
 
 
-def busy_machines(lab: Lab, log: Log, document: Document, recovers_until: Mapping[str, int]) -> tuple[Machine, ...]:
+def busy_machines(
+    lab: Lab, log: Log, document: Document, recovers_until: Mapping[str, int], setups: Mapping[str, Setups]
+) -> tuple[Machine, ...]:
     downtime, repeats = downtime_of(document, log.now)
     spans = {machine: list(found) for machine, found in downtime.items()}
     for record in log.records:
@@ -64,6 +66,7 @@ def busy_machines(lab: Lab, log: Log, document: Document, recovers_until: Mappin
             repeats=tuple(dict.fromkeys(repeats.get(name, ()))),
             recovery=lab.environment.recoveries.get(name, 0),
             recovers_until=recovers_until.get(name, 0),
+            setups=setups.get(name),
         )
         for name in lab.machine_names
     )

@@ -6,15 +6,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple, TypeVar
 
-from ofplang.schedule.documents import Document, Entry, Environment, LegRecord, RefillRecord, StepRecord, did_you_mean
+from ofplang.schedule.documents import (
+    Document,
+    Entry,
+    Environment,
+    LegRecord,
+    RefillRecord,
+    SetupRecord,
+    StepRecord,
+    did_you_mean,
+)
 from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.lab import device_of
 from ofplang.schedule.lowering.plan.entries import echo_of
 from ofplang.schedule.workflow import path_text
 
 WorkRecord = StepRecord | LegRecord
-Record = WorkRecord | RefillRecord
-_R = TypeVar("_R", StepRecord, LegRecord, RefillRecord)
+Record = WorkRecord | RefillRecord | SetupRecord
+_R = TypeVar("_R", StepRecord, LegRecord, RefillRecord, SetupRecord)
 
 _PLANNED_KINDS = ("processing", "transport", "replenishment")
 _ECHO = frozenset({"devices", "input_spots", "output_spots", "consumption"})
@@ -27,8 +36,9 @@ class Log(NamedTuple):
     steps: list[StepRecord]
     legs: list[LegRecord]
     refills: list[RefillRecord]
+    setups: list[SetupRecord]
     stopped: frozenset[str | None]
-    """The jobs with a failed or cancelled step or move. A refill belongs to no job."""
+    """The jobs with a failed or cancelled step or move. A refill or a setup belongs to no job."""
 
     @property
     def work(self) -> list[WorkRecord]:
@@ -36,13 +46,13 @@ class Log(NamedTuple):
 
     @property
     def records(self) -> list[Record]:
-        return [*self.steps, *self.legs, *self.refills]
+        return [*self.steps, *self.legs, *self.refills, *self.setups]
 
     def without(self, leaving: Iterable[str]) -> Log:
         jobs = frozenset(leaving)
         steps = [step for step in self.steps if step.job not in jobs]
         legs = [leg for leg in self.legs if leg.job not in jobs]
-        return Log(self.now, steps, legs, self.refills, self.stopped.difference(jobs))
+        return self._replace(steps=steps, legs=legs, stopped=self.stopped.difference(jobs))
 
 
 def read_log(document: Document, margin: int = 0) -> Log:
@@ -57,7 +67,8 @@ def read_log(document: Document, margin: int = 0) -> Log:
 
     work: list[WorkRecord] = [*document.steps, *document.legs]
     stopped = frozenset(record.job for record in work if record.status in ("failed", "cancelled"))
-    return Log(now, started(document.steps), started(document.legs), started(document.refills), stopped)
+    steps, legs = started(document.steps), started(document.legs)
+    return Log(now, steps, legs, started(document.refills), started(document.setups), stopped)
 
 
 def check_clock(log: Log, document: Document, findings: Findings) -> None:
@@ -105,7 +116,7 @@ def warn_of_overlaps(log: Log, findings: Findings) -> None:
         other: Record | None = None
         for machine in machines_of(record):
             last = latest.get(machine)
-            if last and last.end > record.start and last is not record and last is not other:
+            if last and last.end > record.start and last is not other and not _are_one_run(last, record):
                 other = last
                 message = (
                     f"{describe(last)} ({last.start} to {last.end}) and {describe(record)} ({record.start} to "
@@ -116,6 +127,11 @@ def warn_of_overlaps(log: Log, findings: Findings) -> None:
                 latest[machine] = record
 
 
+def _are_one_run(one: Record, other: Record) -> bool:
+    batch = one.entry.get("x-batched")
+    return one is other or (batch is not None and batch == other.entry.get("x-batched"))
+
+
 def machines_of(record: Record) -> Sequence[str]:
     """Those that it holds from start to end."""
     if isinstance(record, LegRecord):
@@ -123,6 +139,8 @@ def machines_of(record: Record) -> Sequence[str]:
         return (record.transporter, *devices) if record.transporter else devices
     if isinstance(record, RefillRecord):
         return record.device, record.replenisher
+    if isinstance(record, SetupRecord):
+        return (record.machine,)
     attendant = record.entry.get("x-attendant", {})
     people = [attendant["id"]] if attendant and "for" not in attendant else []
     if record.entry.get("device_access", True) is False:
@@ -159,6 +177,8 @@ def describe(record: Record) -> str:
         return f"step {path_text(record.node)}{of_job(record.job)}"
     if isinstance(record, LegRecord):
         return f"the move from {record.origin} to {record.destination}{of_job(record.job)}"
+    if isinstance(record, SetupRecord):
+        return f"the {record.kind} of {record.machine} to {record.until}"
     return f"refill {record.id}"
 
 

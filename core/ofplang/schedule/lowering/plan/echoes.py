@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents import Document, copy_plain
 from ofplang.schedule.documents.extensions import SECTIONS
+from ofplang.schedule.documents.meta import Late
 from ofplang.schedule.lowering.limits.gaps import GapPair
 from ofplang.schedule.lowering.past.holds import Hold, occupied_entry
 from ofplang.schedule.lowering.past.levels import Levels
@@ -21,14 +22,14 @@ def echoed_sections(
 ) -> dict[str, Any]:
     """The sections that no schedule changes. They still share structure with the document."""
     keys = [*_STANDARD_SECTIONS, *(section.key for section in SECTIONS)]
-    sections = {key: document.plain.get(key) for key in keys}
+    sections = {key: document.plain.get(key) for key in keys if key != "x-setups"}
     if levels.restated:
         sections["inventories"] = levels.restated
     if leaving:
         sections["occupied"] = [*(sections["occupied"] or ()), *map(occupied_entry, left)] or None
         sections["x-gaps"] = _gaps_in_use(document, gap_pairs)
         for section in SECTIONS:
-            if sections[section.key] is not None:
+            if sections.get(section.key) is not None:
                 sections[section.key] = section.without_jobs(sections[section.key], leaving)
     return {key: value for key, value in sections.items() if value is not None}
 
@@ -50,6 +51,15 @@ def roster_entry(run: JobRun, completion: int | None, document: Document) -> dic
         written = document.plain["jobs"][run.entry.path[-1]]
         entry |= {key: copy_plain(value) for key, value in written.items() if key not in (*entry, "bound")}
     return entry
+
+
+def late_jobs(completions: Mapping[JobRun, int], document: Document) -> Iterator[tuple[Late, Diagnostic]]:
+    """A job that has stopped or has blocked work has no end, so it cannot be said how late it is."""
+    for run, end in completions.items():
+        if run.entry and run.entry.due is not None and end > run.entry.due and not run.blocked:
+            job, due = run.entry.id, run.entry.due
+            message = f"job {job} is due at {due} and ends at {end}, which is {end - due} late"
+            yield Late(job, due, end), document.source.warning("job_late", message, (*run.entry.path, "x-due"))
 
 
 def broken_promise(run: JobRun, completion: int | None, document: Document) -> Diagnostic | None:

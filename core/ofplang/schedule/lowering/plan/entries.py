@@ -28,6 +28,8 @@ def echo_of(mode: ProcessMode, with_stocks: bool) -> Entry:
         echo["consumption"] = dict(mode.consumption)
     if mode.max_wait is not None:
         echo["x-max-wait"] = mode.max_wait
+    if mode.state is not None:
+        echo["x-state"] = mode.state
     return echo
 
 
@@ -47,9 +49,13 @@ def leg_entry(
     return _on_arc(entry, arc, seq)
 
 
-def relay_entry(job: str | None, arc: Arc, seq: int, spot: str, time: int, status: str | None = None) -> Entry:
+def relay_entry(
+    job: str | None, arc: Arc, seq: int, spot: str, time: int, status: str | None = None, *, is_parked: bool
+) -> Entry:
     entry = _entry("relay", job, status, time, time)
     entry["spot"] = spot
+    if is_parked:
+        entry["x-parked"] = True
     return _on_arc(entry, arc, seq)
 
 

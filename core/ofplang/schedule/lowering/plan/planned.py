@@ -15,7 +15,7 @@ from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.plan.entries import echo_of, leg_entry, relay_entry, step_entry
 from ofplang.schedule.lowering.plan.settled import relay_after
 from ofplang.schedule.lowering.roster import ArcId
-from ofplang.schedule.model import Problem, Schedule
+from ofplang.schedule.model import Batch, Problem, Schedule
 from ofplang.schedule.network import EventId
 from ofplang.schedule.network.solutions import refill_events
 
@@ -49,6 +49,20 @@ def _workcell_keys(offer: ProcessMode, recoveries: Mapping[str, int]) -> Entry:
         (person,), duration = offer.attended
         keys["x-attendant"] = {"id": person} if duration is None else {"id": person, "for": duration}
     return keys
+
+
+def mark_batches(listed: Iterable[Listed], problem: Problem, schedule: Schedule, taken: Iterable[int]) -> None:
+    """Give the steps of each run that is shared one number, counting on from those that are `taken`."""
+    runs: dict[tuple[Batch, int], list[Entry]] = {}
+    for entry, event in listed:
+        if event is None or entry["kind"] != "processing":
+            continue
+        if batch := problem.activities[event].modes[schedule.modes[event]].batch:
+            runs.setdefault((batch, entry["start"]), []).append(entry)
+    shared = (entries for entries in runs.values() if len(entries) > 1)
+    for number, entries in enumerate(shared, max(taken, default=0) + 1):
+        for entry in entries:
+            entry["x-batched"] = number
 
 
 def without_idle_refills(problem: Problem, schedule: Schedule) -> Schedule:
@@ -100,9 +114,11 @@ def _journey_entries(rest: Remainder, index: ArcId, problem: Problem, schedule: 
         if move.folds and origin == destination:
             break
         if entries:
-            entries.append(Listed(relay_entry(job, arc, seq - 1, lab.spot_names[origin], entries[-1].entry["end"])))
+            spot, arrival = lab.spot_names[origin], entries[-1].entry["end"]
+            parks = problem.activities[move.source].modes[schedule.modes[move.source]].parks
+            entries.append(Listed(relay_entry(job, arc, seq - 1, spot, arrival, is_parked=parks)))
         elif past:
-            entries.append(Listed(relay_after(past[-1], arc)))
+            entries.append(Listed(relay_after(past[-1], arc, lab)))
         route, start = schedule.routes[move_id], schedule.departures[move_id]
         way = RouteKey(lab.transporter_of(route), lab.spot_names[origin], lab.spot_names[destination])
         leg = leg_entry(job, arc, seq, way, start, start + route.duration)

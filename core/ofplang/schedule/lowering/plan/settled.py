@@ -13,7 +13,7 @@ from ofplang.schedule.lowering.plan.entries import echo_of, leg_entry, relay_ent
 from ofplang.schedule.lowering.roster import JobRun, Target
 from ofplang.schedule.workflow import BOUNDARY, Arc, NodePath, StepId
 
-_NOT_ASSIGNMENT = ("kind", "job", "status", "start", "end", "process", "mode", "node")
+_NOT_ASSIGNMENT = ("kind", "job", "status", "start", "end", "process", "mode", "node", "x-batched")
 
 
 def settled_entries(runs: list[JobRun], lab: Lab, document: Document, log: Log, with_stocks: bool) -> list[Entry]:
@@ -25,7 +25,7 @@ def settled_entries(runs: list[JobRun], lab: Lab, document: Document, log: Log, 
             arc = run.work.arcs[index]
             for count, leg in enumerate(legs):
                 if count:
-                    placed.append((leg.path[-1], relay_after(legs[count - 1], arc)))
+                    placed.append((leg.path[-1], relay_after(legs[count - 1], arc, lab)))
                 placed.append((leg.path[-1], {**leg.entry, "end": leg.end, "x-object": arc.object}))
     entries = [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]
     cut_short = [run for run in runs if run.stopped or run.blocked or run.dropped]
@@ -35,9 +35,10 @@ def settled_entries(runs: list[JobRun], lab: Lab, document: Document, log: Log, 
     return entries
 
 
-def relay_after(leg: LegRecord, arc: Arc) -> Entry:
+def relay_after(leg: LegRecord, arc: Arc, lab: Lab) -> Entry:
     status = "completed" if leg.status == "completed" else None
-    return relay_entry(leg.job, arc, leg.seq + 1, leg.destination, leg.end, status)
+    is_parked = leg.destination in lab.parking_spots
+    return relay_entry(leg.job, arc, leg.seq + 1, leg.destination, leg.end, status, is_parked=is_parked)
 
 
 def _old_steps(document: Document) -> dict[tuple[str | None, NodePath], Entry]:
@@ -93,7 +94,7 @@ def _cancelled_legs(run: JobRun, steps: Mapping[StepId, Entry], lab: Lab, time: 
         if origin is None or destination is None or (legs and origin == destination):
             continue
         if legs:
-            yield relay_after(legs[-1], arc)
+            yield relay_after(legs[-1], arc, lab)
         routes = lab.routes.get((lab.spot_ids.get(origin, -1), lab.spot_ids.get(destination, -1)))
         way = RouteKey(lab.transporter_of(routes[0]) if routes else None, origin, destination)
         leg = leg_entry(run.id, arc, legs[-1].seq + 2 if legs else None, way, time, time, "cancelled")

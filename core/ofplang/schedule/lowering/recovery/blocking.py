@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from ofplang.schedule.documents import LegRecord, Path, ProcessMode, StepRecord
 from ofplang.schedule.lowering.findings import of_job
+from ofplang.schedule.lowering.future.parking import may_park
 from ofplang.schedule.lowering.limits.gaps import GapPair
 from ofplang.schedule.lowering.past.history import legs_until_delivered, whereabouts
 from ofplang.schedule.lowering.past.log import WorkRecord, describe, inputs_of, is_overdue, outputs_of, spots_of
-from ofplang.schedule.lowering.recovery.obstacles import Obstacles, Spots
+from ofplang.schedule.lowering.recovery.obstacles import Obstacles, Origin, Spots
 from ofplang.schedule.lowering.roster import ArcId, JobRun, Target
 from ofplang.schedule.workflow import BOUNDARY, StepId, path_text
 
@@ -35,16 +36,14 @@ class Blocker:
         self._followers: dict[StepId, list[Target]] = {}
         for index, arc in enumerate(run.work.arcs):
             self._followers.setdefault(arc.source.step, []).append(run.target_of(index))
-        for before, after in (*run.work.precedences, *((pair.before, pair.after) for pair in gap_pairs)):
+        between_steps = [(before, after, gap) for before, after, gap in gap_pairs if before is not None]
+        for before, after in (*run.work.precedences, *(pair[:2] for pair in between_steps)):
             self._followers.setdefault(before, []).append(after)
         self._gaps_ending: dict[StepId, list[tuple[StepId, Path]]] = {}
-        for before, after, gap in gap_pairs:
+        for before, after, gap in between_steps:
             if gap.most is not None and after not in run.dropped:
                 self._gaps_ending.setdefault(after, []).append((before, gap.path))
         self._ends_left = Counter(start for starts in self._gaps_ending.values() for start in starts)
-
-    def is_planned(self, target: Target) -> bool:
-        return target != BOUNDARY and target not in self.run.started and not self.run.is_left_out(target)
 
     def ends_running_limit(self, step: StepId) -> bool:
         """Whether getting to a step ends a gap, or a longest wait, whose time has already begun."""
@@ -58,7 +57,7 @@ class Blocker:
         stack = [first]
         while stack:
             target = stack.pop()
-            if self.is_planned(target):
+            if self.run.is_pending(target):
                 self.run.blocked[target] = cause
                 stack += self._followers.get(target, ())
                 for start in self._gaps_ending.get(target, ()):
@@ -108,9 +107,13 @@ class Blocker:
         """Follow the job forward. `levels` are those of the stocks that nothing refills, and are drawn on."""
         run, arcs = self.run, self.run.work.arcs
         places: dict[ArcId, Spots] = {}
+
+        def origin_of(index: ArcId) -> Origin:
+            return Origin(places.get(index) or self._place(index), may_park(run, index, obstacles.lab))
+
         self._block_if_not_loaded(obstacles)
-        for step in filter(self.is_planned, self.order):
-            origins = [(arcs[i].target.port, places.get(i) or self._place(i)) for i in run.arcs_into.get(step, ())]
+        for step in filter(self.run.is_pending, self.order):
+            origins = [(arcs[index].target.port, origin_of(index)) for index in run.arcs_into.get(step, ())]
             offers = obstacles.offers(run.work.steps[step].process, origins)
             if cause := offers.cause or _draw(offers.modes, levels):
                 self.block(step, cause)
@@ -118,10 +121,10 @@ class Blocker:
                 self.modes[step] = offers.modes
                 places |= {index: offers.outputs[arcs[index].source.port] for index in run.arcs_out.get(step, ())}
         for index in run.arcs_into.get(BOUNDARY, ()):
-            if self.is_planned(run.target_of(index)) and index not in run.gone and not self.is_at_rest(index):
-                spots = places.get(index) or self._place(index)
-                destination = run.destination(arcs[index])
-                causes = [obstacles.against_move(spots, spot) for spot in ([destination] if destination else spots)]
+            if self.run.is_pending(run.target_of(index)) and index not in run.gone and not self.is_at_rest(index):
+                origin, destination = origin_of(index), run.destination(arcs[index])
+                ends = [destination] if destination else origin.spots
+                causes = [obstacles.against_move(origin, spot) for spot in ends]
                 if all(causes):
                     self.block(run.target_of(index), min(causes))
 
@@ -132,7 +135,7 @@ class Blocker:
             for index in run.arcs_out.get(BOUNDARY, ()):
                 source = run.work.arcs[index].source
                 spot = run.inputs[source.port, source.index]
-                if spot in obstacles.spots and self.is_planned(run.target_of(index)):
+                if spot in obstacles.spots and self.run.is_pending(run.target_of(index)):
                     self.block_unbegun(obstacles.spots[spot])
 
     def standstills(self) -> Iterator[Standstill]:

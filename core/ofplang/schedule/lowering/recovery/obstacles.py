@@ -13,6 +13,13 @@ from ofplang.schedule.phrases import listed
 Spots = frozenset[str]
 
 
+class Origin(NamedTuple):
+    """The spots that an Object may come from."""
+
+    spots: Spots
+    may_park: bool
+
+
 class Offers(NamedTuple):
     """The modes in which a step can still run, or the cause of there being none."""
 
@@ -41,7 +48,8 @@ class Obstacles:
         self._onward: dict[str, list[tuple[str, str | None]]] = {}
         for transporter, origin, destination, _ in lab.environment.transports:
             self._onward.setdefault(origin, []).append((destination, transporter))
-        self._reach: dict[Spots, Spots] = {}
+        self._reach: dict[Origin, Spots] = {}
+        self._from_parking: dict[Spots, Spots] = {}
         self._offers: dict[object, Offers] = {}
 
     def hold(self, spots: Mapping[str, str]) -> bool:
@@ -50,11 +58,12 @@ class Obstacles:
             return False
         self.spots = {**spots, **self.spots}
         self._reach.clear()
+        self._from_parking.clear()
         self._offers.clear()
         return True
 
-    def offers(self, process: str, origins: Sequence[tuple[str, Spots]]) -> Offers:
-        """`origins` has each input port with the spots that its Object may come from."""
+    def offers(self, process: str, origins: Sequence[tuple[str, Origin]]) -> Offers:
+        """`origins` has each input port with where its Object may come from."""
         key = process, *origins
         if key not in self._offers:
             causes = [(mode, self._against(mode, origins)) for mode in self.lab.environment.processes[process]]
@@ -64,13 +73,15 @@ class Obstacles:
             self._offers[key] = Offers(modes, outputs, "" if modes else listed(cause for _, cause in causes))
         return self._offers[key]
 
-    def against_move(self, origins: Spots, destination: str) -> str:
-        """Why an Object cannot get to a spot from any of those. Empty if it can."""
+    def against_move(self, origin: Origin, destination: str) -> str:
+        """Why an Object cannot get to a spot. Empty if it can."""
+        origins = origin.spots
         if destination in self.spots and origins != {destination}:
             return self.spots[destination]
-        if origins not in self._reach:
-            self._reach[origins] = frozenset(spot for origin in origins for spot in self._within_reach(origin))
-        if destination in self._reach[origins]:
+        if origin not in self._reach:
+            reached = frozenset(spot for start in origins for spot in self._within_reach(start))
+            self._reach[origin] = reached | self._by_way_of_parking(origins) if origin.may_park else reached
+        if destination in self._reach[origin]:
             return ""
         ways = [carrier for spot in origins for to, carrier in self._onward.get(spot, ()) if to == destination]
         machines = [*map(device_of, (destination, *sorted(origins))), *filter(None, ways)]
@@ -78,11 +89,11 @@ class Obstacles:
             return listed(causes)
         return f"no route is open from {listed(sorted(origins), 'or')} to {destination}"
 
-    def _against(self, mode: ProcessMode, origins: Sequence[tuple[str, Spots]]) -> str:
+    def _against(self, mode: ProcessMode, origins: Sequence[tuple[str, Origin]]) -> str:
         causes = [self.machines.get(device) for device in mode.devices if mode.device_access]
         if mode.attended and all(person in self.machines for person in mode.attended.people):
             causes.append(listed(self.machines[person] for person in mode.attended.people))
-        causes += [self.against_move(spots, mode.input_spots[port]) for port, spots in origins]
+        causes += [self.against_move(origin, mode.input_spots[port]) for port, origin in origins]
         causes += [self.spots.get(spot) for spot in mode.output_spots.values() if spot not in mode.input_spots.values()]
         return next(filter(None, causes), "")
 
@@ -97,6 +108,13 @@ class Obstacles:
             seen |= layer
             reached |= open_layer
         return reached
+
+    def _by_way_of_parking(self, origins: Spots) -> Spots:
+        usable = (origin for origin in origins if device_of(origin) not in self.machines)
+        parking = self.lab.parking_spots.intersection(spot for origin in usable for spot in self._open_from(origin))
+        if parking not in self._from_parking:
+            self._from_parking[parking] = frozenset(to for spot in parking for to in self._open_from(spot))
+        return self._from_parking[parking]
 
     def _open_from(self, spot: str) -> Iterator[str]:
         for to, carrier in self._onward.get(spot, ()):

@@ -67,7 +67,7 @@ class WaitingSpots:
         arcs = [(blocker, index) for blocker in blockers for index in range(len(blocker.run.work.arcs))]
         ahead = [(b, i) for b, i in arcs if i not in b.run.gone and b.run.target_of(i) not in b.run.started]
         self._planned = SpotDemand(
-            need for b, i in ahead if b.is_planned(b.run.target_of(i)) for need in self._needs(b.run, i)
+            need for b, i in ahead if b.run.is_pending(b.run.target_of(i)) for need in self._needs(b.run, i)
         )
         self._later = SpotDemand(need for b, i in ahead for need in self._needs(b.run, i))
         self._in_use = {resting.spot for b, i in ahead if (resting := whereabouts(b.run, i))}
@@ -78,7 +78,7 @@ class WaitingSpots:
         last_steps = []
         for blocker in self._blockers:
             blocker.run.waiting_spots.clear()
-            for step in filter(blocker.is_planned, blocker.order):
+            for step in filter(blocker.run.is_pending, blocker.order):
                 if routes := [self._route(blocker, index) for index in _arcs_to_blocked(blocker.run, step)]:
                     self._planned.counts.subtract(need for route in routes for need in route.planned)
                     last_steps.append((len(routes[0].blocked), len(routes[0].planned), blocker, step))
@@ -89,7 +89,7 @@ class WaitingSpots:
         run, steps = blocker.run, [last]
         while steps:
             step = steps.pop()
-            arcs = _arcs_to_blocked(run, step) if blocker.is_planned(step) else []
+            arcs = _arcs_to_blocked(run, step) if blocker.run.is_pending(step) else []
             if not run.waiting_spots.keys() >= set(arcs) and not self._wait_after(blocker, step, arcs):
                 blocker.block(step, run.blocked[run.target_of(arcs[0])])
                 steps += (run.work.arcs[index].source.step for index in run.arcs_into.get(step, ()))
@@ -148,7 +148,7 @@ class WaitingSpots:
     def _route(self, blocker: Blocker, index: ArcId) -> RestOfWay:
         """Of the Object on an arc: from where it is up to that arc, and from there to its end."""
         run, behind = blocker.run, [index]
-        while blocker.is_planned(run.work.arcs[behind[-1]].source.step):
+        while blocker.run.is_pending(run.work.arcs[behind[-1]].source.step):
             if (before := _arc_before(run, behind[-1])) is None:
                 break
             behind.append(before)
@@ -189,7 +189,7 @@ def _mode_in_place(run: JobRun, step: StepId, modes: Sequence[ProcessMode]) -> P
 def _reserved(blocker: Blocker, index: ArcId) -> Iterator[str]:
     """The spots on which a planned output comes to rest, or entry material has yet to be fetched from."""
     run, arc = blocker.run, blocker.run.work.arcs[index]
-    if arc.target.step == BOUNDARY and blocker.is_planned(run.target_of(index)) and (spot := run.destination(arc)):
+    if arc.target.step == BOUNDARY and blocker.run.is_pending(run.target_of(index)) and (spot := run.destination(arc)):
         yield spot
     if arc.source.step == BOUNDARY and index not in run.legs:
         yield run.inputs[arc.source.port, arc.source.index]
