@@ -177,5 +177,7 @@ def test_a_plan_that_keeps_a_limit_must_also_repeat_it(section, value):
     run.state(section, value)
     assert run.violations() == []
     del run.plan[section]
+    assert run.violations() == [], "another tool cannot know of it"
+    run["fetch"]["x-object"] = "plates[0]"
     (violation,) = run.violations()
     assert (violation.rule, section in violation.message) == ("echo", True)

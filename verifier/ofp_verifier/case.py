@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 
+from ofp_verifier.batches import find_batches
+from ofp_verifier.calendars import Calendar, read_calendars
 from ofp_verifier.jobs import Job, roster
 from ofp_verifier.lab import Lab
 from ofp_verifier.question import Data, NodePath, Settings, Work
-from ofp_verifier.timetable import Activity, ArcKey, Leg, Step, Timetable
+from ofp_verifier.timetable import Activity, ArcKey, Leg, Step, Timetable, is_overdue, read_setups
 
 
 class Case:
@@ -26,6 +29,8 @@ class Case:
         entries = enumerate(document.get("activities", ()))
         self.reported = Timetable((pair for pair in entries if pair[1].get("status", "pending") != "pending"), self.lab)
         """The document's history, that of withdrawn jobs included. Its positions are not the plan's."""
+        self.setups = read_setups(plan)
+        self.reported_setups = [setup for setup in read_setups(document) if setup.status != "pending"]
         self.keep_going = document.get("x-keep-going") is True
         stopped = {fact.job for fact in self.reported.of_jobs if fact.status in ("failed", "cancelled")}
         stopped = set() if self.keep_going else stopped
@@ -68,11 +73,43 @@ class Case:
             return max(reported.end, self.now + self.settings.running_margin)
         return reported.end
 
+    def held_until(self, activity: Activity) -> float:
+        return math.inf if self.keep_going and is_overdue(activity) else activity.end
+
     def meta_entries(self, key: str) -> list[Data]:
         """No schema looks inside the plan's `meta`, so whatever has the wrong shape says nothing."""
         meta = self.plan.get("meta")
         entries = meta.get(key) if isinstance(meta, dict) else None
         return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
+
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether the plan is from a tool that writes no `x-` keys. What they would say is then read from its times."""
+        if any(setup.status == "pending" for setup in self.setups):
+            return False
+        entries = self.plan["activities"]
+        # History keeps the keys of whichever tool planned it.
+        own = [entry for entry in entries if entry.get("status", "pending") == "pending"] or entries
+        return not any(key.startswith("x-") for entry in own for key in entry)
+
+    @cached_property
+    def machine_work(self) -> list[Activity]:
+        """All that takes a machine's time. A setup that is under way does, whether or not the plan lists it."""
+        under_way = [setup._replace(end=self.fixed_end(setup)) for setup in self.reported_setups]
+        return [*self.planned.activities, *under_way, *(setup for setup in self.setups if setup.status == "pending")]
+
+    @cached_property
+    def batches(self) -> list[list[Step]]:
+        return find_batches(self.jobs, self.lab, self.is_plain)
+
+    @cached_property
+    def sharing(self) -> set[int]:
+        """The positions of the steps for which the first of their batch holds the machines."""
+        return {step.position for batch in self.batches for step in batch[1:]}
+
+    @cached_property
+    def calendars(self) -> Mapping[str, list[Calendar]]:
+        return read_calendars(self.lab, self.document, self.plan)
 
     @cached_property
     def completions(self) -> dict[str | None, int]:

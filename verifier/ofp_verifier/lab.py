@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from ofp_verifier.question import Data
 
@@ -41,6 +41,14 @@ def read_mode(entry: Data, max_wait: int | None = None) -> Mode:
     )
 
 
+def device_of(spot: str) -> str:
+    return spot.partition(".")[0]
+
+
+def _by_machine(machines: Iterable[Data], key: str) -> dict[str, Any]:
+    return {machine["id"]: machine[key] for machine in machines if machine.get(key)}
+
+
 class Lab:
     def __init__(self, environment: Data) -> None:
         self.unit: str = environment["time"]["unit"]
@@ -51,13 +59,7 @@ class Lab:
             }
             for name, process in environment["processes"].items()
         }
-        self.attended: dict[tuple[str, str], Data] = {
-            (name, mode.get("id", str(position))): stated
-            for name, process in environment["processes"].items()
-            for position, mode in enumerate(process["modes"])
-            if (stated := mode.get("x-attended", process.get("x-attended")))
-        }
-        """By process and mode."""
+        self._processes: Data = environment["processes"]
         self.routes: dict[tuple[str, str, str | None], int] = {
             (row["from"], row["to"], row["transporter"]): row["duration"] for row in environment.get("transports", ())
         }
@@ -74,8 +76,43 @@ class Lab:
         self.recoveries: dict[str, int] = {
             device["id"]: device.get("x-recovery", 0) for device in environment["devices"]
         }
+        devices, transporters = environment["devices"], environment.get("transporters", ())
+        self.parking = {device["id"] for device in devices if device.get("x-parking")}
+        self.changeovers: dict[str, list[Data]] = _by_machine(devices, "x-changeovers")
+        self.travel: dict[str, dict[tuple[str, str], int]] = {
+            arm: {(row["from"], row["to"]): row["duration"] for row in rows}
+            for arm, rows in _by_machine(transporters, "x-travel").items()
+        }
+        """Each transporter's empty times, by the two devices."""
+        machines = [*devices, *transporters, *environment.get("replenishers", ())]
+        self.hours: dict[str, list[str]] = _by_machine(machines, "x-hours")
+        self.zone: str | None = environment.get("x-zone")
+        self._terms: dict[str, dict[str, Data]] = {}
         self._next_to: dict[str, set[str]] = defaultdict(set)
         self._within: dict[tuple[str, int], set[str]] = {}
+
+    def terms_of(self, step: Data) -> Data:
+        """The keys of a step's mode, and those of its process that the mode lacks. Empty if the mode is unknown."""
+        name = step["process"]
+        if name not in self._terms:
+            process = dict(self._processes.get(name, {}))
+            modes = enumerate(process.pop("modes", ()))
+            self._terms[name] = {mode.get("id", str(position)): process | mode for position, mode in modes}
+        return self._terms[name].get(step["mode"], {})
+
+    def setup_time(self, machine: str, since: str | None, until: str) -> int:
+        """How long a device takes from one state to another, or an empty transporter from one device to another."""
+        if since == until:
+            return 0
+        if machine in self.travel:
+            return self.travel[machine].get((since, until), 0) if since else 0
+        matching = [
+            (("from" in row) + ("to" in row), row["duration"])
+            for row in self.changeovers[machine]
+            if row.get("from", since) == since and row.get("to", until) == until
+        ]
+        _, duration = max(matching, default=(0, 0))
+        return int(duration)
 
     def within(self, origin: str, moves: int) -> set[str]:
         """The spots that an Object can reach from `origin` in at most so many moves."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 Data = Mapping[str, Any]
@@ -39,6 +39,10 @@ class Work(Protocol):
     @property
     def signatures(self) -> Mapping[str, Signature]:
         """By process."""
+
+    @property
+    def data_inputs(self) -> Mapping[int, Hashable | None]:
+        """By position in `steps`. Equal, and not None, for steps whose data inputs are known to be equal."""
 
     @property
     def fingerprint(self) -> str: ...

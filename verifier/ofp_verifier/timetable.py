@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from ofp_verifier.lab import ECHO, Lab, Mode, read_mode
+from ofp_verifier.lab import ECHO, Lab, Mode, device_of, read_mode
 from ofp_verifier.question import Data, NodePath
 
 STARTED = frozenset({"running", "completed", "failed"})
@@ -68,12 +68,29 @@ class Relay(NamedTuple):
     arc: ArcKey
     seq: int
     spot: str
+    is_parked: bool
 
     def __str__(self) -> str:
         return f"the relay of {arc_text(self.arc)}{of_job(self.job)} (at {self.start})"
 
 
-Activity = Step | Leg | Refill
+class Setup(NamedTuple):
+    """An entry of `x-setups`: a changeover, or a transporter's empty travel."""
+
+    position: None
+    entry: Data
+    status: str
+    start: int
+    end: int
+    job: None
+    machines: Iterable[str]
+
+    def __str__(self) -> str:
+        entry = self.entry
+        return f"the {entry['kind']} of {entry['machine']} to {entry['to']} ({self.start} to {self.end})"
+
+
+Activity = Step | Leg | Refill | Setup
 """Whatever takes a machine's time."""
 
 
@@ -103,8 +120,7 @@ class Timetable:
             elif kind == "replenishment":
                 self.refills.append(_read_refill(position, entry))
             elif kind == "relay":
-                arc = _arc_key(entry["arc"])
-                self.relays.append(Relay(position, entry["start"], entry.get("job"), arc, entry["seq"], entry["spot"]))
+                self.relays.append(_read_relay(position, entry))
             else:
                 self.others.append((position, kind))
         self.of_jobs: list[Step | Leg] = [*self.steps, *self.legs]
@@ -153,12 +169,24 @@ def _read_leg(position: int, entry: Data) -> Leg:
 @lru_cache(maxsize=4096)
 def _machines_of_move(origin: str, destination: str, transporter: str | None) -> tuple[str, ...]:
     carriers = [transporter] if transporter and origin != destination else []
-    return tuple(dict.fromkeys([origin.partition(".")[0], destination.partition(".")[0], *carriers]))
+    return tuple(dict.fromkeys([device_of(origin), device_of(destination), *carriers]))
 
 
 def _read_refill(position: int, entry: Data) -> Refill:
     machines = dict.fromkeys([entry["device"], entry["replenisher"]])
     return Refill(position, entry, entry.get("status", "pending"), entry["start"], entry["end"], None, machines)
+
+
+def _read_relay(position: int, entry: Data) -> Relay:
+    arc, is_parked = _arc_key(entry["arc"]), entry.get("x-parked") is True
+    return Relay(position, entry["start"], entry.get("job"), arc, entry["seq"], entry["spot"], is_parked)
+
+
+def read_setups(document: Data) -> list[Setup]:
+    return [
+        Setup(None, entry, entry.get("status", "pending"), entry["start"], entry["end"], None, (entry["machine"],))
+        for entry in document.get("x-setups", ())
+    ]
 
 
 def _arc_key(arc: Data) -> ArcKey:

@@ -21,10 +21,10 @@ class Violation(NamedTuple):
 
 
 class Listed(Protocol):
-    """An activity of the plan."""
+    """An activity of the plan, or a setup, which has no position."""
 
     @property
-    def position(self) -> int: ...
+    def position(self) -> int | None: ...
 
     @property
     def start(self) -> int: ...
@@ -37,4 +37,5 @@ def broken(
     activities = [activity for activity in involved if activity]
     if time is None and activities:
         time = activities[0].start
-    return Violation(rule, message, tuple(activity.position for activity in activities), resource, time)
+    positions = tuple(activity.position for activity in activities if activity.position is not None)
+    return Violation(rule, message, positions, resource, time)

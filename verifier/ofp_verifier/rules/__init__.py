@@ -1,6 +1,7 @@
 """The rules. Each check looks at the whole case, and copes with whatever the others would report."""
 
 from ofp_verifier.rules import (
+    batches,
     coverage,
     history,
     limits,
@@ -11,6 +12,7 @@ from ofp_verifier.rules import (
     recovery,
     roster,
     sections,
+    setups,
     spots,
     stocks,
     timing,
@@ -26,6 +28,8 @@ CHECKS = (
     modes.check_modes,
     modes.check_ports,
     modes.check_attendants,
+    modes.check_states_repeated,
+    batches.check_batches,
     moves.check_routes,
     moves.check_continuity,
     moves.check_seq,
@@ -35,6 +39,9 @@ CHECKS = (
     machines.check_machine_exclusion,
     machines.check_downtime,
     machines.check_device_recovery,
+    setups.check_setups,
+    setups.check_started_setups,
+    setups.check_states_carried,
     spots.check_spot_exclusion,
     spots.check_no_swap,
     stocks.check_refills,
@@ -42,10 +49,12 @@ CHECKS = (
     stocks.check_inventories,
     limits.check_limits,
     roster.check_roster,
+    roster.check_late,
     roster.check_echoes,
     sections.check_limits_repeated,
     sections.check_recovery_repeated,
     sections.check_recovering_repeated,
+    sections.check_clock_repeated,
     roster.check_occupied,
     objective.check_objective,
 )

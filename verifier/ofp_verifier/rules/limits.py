@@ -1,16 +1,19 @@
-"""Longest waits, gaps and deadlines. A first plan keeps them; a replan keeps them or says that it does not."""
+"""Longest waits, gaps, spreads and deadlines. A first plan keeps them; a replan keeps them or says that it does not."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from ofp_verifier.case import Case
+from ofp_verifier.gaps import Pair, pairs_under
 from ofp_verifier.jobs import Job, Journey
-from ofp_verifier.question import Data, NodePath
+from ofp_verifier.question import Data
 from ofp_verifier.timetable import Step, leads_nowhere, of_job
+from ofp_verifier.units import milliseconds_in
 from ofp_verifier.violation import Violation, broken
 
 
@@ -36,11 +39,14 @@ def check_limits(case: Case) -> Iterator[Violation]:
             dropped = {step.position for number in job.dropped if (step := job.steps[number])}
             yield from _gaps_left_open(pairs, dropped)
             yield from _risks_untold(case, job, pairs, dropped)
-        gaps = [
-            (gap, before, after) for gap, before, after in pairs if "cancelled" not in (before.status, after.status)
-        ]
+        gaps = [pair for pair in pairs if not pair.is_cancelled]
         yield from _short_gaps(gaps)
-        for miss, violation in (*_long_waits(job), *_long_gaps(job, gaps), *_late(case, job)):
+        for miss, violation in (
+            *_long_waits(job),
+            *_long_gaps(job, gaps),
+            *_wide_spreads(job, gaps),
+            *_late(case, job),
+        ):
             if not is_replan:
                 yield violation
             elif owned[miss] > 0:
@@ -51,7 +57,7 @@ def check_limits(case: Case) -> Iterator[Violation]:
 
 def _owned_up_to(case: Case) -> Counter[Miss]:
     """Rounding explains two units at most, beyond the one unit or one second that a live run allows itself."""
-    rounding = 2 + (1000 if case.lab.unit.strip().lower() in ("ms", "msec", "millisecond", "milliseconds") else 1)
+    rounding = 2 + (1000 if milliseconds_in(case.lab.unit) == 1 else 1)
     owned: Counter[Miss] = Counter()
     for key, most in (("limits_missed", math.inf), ("within_rounding", rounding)):
         for miss in (Miss._make(map(entry.get, Miss._fields)) for entry in case.meta_entries(key)):
@@ -87,22 +93,21 @@ def _long_waits(job: Job) -> Iterator[tuple[Miss, Violation]]:
             yield Miss("max_wait", job.id, journey.arc[2], limit, wait), broken("max_wait", message, step)
 
 
-Pair = tuple[Data, Step, Step]
-"""An entry of `x-gaps`, and two steps that it spaces."""
-
-
 def _short_gaps(pairs: list[Pair]) -> Iterator[Violation]:
     """A least gap can always be kept by waiting, so it is never soft."""
-    for gap, before, after in pairs:
-        least = gap.get("min", 0)
-        if after.status == "pending" and after.start - before.end < least:
-            yield broken("gap", f"{after} must start at least {least} after {before}", after, before)
+    for pair in pairs:
+        gap, before, after = pair
+        if after.status == "pending" and pair.length < (least := gap.get("min", 0)):
+            message = f"{after} must {pair.until} at least {least} after {pair.origin}"
+            yield broken("gap", message, after, before)
 
 
 def _gaps_left_open(pairs: list[Pair], dropped: set[int]) -> Iterator[Violation]:
     """No step is planned at the end of a gap that has no start, nor at the start of one that then has no end."""
     ends: dict[tuple[int, int], list[tuple[Step, Step]]] = defaultdict(list)
     for gap, before, after in pairs:
+        if before is None:
+            continue
         if after.status == "pending" and leads_nowhere(before) and before.position not in dropped:
             yield broken("blocked", f"{after} is planned, but a gap puts it after {before}, which is not done", after)
         if "max" in gap and before.status == "pending" and after.position not in dropped:
@@ -118,7 +123,7 @@ def _risks_untold(case: Case, job: Job, pairs: list[Pair], dropped: set[int]) ->
     running = [
         ("gap", after)
         for gap, before, after in pairs
-        if "max" in gap and before.status in ("running", "completed")
+        if "max" in gap and before and before.status in ("running", "completed")
         if after.status == "cancelled" and after.position not in dropped
     ]
     for journey in job.halted - job.gone:
@@ -135,47 +140,28 @@ def _risks_untold(case: Case, job: Job, pairs: list[Pair], dropped: set[int]) ->
 
 
 def _long_gaps(job: Job, pairs: list[Pair]) -> Iterator[tuple[Miss, Violation]]:
-    for gap, before, after in pairs:
-        most, actual = gap.get("max"), after.start - before.end
-        if most is not None and actual > most:
-            message = f"{after} starts {actual} after {before}, where the limit is {most}"
-            yield Miss("gap", job.id, None, most, actual), broken("gap", message, after, before)
+    for pair in pairs:
+        gap, before, after = pair
+        if (most := gap.get("max")) is not None and pair.length > most:
+            message = f"{after} {pair.until}s {pair.length} after {pair.origin}, where the limit is {most}"
+            yield Miss("gap", job.id, None, most, pair.length), broken("gap", message, after, before)
 
 
-def pairs_under(job: Job, gaps: list[Data]) -> Iterator[Pair]:
-    """The n-th `*` of `from` pairs with the n-th of `to`. One with no partner stands for every iteration."""
-    finder = _Finder(job)
-    for gap in gaps:
-        sources, targets = _pattern(gap["from"]), _pattern(gap["to"])
-        paired = min(sources.count("*"), targets.count("*"))
-        befores = defaultdict(list)
-        for indices, step in finder.matching(sources):
-            befores[indices[:paired]].append(step)
-        for indices, after in finder.matching(targets):
-            yield from ((gap, before, after) for before in befores.get(indices[:paired], ()))
-
-
-def _pattern(text: str) -> NodePath:
-    return tuple(int(part) if part.isdecimal() else part for part in text.split("/"))
-
-
-class _Finder:
-    """Finds a job's steps by pattern. Patterns with their stars in the same places share one pass over the steps."""
-
-    def __init__(self, job: Job) -> None:
-        self.job = job
-        self.by_stars: dict[tuple[int, ...], dict[NodePath, list[tuple[NodePath, Step]]]] = {}
-
-    def matching(self, pattern: NodePath) -> list[tuple[NodePath, Step]]:
-        """Each step that matches, with the iteration indices that the stars stand for."""
-        stars = tuple(place for place, part in enumerate(pattern) if part == "*")
-        if stars not in self.by_stars:
-            found = self.by_stars[stars] = defaultdict(list)
-            for step in self.job.steps:
-                if step and all(place < len(step.node) and isinstance(step.node[place], int) for place in stars):
-                    starred = tuple("*" if place in stars else part for place, part in enumerate(step.node))
-                    found[starred].append((tuple(step.node[place] for place in stars), step))
-        return self.by_stars[stars].get(pattern, [])
+def _wide_spreads(job: Job, pairs: list[Pair]) -> Iterator[tuple[Miss, Violation]]:
+    """The pairs of one gap, within one job, differ in length by at most its `spread`."""
+    by_gap: dict[int, list[Pair]] = defaultdict(list)
+    for pair in pairs:
+        if "spread" in pair.gap:
+            by_gap[id(pair.gap)].append(pair)
+    for alike in by_gap.values():
+        shortest, longest = min(alike, key=attrgetter("length")), max(alike, key=attrgetter("length"))
+        most, actual = longest.gap["spread"], longest.length - shortest.length
+        if actual > most:
+            message = (
+                f"the gap to {longest.after} is {longest.length} and that to {shortest.after} is {shortest.length}, "
+                f"where the spread is {most}"
+            )
+            yield Miss("spread", job.id, None, most, actual), broken("spread", message, longest.after, shortest.after)
 
 
 def _late(case: Case, job: Job) -> Iterator[tuple[Miss, Violation]]:

@@ -3,51 +3,54 @@
 from __future__ import annotations
 
 import math
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate
 
+from ofp_verifier.calendars import Downtime
 from ofp_verifier.case import Case
 from ofp_verifier.overlaps import Use, overlaps
-from ofp_verifier.question import Data
-from ofp_verifier.timetable import STARTED, Activity, Step, is_overdue
+from ofp_verifier.timetable import STARTED, Activity, Step
 from ofp_verifier.violation import Violation, broken
 
 
 def check_machine_exclusion(case: Case) -> Iterator[Violation]:
-    """Two activities do not overlap on a machine, unless both have started."""
-    uses: dict[str, list[Use[Activity]]] = defaultdict(list)
-    now = case.now
-    for activity in case.planned.activities:
-        started = activity.status != "pending"
-        end = math.inf if case.keep_going and is_overdue(activity) else activity.end
-        if started and (end <= now or activity.status == "cancelled"):
-            continue
-        for machine, until in _held(activity, end):
-            uses[machine].append((activity.start, until, started, activity))
-    for machine, of_machine in uses.items():
+    """Two activities do not overlap on a machine, unless both have started or they are one batch."""
+    for machine, of_machine in uses_by_machine(case).items():
         for (*_, first), (*_, second) in overlaps(of_machine):
             message = f"{second} needs {machine} during {first}"
             yield broken("machine_exclusion", message, second, first, resource=machine)
 
 
+def uses_by_machine(case: Case) -> dict[str, list[Use[Activity]]]:
+    """Those that are not over."""
+    uses: dict[str, list[Use[Activity]]] = defaultdict(list)
+    now, sharing = case.now, case.sharing
+    for activity in case.machine_work:
+        started = activity.status != "pending"
+        end = case.held_until(activity) if started else activity.end
+        if (started and (end <= now or activity.status == "cancelled")) or activity.position in sharing:
+            continue
+        for machine, until in _held(activity, end):
+            uses[machine].append((activity.start, until, started, activity))
+    return uses
+
+
 def check_downtime(case: Case) -> Iterator[Violation]:
-    """Planned work keeps off a machine that is down."""
-    entries: dict[str, list[Data]] = defaultdict(list)
-    for entry in case.document.get("x-downtime", ()):
-        entries[entry["machine"]].append(entry)
-    if not entries:
-        return
-    calendars = {machine: _Calendar(of_machine) for machine, of_machine in entries.items()}
-    for activity in case.planned.activities:
+    """Planned work keeps off a machine that is down, or outside its working hours."""
+    for activity in case.machine_work if case.calendars else ():
         if activity.status != "pending":
             continue
         for machine, end in _held(activity, activity.end):
-            if machine in calendars and (down := calendars[machine].down_during(activity.start, int(end))):
-                until = "on" if down[1] == math.inf else f"to {down[1]}"
-                message = f"{activity} needs {machine}, which is down from {down[0]} {until}"
-                yield broken("downtime", message, activity, resource=machine, time=max(activity.start, down[0]))
+            for calendar in case.calendars.get(machine, ()):
+                if not (down := calendar.down_during(activity.start, int(end))):
+                    continue
+                time, until = max(activity.start, down[0]), "on" if down[1] == math.inf else f"to {down[1]}"
+                if isinstance(calendar, Downtime):
+                    message = f"{activity} needs {machine}, which is down from {down[0]} {until}"
+                    yield broken("downtime", message, activity, resource=machine, time=time)
+                else:
+                    message = f"{activity} needs {machine} outside its working hours, from {time} {until}"
+                    yield broken("working_hours", message, activity, resource=machine, time=time)
 
 
 def check_device_recovery(case: Case) -> Iterator[Violation]:
@@ -63,7 +66,7 @@ def check_device_recovery(case: Case) -> Iterator[Violation]:
         recovers = {device: time for device in step.machines if (time := case.lab.recoveries.get(device))}
         if step.entry.get("x-recovers", recovers) != recovers:
             yield broken("echo", f"{step} gives its x-recovers as {step.entry['x-recovers']}, not {recovers}", step)
-        for device in step.machines:
+        for device in () if step.position in case.sharing else step.machines:
             if (device in recovers or device in stated) and step.start < ready.get(device, 0):
                 message = f"{step} needs {device}, which has not recovered until {ready[device]}"
                 yield broken("device_recovery", message, step, resource=device)
@@ -76,25 +79,3 @@ def _held(activity: Activity, end: float) -> Iterator[tuple[str, float]]:
         yield machine, end
     if isinstance(activity, Step) and (attendant := activity.entry.get("x-attendant")):
         yield attendant["id"], min(end, activity.start + attendant.get("for", math.inf))
-
-
-class _Calendar:
-    """One machine's downtime."""
-
-    def __init__(self, entries: list[Data]) -> None:
-        periods = [(entry.get("start", 0), entry.get("end", math.inf), entry.get("every")) for entry in entries]
-        self.shifts = [period for period in periods if period[2]]
-        once: list[tuple[int, float]] = sorted((start, end) for start, end, every in periods if not every)
-        self.starts = [start for start, _ in once]
-        self.longest = list(accumulate(((end, start) for start, end in once), max))
-        """Of the periods up to each, the (end, start) of the one that ends last."""
-
-    def down_during(self, start: int, end: int) -> tuple[int, float] | None:
-        begun = bisect_left(self.starts, end)
-        if begun and self.longest[begun - 1][0] > start:
-            return self.longest[begun - 1][::-1]
-        for first_start, first_end, every in self.shifts:
-            delay = (end - 1 - first_start) // every * every
-            if delay >= 0 and first_end + delay > start:
-                return first_start + delay, first_end + delay
-        return None

@@ -55,7 +55,7 @@ def check_ports(case: Case) -> Iterator[Violation]:
 def check_attendants(case: Case) -> Iterator[Violation]:
     """A step whose mode is attended names one of its people, for as long as the mode says. No other step names any."""
     for step in case.planned.steps:
-        asked, named = case.lab.attended.get((step.entry["process"], step.entry["mode"])), step.entry.get("x-attendant")
+        asked, named = case.lab.terms_of(step.entry).get("x-attended"), step.entry.get("x-attendant")
         if step.status != "pending" or not (asked or named):
             continue
         if asked is None:
@@ -65,6 +65,15 @@ def check_attendants(case: Case) -> Iterator[Violation]:
         needed = min(asked.get("for", whole), whole)
         if not named or named["id"] not in people or min(named.get("for", whole), whole) != needed:
             yield broken("attendant", f"{step} must name as its x-attendant {' or '.join(people)}, for {needed}", step)
+
+
+def check_states_repeated(case: Case) -> Iterator[Violation]:
+    """A replan reads the state in which a step has left its devices from the step's `x-state`."""
+    for step in case.planned.steps:
+        if step.status == "pending" and step.mode and "x-state" in step.entry:
+            stated, true = step.entry["x-state"], case.lab.terms_of(step.entry).get("x-state")
+            if stated != true:
+                yield broken("echo", f"{step} gives its x-state as {stated}, but its mode has {true}", step)
 
 
 def _false_echoes(step: Step, mode: Mode, echo: Mode) -> Iterator[Violation]:

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from ofp_verifier.case import Case
 from ofp_verifier.jobs import Journey, arc_key
+from ofp_verifier.lab import device_of
 from ofp_verifier.timetable import ArcKey, Leg, Relay
 from ofp_verifier.violation import Violation, broken
 
@@ -72,8 +73,11 @@ def check_chains(case: Case) -> Iterator[Violation]:
         relays[relay.job, relay.arc].append(relay)
     for journey in case.journeys:
         if len(journey.legs) > 1:
-            yield from _detours(case, journey)
-            yield from _junctions(journey, relays.pop((journey.job, journey.legs[0].arc), []))
+            between = sorted(relays.pop((journey.job, journey.legs[0].arc), []), key=lambda relay: relay.seq)
+            parked = _parked(case, journey, between)
+            yield from _parking(case, journey, parked)
+            yield from _detours(case, journey, bool(parked))
+            yield from _junctions(journey, between)
     stopped = {job.id for job in case.jobs if job.stopped}
     halted = {(job.id, arc_key(journey.arc)) for job in case.jobs for journey in job.halted}
     for (job, arc), left in relays.items():
@@ -81,14 +85,37 @@ def check_chains(case: Case) -> Iterator[Violation]:
             yield from (broken("relay", f"{relay} does not stand between two legs", relay) for relay in left)
 
 
-def _detours(case: Case, journey: Journey) -> Iterator[Violation]:
-    legs, limit = journey.ahead, case.settings.max_transport_legs
+def _parked(case: Case, journey: Journey, relays: list[Relay]) -> list[Relay]:
+    """The relays between planned legs at which the Object is parked."""
+    ahead = relays[len(journey.legs) - len(journey.ahead) :]
+    if not case.is_plain:
+        return [relay for relay in ahead if relay.is_parked]
+    return [] if _is_parked_now(case, journey) else [r for r in ahead if device_of(r.spot) in case.lab.parking][:1]
+
+
+def _is_parked_now(case: Case, journey: Journey) -> bool:
+    return journey.behind is not None and device_of(journey.behind.destination) in case.lab.parking
+
+
+def _parking(case: Case, journey: Journey, parked: list[Relay]) -> Iterator[Violation]:
+    """An Object is parked only on a device with `x-parking`, and once on an arc."""
+    for relay in parked:
+        if (device := device_of(relay.spot)) not in case.lab.parking:
+            message = f"{relay} parks {journey} on {device}, which has no x-parking"
+            yield broken("parking", message, relay, resource=relay.spot)
+    if len(parked) + _is_parked_now(case, journey) > 1:
+        yield broken("parking", f"{parked[-1]} parks {journey} for a second time", parked[-1])
+
+
+def _detours(case: Case, journey: Journey, parks: bool) -> Iterator[Violation]:
+    """Parking is a detour, and adds a leg."""
+    legs, limit = journey.ahead, case.settings.max_transport_legs + parks
     idle = [leg for leg in legs if leg.origin == leg.destination]
     for leg in idle:
         yield broken("fewest_moves", f"{leg} stays on {leg.origin}, so it must be left out of its chain", leg)
     if len(legs) > limit:
         yield broken("leg_limit", f"{journey} is moved in {len(legs)} legs, and the limit is {limit}", *legs)
-    elif len(legs) > 1 and not idle:
+    elif len(legs) > 1 and not idle and not parks:
         origin, destination = legs[0].origin, legs[-1].destination
         if destination in case.lab.within(origin, len(legs) - 1):
             message = f"{journey} goes from {origin} to {destination} in {len(legs)} legs, where fewer would do"
@@ -100,7 +127,6 @@ def _junctions(journey: Journey, relays: list[Relay]) -> Iterator[Violation]:
         message = f"{journey} is moved in {len(journey.legs)} legs, but has {len(relays)} relays between them"
         yield broken("relay", message, *journey.legs, *relays)
         return
-    relays.sort(key=lambda relay: relay.seq)
     for (before, after), relay in zip(pairwise(journey.legs), relays, strict=True):
         if relay.spot != before.destination:
             message = f"{relay} is on {relay.spot}, but the leg before it ends on {before.destination}"

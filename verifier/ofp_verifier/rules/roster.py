@@ -20,7 +20,7 @@ def check_roster(case: Case) -> Iterator[Violation]:
     stated = roster(case.plan)
     if list(stated) != expected:
         yield broken("roster", f"the roster lists {list(stated)}, not {expected}")
-    unfinished = {work.job for work in case.planned.of_jobs if case.keep_going and leads_nowhere(work)}
+    unfinished = _unfinished(case)
     for id, entry in stated.items():
         if job := jobs.get(id):
             yield from _check_entry(case, job, entry)
@@ -36,6 +36,9 @@ def _check_entry(case: Case, job: Job, entry: Data) -> Iterator[Violation]:
         message = f"the fingerprint of job {job.id} is {entry['fingerprint']}, but its workflow's is"
         yield broken("roster", f"{message} {job.work.fingerprint}")
     yield from _check_terms(job, entry)
+    for key, default in (("x-priority", 0), ("x-due", None)) if not case.is_plain else ():
+        if entry.get(key, default) != job.terms.get(key, default):
+            yield broken("echo", f"the {key} of job {job.id} is not the document's")
 
 
 def _check_promise(case: Case, job: Job, stated: int | None, is_unfinished: bool) -> Iterator[Violation]:
@@ -69,6 +72,27 @@ def _check_terms(job: Job, stated: Data) -> Iterator[Violation]:
 
 def _expansion(terms: Data) -> list[object]:
     return [terms.get("expansion", {}).get(key, []) for key in ("lengths", "arms", "loops")]
+
+
+def check_late(case: Case) -> Iterator[Violation]:
+    """`meta.late` lists the jobs that complete after their `x-due`. One with work left out need not be there."""
+    listed = case.meta_entries("late")
+    if case.is_plain and not listed:
+        return
+    stated = {str(entry.get("job")): [entry.get(key) for key in ("due", "end", "by")] for entry in listed}
+    unfinished = _unfinished(case)
+    for job in case.jobs:
+        said, due, end = stated.pop(str(job.id), None), job.terms.get("x-due"), case.completions.get(job.id)
+        true = [due, end, end - due] if due is not None and end is not None and end > due else None
+        if said != true and job.id not in unfinished:
+            verdict = f"is due at {due} and ends at {end}" if true else "is not late"
+            yield broken("late", f"the work{of_job(job.id)} {verdict}, which is not what meta.late says", time=end)
+    for id in stated:
+        yield broken("late", f"meta.late lists {id}, which is no job")
+
+
+def _unfinished(case: Case) -> set[str | None]:
+    return {work.job for work in case.planned.of_jobs if leads_nowhere(work)} if case.keep_going else set()
 
 
 def check_echoes(case: Case) -> Iterator[Violation]:

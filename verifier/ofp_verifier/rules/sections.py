@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from typing import Any
 
 from ofp_verifier.case import Case
+from ofp_verifier.gaps import pairs_under
 from ofp_verifier.question import Data
-from ofp_verifier.rules.limits import pairs_under
 from ofp_verifier.violation import Violation, broken
 
 
 def check_limits_repeated(case: Case) -> Iterator[Violation]:
     """A limit may be left out only if it concerned none but the jobs that are withdrawn."""
+    if case.is_plain:
+        return
     document, plan = case.document, case.plan
     for section, meaning in (("x-gaps", _gap), ("x-downtime", _downtime)):
         stated = set(map(meaning, plan.get(section, ())))
@@ -45,8 +47,21 @@ def check_recovering_repeated(case: Case) -> Iterator[Violation]:
             yield broken("echo", f"the plan's x-recovering lacks {until} for {device}")
 
 
+def check_clock_repeated(case: Case) -> Iterator[Violation]:
+    """A plan with a start also records its zone, as the next replan may be made on another computer."""
+    if case.is_plain or "x-start" not in case.document:
+        return
+    if case.plan.get("x-start") != case.document["x-start"]:
+        yield broken("echo", f"the plan's x-start is not the document's, {case.document['x-start']}")
+    zone = case.lab.zone or case.document.get("x-zone")
+    if "x-zone" not in case.plan or zone not in (None, case.plan["x-zone"]):
+        yield broken("echo", f"the plan's x-zone is not {zone or 'given'}")
+
+
 def _gap(entry: Data) -> tuple[Any, ...]:
-    return entry["from"], entry["to"], entry.get("min", 0), entry.get("max"), entry.get("job")
+    defaults = {"min": 0, "since": "end", "until": "start"}
+    keys = ("job", "from", "since", "to", "until", "min", "max", "spread")
+    return tuple(entry.get(key, defaults.get(key)) for key in keys)
 
 
 def _downtime(entry: Data) -> tuple[Any, ...]:

@@ -14,7 +14,7 @@ def check_earliest_starts(case: Case) -> Iterator[Violation]:
     now = case.now
     releases = {job.id: job.release for job in case.jobs}
     latest = max([now, *releases.values()])
-    for activity in case.planned.activities:
+    for activity in case.machine_work:
         if activity.start >= latest or activity.status != "pending":
             continue
         if activity.start < now:

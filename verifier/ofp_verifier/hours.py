@@ -1,0 +1,80 @@
+"""Working hours, which follow the wall clock of a time zone."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, time, timedelta, timezone
+from itertools import count
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from ofp_verifier.units import milliseconds_in
+
+_DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_DAY = timedelta(days=1)
+
+
+class _Shift(NamedTuple):
+    """It opens on each of its weekdays. Both times count on the wall clock, from the midnight that begins that day."""
+
+    weekdays: set[int]
+    opens: timedelta
+    closes: timedelta
+
+
+class WorkingHours:
+    """One machine's `x-hours`. With no zone, they are on the computer's clock."""
+
+    def __init__(self, hours: Sequence[str], start: str, zone: str | None, unit: str) -> None:
+        self._shifts = [_read_shift(text) for text in hours]
+        self._zone = ZoneInfo(zone) if zone else None
+        self._tick = timedelta(milliseconds=milliseconds_in(unit) or 1000)
+        self._zero = self._instant(datetime.fromisoformat(start))
+        self._open_on: dict[date, list[tuple[datetime, datetime]]] = {}
+
+    def down_during(self, start: int, end: int) -> tuple[int, float] | None:
+        try:
+            return self._closed_during(self._zero + start * self._tick, self._zero + end * self._tick)
+        except OverflowError:  # the calendar ends with the year 9999
+            return start, math.inf
+
+    def _closed_during(self, start: datetime, end: datetime) -> tuple[int, float] | None:
+        closed = start - 2 * _DAY
+        for opens, closes in self._open_from(start.astimezone(self._zone).date() - _DAY):
+            if closed >= end:
+                break
+            if opens > max(start, closed):
+                return (closed - self._zero) // self._tick, math.ceil((opens - self._zero) / self._tick)
+            closed = max(closed, closes)
+        return None
+
+    def _open_from(self, first: date) -> Iterator[tuple[datetime, datetime]]:
+        for day in (first + days * _DAY for days in count()):
+            if day not in self._open_on:
+                midnight = datetime.combine(day, time())
+                self._open_on[day] = sorted(
+                    (self._instant(midnight + shift.opens), self._instant(midnight + shift.closes))
+                    for shift in self._shifts
+                    if day.weekday() in shift.weekdays
+                )
+            yield from self._open_on[day]
+
+    def _instant(self, clock: datetime) -> datetime:
+        return clock.replace(tzinfo=clock.tzinfo or self._zone).astimezone(timezone.utc)
+
+
+def _read_shift(text: str) -> _Shift:
+    """`Mon-Fri 08:00-17:00`. One that closes no later than it opens goes on past midnight."""
+    days, _, times = text.strip().rpartition(" ")
+    opens, closes = map(_since_midnight, times.split("-"))
+    weekdays: set[int] = set()
+    for span in (days or "Mon-Sun").lower().split(","):
+        ends = [_DAYS.index(name.strip()[:3]) for name in span.split("-")]
+        weekdays.update((ends[0] + later) % 7 for later in range((ends[-1] - ends[0]) % 7 + 1))
+    return _Shift(weekdays, opens, closes if closes > opens else closes + _DAY)
+
+
+def _since_midnight(text: str) -> timedelta:
+    hours, minutes = text.split(":")
+    return timedelta(hours=int(hours), minutes=int(minutes))
