@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable
 from typing import Any
 
-from ortools.sat.python.cp_model import IntervalVar
-
+from ofp_cpsat.batches import add_batches
 from ofp_cpsat.occupancies import add_occupancies
 from ofp_cpsat.stocks import add_stocks
-from ofp_cpsat.terms import ALWAYS, Boolean, Number, constant
+from ofp_cpsat.terms import ALWAYS, Number, constant
+from ofp_cpsat.uses import add_uses
 from ofp_cpsat.variables import Variables
-from ofplang.schedule.model import FOREVER, Repeat
-from ofplang.schedule.network import Cost, Network, ResourceId, Solution, start_of
+from ofplang.schedule.network import Cost, LagSpread, Network, Solution, start_of
 
 
 class Model:
@@ -22,10 +20,11 @@ class Model:
         self.variables = variables = Variables(network, start, should_stop)
         self.terms = variables.terms
         variables.add_events()
-        for add in add_ties, add_stocks, add_min_lags, add_occupancies, add_uses:
+        for add in add_ties, add_stocks, add_min_lags, add_occupancies, add_batches, add_uses:
             variables.checkpoint()
             add(variables)
         self._excesses = add_max_lags(variables)
+        self._spread_excesses = [add_spread(variables, spread) for spread in network.spreads]
         self.costs = [self.value(cost) for cost in network.objective]
         for cost, value in zip(network.objective, self.costs, strict=True):
             if cost.cap is not None:
@@ -35,6 +34,7 @@ class Model:
         terms = [weight * self.variables.times[point].expression for point, weight in cost.times]
         terms += [self.variables.happens(event).literal for event in cost.events]
         excesses = [self._excesses[lag] for lag in cost.lags if lag in self._excesses]
+        excesses += [self._spread_excesses[spread] for spread in cost.spreads]
         if cost.per_worst:
             terms.append(cost.per_worst * self.terms.at_least(excesses).expression)
         if cost.per_excess:
@@ -86,30 +86,18 @@ def add_max_lags(variables: Variables) -> dict[int, Number]:
     return excesses
 
 
-def add_uses(variables: Variables) -> None:
-    """A resource serves no more uses at once than its capacity, and none in its downtime."""
-    network, terms = variables.network, variables.terms
-    last = max(time.most for time in variables.times.values()) + 1
-    intervals: dict[ResourceId, list[IntervalVar]] = defaultdict(list)
-    for event, _ in variables.each_event():
-        start = variables.times[start_of(event)]
-        for (resource, length), present in variables.by_key(event, lambda option: option.uses).items():
-            intervals[resource].append(terms.fixed_interval(start, last if length == FOREVER else length, present))
-            for repeat in network.resources[resource].repeats if length < FOREVER else ():
-                _keep_between(variables, repeat, start, length, present)
-    for resource, found in intervals.items():
-        for since, until in network.resources[resource].busy:
-            found.append(terms.fixed_interval(constant(since), min(until, since + last) - since, ALWAYS))
-        terms.share(found, network.resources[resource].capacity)
-
-
-def _keep_between(variables: Variables, repeat: Repeat, start: Number, length: int, present: Boolean) -> None:
-    """A use ends before some span of the repeat starts, and begins once any span before that one is over."""
-    terms = variables.terms
-
-    def spans_over_by(time: int) -> int:
-        return (repeat.first_ending_after(time)[0] - repeat.start) // repeat.every
-
-    passed = terms.number(spans_over_by(start.least), spans_over_by(start.most), spans_over_by(start.hint))
-    terms.after(passed.plus(repeat.start, repeat.every), start.plus(length), present)
-    terms.after(start, passed.plus(repeat.end - repeat.every, repeat.every), present, terms.unless_zero(passed))
+def add_spread(variables: Variables, spread: LagSpread) -> Number:
+    """Every value lies in one range, whose lower end is free. Returns by how much that is wider than allowed."""
+    terms, times = variables.terms, variables.times
+    values = [(constant(value), ALWAYS) for value in spread.settled]
+    for lag in spread.lags:
+        values.append((times[lag.until].minus(times[lag.since].plus(lag.length)), variables.holds(lag.when)))
+    hints = [value.hint for value, applies in values if applies.hint] or [0]
+    least = min((value.least for value, _ in values), default=0)
+    most = max((value.most for value, _ in values), default=0)
+    lowest = terms.number(least, most, min(hints))
+    excess = terms.number(0, most - least - spread.most if spread.soft else 0, max(hints) - min(hints) - spread.most)
+    for value, applies in values:
+        terms.after(value, lowest, applies)
+        terms.require(value.expression <= lowest.expression + spread.most + excess.expression, applies)
+    return excess

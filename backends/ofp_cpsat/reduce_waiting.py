@@ -9,16 +9,20 @@ from ofp_cpsat.running import run, thorough_solver
 from ofp_cpsat.variables import OutOfTime
 from ofplang.schedule.analysis.reduction import Reduction
 from ofplang.schedule.analysis.settling import settle, waits
+from ofplang.schedule.analysis.successions import count_pairs
 from ofplang.schedule.contract import Options, Outcome, Result
 from ofplang.schedule.model import Problem
+from ofplang.schedule.network import network_of
 
-_MOST_ACTIVITIES = 200
+_MOST_ACTIVITIES, _MOST_PAIRS = 200, 1200
 """With more, the effort would be gone before anything was found."""
 _WORK_PER_EFFORT = 0.25
 
 
 def solve(problem: Problem, options: Options) -> Result:
     if options.start is None or len(problem.activities) > _MOST_ACTIVITIES:
+        return Result(Outcome.UNKNOWN)
+    if count_pairs(network_of(problem)) > _MOST_PAIRS:
         return Result(Outcome.UNKNOWN)
     reduction = Reduction(problem, symmetry=False)
     network, start = reduction.network(settle(problem, options.start), len(problem.objective))

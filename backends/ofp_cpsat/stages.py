@@ -17,11 +17,13 @@ from ofplang.schedule.analysis.crossings import viable_modes
 from ofplang.schedule.analysis.objective import stage_values
 from ofplang.schedule.analysis.paths import common_period, last_end
 from ofplang.schedule.analysis.reduction import Reduction, count_repeats, model_sizes, written_out
+from ofplang.schedule.analysis.successions import count_pairs
 from ofplang.schedule.contract import Options, Outcome, Result
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.model import Problem
+from ofplang.schedule.network import network_of
 
-_ACTIVITIES_PER_EFFORT = 500
+_ACTIVITIES_PER_EFFORT, _PAIRS_PER_EFFORT = 500, 3000
 """With a start to fall back on, a larger model is not built: it would get no further than presolve."""
 _NEAR_THE_BOUND, _WORK_AT_THE_BOUND = 0.03, 0.03
 """Within this share of the bound, so much deterministic time goes into meeting the bound itself."""
@@ -34,8 +36,8 @@ _MOST_SPANS = 200
 def solve(problem: Problem, options: Options) -> Result:
     if not all(viable_modes(problem)):
         return Result(Outcome.INFEASIBLE)
-    affordable = _ACTIVITIES_PER_EFFORT * min(options.effort, options.seconds_left() + 1)
-    if options.start and len(problem.activities) > affordable:
+    needed = len(problem.activities) / _ACTIVITIES_PER_EFFORT + count_pairs(network_of(problem)) / _PAIRS_PER_EFFORT
+    if options.start and needed > min(options.effort, options.seconds_left() + 1):
         return Result(Outcome.FEASIBLE, options.start)
     return _StageSearch(problem, options).result()
 

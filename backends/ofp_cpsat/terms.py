@@ -21,6 +21,11 @@ class Number(NamedTuple):
             return self
         return Number(*(part * scale + offset for part in self))
 
+    def minus(self, other: Number) -> Number:
+        """It may have two variables, and so cannot be part of an interval."""
+        least, most = self.least - other.most, self.most - other.least
+        return Number(self.expression - other.expression, least, most, self.hint - other.hint)
+
 
 class Boolean(NamedTuple):
     literal: Any
@@ -31,6 +36,7 @@ class Boolean(NamedTuple):
 
 
 ALWAYS = Boolean(True, True)
+NEVER = Boolean(False, False)
 
 
 def constant(value: int) -> Number:
@@ -71,6 +77,13 @@ class Terms:
         either = self.boolean(any(option.hint for option in options))
         self.model.add_exactly_one([~either.literal, *(option.literal for option in options)])
         return either
+
+    def both(self, one: Boolean, other: Boolean) -> Boolean:
+        if one is ALWAYS:
+            return other
+        both = self.boolean(one.hint and other.hint)
+        self.model.add_min_equality(both.literal, [one.literal, other.literal])
+        return both
 
     def unless_zero(self, number: Number) -> Boolean:
         """It may be false only if the number, which is never negative, is zero."""

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
-from ofp_cpsat.terms import ALWAYS, Boolean, Number, Terms, constant
+from ofp_cpsat.terms import ALWAYS, NEVER, Boolean, Number, Terms, constant
 from ofplang.schedule.analysis.paths import time_windows
+from ofplang.schedule.model import Batch
 from ofplang.schedule.network import (
     Condition,
     Event,
@@ -16,6 +16,7 @@ from ofplang.schedule.network import (
     Network,
     Option,
     Point,
+    ResourceId,
     Solution,
     end_of,
     event_at,
@@ -29,6 +30,15 @@ class OutOfTime(Exception):
     pass
 
 
+class Claim(NamedTuple):
+    """If it is `present`, a use or a setup holds a resource."""
+
+    resource: ResourceId
+    start: Number
+    length: int
+    present: Boolean
+
+
 class Variables:
     def __init__(self, network: Network, start: Solution | None, should_stop: Callable[[], bool]) -> None:
         self.network, self.start, self._should_stop = network, start, should_stop
@@ -36,6 +46,9 @@ class Variables:
         self.windows = time_windows(network, start)
         self.options: list[list[Boolean]] = []
         self.times: dict[Point | None, Number] = {None: constant(0)}
+        self._using: dict[EventId, list[Boolean]] = {}
+        """For an event that may follow in a batch, whether it takes each option and makes its uses."""
+        self._uses_if: dict[Condition, Boolean] = {}
 
     def checkpoint(self) -> None:
         if self._should_stop():
@@ -66,24 +79,36 @@ class Variables:
 
     def by_key(self, event: EventId, keys: Callable[[Option], Iterable[Key]]) -> dict[Key, Boolean]:
         """For each key that an option has, whether the event takes an option that has it."""
-        having: dict[Key, list[Boolean]] = defaultdict(list)
-        for option, taken in zip(self.network.events[event].choice.options, self.options[event], strict=True):
-            for key in keys(option):
-                having[key].append(taken)
-        return {key: self._any_of(event, options) for key, options in having.items()}
+        return {key: self.holds(condition) for key, condition in self.network.conditions(event, keys).items()}
 
     def holds(self, condition: Condition | None) -> Boolean:
         if condition is None:
             return ALWAYS
-        return self._any_of(
-            condition.event, [self.options[condition.event][place] for place in sorted(condition.options)]
-        )
+        options = self.options[condition.event]
+        if len(condition.options) == len(options):
+            return ALWAYS
+        return self.terms.any_of([options[place] for place in sorted(condition.options)])
 
     def happens(self, event: EventId) -> Boolean:
-        return self.by_key(event, lambda option: [option.happens])[True]
+        return self.by_key(event, lambda option: [option.happens]).get(True, NEVER)
 
-    def _any_of(self, event: EventId, options: list[Boolean]) -> Boolean:
-        return ALWAYS if len(options) == len(self.options[event]) else self.terms.any_of(options)
+    def make_uses_only_if(self, event: EventId, batch: Batch, leads: Boolean) -> None:
+        using = self._using.setdefault(event, self.options[event].copy())
+        for place, option in enumerate(self.network.events[event].choice.options):
+            if option.batch == batch:
+                using[place] = self.terms.both(using[place], leads)
+
+    def makes_uses(self, condition: Condition) -> Boolean:
+        """Whether the event takes one of those options, and does not follow in a batch."""
+        if condition.event not in self._using:
+            return self.holds(condition)
+        return self.terms.any_of([self._using[condition.event][place] for place in sorted(condition.options)])
+
+    def uses_if(self, condition: Condition) -> Boolean:
+        """As `makes_uses`, with one variable however often it is asked."""
+        if condition not in self._uses_if:
+            self._uses_if[condition] = self.makes_uses(condition)
+        return self._uses_if[condition]
 
     def _add_fixed_by(self, event: EventId, lag: Lag) -> None:
         start = self.times[lag.since].plus(lag.length)

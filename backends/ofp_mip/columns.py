@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from math import floor
@@ -41,9 +40,10 @@ class Columns:
             self.one_of(f"{event.choice.name}_{event.name}", len(event.choice.options), hint)
             for event, hint in zip(network.events, hints, strict=True)
         ]
+        self.windows = time_windows(network, start)
         self.events = [
             self._interval(index, *window, start.starts[index] if start else network.now)
-            for index, window in enumerate(time_windows(network, start))
+            for index, window in enumerate(self.windows)
         ]
 
     def one_of(self, name: str, count: int, hint: int) -> list[Linear]:
@@ -57,11 +57,7 @@ class Columns:
 
     def by_key(self, event: EventId, keys: Callable[[Option], Iterable[Key]]) -> dict[Key, Linear]:
         """For each key that an option has, whether the event takes an option that has it."""
-        having: dict[Key, list[int]] = defaultdict(list)
-        for place, option in enumerate(self.network.events[event].choice.options):
-            for key in keys(option):
-                having[key].append(place)
-        return {key: self.holds(Condition(event, frozenset(places))) for key, places in having.items()}
+        return {key: self.holds(condition) for key, condition in self.network.conditions(event, keys).items()}
 
     def holds(self, condition: Condition | None) -> Linear:
         if condition is None or len(condition.options) == len(self.options[condition.event]):
@@ -69,7 +65,7 @@ class Columns:
         return total(self.options[condition.event][place] for place in sorted(condition.options))
 
     def happens(self, event: EventId) -> Linear:
-        return self.by_key(event, lambda option: [option.happens])[True]
+        return self.by_key(event, lambda option: [option.happens]).get(True, ZERO)
 
     def time(self, point: Point) -> Linear:
         event, is_end = divmod(point, 2)

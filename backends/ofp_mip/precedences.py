@@ -11,7 +11,7 @@ from collections.abc import Iterable, Sequence
 
 from ofp_mip.columns import Columns, Interval
 from ofp_mip.matrix import ONE, ZERO, Linear
-from ofplang.schedule.graphs import topological_order
+from ofplang.schedule.graphs import reachable
 from ofplang.schedule.network import EventId, Lag, end_of, event_at, start_of
 
 
@@ -21,7 +21,7 @@ class Precedences:
         self.matrix, network, events = columns.matrix, columns.network, columns.events
         self.literals: dict[tuple[Interval, Interval], Linear] = {}
         lags = [lag for lag in network.min_lags if lag.when is None and lag.length >= 0]
-        starting = [edge for lag in lags if (edge := _edge(lag))]
+        starting = [edge for lag in lags if (edge := _edge(lag)) and not _may_overtake(lag, events[edge[1]])]
         following = [edge for lag in lags if (edge := _edge(lag)) and lag.since == end_of(edge[0])]
         self._follows, self._starts_later = _Paths(events, following), _Paths(events, starting)
         self._sequence = {events[event]: place for place, event in enumerate(sequence)}
@@ -86,17 +86,18 @@ def _edge(lag: Lag) -> tuple[EventId, EventId] | None:
     return event_at(lag.since), event_at(lag.until)
 
 
+def _may_overtake(lag: Lag, later: Interval) -> bool:
+    """What takes no time may start together with another event, and yet come before it."""
+    return later.may_be_instant and not lag.length and lag.since is not None and lag.since % 2 == 0
+
+
 class _Paths:
     def __init__(self, events: Sequence[Interval], edges: Iterable[tuple[EventId, EventId]]) -> None:
         onward: list[list[EventId]] = [[] for _ in events]
         for first, second in edges:
             onward[first].append(second)
         self._ids = {interval: event for event, interval in enumerate(events)}
-        self._reached = [0] * len(events)
-        """A bit for each event that a path leads to."""
-        for event in reversed(topological_order(onward)):
-            for later in onward[event]:
-                self._reached[event] |= self._reached[later] | 1 << later
+        self._reached = reachable(onward)
 
     def lead(self, first: Interval, second: Interval) -> bool:
         ids = self._ids

@@ -53,29 +53,29 @@ class Claims(NamedTuple):
         return [bisect_right(starts, claim.latest) for claim in self.claims]
 
 
-def claims_on_resources(columns: Columns) -> list[Claims]:
+def claims_on_resources(columns: Columns) -> dict[ResourceId, Claims]:
     network, events = columns.network, columns.events
     occupancies: dict[ResourceId, list[Claim]] = defaultdict(list)
     uses: dict[ResourceId, list[Claim]] = defaultdict(list)
     for index, event in enumerate(events):
         for (resource, opener, closer), present in columns.by_key(index, partial(network.occupancies, index)).items():
             ending = None if closer is None else events[closer]
-            occupancies[resource].append(_claim(columns, event, events[opener], ending, present))
+            occupancies[resource].append(claim_of(columns, event, events[opener], ending, present))
         for (resource, length), present in columns.by_key(index, _uses).items():
             interval = event if length is None else _part_of(columns, index, length)
-            uses[resource].append(_claim(columns, event, interval, interval, present))
-    return [
-        _with_busy_spans(columns, resource, claims, is_occupied=found is occupancies)
+            uses[resource].append(claim_of(columns, event, interval, interval, present))
+    return {
+        resource: _with_busy_spans(columns, resource, claims, is_occupied=found is occupancies)
         for found in (occupancies, uses)
         for resource, claims in found.items()
-    ]
+    }
 
 
 def add_exclusion(order: Precedences, resource: Claims, checkpoint: Checkpoint) -> None:
     """Of two claims, one is over before the other starts. An occupancy is closed earlier in the sequence too."""
     for one, other in resource.pairs():
         checkpoint()
-        _keep_apart(order, one, other, [(one.present, other.present)])
+        keep_apart(order, one, other, [(one.present, other.present)])
         for closer, opener in ((one.closer, other.opener), (other.closer, one.opener)) if resource.is_occupied else ():
             if closer and (closer, opener) in order.literals:
                 order.add_sequence(closer, opener, when=order.literals[closer, opener])
@@ -95,7 +95,7 @@ def add_pool_capacity(order: Precedences, pool: Claims, checkpoint: Checkpoint) 
     for one, other in pairs:
         checkpoint()
         if one in members and other in members:
-            _keep_apart(order, one, other, zip(members[one], members[other], strict=False))
+            keep_apart(order, one, other, zip(members[one], members[other], strict=False))
 
 
 def _uses(option: Option) -> Iterator[tuple[ResourceId, int | None]]:
@@ -110,7 +110,7 @@ def _part_of(columns: Columns, index: EventId, length: int) -> Interval:
     return Interval(f"{event.name}_for{length}", event.start, end, ZERO if length else ONE)
 
 
-def _claim(columns: Columns, owner: Interval, opener: Interval, closer: Interval | None, present: Linear) -> Claim:
+def claim_of(columns: Columns, owner: Interval, opener: Interval, closer: Interval | None, present: Linear) -> Claim:
     latest = columns.matrix.most(closer.end) if closer else FOREVER
     return Claim(owner, opener, closer, present, columns.matrix.least(opener.start), latest)
 
@@ -123,7 +123,7 @@ def _with_busy_spans(columns: Columns, index: ResourceId, claims: list[Claim], *
         first = scale.tick(max(start, now - 1))
         if end > now and first <= last:
             span = Interval(f"{name}_busy{count}", ONE * first, ONE * scale.tick(end), comes_first=is_occupied)
-            claims.append(_claim(columns, span, span, span if end < FOREVER else None, ONE))
+            claims.append(claim_of(columns, span, span, span if end < FOREVER else None, ONE))
     return Claims(name, resource.capacity, is_occupied, sorted(claims, key=lambda claim: claim.earliest))
 
 
@@ -162,7 +162,7 @@ def _are_apart(order: Precedences, one: Claim, other: Claim) -> bool:
     return ONE in (order.known(one.closer, other.opener), order.known(other.closer, one.opener))
 
 
-def _keep_apart(order: Precedences, one: Claim, other: Claim, meetings: Iterable[tuple[Linear, Linear]]) -> None:
+def keep_apart(order: Precedences, one: Claim, other: Claim, meetings: Iterable[tuple[Linear, Linear]]) -> None:
     """If both sides of any meeting hold, one claim is over before the other starts."""
     if _are_apart(order, one, other):
         return

@@ -24,6 +24,15 @@ def topological_order(successors: Sequence[Iterable[int]]) -> list[int]:
     return order
 
 
+def reachable(successors: Sequence[Iterable[int]]) -> list[int]:
+    """For each node, a bit for each that a path leads to. Paths on from a circle are left out."""
+    reached = [0] * len(successors)
+    for node in reversed(topological_order(successors)):
+        for later in successors[node]:
+            reached[node] |= reached[later] | 1 << later
+    return reached
+
+
 def connected(count: int, edges: Iterable[tuple[int, int]]) -> list[list[int]]:
     """The nodes in the groups that the edges make of them, everything in ascending order."""
     leader = list(range(count))

@@ -16,6 +16,7 @@ Facts about a Problem:
 Smaller things to solve:
     reduction       the Network that an exact planner is given
     neighbourhood   a stretch of a schedule as a Network
+    successions     which uses of a resource with setups may follow which, and how soon
     excerpts        part of a Problem as a Problem of its own
 
 Proofs that there is no schedule:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from ofplang.schedule.model import UNLIMITED, Batch, Repeat, Setups, Span, Stage, State, StockId
 
+Key = TypeVar("Key", bound=Hashable)
 EventId = int
 ResourceId = int
 Draws = tuple[tuple[StockId, int], ...]
@@ -211,6 +212,14 @@ class Network:
     makespan: EventId
     """An event of no length that follows all that counts. Whatever else there is need not wait beyond it."""
     spreads: Sequence[LagSpread] = ()
+
+    def conditions(self, event: EventId, keys: Callable[[Option], Iterable[Key]]) -> dict[Key, Condition]:
+        """For each key that some of an event's options have, that it takes one of those."""
+        having: dict[Key, list[int]] = {}
+        for place, option in enumerate(self.events[event].choice.options):
+            for key in keys(option):
+                having.setdefault(key, []).append(place)
+        return {key: Condition(event, frozenset(places)) for key, places in having.items()}
 
     def draws_by_fills(self, option: Option) -> Iterable[tuple[tuple[EventId, ...], Draws]]:
         """An option's draws, in groups on the stocks that are filled together."""
