@@ -105,8 +105,11 @@ class Case:
     def plan(self, schedule=None):
         return self.render(schedule).plan
 
-    def serial(self, modes=None, pauses=None, refills=()):
-        """One thing after another, once work under way has ended. `modes` and `pauses` go by name or id."""
+    def serial(self, modes=None, pauses=None, refills=(), apart=0):
+        """One thing after another, once work under way has ended. `modes` and `pauses` go by name or id.
+
+        Steps, and moves that take time, begin `apart` after what came before, which leaves room for setups.
+        """
         problem, modes, pauses = self.problem, modes or {}, pauses or {}
         ends = [end for machine in problem.machines for _, end in machine.busy if end < FOREVER]
         time = max([problem.now, *ends, *(refill.end for refill in refills)])
@@ -119,8 +122,10 @@ class Case:
                 next(m for m in candidates if all(problem.routes_for(v, chosen[v.source], m) for v in moves.values()))
             )
             for number, move in moves.items():
-                routes[number], departures[number] = problem.routes_for(move, chosen[move.source], chosen[-1])[0], time
-                time += routes[number].duration
+                routes[number] = problem.routes_for(move, chosen[move.source], chosen[-1])[0]
+                departures[number] = time + apart * (routes[number].duration > 0)
+                time = departures[number] + routes[number].duration
+            time += apart * (activity.kind is Kind.STEP)
             time = max(time + pauses.get(activity.name, pauses.get(index, 0)), activity.earliest)
             starts.append(activity.earliest if activity.kind is Kind.ARRIVAL else time)
             time = max(time, starts[-1] + activity.modes[chosen[-1]].duration)

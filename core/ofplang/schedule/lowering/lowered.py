@@ -105,6 +105,8 @@ class Lowered:
         if setups := setup_entries(self.begun_setups, self.problem, schedule):
             plan["x-setups"] = [one.entry for one in setups]
         plan["meta"] = copy_plain(dict(meta or {}))
+        if hours := self.lab.environment.hours:
+            plan["meta"]["hours"] = {machine: list(shifts) for machine, shifts in hours.items()}
         for late, warning in late_jobs(done, self.document):
             plan["meta"].setdefault("late", []).append(late.as_data())
             warnings.append(warning)

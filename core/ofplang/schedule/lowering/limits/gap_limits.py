@@ -43,7 +43,7 @@ class _GapOfJob:
             subject = Subject(self.run.id, _object_between(self.run, pair), self.run.work.steps[pair.after].path)
             since = 0 if pair.before is None else self._time_of(pair.before, self.gap.since)
             until = self._time_of(pair.after, self.gap.until)
-            if since is not None and until is not None and not self._is_given_up(pair):
+            if since is not None and until is not None:
                 intervals.append(Interval(since, until))
                 self._add_minimum(subject, since, until)
                 if self.most:
@@ -59,11 +59,6 @@ class _GapOfJob:
             return record.start if edge == "start" else record.end
         task = self.rest.steps.get(step) if self.rest else None
         return Moment(_EDGES[edge], task.activity) if task else None
-
-    def _is_given_up(self, pair: GapPair) -> bool:
-        """Whether one of its steps has failed and its Objects are gone, before the other has begun."""
-        steps = {pair.before, pair.after} - {None}
-        return not self.run.dropped.isdisjoint(steps) and not self.run.started.keys() >= steps
 
     def _add_minimum(self, subject: Subject, since: int | Moment, until: int | Moment) -> None:
         """It can be missed only once the second step has begun. A precedence is stated with the activities."""

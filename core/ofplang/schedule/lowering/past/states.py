@@ -39,22 +39,25 @@ def _last_changes(log: Log, environment: Environment, document: Document) -> lis
     if not environment.changeovers and not environment.travel:
         return []
     last: dict[str, _Change] = {}
-    for change in sorted(_changes(log, environment), key=_order):
+    for change in sorted(_changes(log, environment), key=_time):
         if change.machine in environment.changeovers or change.machine in environment.travel:
             last[change.machine] = change
     return [change for change in last.values() if not _is_outdated(change, document.states)]
 
 
-def _order(change: _Change) -> tuple[int, bool, int]:
-    return change.record.end, change.record.status == "running", change.record.start
+def _time(change: _Change) -> tuple[int, int]:
+    return change.record.end, change.record.start
 
 
 def _is_outdated(change: _Change, stated: Mapping[str, KnownState]) -> bool:
-    return change.machine in stated and change.record.end < stated[change.machine].at
+    known = stated.get(change.machine)
+    return known is not None and _time(change) < (known.at, known.at)
 
 
 def _changes(log: Log, environment: Environment) -> Iterator[_Change]:
     """After a setup or a move has failed, nobody knows. A step that fails has still had its state."""
+    for setup in log.setups:
+        yield _Change(setup.machine, None if setup.status == "failed" else setup.until, setup)
     offered = {(process, o.id): o.state for process, offers in environment.processes.items() for o in offers if o.state}
     for step in log.steps:
         if state := step.entry.get("x-state") or offered.get((step.process, step.mode)):
@@ -62,8 +65,6 @@ def _changes(log: Log, environment: Environment) -> Iterator[_Change]:
     for leg in log.legs:
         if leg.transporter and leg.origin != leg.destination and not leg.entry.get("x-by-hand"):
             yield _Change(leg.transporter, None if leg.status == "failed" else device_of(leg.destination), leg)
-    for setup in log.setups:
-        yield _Change(setup.machine, None if setup.status == "failed" else setup.until, setup)
 
 
 def check_states(log: Log, lab: Lab, document: Document, findings: Findings) -> None:
