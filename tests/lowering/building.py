@@ -159,7 +159,7 @@ def refusal(*arguments, **options):
 def at(now, plan):
     """A plan as the status of a run that has followed it until `now`."""
     status = copy.deepcopy(plan) | {"now": now}
-    for entry in status["activities"]:
+    for entry in (*status["activities"], *status.get("x-setups", ())):
         if entry["start"] < now and entry.get("status") not in ("failed", "cancelled"):
             entry["status"] = "completed" if entry["end"] <= now else "running"
     return status
