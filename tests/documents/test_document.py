@@ -55,7 +55,7 @@ def test_yes_and_no_are_echoed_as_booleans(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "code", "line", "said"),
     [
-        ("now: 30", "now: 1.5 h", "wrong_type", 2, "unit 'minute', not '1.5 h'; write 90"),
+        ("now: 30", "now: 90 s", "fractional_time", 2, "90 s is not a whole number in the time unit 'minute'"),
         ("now: 30", "now: 1700000000000", "value_too_large", 2, "from the start of the run"),
         ("feasible", "fesible", "unknown_outcome", 3, "mean 'feasible'?"),
         ("makespan, replenishment_count], value: [50, 1]", "]", "unknown_objective_kind", 4, "an empty list"),
@@ -81,7 +81,7 @@ def test_yes_and_no_are_echoed_as_booleans(tmp_path):
         ("end: 1440,", "", "missing_required_field", 20, "'end' is required with 'every'"),
         ("end: 1440", "end: 60", "end_before_start", 20, "midnight"),
         ("every: 1440", "every: 959", "downtime_overlaps_itself", 20, "960"),
-        ("{first: 240}", "{first: 4h}", "wrong_type", 21, "write 240"),
+        ("{first: 240}", "{first: 4h30}", "wrong_type", 21, "such as 1h30m"),
         ("release: 0", "x-deadline: 9", "misplaced_extension", 7, "at the top"),
         ("kind: transport", "kind: transprot", "unknown_activity_kind", 23, "mean 'transport'?"),
         ("kind: transport", "x-kind: transport", "missing_required_field", 23, "'kind'"),
@@ -124,7 +124,7 @@ def test_a_job_needs_a_roster():
 
 def test_a_document_without_a_unit_is_told_the_environments():
     with pytest.raises(Refused) as caught:
-        read_document({"now": "2 min"}, unit="second")
+        read_document({"now": "2 ms"}, unit="second")
     wrong, absent = caught.value.diagnostics
-    assert wrong.message == "now: expected a whole number in the time unit 'second', not '2 min'; write 120"
+    assert wrong.message == "now: 2 ms is not a whole number in the time unit 'second'; round it, or use a finer unit"
     assert absent.code == "missing_activities"

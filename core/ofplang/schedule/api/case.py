@@ -11,7 +11,15 @@ from typing import Any, NamedTuple
 from ofplang.schedule.api.diagnostic_set import DiagnosticSet
 from ofplang.schedule.api.jobs import IN_MEMORY, expand_jobs
 from ofplang.schedule.diagnostics import Diagnostic, Refused, UsageError
-from ofplang.schedule.documents import MAX_TIME, Document, Environment, Loadable, read_document, read_environment
+from ofplang.schedule.documents import (
+    MAX_TIME,
+    Document,
+    Environment,
+    Loadable,
+    read_document,
+    read_environment,
+    validate_document,
+)
 from ofplang.schedule.documents.values import is_identifier
 from ofplang.schedule.lowering import GivenJob, Lowered, Settings, check_roster, lower
 from ofplang.schedule.workflow import Workflow, read_workflow
@@ -66,8 +74,11 @@ def read_case(
     findings = DiagnosticSet()
     workflows = _read_workflows(jobs, validate_workflows, findings)
     environment = findings.attempt(read_environment, environment_path)
-    unit = environment.unit if environment else ""
-    document = None if document_path is None else findings.attempt(read_document, document_path, unit)
+    document = None
+    if document_path is not None and environment:
+        document = findings.attempt(read_document, document_path, environment.unit, environment.zone)
+    elif document_path is not None:
+        findings.add(validate_document(document_path).diagnostics)
     for read in (environment, document, *dict.fromkeys(workflows)):
         findings.add(read.warnings if read else ())
     if environment is None or findings.has_errors:

@@ -28,7 +28,8 @@ def verify_plan(
         # The jobs that were withdrawn have left no trace in the plan.
         document_path, settings = plan, settings._replace(withdraw=())
     case = read_case(jobs, environment_path, document_path, settings, validate_workflows=validate_workflows)
-    written = case.document if case.document and document_path is plan else read_document(plan)
+    unit, zone = case.environment.unit, case.environment.zone
+    written = case.document if case.document and document_path is plan else read_document(plan, unit, zone)
     errors = [
         plan.error(broken.rule, broken.message, ("activities", broken.activities[0]) if broken.activities else ())
         for broken in violations(case, written.plain)

@@ -1,5 +1,6 @@
 """Reading and writing files: YAML with positions, and the environment and the execution document, typed."""
 
+from ofplang.schedule.documents.clock import Clock, clock_of
 from ofplang.schedule.documents.document import (
     Arm,
     Binding,
@@ -45,7 +46,8 @@ from ofplang.schedule.documents.reading import (
 )
 from ofplang.schedule.documents.source import Loadable, Path, Source, load
 from ofplang.schedule.documents.spelling import did_you_mean, shown
-from ofplang.schedule.documents.values import as_boolean, unit_in_milliseconds
+from ofplang.schedule.documents.units import unit_in_milliseconds
+from ofplang.schedule.documents.values import as_boolean
 from ofplang.schedule.documents.writing import check_writable, sync_folder, write_text
 
 __all__ = [
@@ -53,6 +55,7 @@ __all__ = [
     "Arm",
     "Binding",
     "ChangeoverRow",
+    "Clock",
     "Data",
     "Document",
     "Downtime",
@@ -85,6 +88,7 @@ __all__ = [
     "ValidationResult",
     "as_boolean",
     "check_writable",
+    "clock_of",
     "copy_plain",
     "detect_kind",
     "did_you_mean",

@@ -24,7 +24,8 @@ from ofplang.schedule.documents.schema import (
     wrong_type,
 )
 from ofplang.schedule.documents.scope import Scope
-from ofplang.schedule.documents.values import boolean, identifier, one_of, qualified, text, time, whole
+from ofplang.schedule.documents.times import time
+from ofplang.schedule.documents.values import boolean, identifier, one_of, qualified, text, whole
 
 _ENDPOINT = "{node: [...], port: NAME}, perhaps with index: [...]"
 _spot = qualified("spot")
@@ -48,7 +49,7 @@ def activities(scope: Scope) -> Check:
 
 
 def _kinds(scope: Scope) -> dict[str, Check]:
-    moment = time(scope.unit, most=MAX_PLANNED_TIME)
+    moment = scope.moment(MAX_PLANNED_TIME)
     common = {"kind": text, "start": moment, "end": moment}
     span = span_in_order(time(scope.unit))
     job = scope.job

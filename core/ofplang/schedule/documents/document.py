@@ -218,6 +218,7 @@ class Document(NamedTuple):
     start: str | None
     """The clock time of time 0."""
     zone: str | None
+    """With a `start` there is always one: the environment's, or else the document's, or else this computer's."""
     now: int | None
     objective: tuple[Stage, ...] | None
     jobs: tuple[RosterEntry, ...] | None

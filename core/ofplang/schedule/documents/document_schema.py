@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
 
 from ofplang.schedule.documents.activity_schema import activities
+from ofplang.schedule.documents.clock import clock_of, local_zone
 from ofplang.schedule.documents.extension_schema import removals_need_keep_going
 from ofplang.schedule.documents.extensions import Home, extension_checks
 from ofplang.schedule.documents.limits import MAX_PLANNED_TIME
 from ofplang.schedule.documents.node_paths import element_index, node_path, node_path_or_boundary
 from ofplang.schedule.documents.schema import (
     SOUND,
+    BadValue,
     Check,
     Fault,
     anything,
@@ -26,6 +29,7 @@ from ofplang.schedule.documents.schema import (
 )
 from ofplang.schedule.documents.scope import Scope
 from ofplang.schedule.documents.spelling import shown
+from ofplang.schedule.documents.spot_ranges import SpotRanges
 from ofplang.schedule.documents.values import (
     boolean,
     identifier,
@@ -33,7 +37,6 @@ from ofplang.schedule.documents.values import (
     qualified,
     stated_unit,
     text,
-    time,
     time_section,
     whole,
 )
@@ -41,20 +44,16 @@ from ofplang.schedule.documents.values import (
 _STAGES = ("makespan", "replenishment_count", "completion_time_sum")
 
 
-def check_document(data: Any, unit: str) -> Sequence[Fault]:
-    """`unit` is the environment's, for messages about a document that states none."""
-    unit = stated_unit(data) or unit
-    moment = time(unit)
-    roster = None
-    if "jobs" in as_mapping(data):
-        roster = {job["id"] for _, job in entries(data["jobs"]) if type(job.get("id")) is str}
-    scope = Scope(unit, roster)
+def check_document(data: Any, unit: str, zone: str | None) -> Sequence[Fault]:
+    """`unit` and `zone` are the environment's, if it is at hand."""
+    scope = _scope(as_mapping(data), stated_unit(data) or unit, zone)
+    moment = scope.moment()
     sections = {
         "time": time_section,
         "now": moment,
         "outcome": one_of("unknown_outcome", "optimal", "feasible", "infeasible", "unknown"),
         "objective": record({"kind": _stages}, {"value": anything}, _objective_value),
-        "interface": _INTERFACE,
+        "interface": _interface(scope),
         "expansion": _EXPANSION,
         "inventories": record({"levels": map_of(identifier, map_of(identifier, whole()))}, {"at": moment}),
         "occupied": list_of(
@@ -69,10 +68,28 @@ def check_document(data: Any, unit: str) -> Sequence[Fault]:
     return record({}, sections, _has_activities, removals_need_keep_going)(data)
 
 
+def _scope(document: dict[str, Any], unit: str, zone: str | None) -> Scope:
+    roster = None
+    if "jobs" in document:
+        roster = {job["id"] for _, job in entries(document["jobs"]) if type(job.get("id")) is str}
+    if zone is None and type(document.get("x-zone")) is str:
+        zone = document["x-zone"]
+    clock = None
+    if "x-start" in document:
+        with suppress(BadValue):
+            clock = clock_of({"x-start": document["x-start"], "x-zone": zone or local_zone()}, unit)
+    return Scope(unit, SpotRanges(), roster, zone=zone, has_start="x-start" in document, clock=clock)
+
+
 def _has_activities(document: dict[str, Any]) -> Iterator[Fault]:
     if "activities" not in document:
         message = "'activities' is required; write `activities: []` if nothing has happened yet"
         yield Fault("missing_activities", message, ("activities",), at_key=True)
+
+
+def _interface(scope: Scope) -> Check:
+    ports = map_of(identifier, scope.ranges.allowed_in(_binding))
+    return record({}, {"inputs": ports, "outputs": ports})
 
 
 def _binding(value: Any) -> Sequence[Fault]:
@@ -81,7 +98,6 @@ def _binding(value: Any) -> Sequence[Fault]:
 
 _spot = qualified("spot")
 _bindings = list_of(_binding)
-_INTERFACE = record({}, {"inputs": map_of(identifier, _binding), "outputs": map_of(identifier, _binding)})
 _EXPANSION = record(
     {},
     {
@@ -105,10 +121,10 @@ def _job(scope: Scope) -> Check:
     return record(
         {"id": identifier},
         {
-            "release": time(scope.unit),
-            "bound": time(scope.unit, most=MAX_PLANNED_TIME),
+            "release": scope.moment(),
+            "bound": scope.moment(MAX_PLANNED_TIME),
             "fingerprint": text,
-            "interface": _INTERFACE,
+            "interface": _interface(scope),
             "expansion": _EXPANSION,
             **extension_checks(Home.JOB, scope),
         },

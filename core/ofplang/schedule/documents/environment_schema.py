@@ -22,6 +22,8 @@ from ofplang.schedule.documents.schema import (
 )
 from ofplang.schedule.documents.scope import Scope
 from ofplang.schedule.documents.spelling import shown
+from ofplang.schedule.documents.spot_ranges import SpotRanges
+from ofplang.schedule.documents.times import time
 from ofplang.schedule.documents.values import (
     as_boolean,
     boolean,
@@ -29,7 +31,6 @@ from ofplang.schedule.documents.values import (
     is_identifier,
     stated_unit,
     text,
-    time,
     time_section,
     whole,
 )
@@ -39,7 +40,7 @@ SIDES = ("input_spots", "output_spots")
 
 def check_environment(data: Any, names: Names) -> Sequence[Fault]:
     unit = stated_unit(data)
-    scope = Scope(unit, names=names)
+    scope = Scope(unit, SpotRanges(), names=names)
     device_fields = _DEVICE_FIELDS | extension_checks(Home.DEVICE, scope)
     duration = time(unit, 1, too_small="nonpositive_duration")
     transporter = or_null(names.machine("transporter"))

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from datetime import timezone
 from typing import Any
 
+from ofplang.schedule.documents.clock import clock_text, local_zone, read_clock_time, read_zone
 from ofplang.schedule.documents.limits import MAX_AMOUNT, MAX_PLANNED_TIME, MAX_TIME
 from ofplang.schedule.documents.node_paths import node_path, step_pattern
 from ofplang.schedule.documents.schema import (
@@ -18,11 +20,14 @@ from ofplang.schedule.documents.schema import (
     missing,
     or_null,
     record,
+    short_for,
     under,
     wrong_type,
 )
 from ofplang.schedule.documents.scope import Scope
-from ofplang.schedule.documents.values import as_boolean, boolean, identifier, one_of, qualified, text, time, whole
+from ofplang.schedule.documents.shifts import read_shift
+from ofplang.schedule.documents.times import check_unit, time
+from ofplang.schedule.documents.values import as_boolean, boolean, identifier, one_of, qualified, readable, text, whole
 
 _NAME_ONE = Fault("wrong_type", "the list is empty; name at least one")
 _edge = one_of("unknown_gap_edge", "start", "end")
@@ -34,7 +39,7 @@ def removals_need_keep_going(document: dict[str, Any]) -> Iterator[Fault]:
 
 
 def spots(scope: Scope) -> Check:
-    return list_of(qualified("spot"))
+    return scope.ranges.allowed_in(list_of(qualified("spot")))
 
 
 def flag(scope: Scope) -> Check:
@@ -45,11 +50,19 @@ def duration(scope: Scope) -> Check:
     return time(scope.unit)
 
 
+def moment(scope: Scope) -> Check:
+    return scope.moment()
+
+
 def positive_duration(scope: Scope) -> Check:
     return time(scope.unit, 1, too_small="nonpositive_duration")
 
 
-def times_by_device(scope: Scope) -> Check:
+def moments_by_device(scope: Scope) -> Check:
+    return map_of(identifier, scope.moment())
+
+
+def durations_by_device(scope: Scope) -> Check:
     return map_of(identifier, time(scope.unit))
 
 
@@ -64,7 +77,8 @@ def attendant(scope: Scope) -> Check:
 def routes(scope: Scope) -> Check:
     transporters = _one_or_more(or_null(scope.names.machine("transporter")))
     required = {"transporter": transporters, "duration": time(scope.unit)}
-    return list_of(record(required, _ends(scope.names.place), _route_ends))
+    ends = {key: scope.ranges.allowed_in(places) for key, places in _ends(scope.names.place).items()}
+    return list_of(record(required, ends, _route_ends))
 
 
 def _one_or_more(check: Check) -> Check:
@@ -100,7 +114,7 @@ def _gap_has_room(gap: dict[str, Any]) -> Iterator[Fault]:
 
 
 def downtime(scope: Scope) -> Check:
-    optional = {"start": time(scope.unit), "end": time(scope.unit), "every": time(scope.unit, 1)}
+    optional = {"start": scope.moment(), "end": scope.moment(), "every": time(scope.unit, 1)}
     return list_of(record({"machine": identifier}, optional, _down_span))
 
 
@@ -119,16 +133,16 @@ def _down_span(span: dict[str, Any]) -> Iterator[Fault]:
 
 
 def deadline(scope: Scope) -> Check:
-    return either(dict, map_of(identifier, time(scope.unit)), time(scope.unit))
+    return either(dict, map_of(identifier, scope.moment()), scope.moment())
 
 
 def skipped(scope: Scope) -> Check:
-    optional = {"at": time(scope.unit), "reason": text, "job": scope.job}
+    optional = {"at": scope.moment(), "reason": text, "job": scope.job}
     return list_of(record(scope.job_if_named | {"node": node_path}, optional))
 
 
 def removed(scope: Scope) -> Check:
-    optional = {"at": time(scope.unit), "reason": text, "job": scope.job, "spots": spots(scope)}
+    optional = {"at": scope.moment(), "reason": text, "job": scope.job, "spots": spots(scope)}
     return list_of(record(scope.job_if_named | {"object": text}, optional))
 
 
@@ -150,15 +164,15 @@ def _state_changes(row: dict[str, Any]) -> Iterator[Fault]:
 
 
 def states(scope: Scope) -> Check:
-    since_a_time = record({"state": or_null(_state)}, {"at": time(scope.unit)})
+    since_a_time = record({"state": or_null(_state)}, {"at": scope.moment()})
     return map_of(identifier, either(dict, since_a_time, or_null(_state)))
 
 
 def setups(scope: Scope) -> Check:
-    moment = time(scope.unit, most=MAX_PLANNED_TIME)
+    edge = scope.moment(MAX_PLANNED_TIME)
     kind = one_of("unknown_setup_kind", "changeover", "travel")
     status = one_of("unknown_status", "pending", "running", "completed", "failed")
-    required = {"kind": kind, "machine": identifier, "to": _state, "start": moment, "end": moment}
+    required = {"kind": kind, "machine": identifier, "to": _state, "start": edge, "end": edge}
     return list_of(record(required, {"from": _state, "status": status}, span_in_order(time(scope.unit))))
 
 
@@ -190,6 +204,37 @@ def _two_positions(positions: dict[str, Any]) -> Iterator[Fault]:
 
 def travel(scope: Scope) -> Check:
     return list_of(record({"duration": time(scope.unit)}, _ends(scope.names.machine("device")), _route_ends))
+
+
+def hours(scope: Scope) -> Check:
+    none = Fault("malformed_hours", "list at least one entry; x-downtime takes a machine out of service")
+    shift = readable(read_shift)
+
+    def lone_shift(entry: str) -> Sequence[Fault]:
+        faults = [fault for fault in shift(entry) if fault.long_form is None]
+        return faults or short_for([str(read_shift(entry))])
+
+    return either(str, lone_shift, list_of(shift, empty=none))
+
+
+def zone(scope: Scope) -> Check:
+    def overridden(name: Any) -> Sequence[Fault]:
+        if scope.zone in (None, name):
+            return SOUND
+        return [Fault("zone_overridden", f"the environment's x-zone, {scope.zone}, is used instead", is_warning=True)]
+
+    return lambda name: readable(read_zone)(name) or overridden(name)
+
+
+def start(scope: Scope) -> Check:
+    def long_form(written: str) -> str:
+        # A zone that is at fault is reported at its own key.
+        is_known = scope.zone is None or not readable(read_zone)(scope.zone)
+        moment = read_clock_time(written, read_zone(scope.zone or local_zone()) if is_known else timezone.utc)
+        check_unit(written, scope.unit)
+        return clock_text(moment)
+
+    return either(str, readable(long_form), lambda value: wrong_type("a date and time such as 2027-01-04 08:00", value))
 
 
 def priority(scope: Scope) -> Check:

@@ -187,14 +187,14 @@ EXTENSIONS = (
         homes={Home.DEVICE, Home.TRANSPORTER, Home.REPLENISHER},
         where="on a device, a transporter or a replenisher of an environment",
         meaning="Its [working hours](workcell.md#working-hours), such as `[Mon-Fri 08:00-17:00]`",
-        check=lambda _: list_of(text),
+        check=checks.hours,
     ),
     Extension(
         "x-zone",
         homes={Home.ENVIRONMENT, Home.DOCUMENT},
         where="at the top of an environment or an execution document",
         meaning="The time zone of [clock times](#clock-times), such as `Europe/Berlin`. The environment's wins",
-        check=lambda _: text,
+        check=checks.zone,
     ),
     Extension(
         "x-routes",
@@ -202,6 +202,13 @@ EXTENSIONS = (
         where="at the top of an environment",
         meaning="A [short form](#short-forms) of `transports`",
         check=checks.routes,
+    ),
+    Extension(
+        "x-bays",
+        homes={Home.DEVICE},
+        where="on a device of an environment",
+        meaning="A [short form](#short-forms) of `spots`: how many there are",
+        check=lambda _: anything,  # It has become `spots` by the time of the checks.
     ),
     Extension(
         "x-command",
@@ -229,7 +236,7 @@ EXTENSIONS = (
         homes={Home.DOCUMENT},
         where="at the top of an execution document",
         meaning="The [clock time](#clock-times) of time 0, such as `2027-01-04 08:00`",
-        check=lambda _: text,
+        check=checks.start,
     ),
     Extension(
         "x-gaps",
@@ -297,7 +304,7 @@ EXTENSIONS = (
         where="at the top of an execution document",
         meaning="A mapping from device to the time before which no step starts on it, for steps that the history no "
         "longer has",
-        check=checks.times_by_device,
+        check=checks.moments_by_device,
     ),
     Extension(
         "x-states",
@@ -338,7 +345,7 @@ EXTENSIONS = (
         homes={Home.JOB},
         where="on an entry of jobs",
         meaning="When it should be complete. Unlike a deadline, it may be missed",
-        check=checks.duration,
+        check=checks.moment,
     ),
     Extension(
         "x-taken-over",
@@ -352,14 +359,14 @@ EXTENSIONS = (
         homes={Home.OCCUPIED},
         where="on an entry of occupied",
         meaning="When the spot is free again. Without it, the spot is taken for good",
-        check=checks.duration,
+        check=checks.moment,
     ),
     Extension(
         "x-recovers",
         homes={Home.STEP},
         where="on a step of a plan",
         meaning="A mapping from each device that must recover from the step to its `x-recovery`",
-        check=checks.times_by_device,
+        check=checks.durations_by_device,
     ),
     Extension(
         "x-attendant",

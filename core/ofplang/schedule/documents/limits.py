@@ -12,7 +12,9 @@ MAX_AMOUNT = 10**12
 MAX_PLANNED_TIME = 10**18
 """A plan adds times up, and must still be read back."""
 MAX_ROUTES = 500_000
-"""How many `x-routes` may stand for."""
+"""How many `x-routes` and `x-rail` may stand for. Empty travel may join as many pairs of devices."""
+MAX_SPOTS = 200_000
+"""How many the ranges and `x-bays` of one file may stand for."""
 MAX_MODE_TEXT = 20_000_000
 """The characters of the modes that `device.*` may stand for."""
 MAX_RETRIES = 100

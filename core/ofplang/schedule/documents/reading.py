@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import Any, Literal, NamedTuple
+from functools import reduce
+from operator import getitem
+from typing import Literal, NamedTuple
 
 from ofplang.schedule.diagnostics import Diagnostic, Refused, UsageError
 from ofplang.schedule.documents.bay_modes import ModeExpander
+from ofplang.schedule.documents.clock import local_zone
 from ofplang.schedule.documents.document import Document, build_document
 from ofplang.schedule.documents.document_schema import check_document
 from ofplang.schedule.documents.environment import Environment, build_environment
@@ -17,6 +20,8 @@ from ofplang.schedule.documents.routes import RouteExpander
 from ofplang.schedule.documents.schema import Fault, as_mapping
 from ofplang.schedule.documents.source import Loadable, Source, dotted, load
 from ofplang.schedule.documents.spelling import did_you_mean
+from ofplang.schedule.documents.spot_ranges import SpotRanges
+from ofplang.schedule.documents.times import UNIT_NOT_STATED
 
 
 class ValidationResult(NamedTuple):
@@ -39,9 +44,10 @@ def read_environment(source: Loadable) -> Environment:
     """Raises Refused with every fault, or UsageError if the file cannot be read at all."""
     source = load(source)
     lab = source.data
+    if faults := SpotRanges().write_out_bays(lab):
+        raise Refused(_diagnostics(source, faults))
     names = Names(lab)
-    faults = list(check_environment(lab, names))
-    _refuse_errors(source, faults)
+    faults = _check(source, lambda: check_environment(lab, names))
     routes, expander = RouteExpander(lab, names.bays), ModeExpander(names.bays)
     travel = routes.travel()
     transports = routes.transports(travel)
@@ -51,22 +57,32 @@ def read_environment(source: Loadable) -> Environment:
     return build_environment(source, names, transports, travel, modes, _diagnostics(source, faults))
 
 
-def read_document(source: Loadable, unit: str = "") -> Document:
-    """Raises as `read_environment` does. `unit` is the environment's time unit, for messages."""
+def read_document(source: Loadable, unit: str = "", zone: str | None = None) -> Document:
+    """Raises as `read_environment` does. `unit` and `zone` are the environment's, and give short forms their meaning.
+
+    A document with an `x-start` is given the `x-zone` that it was read in.
+    """
     source = load(source)
-    faults = check_document(source.data, unit)
-    _refuse_errors(source, faults)
+    data = source.data
+    faults = _check(source, lambda: check_document(data, unit, zone))
+    if "x-start" in data:
+        data["x-zone"] = zone or data.get("x-zone") or local_zone()
     return build_document(source, _diagnostics(source, faults))
 
 
 def validate_environment(source: Loadable) -> ValidationResult:
     """Check an environment, given as a path or a mapping. Raises UsageError if the file cannot be read."""
-    return _validate(read_environment, source)
+    return _validate(lambda: read_environment(source).warnings)
 
 
 def validate_document(source: Loadable) -> ValidationResult:
     """Check a plan or a status, given as a path or a mapping. Raises UsageError if the file cannot be read."""
-    return _validate(read_document, source)
+    loaded = load(source)
+
+    def faults() -> list[Fault]:
+        return [fault for fault in check_document(loaded.data, "", None) if fault.code != UNIT_NOT_STATED]
+
+    return _validate(lambda: _diagnostics(loaded, _check(loaded, faults)))
 
 
 def detect_kind(source: Source) -> Literal["environment", "document"]:
@@ -86,11 +102,27 @@ def detect_kind(source: Source) -> Literal["environment", "document"]:
     )
 
 
-def _validate(read: Callable[[Any], Environment | Document], source: Loadable) -> ValidationResult:
+def _validate(warnings: Callable[[], tuple[Diagnostic, ...]]) -> ValidationResult:
     try:
-        return ValidationResult(read(source).warnings)
+        return ValidationResult(warnings())
     except Refused as refusal:
         return ValidationResult(refusal.diagnostics)
+
+
+def _check(source: Source, find_faults: Callable[[], Sequence[Fault]]) -> list[Fault]:
+    """The warnings of a file, whose short forms are written out in `source.data`. Raises Refused if it has errors.
+
+    A file with short forms is checked again, for the rules that compare one value with another.
+    """
+    found = find_faults()
+    faults = [fault for fault in found if fault.long_form is None]
+    _refuse_errors(source, faults)
+    if len(faults) == len(found):
+        return faults
+    for short in found:
+        if short.long_form is not None:
+            reduce(getitem, short.path[:-1], source.data)[short.path[-1]] = short.long_form
+    return _check(source, find_faults)
 
 
 def _refuse_errors(source: Source, faults: Sequence[Fault]) -> None:

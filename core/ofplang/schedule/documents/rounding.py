@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ofplang.schedule.documents.values import unit_in_milliseconds
+from ofplang.schedule.documents.units import unit_in_milliseconds
 
 MOST_ROUNDING = 2
 """A longest wait is made of two spans, and rounding can lengthen each by a unit."""

@@ -138,7 +138,7 @@ class RouteExpander:
 
 
 def _positions(arm: Data) -> Mapping[str, int]:
-    return arm["x-rail"]["positions"] if "x-rail" in arm else {}  # type: ignore[no-any-return]
+    return arm["x-rail"]["positions"] if "x-rail" in arm else {}
 
 
 def _distances(arm: Data) -> dict[tuple[str, str], int]:

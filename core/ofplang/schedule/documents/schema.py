@@ -23,6 +23,16 @@ class Fault(NamedTuple):
     is_warning: bool = False
     misspelt: tuple[object, Collection[str]] | None = None
     """A name and what it could have been. The guess is made only if the fault is reported."""
+    long_form: Any = None
+    """If there is one, nothing is wrong: the value is a short form, and the reader puts this in its place."""
+
+
+class BadValue(ValueError):
+    """Why a text cannot be read, in words for the user."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(message)
+        self.fault = Fault(code, message)
 
 
 Check = Callable[[Any], Sequence[Fault]]
@@ -38,6 +48,10 @@ def under(path: Path, faults: Iterable[Fault]) -> list[Fault]:
 
 def wrong_type(expected: str, value: object, advice: str = "") -> list[Fault]:
     return [Fault("wrong_type", f"expected {expected}, not {shown(value)}{advice}")]
+
+
+def short_for(long_form: Any) -> list[Fault]:
+    return [Fault("", "", is_warning=True, long_form=long_form)]
 
 
 def missing(key: str, reason: str = "") -> Fault:

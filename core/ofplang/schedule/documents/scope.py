@@ -5,18 +5,30 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ofplang.schedule.documents.clock import Clock
+from ofplang.schedule.documents.limits import MAX_TIME
 from ofplang.schedule.documents.names import Names
 from ofplang.schedule.documents.schema import Check, Fault
 from ofplang.schedule.documents.spelling import shown
+from ofplang.schedule.documents.spot_ranges import SpotRanges
+from ofplang.schedule.documents.times import moment
 from ofplang.schedule.documents.values import defined, text
 
 
 class Scope(NamedTuple):
     unit: str
+    ranges: SpotRanges
     roster: set[str] | None = None
     """The ids of a document's jobs, if it lists any."""
     names: Names = Names({})
     """What an environment defines."""
+    zone: str | None = None
+    """The zone of a document's clock times, if the environment or the document states one."""
+    has_start: bool = False
+    clock: Clock | None = None
+
+    def moment(self, most: int = MAX_TIME) -> Check:
+        return moment(self.unit, self.clock, self.has_start, most)
 
     @property
     def job(self) -> Check:

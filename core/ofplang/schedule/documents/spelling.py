@@ -27,11 +27,11 @@ def did_you_mean(name: object, candidates: Iterable[str]) -> str:
     return f"; did you mean {shown(guess)}?" if guess else ""
 
 
-def closest(name: object, candidates: Collection[str], similarity: float = 0.7) -> str | None:
-    """Among many names only one slip of the keyboard is looked for, so the cost does not grow with their number."""
+def closest(name: object, candidates: Collection[str], similarity: float = 0.7, among: int = _FEW) -> str | None:
+    """With more names than `among`, only one slip of the keyboard is looked for, so that the cost does not grow."""
     if not isinstance(name, str) or len(name) > _LONGEST:
         return None
-    if len(candidates) > _FEW:
+    if len(candidates) > among:
         return next((word for word in _slips(name) if word != name and word in candidates), None)
     from difflib import get_close_matches
 

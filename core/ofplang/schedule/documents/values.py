@@ -1,23 +1,16 @@
-"""Checks of single values: names, numbers, times and booleans."""
+"""Checks of single values: names, numbers and booleans."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
-from ofplang.schedule.documents.limits import MAX_AMOUNT, MAX_TIME
-from ofplang.schedule.documents.schema import SOUND, Check, Fault, as_mapping, record, wrong_type
+from ofplang.schedule.documents.limits import MAX_AMOUNT
+from ofplang.schedule.documents.schema import SOUND, BadValue, Check, Fault, as_mapping, record, short_for, wrong_type
 from ofplang.schedule.documents.spelling import shown
 
 _OLD_BOOLEANS = {"yes": True, "on": True, "no": False, "off": False}
-_UNITS_IN_MILLISECONDS = {
-    "ms msec millisecond milliseconds": 1,
-    "s sec secs second seconds": 1_000,
-    "m min mins minute minutes": 60_000,
-    "h hr hrs hour hours": 3_600_000,
-    "d day days": 86_400_000,
-}
 
 
 def as_boolean(value: object) -> bool | None:
@@ -86,25 +79,40 @@ def defined(what: str, names: Collection[str]) -> Check:
     return check
 
 
-def whole(least: int = 0, most: int = MAX_AMOUNT, too_small: str = "", unit: str | None = None) -> Check:
-    """A whole number in a range. `unit` is the time unit, if it is a time; empty if that is not known."""
+def whole(least: int = 0, most: int = MAX_AMOUNT, too_small: str = "", advice: str = "") -> Check:
+    """A whole number in a range. `advice` is for one that is too large."""
     too_small = too_small or ("nonpositive_value" if least else "negative_value")
 
     def check(value: Any) -> Sequence[Fault]:
         if type(value) is not int:
-            return _not_whole(value, unit)
+            return wrong_type("a whole number", value, number_advice(value))
         if least <= value <= most:
             return SOUND
         if value < least:
             return [Fault(too_small, f"must be {least} or more, not {shown(value)}")]
-        advice = "" if unit is None else "; count from the start of the run, or use a coarser time unit"
         return [Fault("value_too_large", f"must be at most {most:,}, not {shown(value)}{advice}")]
 
     return check
 
 
-def time(unit: str, least: int = 0, most: int = MAX_TIME, too_small: str = "") -> Check:
-    return whole(least, most, too_small, unit)
+def number_advice(value: Any) -> str:
+    if type(value) is float and value.is_integer() and abs(value) <= MAX_AMOUNT:
+        return f"; write {int(value)}"
+    if type(value) is str and re.fullmatch("[0-9]{1,12}", value.strip()):
+        return f"; write {int(value)} without quotes"
+    return ""
+
+
+def readable(read: Callable[[str], object]) -> Check:
+    """A text that `read` accepts. What that gives, as text, is its long form."""
+
+    def check(value: Any) -> Sequence[Fault]:
+        try:
+            return text(value) or (SOUND if (long_form := str(read(value))) == value else short_for(long_form))
+        except BadValue as bad:
+            return [bad.fault]
+
+    return check
 
 
 def _time_unit(value: Any) -> Sequence[Fault]:
@@ -120,33 +128,3 @@ def stated_unit(data: Any) -> str:
     """The time unit of a file that is not checked yet, or nothing."""
     unit = as_mapping(as_mapping(data).get("time")).get("unit")
     return "" if _time_unit(unit) else str(unit)
-
-
-def unit_in_milliseconds(unit: str) -> int | None:
-    """How long a time unit is, if it has one of the usual names."""
-    name = unit.strip().lower()
-    return next((length for names, length in _UNITS_IN_MILLISECONDS.items() if name in names.split()), None)
-
-
-def _not_whole(value: Any, unit: str | None) -> list[Fault]:
-    expected = "a whole number"
-    if unit is not None:
-        expected += f" in the time unit {shown(unit)}" if unit else " in the environment's time unit"
-    return wrong_type(expected, value, _number_advice(value, unit))
-
-
-def _number_advice(value: Any, unit: str | None) -> str:
-    if type(value) is float and value.is_integer() and abs(value) <= MAX_TIME:
-        return f"; write {int(value)}"
-    if type(value) is float and abs(value) <= MAX_TIME and unit is not None:
-        return "; round it, or state every time in a finer unit"
-    written = type(value) is str and re.fullmatch(r"([0-9]{1,12}(?:\.[0-9]{1,6})?)\s*([a-z]*)", value.strip().lower())
-    if not written:
-        return ""
-    if written[0].isdigit():
-        return f"; write {int(written[0])} without quotes"
-    given, wanted = unit_in_milliseconds(written[2]), unit_in_milliseconds(unit or "")
-    if not (given and wanted):
-        return ""
-    converted = round(float(written[1]) * given / wanted, 6)
-    return f"; write {int(converted)}" if converted.is_integer() else ""

@@ -8,13 +8,25 @@ from ofplang.schedule.documents import Path, Source
 from ofplang.schedule.documents.document import Expansion, Interface
 from ofplang.schedule.workflow.bodies import INPUTS, LITERALS
 from ofplang.schedule.workflow.boundary import Boundary, elements, shape, untouched
+from ofplang.schedule.workflow.data_inputs import DataDescriber
 from ofplang.schedule.workflow.decisions import Decisions
 from ofplang.schedule.workflow.faults import Faults
 from ofplang.schedule.workflow.nodes import CONDITION, EXHAUSTED, LIMIT, Node
 from ofplang.schedule.workflow.processes import Processes
 from ofplang.schedule.workflow.reading import Workflow
 from ofplang.schedule.workflow.values import UNDECIDED, Array, Made, ObjectValue, Value, element_of
-from ofplang.schedule.workflow.work import BOUNDARY, Arc, End, NodePath, Signature, Step, StepId, Work, path_text
+from ofplang.schedule.workflow.work import (
+    BOUNDARY,
+    Arc,
+    DataInputs,
+    End,
+    NodePath,
+    Signature,
+    Step,
+    StepId,
+    Work,
+    path_text,
+)
 
 MAX_STEPS = 200_000
 MAX_CONNECTIONS = 1_000_000
@@ -64,6 +76,8 @@ class Expander:
         self._arcs: list[Arc] = []
         self._precedences: list[tuple[StepId, StepId]] = []
         self._signatures: dict[str, Signature] = {}
+        self._data_inputs: dict[NodePath, DataInputs] = {}
+        self._describer = DataDescriber()
         self._connections = 0
         self._decisions = Decisions(processes, expansion, self._steps, faults)
 
@@ -85,6 +99,7 @@ class Expander:
             signatures=self._signatures,
             boundary=boundary,
             untouched=tuple(pair for name, value in leaving.items() for pair in untouched(value, name)),
+            data_inputs=self._data_inputs,
         )
 
     def _invoke(self, process: str, path: NodePath, inputs: Values) -> Values:
@@ -111,12 +126,17 @@ class Expander:
             self._refuse_size(f"{MAX_STEPS:,} steps", path)
         self._steps.append(Step(path, process))
         makers: set[StepId] = set()
+        data: Values = {}
         for name in signature.inputs:
             value = inputs[name]
             if isinstance(value, ObjectValue):
                 self._arcs.append(Arc(value.end, End(step, path, name), value.name))
-            elif isinstance(value, Made | Array):
+                continue
+            data[name] = value
+            if isinstance(value, Made | Array):
                 self._add_makers(makers, [value], path)
+        if data:
+            self._data_inputs[path] = self._describer.inputs(data)
         if makers:
             self._precedences.extend([(maker, step) for maker in sorted(makers)])
         outputs: Values = {}

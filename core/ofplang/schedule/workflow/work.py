@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -67,6 +67,15 @@ class Arc(NamedTuple):
     """Named for where it first appears: `sample`, `plates[3]` or `Each/3/Fetch.plate`."""
 
 
+class DataInputs(NamedTuple):
+    """What is known of a step's Pure Data before the run."""
+
+    values: tuple[tuple[str, str], ...]
+    """Each port, in order of name, with a text for its literal value or else for the port that it comes from."""
+    are_literal: bool
+    """If not, equal texts mean equal values only within one job."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Work:
     """What one job has to do.
@@ -86,8 +95,18 @@ class Work:
     """The workflow's own ports."""
     untouched: tuple[tuple[End, End], ...] = ()
     """What is returned just as it came, an Array that stays whole counting as one. Its Objects have arcs too."""
+    data_inputs: Mapping[NodePath, DataInputs] = field(default_factory=dict)
+    """Of each step that has any. Compare them by `data_key`."""
     whole: Work | None = None
     """The work with its skipped steps still in it, if any are."""
+
+    def data_key(self, step: StepId, job: Hashable) -> Hashable:
+        """Equal for two steps, of any jobs, only if their data inputs are known to be equal.
+
+        `job` tells this job from the others, which may share its Work.
+        """
+        inputs = self.data_inputs.get(self.steps[step].path)
+        return inputs if inputs is None or inputs.are_literal else (inputs, job)
 
     @cached_property
     def fingerprint(self) -> str:
