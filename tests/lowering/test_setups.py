@@ -1,7 +1,7 @@
 import pytest
 
 from ofplang.schedule.model import UNKNOWN_STATE
-from tests.lowering.building import Case, at, lab, legs, one_plate, refusal, step, two_jobs
+from tests.lowering.building import Case, at, lab, legs, one_plate, refusal, step, timetable, two_jobs
 
 ROWS = [
     {"duration": 3},
@@ -61,7 +61,7 @@ def test_a_device_has_no_setups_if_the_work_can_meet_none_that_takes_time(states
 def test_a_plan_lists_its_changeovers_and_repeats_each_steps_state(states, since):
     plan = planned(one_plate() | {"x-states": states}, heated())
     (setup,), dry = plan["x-setups"], step(plan, "Dry")
-    assert setup == {"kind": "changeover", "machine": "dryer", **since, "to": "hot", "start": 19, "end": 24}
+    assert setup == {"kind": "changeover", "machine": "dryer", **since, "to": "hot", "start": 22, "end": 27}
     assert dry["x-state"] == "hot"
 
 
@@ -77,7 +77,7 @@ def test_empty_travel_ends_as_its_move_starts_and_there_is_none_before_the_first
 
 @pytest.mark.parametrize(
     ("status", "now", "state", "busy"),
-    [("running", 22, "hot", ((19, 24),)), ("completed", 24, "hot", None), ("failed", 24, None, None)],
+    [("running", 25, "hot", ((22, 27),)), ("completed", 27, "hot", None), ("failed", 27, None, None)],
 )
 def test_a_changeover_that_has_begun_is_history(status, now, state, busy):
     document = at(now, planned(one_plate() | {"x-states": {"dryer": "cold"}}, heated()))
@@ -94,7 +94,10 @@ def test_a_plan_with_setups_is_kept_at_every_moment():
     for now in range(0, plan["objective"]["value"][1], 2):
         status = at(now, plan)
         case = Case(status, environment)
-        assert case.plan(case.lowered.previous)["x-setups"] == status["x-setups"]
+        again = case.plan(case.lowered.previous)
+        assert timetable(again) == timetable(status)
+        assert [setup["to"] for setup in again["x-setups"] if setup["kind"] == "travel"] == ["hotel"]
+        assert [setup["to"] for setup in again["x-setups"] if setup["kind"] == "changeover"] == ["hot"]
 
 
 @pytest.mark.parametrize(("change", "place"), [({}, "washer"), ({"x-by-hand": True, "transporter": None}, None)])

@@ -23,8 +23,7 @@ def batch_kinds(runs: Iterable[JobRun], environment: Environment) -> dict[JobRun
     for run in kinds if processes else ():
         for step, (_, process) in enumerate(run.work.steps):
             if process in processes and run.is_pending(step):
-                if all(port.is_object for port in run.work.signatures[process].inputs.values()):
-                    alike[process, ()].append((run, step))
+                alike[process, run.work.data_key(step, run.id)].append((run, step))
     for kind, steps in enumerate(steps for steps in alike.values() if len(steps) > 1):
         for run, step in steps:
             kinds[run][step] = kind
