@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import heapq
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import accumulate
 
 from ofplang.schedule.analysis.earliest import EarliestStarts
@@ -16,7 +16,7 @@ from ofplang.schedule.analysis.waves import in_waves
 from ofplang.schedule.analysis.windows import heads_of
 from ofplang.schedule.model import FOREVER, Problem, Stage
 from ofplang.schedule.model.caching import once_per_problem
-from ofplang.schedule.network import network_of
+from ofplang.schedule.network import Cost, EventId, Network, event_at, network_of
 
 _MOST_EVENTS = 20_000
 """On more, a thorough bound would take too much of the time for the search."""
@@ -25,35 +25,56 @@ _MOST_EVENTS = 20_000
 @once_per_problem
 def lower_bound(problem: Problem) -> tuple[int, ...]:
     """A value for each stage that no schedule is below, whatever it does about the other stages."""
-    pooled = pool(problem).problem
-    network, earliest = network_of(pooled), heads_of(pooled)
-    bounds = dict.fromkeys(Stage, 0)
-    bounds[Stage.REPLENISHMENT_COUNT] = fewest_refills(problem).total()
-    if Stage.MAKESPAN in problem.objective:
-        bounds[Stage.MAKESPAN] = max([earliest[network.makespan], *map(least_span, loads(problem))])
-    if Stage.COMPLETION_TIME_SUM in problem.objective:
-        queueing = max((_queueing(load, earliest) for load in loads(problem)), default=0)
-        bounds[Stage.COMPLETION_TIME_SUM] = sum(earliest[event] for event in network.completions) + queueing
-    return tuple(bounds[stage] for stage in problem.objective)
+    network, earliest = network_of(pool(problem).problem), heads_of(pool(problem).problem)
+
+    def least(cost: Cost) -> int:
+        if cost.stage is Stage.REPLENISHMENT_COUNT:
+            return fewest_refills(problem).total()
+        if cost.stage is Stage.MAKESPAN:
+            return max([earliest[network.makespan], *map(least_span, loads(problem))])
+        alone = _completions(cost, earliest)
+        queueing = max((_queueing(load, earliest) for load in _loads_of(problem, alone)), default=0)
+        return sum(alone.values()) + queueing + _lateness(network, cost, earliest)
+
+    return tuple(map(least, network.objective))
 
 
 def thorough_bound(problem: Problem, should_stop: Callable[[], bool] = lambda: False) -> tuple[int, ...]:
     """At least `lower_bound`, for more work: it sees waves, downtime, hard maxima, and all bottlenecks at once."""
-    pooled, bounds = pool(problem), dict(zip(problem.objective, lower_bound(problem), strict=True))
+    pooled = pool(problem)
     if len(network_of(pooled.problem).events) > _MOST_EVENTS or should_stop():
         return lower_bound(problem)
     network = in_waves(pooled)
     earliest = EarliestStarts(network).times
-    if Stage.MAKESPAN in bounds and not should_stop():
-        spans = map(least_span, loads_between(pooled.problem, earliest, tails(network)))
-        bounds[Stage.MAKESPAN] = max(bounds[Stage.MAKESPAN], earliest[network.makespan], *spans)
-    if Stage.COMPLETION_TIME_SUM in bounds and not should_stop():
+
+    def least(cost: Cost) -> int:
+        if should_stop() or not cost.times:
+            return _lateness(network, cost, earliest)
+        if cost.stage is Stage.MAKESPAN:
+            spans = map(least_span, loads_between(pooled.problem, earliest, tails(network)))
+            return max([earliest[network.makespan], *spans])
         from ofplang.schedule.analysis.busy_times import least_sum  # NumPy is slow to import.
 
-        alone = {completion: earliest[completion] for completion in network.completions}
-        together = least_sum(loads(problem), alone, should_stop)
-        bounds[Stage.COMPLETION_TIME_SUM] = max(bounds[Stage.COMPLETION_TIME_SUM], together)
-    return tuple(bounds[stage] for stage in problem.objective)
+        alone = _completions(cost, earliest)
+        return least_sum(_loads_of(problem, alone), alone, should_stop)
+
+    return tuple(map(max, lower_bound(problem), map(least, network.objective)))
+
+
+def _completions(cost: Cost, earliest: list[int]) -> dict[EventId, int]:
+    return {event_at(point): earliest[event_at(point)] for point, _ in cost.times}
+
+
+def _lateness(network: Network, cost: Cost, earliest: list[int]) -> int:
+    due = (network.max_lags[place] for place in cost.lags if cost.stage is Stage.LATENESS)
+    return sum(max(0, earliest[event_at(lag.until)] - lag.length) for lag in due)
+
+
+def _loads_of(problem: Problem, jobs: Collection[EventId]) -> list[Load]:
+    """With only the demands of the jobs that have those completions."""
+    if len(jobs) == len(problem.jobs):
+        return loads(problem)
+    return [Load(room, [one for one in demands if one.job in jobs]) for room, demands in loads(problem) if jobs]
 
 
 def least_span(load: Load) -> int:

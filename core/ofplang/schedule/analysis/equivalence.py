@@ -35,8 +35,11 @@ def equivalences(problem: Problem) -> Equivalences:
     instant = {spot for trip in trips if problem.routes[trip][0].duration == 0 for spot in trip}
     # Changing member takes time that does not count as waiting, so under a longest wait it can beat staying put.
     changes_matter = _limits_a_move(problem)
+    # Nor could a pool tell parking on another member from staying put.
+    shared = {id(activity.modes): activity.modes for activity in problem.activities}
+    parking = {mode.inputs[0] for modes in shared.values() for mode in modes if mode.parks}
     spots = [
-        Like(like, instant.isdisjoint(like) and not (changes_matter and _joined(like, trips)))
+        Like(like, instant.isdisjoint(like) and not ((changes_matter or like[0] in parking) and _joined(like, trips)))
         for like in _split_by_routes(problem, trips, _alike_in_modes(problem, implied))
     ]
     return Equivalences(spots, _like_arms(problem, trips), implied, trips)
@@ -52,6 +55,7 @@ def implied_devices(problem: Problem) -> frozenset[MachineId]:
     bays = Counter(problem.spots[spot].device for spot in used)
     only_spot = {problem.spots[spot].device: spot for spot in used if bays[problem.spots[spot].device] == 1}
     needed = {stock.device for stock in problem.stocks}
+    needed.update(index for index, machine in enumerate(problem.machines) if machine.setups)
     for mode, option in options:
         for machine in mode.machines:
             if only_spot.get(machine) not in mode.inputs + mode.outputs or _brings_a_use(
@@ -112,7 +116,8 @@ def is_resting(problem: Problem, activity: Activity) -> bool:
 def _trips(problem: Problem) -> frozenset[tuple[SpotId, SpotId]]:
     trips = set()
     for move in {shape_of(problem, move): move for move in problem.moves}.values():
-        origins = {mode.outputs[move.source_port] for mode in problem.activities[move.source].modes}
+        sources = problem.activities[move.source].modes
+        origins = {mode.outputs[move.source_port] for mode in sources if mode.parks or not move.unparks}
         destinations = {mode.inputs[move.target_port] for mode in problem.activities[move.target].modes}
         trips.update([(p, q) for p in origins for q in destinations if p != q and (p, q) in problem.routes])
     return frozenset(trips)
@@ -141,9 +146,10 @@ def _alike_in_modes(problem: Problem, implied: frozenset[MachineId]) -> list[tup
         s: {s} if n + len(problem.spots[s].busy) > 1 else set() for s, n in resting.items()
     }
     activities = zip(problem.activities, network.events, strict=False)
-    for choice in dict.fromkeys(event.choice for activity, event in activities if not is_resting(problem, activity)):
+    shared = {event.choice: activity.modes for activity, event in activities if not is_resting(problem, activity)}
+    for choice, modes in shared.items():
         for index, option in enumerate(choice.options):
-            marks = tuple(index in tag for tag in tags.get(choice, ()))
+            marks = modes[index].parks, *(index in tag for tag in tags.get(choice, ()))
             for resource, _, _ in option.occupies:
                 role = resource if len(choice.options) == 1 else _without(option, resource, implied)
                 roles.setdefault(resource - first_spot, set()).add((choice, marks, role))
@@ -153,9 +159,12 @@ def _alike_in_modes(problem: Problem, implied: frozenset[MachineId]) -> list[tup
                 for spot in mode.inputs + mode.outputs:
                     roles[spot].add(spot)
 
+    travel = [machine.setups.times for machine in problem.machines if machine.setups and machine.setups.is_attached]
+
     def character(spot: SpotId) -> Hashable:
         device, calendar = problem.spots[spot].device, _calendar(network.resources[first_spot + spot], problem.now)
-        return None if device in implied else device, calendar, frozenset(roles[spot])
+        distances = [(times[device], *(row[device] for row in times)) for times in travel]
+        return None if device in implied else device, calendar, frozenset(roles[spot]), *distances
 
     return _classes(sorted(roles), character)
 
@@ -163,7 +172,7 @@ def _alike_in_modes(problem: Problem, implied: frozenset[MachineId]) -> list[tup
 def _without(option: Option, resource: ResourceId, implied: frozenset[MachineId]) -> Hashable:
     uses = frozenset([use for use in option.uses if use.resource not in implied])
     occupies = frozenset([one._replace(resource=-1) if one.resource == resource else one for one in option.occupies])
-    return option.duration, uses, occupies, option.draws
+    return option.duration, uses, occupies, option.draws, option.states, option.batch
 
 
 def _split_by_routes(
@@ -205,7 +214,9 @@ def _like_arms(problem: Problem, trips: frozenset[tuple[SpotId, SpotId]]) -> lis
             if arm is not None:
                 reach[arm].add((index, duration))
     resources = network_of(problem).resources
-    classes = _classes(sorted(reach), lambda arm: (frozenset(reach[arm]), _calendar(resources[arm], problem.now)))
+    # Where each arm was left tells those that must travel apart.
+    arms = sorted(arm for arm in reach if not resources[arm].setups)
+    classes = _classes(arms, lambda arm: (frozenset(reach[arm]), _calendar(resources[arm], problem.now)))
     return [
         Like(like, not resources[like[0]].repeats and all(duration for _, duration in reach[like[0]]))
         for like in classes

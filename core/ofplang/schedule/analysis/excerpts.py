@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TypeVar
 
-from ofplang.schedule.model import ActivityId, Edge, Moment, Precedence, Problem
+from ofplang.schedule.model import ActivityId, Edge, Limit, MinGap, Moment, Precedence, Problem, Stretch
+
+_Timed = TypeVar("_Timed", Limit, MinGap, Stretch)
 
 
 def excerpt(problem: Problem, kept: Sequence[ActivityId]) -> Problem:
@@ -17,6 +20,12 @@ def excerpt(problem: Problem, kept: Sequence[ActivityId]) -> Problem:
 
     def renumbered(moment: Moment) -> Moment:
         return Moment(moment.edge, ids[moment.edge][moment.of])
+
+    def is_kept(part: Limit | MinGap | Stretch) -> bool:
+        return part.until.of in ids[part.until.edge]
+
+    def with_new_ids(part: _Timed) -> _Timed:
+        return part._replace(since=part.since and renumbered(part.since), until=renumbered(part.until))
 
     return replace(
         problem,
@@ -31,12 +40,13 @@ def excerpt(problem: Problem, kept: Sequence[ActivityId]) -> Problem:
             if after in activities
         ),
         limits=tuple(
-            limit._replace(
-                since=limit.since and renumbered(limit.since),
-                until=renumbered(limit.until),
-                when=limit.when and (activities[limit.when[0]], limit.when[1]),
-            )
-            for limit in problem.limits
-            if limit.until.of in ids[limit.until.edge]
+            with_new_ids(limit)._replace(when=limit.when and (activities[limit.when[0]], limit.when[1]))
+            for limit in filter(is_kept, problem.limits)
+        ),
+        min_gaps=tuple(with_new_ids(gap) for gap in problem.min_gaps if is_kept(gap)),
+        spreads=tuple(
+            spread._replace(stretches=stretches)
+            for spread in problem.spreads
+            if (stretches := tuple(with_new_ids(stretch) for stretch in spread.stretches if is_kept(stretch)))
         ),
     )

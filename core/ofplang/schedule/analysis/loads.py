@@ -46,6 +46,8 @@ class Usage(NamedTuple):
     length: int
     overrun: int
     """The most by which the use outlasts its event."""
+    sharers: int
+    """The most events that can make the use as one."""
 
 
 @once_per_problem
@@ -84,8 +86,9 @@ def _of_the_work(
     usages = {options: list(groups_used(options)) for options in choices}
     stays = {options: list(groups_occupied(network, options)) for options in choices}
     for owner, event in enumerate(network.events):
-        for group, length, overrun in usages[event.choice.options] if jobs[owner] is not None else ():
-            yield group, Demand(heads[owner], length, tails[owner] - shortest[owner] - overrun, jobs[owner])
+        for group, length, overrun, sharers in usages[event.choice.options] if jobs[owner] is not None else ():
+            if share := length // sharers:
+                yield group, Demand(heads[owner], share, tails[owner] - shortest[owner] - overrun, jobs[owner])
         for group, opening, closing in stays[event.choice.options]:
             parts = dict.fromkeys((event.related[opening], owner, event.related[closing]))
             counted = [part for part in parts if jobs[part] is not None]
@@ -104,7 +107,7 @@ def _of_refills(problem: Problem, tails: list[int]) -> Iterator[tuple[Group, Dem
         for stock in {stock for option in event.choice.options for stock, _ in option.draws}:
             after[network.stocks[stock].fills].append(tail)
     for fills, following in after.items():
-        for group, length, overrun in groups_used(network.events[fills[0]].choice.options) if fills else ():
+        for group, length, overrun, _ in groups_used(network.events[fills[0]].choice.options) if fills else ():
             yield from [(group, Demand(network.now, length, min(following) - overrun, None))] * len(fills)
 
 
@@ -114,10 +117,11 @@ def groups_used(options: tuple[Option, ...]) -> Iterator[Usage]:
     shared = [resource for resource in uses[0] if all(resource in other for other in uses)] if uses else []
     rows: list[tuple[Use, ...]] = [tuple([own[resource] for own in uses]) for resource in shared]
     rows += zip(*([use for use in own.values() if use.resource not in shared] for own in uses), strict=False)
+    sharers = max([option.batch.size for option in options if option.batch], default=1)
     for row in rows:
         if length := min([use.length for use in row]):
             overrun = max([use.length - option.duration for use, option in zip(row, options, strict=True)])
-            yield Usage(frozenset([use.resource for use in row]), length, overrun)
+            yield Usage(frozenset([use.resource for use in row]), length, overrun, sharers)
 
 
 def groups_occupied(network: Network, options: tuple[Option, ...]) -> Iterator[tuple[Group, int, int]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import compress
 from typing import NamedTuple
 
-from ofplang.schedule.model import MISS_STAGES, Problem, Schedule, Stage
+from ofplang.schedule.model import MISS_STAGES, Problem, Schedule, Stage, priority_stages
 from ofplang.schedule.network import solution_of
 
 
@@ -38,6 +38,8 @@ class Worth(NamedTuple):
     """A schedule with any is not valid."""
     soft_misses: tuple[int, ...]
     """The values of the stages of missed limits, which lead the objective."""
+    by_priority: tuple[tuple[int, ...], ...]
+    """For each priority but the lowest, from the highest: its jobs' broken promises, and the values of its stages."""
     broken_promises: tuple[bool, ...]
     """For each job."""
     values: tuple[int, ...]
@@ -56,5 +58,20 @@ def worth(problem: Problem, schedule: Schedule) -> Worth:
         for job, completion in zip(problem.jobs, network.completions, strict=True)
     )
     exceeded = sum([not lag.soft for lag in compress(network.max_lags, solution.excesses)])
-    values = tuple(map(solution.value, network.objective))
-    return Worth(exceeded - sum(broken), values[: count_miss_stages(problem)], broken, values)
+    exceeded += sum(not spread.soft for spread in compress(network.spreads, solution.spread_excesses))
+    values, misses = tuple(map(solution.value, network.objective)), count_miss_stages(problem)
+    return Worth(
+        exceeded - sum(broken), values[:misses], _by_priority(problem, broken, values[misses:]), broken, values
+    )
+
+
+def _by_priority(problem: Problem, broken: tuple[bool, ...], values: tuple[int, ...]) -> tuple[tuple[int, ...], ...]:
+    found: list[tuple[int, ...]] = []
+    lateness: tuple[int, ...] = ()
+    for (stage, _, jobs), value in zip(priority_stages(problem.jobs), values, strict=False):
+        if stage is Stage.LATENESS:
+            lateness = (value,)
+        else:
+            found.append((*(broken[job] for job in jobs), *lateness, value))
+            lateness = ()
+    return tuple(found)

@@ -46,6 +46,10 @@ def start_lags(network: Network) -> Iterator[StartLag]:
 def heads(network: Network) -> list[int]:
     """The earliest start of each event."""
     starts = [event.earliest for event in network.events]
+    for lag in network.min_lags:
+        if lag.since is None and lag.when is None:
+            event, is_end = divmod(lag.until, 2)
+            starts[event] = max(starts[event], lag.length - is_end * network.events[event].choice.longest)
     for before, after, gap in start_lags(network):
         if starts[before] + gap > starts[after]:
             starts[after] = starts[before] + gap
@@ -73,6 +77,7 @@ def network_horizon(network: Network) -> int:
     """If there is a solution, an optimal one ends by then: all events in a row, after the last fixed time.
 
     A whole common period in which nothing happens can be cut out of any solution, so each event waits for at most one.
+    In a spread, each lag may have to be as long as all of that.
     """
     fixed = [network.now, *(event.earliest for event in network.events)]
     for resource in network.resources:
@@ -83,10 +88,12 @@ def network_horizon(network: Network) -> int:
         for choice in {event.choice for event in network.events}
     }
     period = min(common_period(network), LONGEST_PERIOD)
-    work = sum(lengths[event.choice] + period for event in network.events)
+    setups = sum(max(map(max, resource.setups.times)) + period for resource in network.resources if resource.setups)
+    work = sum(lengths[event.choice] + period + setups for event in network.events)
     lags = sum(max(0, lag.length) for lag in network.min_lags)
     lags += sum(max(0, -lag.length) for lag in network.max_lags if lag.since is not None)
-    return max(fixed) + work + lags
+    longest = max(fixed) + work + lags + sum(max(spread.settled, default=0) for spread in network.spreads)
+    return longest * (1 + sum(lag.since is not None for spread in network.spreads for lag in spread.lags))
 
 
 def time_windows(network: Network, start: Solution | None = None) -> list[Window]:
@@ -125,3 +132,6 @@ def _due_times(network: Network, earliest: list[int]) -> Iterator[tuple[Point, i
             spare = cost.cap - sum(weight * earliest[event_at(point)] for point, weight in cost.times)
             for point, weight in cost.times:
                 yield point, earliest[event_at(point)] + spare // weight
+            for lag in map(network.max_lags.__getitem__, cost.lags if cost.per_excess else ()):
+                if lag.since is None and lag.when is None:
+                    yield lag.until, lag.length + spare

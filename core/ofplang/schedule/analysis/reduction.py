@@ -80,6 +80,14 @@ def needless_waits(problem: Problem) -> list[Lag]:
     """A maximum of nothing before each event that follows just one other, and takes up no resource by starting."""
     network, heads = network_of(problem), heads_of(problem)
     may_wait = {event_at(lag.since) for lag in network.max_lags if lag.since is not None}
+    may_wait |= {event_at(lag.until) for lag in network.min_lags if lag.until % 2}
+    may_wait |= {
+        event_at(point)
+        for spread in network.spreads
+        for lag in spread.lags
+        for point in (lag.since, lag.until)
+        if point is not None
+    }
     takers = {choice: _takers(network, choice) for choice in {event.choice for event in network.events}}
     for index, event in enumerate(network.events):
         takes_up, openers = takers[event.choice]

@@ -73,6 +73,8 @@ def _latest_allowed(order: Order, early: list[int]) -> list[int]:
         if lag.since is None and solution.applies(lag):
             event = event_at(lag.until)
             allowed[event] = min(allowed[event], lag.length - solution.offset(lag.until))
+    for lag in (lag for spread in network.spreads for lag in spread.lags if lag.since is None):
+        allowed[event_at(lag.until)] = early[event_at(lag.until)]
     return allowed
 
 

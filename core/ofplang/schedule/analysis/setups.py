@@ -1,4 +1,4 @@
-"""The setups that a schedule needs. It does not list them: its order of work says which, and its gaps say when."""
+"""A schedule's setups and batches. It does not list them: its order of work says which, and its times say when."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from itertools import count
 from typing import NamedTuple
 
 from ofplang.schedule.analysis.timeline import calendar_of
-from ofplang.schedule.model import Setups, State
+from ofplang.schedule.model import Batch, Setups, State
 from ofplang.schedule.network import EventId, ResourceId, Solution, StateUse
 
 
@@ -47,7 +47,7 @@ def setups_in(solution: Solution) -> list[Setup]:
         for resource, length in option.uses:
             if resources[resource].setups:
                 state = next((one for one in option.states if one.resource == resource), None)
-                key = place_in_queue(solution, event, length)
+                key = _place_in_queue(solution, event, length)
                 turns[resource].setdefault(key, _Turn(start, length, [], state)).events.append(event)
     return [
         setup
@@ -56,7 +56,16 @@ def setups_in(solution: Solution) -> list[Setup]:
     ]
 
 
-def place_in_queue(solution: Solution, event: EventId, length: int) -> tuple[int, ...]:
+def batches_in(solution: Solution) -> list[list[EventId]]:
+    """The events that share each run of more than one, in ascending order."""
+    runs: dict[tuple[Batch, int], list[EventId]] = defaultdict(list)
+    for event, option in enumerate(solution.options):
+        if option.batch:
+            runs[option.batch, solution.starts[event]].append(event)
+    return [events for events in runs.values() if len(events) > 1]
+
+
+def _place_in_queue(solution: Solution, event: EventId, length: int) -> tuple[int, ...]:
     """Equal for the steps of one batch. Times that are out of date may coincide, which alone does not make one."""
     batch = solution.options[event].batch
     return 2 * solution.starts[event] + length, *((-1, batch.group) if batch else (event, 0))

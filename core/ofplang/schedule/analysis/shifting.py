@@ -17,8 +17,8 @@ _EFFORT, _LEAST_TRIES = 200_000, 40
 def shift(problem: Problem, schedule: Schedule, should_stop: Callable[[], bool]) -> Schedule | None:
     """Like `retime`, but with the least worst miss that the order allows, and then a small total."""
     order = Order(problem, schedule)
-    search = _AllowanceSearch(order, should_stop)
-    if not search.allow({}):
+    searches = (_AllowanceSearch(order, should_stop, keeps) for keeps in (True, False)[: 1 + bool(problem.spreads)])
+    if (search := next((search for search in searches if search.allow({})), None)) is None:
         return None
     for cost in order.network.objective:
         if cost.per_worst:
@@ -35,7 +35,8 @@ class _AllowanceSearch:
     A smaller one only ever makes events later, so the miss of a maximum that counts from time zero never falls.
     """
 
-    def __init__(self, order: Order, should_stop: Callable[[], bool]) -> None:
+    def __init__(self, order: Order, should_stop: Callable[[], bool], keeps_spreads: bool) -> None:
+        self._keeps_spreads = keeps_spreads
         self._order, self._lags, self._should_stop = order, order.network.max_lags, should_stop
         self._allowances = {place: FOREVER for place, lag in enumerate(self._lags) if lag.soft}
         self._tries_left = max(_LEAST_TRIES, _EFFORT // len(order.network.events))
@@ -67,7 +68,7 @@ class _AllowanceSearch:
         """Returns whether the order has times under these allowances. If not, nothing changes."""
         self._tries_left -= 1
         order, allowances = self._order, {**self._allowances, **changes}
-        order.link_maxima(allowances)
+        order.link_maxima(allowances, keeps_spreads=self._keeps_spreads)
         times = order.earliest(dict(enumerate(self.solution.starts)), self._latest_starts(allowances))
         if times is None:
             return False

@@ -103,7 +103,9 @@ def least_length(problem: Problem, lag: Lag) -> int:
         return -FOREVER
     network, heads, onward = network_of(problem), heads_of(problem), _onward_lags(problem)
     (first, from_end), (last, to_end) = divmod(lag.since, 2), divmod(lag.until, 2)
-    starts = {first: -from_end * network.events[first].choice.shortest}
+    # Where a minimum may count from the start of the first event, the longer that event takes, the less is left.
+    choice = network.events[first].choice
+    starts = {first: -from_end * (choice.longest if problem.min_gaps else choice.shortest)}
     queue = deque([first])
     while queue:
         for before, after, gap in onward.get(queue.popleft(), ()):

@@ -100,11 +100,21 @@ class _Signatures:
         self.numbers: dict[Hashable, int] = {}
         self.known: dict[Choice, int] = {}
         self.job_sizes = Counter(activity.job for activity in problem.activities)
-        self.lags: dict[EventId, list[tuple[bool, Lag]]] = defaultdict(list)
-        """By the event that each counts from, or else leads to, and with whether it is a maximum."""
+        self.lags: dict[EventId, list[tuple[int, Lag]]] = defaultdict(list)
+        """By the event that each counts from, or else leads to, after 0 for a minimum, 1 for a maximum, or more
+        for one of a spread."""
         for is_maximum, lags in enumerate((self.network.min_lags, self.network.max_lags)):
             for lag in lags:
-                self.lags[event_at(lag.until if lag.since is None else lag.since)].append((bool(is_maximum), lag))
+                self.lags[event_at(lag.until if lag.since is None else lag.since)].append((is_maximum, lag))
+        for place, spread in enumerate(self.network.spreads, 2):
+            for lag in spread.lags:
+                self.lags[event_at(lag.until)].append((place, lag))
+        self.stages: dict[EventId, tuple[int, ...]] = defaultdict(tuple)
+        """The stages that count each completion."""
+        for stage, cost in enumerate(self.network.objective):
+            due = (self.network.max_lags[place].until for place in cost.lags)
+            for point in *(point for point, _ in cost.times), *due:
+                self.stages[event_at(point)] += (stage,)
 
     def of(self, strand: Strand) -> Hashable:
         """A strand that is a whole job takes the job's completion along. Any other names the one that it shares."""
@@ -121,10 +131,10 @@ class _Signatures:
 
         event = self.network.events[index]
         lags = []
-        for is_maximum, (since, until, length, when, soft) in self.lags.get(index, ()):
-            lags.append((is_maximum, local(since), local(until), length, soft, when and (places[when[0]], when[1])))
+        for role, (since, until, length, when, soft) in self.lags.get(index, ()):
+            lags.append((role, local(since), local(until), length, soft, when and (places[when[0]], when[1])))
         related = tuple([places[other] for other in event.related])
-        return self._choice(event.choice), related, event.earliest, event.is_fixed, *lags
+        return self._choice(event.choice), related, event.earliest, event.is_fixed, self.stages.get(index), *lags
 
     def _choice(self, choice: Choice) -> int:
         if choice not in self.known:
@@ -134,7 +144,8 @@ class _Signatures:
 
     def _option(self, option: Option) -> Hashable:
         occupies = [one for one in option.occupies if self.network.resources[one.resource].capacity < UNLIMITED]
-        return option.duration, option.uses, option.draws, option.happens, option.stays_put, option.label, *occupies
+        needs = option.uses, option.states, option.batch, option.draws, *occupies
+        return option.duration, option.happens, option.stays_put, option.label, needs
 
 
 def _without_names(tie: Tie) -> Hashable:

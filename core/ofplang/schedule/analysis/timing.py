@@ -7,15 +7,17 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
+from typing import NamedTuple
 
 from ofplang.schedule.analysis.equivalence import implied_devices
 from ofplang.schedule.analysis.instants import turns_within_instants
+from ofplang.schedule.analysis.setups import Setup, batches_in, setups_in
 from ofplang.schedule.analysis.stays import Stay, stays_in
 from ofplang.schedule.analysis.stocks import stocks_last
-from ofplang.schedule.analysis.timeline import Needs, Timelines, always_there
+from ofplang.schedule.analysis.timeline import Needs, Timelines, always_there, calendar_of
 from ofplang.schedule.graphs import topological_order
 from ofplang.schedule.model import FOREVER, UNPLANNED, Problem, Schedule
-from ofplang.schedule.network import EventId, ResourceId, Solution, event_at, schedule_of, solution_of
+from ofplang.schedule.network import EventId, Point, ResourceId, Solution, event_at, schedule_of, solution_of
 from ofplang.schedule.network.compiler import spot_resource
 
 Successors = dict[EventId, int]
@@ -23,6 +25,8 @@ Successors = dict[EventId, int]
 
 _SWEEPS = 50
 """Maximum lags pull earlier events after later ones, and may chase each other for ever."""
+_SPREAD_ROUNDS = 20
+"""So may the latest and the earliest event of a spread."""
 
 
 def retime(problem: Problem, schedule: Schedule, not_before: Mapping[EventId, int] | None = None) -> Schedule | None:
@@ -37,6 +41,16 @@ def retime(problem: Problem, schedule: Schedule, not_before: Mapping[EventId, in
     return timed if timed and stocks_last(problem, timed) else None
 
 
+class _Lead(NamedTuple):
+    """An attached setup, which must be clear of downtime as its event is."""
+
+    calendar: Needs
+    length: int
+
+    def fit(self, start: int) -> int:
+        return self.calendar.fit(start - self.length) + self.length
+
+
 class Order:
     """A schedule's events, linked by their lags and by the order that it gives them on each resource."""
 
@@ -48,16 +62,23 @@ class Order:
         self.not_after = {index: event.earliest for index, event in enumerate(network.events) if event.is_fixed}
         self.ignored = implied_devices(problem)
         self.follows: list[Successors] = [{} for _ in network.events]
-        """By minimum lags, and by the order of occupancies."""
+        """By minimum lags, by the order of occupancies, and by setups and the order that calls for them."""
         self.queues: list[Successors] = [{} for _ in network.events]
         """By the order of uses."""
         self.pulls: dict[EventId, Successors] = {}
-        """By maximum lags. These lead backwards."""
-        self.stays = stays_in(problem, self.solution)
+        """The links that may lead backwards: by maximum lags, spreads and batches, and by minima that end at an end."""
+        self.stays, self.setups = stays_in(problem, self.solution), setups_in(self.solution)
+        self.batches = batches_in(self.solution)
+        self._lasting_pulls: list[tuple[EventId, EventId, int]] = []
+        self._widths: list[int] = []
+        self._leads: dict[EventId, _Lead] = {}
+        self._setups_after: dict[EventId, list[tuple[int, Needs, Setup]]] = defaultdict(list)
         self._link_uses()
         self._link_minima()
-        self.link_maxima({})
         self._link_stays()
+        self._link_setups()
+        self._link_batches()
+        self.link_maxima({})
         self.events = topological_order([[*one, *other] for one, other in zip(self.follows, self.queues, strict=True)])
         """Fewer than all if the links make a circle, as when Objects trade places."""
 
@@ -71,26 +92,59 @@ class Order:
             times[event] = max(times[event], time)
         for event, time in (*self.not_after.items(), *(not_after or {}).items()):
             latest[event] = min(latest[event], time)
-        return times if self._relax(times, latest) else None
+        self._keep_up(times, self.solution)
+        for _ in range(_SPREAD_ROUNDS):
+            if not self._relax(times, latest):
+                return None
+            if not self._keep_up(times, Solution(self.network, self.solution.choices, times)):
+                return times
+        return None
 
-    def link_maxima(self, allowances: Mapping[int, int]) -> None:
-        """A soft one may be exceeded by the allowance for its place, or else by as much as in the schedule."""
-        solution, offset = self.solution, self.solution.offset
+    def link_maxima(self, allowances: Mapping[int, int], *, keeps_spreads: bool = False) -> None:
+        """A soft one may be exceeded by the allowance for its place, or else by as much as in the schedule.
+
+        So may a soft spread, unless it `keeps_spreads`. Its longest lag does not grow, and the others keep near that.
+        """
+        solution = self.solution
         self.pulls = defaultdict(dict)
+        for before, after, gap in self._lasting_pulls:
+            _link(self.pulls[before], after, gap)
         for place, lag in enumerate(self.network.max_lags):
             if lag.since is not None and solution.applies(lag):
                 most = lag.length
                 if lag.soft:
                     most += allowances[place] if place in allowances else round(solution.excess(lag))
-                gap = offset(lag.until) - offset(lag.since) - most
-                _link(self.pulls[event_at(lag.until)], event_at(lag.since), gap)
+                self._pull(lag.until, lag.since, -most)
+        spreads = zip(self.network.spreads, solution.spread_excesses, strict=True)
+        self._widths = [one.most + (round(excess) if one.soft and not keeps_spreads else 0) for one, excess in spreads]
+        for spread, width in zip(self.network.spreads, self._widths, strict=True):
+            longest = round(max(solution.values_of(spread), default=0))
+            for lag in filter(solution.applies, spread.lags):
+                if lag.since is not None:
+                    self._pull(lag.since, lag.until, lag.length + longest - width)
+                    self._pull(lag.until, lag.since, -lag.length - longest)
 
     def schedule_at(self, times: list[int]) -> Schedule:
         return schedule_of(self.problem, Solution(self.network, self.solution.choices, times))
 
+    def _pull(self, since: Point, until: Point, least: int) -> None:
+        gap = self.solution.offset(since) + least - self.solution.offset(until)
+        _link(self.pulls[event_at(since)], event_at(until), gap)
+
+    def _keep_up(self, times: list[int], timed: Solution) -> bool:
+        """Put off the lags of spreads that count from time zero, to keep near the longest. Returns whether any were."""
+        is_changed = False
+        for spread, width in zip(self.network.spreads, self._widths, strict=True):
+            shortest = round(max(timed.values_of(spread), default=0)) - width
+            for lag in spread.lags:
+                event, start = event_at(lag.until), lag.length + shortest - timed.offset(lag.until)
+                if lag.since is None and timed.applies(lag) and times[event] < start:
+                    times[event], is_changed = start, True
+        return is_changed
+
     def _relax(self, times: list[int], latest: list[int]) -> bool:
         events, follows, queues, pulls = self.events, self.follows, self.queues, self.pulls
-        calendars = self._calendars
+        calendars, leads, setups_after = self._calendars, self._leads, self._setups_after
         rank = {event: index for index, event in enumerate(events)} if pulls else {}
         again: list[int] = []
         reached, steps_left = 0, _SWEEPS * len(events)
@@ -105,16 +159,27 @@ class Order:
             event = events[index]
             if event in calendars:
                 times[event] = calendars[event].fit(times[event])
+                while event in leads and (start := leads[event].fit(times[event])) > times[event] < FOREVER:
+                    times[event] = calendars[event].fit(start)
             time = times[event]
             if time > latest[event]:
                 return False
-            for successors in follows[event], queues[event], pulls.get(event):
+            prepared = self._prepared_by(event, time) if event in setups_after else None
+            for successors in follows[event], queues[event], pulls.get(event), prepared:
                 for later, gap in successors.items() if successors else ():
                     if times[later] < time + gap:
                         times[later] = time + gap
                         if pulls and rank[later] < reached:
                             heapq.heappush(again, rank[later])
         return not again and reached == len(events)
+
+    def _prepared_by(self, event: EventId, time: int) -> Successors:
+        """A setup that may come at any time takes the first gap in its resource's downtime."""
+        successors: Successors = {}
+        for length, calendar, setup in self._setups_after[event]:
+            for later in setup.precedes:
+                _link(successors, later, calendar.fit(time + length) + setup.length - time)
+        return successors
 
     @cached_property
     def _calendars(self) -> dict[EventId, Needs]:
@@ -129,20 +194,22 @@ class Order:
 
     def _link_uses(self) -> None:
         uses: dict[ResourceId, list[tuple[float, EventId, int]]] = defaultdict(list)
+        sharers = {event for batch in self.batches for event in batch[:-1]}
         for event, (option, start) in enumerate(zip(self.solution.options, self.solution.starts, strict=True)):
-            for resource, length in option.uses:
+            for resource, length in () if event in sharers else option.uses:
                 if resource not in self.ignored:
                     uses[resource].append((2 * start + length, event, length))
-        for queue in uses.values():
+        for resource, queue in uses.items():
+            links = self.follows if self.network.resources[resource].setups else self.queues
             # Uses of no length do not get in each other's way, so each follows only the last use that takes time.
             last, last_length = None, 0
             instants: list[EventId] = []
             for _, event, length in sorted(queue):
                 if last is not None:
-                    _link(self.queues[last], event, last_length)
+                    _link(links[last], event, last_length)
                 if length:
                     for instant in instants:
-                        _link(self.queues[instant], event, 0)
+                        _link(links[instant], event, 0)
                     last, last_length, instants = event, length, []
                 else:
                     instants.append(event)
@@ -151,10 +218,45 @@ class Order:
         solution = self.solution
         is_whole = UNPLANNED not in solution.choices
         for lag in self.network.min_lags:
-            if lag.since is not None and ((is_whole and lag.when is None) or solution.applies(lag)):
-                (before, from_end), (after, to_end) = divmod(lag.since, 2), divmod(lag.until, 2)
-                gap = from_end * self.durations[before] + lag.length - to_end * self.durations[after]
+            if not ((is_whole and lag.when is None) or solution.applies(lag)):
+                continue
+            after, to_end = divmod(lag.until, 2)
+            gap = lag.length - to_end * self.durations[after]
+            if lag.since is None:
+                self.not_before[after] = max(self.not_before[after], gap)
+                continue
+            before, from_end = divmod(lag.since, 2)
+            gap += from_end * self.durations[before]
+            if gap < 0:
+                self._lasting_pulls.append((before, after, gap))
+            else:
                 _link(self.follows[before], after, gap)
+
+    def _link_setups(self) -> None:
+        for setup in filter(lambda setup: setup.length, self.setups):
+            resource, ready = self.network.resources[setup.resource], self.network.now
+            if resource.busy or resource.repeats:
+                calendar = calendar_of(resource, setup.length)
+                ready = calendar.fit(ready)
+                if resource.setups and resource.setups.is_attached:
+                    self._leads[setup.event] = _Lead(calendar, setup.length)
+                else:
+                    for event, length in setup.follows:
+                        self._setups_after[event].append((length, calendar, setup))
+            for later in setup.precedes:
+                self.not_before[later] = max(self.not_before[later], ready + setup.length)
+                for event, length in setup.follows:
+                    _link(self.follows[event], later, length + setup.length)
+
+    def _link_batches(self) -> None:
+        """The last event of a batch stands for all: it follows the others, pulls them along, and leads on."""
+        for *others, last in self.batches:
+            for other in others:
+                for later, gap in self.follows[other].items():
+                    if later != last and later not in others:
+                        _link(self.follows[last], later, gap)
+                _link(self.follows[other], last, 0)
+                self._lasting_pulls.append((last, other, 0))
 
     def _link_stays(self) -> None:
         events, turns = self.network.events, turns_within_instants(self.stays, self.durations)

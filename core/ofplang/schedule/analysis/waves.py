@@ -64,8 +64,8 @@ def _sections(network: Network, strand: list[EventId], count: int) -> Iterator[_
     stays = []
     for index in strand:
         event = network.events[index]
-        for group, length, _ in groups_used(event.choice.options):
-            yield _Section(room_of(network, group), index, start_of(index), length)
+        for group, length, _, sharers in groups_used(event.choice.options):
+            yield _Section(sharers * room_of(network, group), index, start_of(index), length)
         for group, opening, closing in groups_occupied(network, event.choice.options):
             stays.append(_Stay(group, event.related[opening], event.related[closing]))
     opened_by = {stay.opener: stay for stay in stays if stay.opener != stay.closer}

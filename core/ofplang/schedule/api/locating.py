@@ -7,7 +7,7 @@ from dataclasses import replace
 from ofplang.schedule.analysis.findings import Culprit, Finding
 from ofplang.schedule.api.case import Case
 from ofplang.schedule.diagnostics import Diagnostic
-from ofplang.schedule.documents import Document, Path
+from ofplang.schedule.documents import Document, Environment, Path
 from ofplang.schedule.lowering import Lowered
 from ofplang.schedule.lowering.past.log import read_log, spots_of
 
@@ -24,6 +24,8 @@ def located(found: Diagnostic, case: Case, lowered: Lowered) -> Diagnostic:
     if culprit and culprit.kind == "recovery" and culprit.name in case.environment.recoveries:
         path = "devices", case.environment.devices.index(culprit.name), "x-recovery"
         return case.environment.source.error(found.code, found.message, path)
+    if culprit and culprit.kind == "setups":
+        return case.environment.source.error(found.code, found.message, _setups_path(case.environment, culprit.name))
     if culprit and culprit.kind == "attendant":
         modes = (mode for modes in case.environment.processes.values() for mode in modes)
         attended = next(mode for mode in modes if mode.attended and culprit.name in mode.attended.people)
@@ -32,6 +34,12 @@ def located(found: Diagnostic, case: Case, lowered: Lowered) -> Diagnostic:
         return case.document.source.error(found.code, found.message, place)
     about = case.document if case.document and found.code not in _ABOUT_THE_LABORATORY else case.environment
     return replace(found, file=about.source.name)
+
+
+def _setups_path(environment: Environment, machine: str) -> Path:
+    if machine in environment.devices:
+        return "devices", environment.devices.index(machine), "x-changeovers"
+    return "transporters", environment.transporters.index(machine)
 
 
 def _place(culprit: Culprit, document: Document) -> Path | None:

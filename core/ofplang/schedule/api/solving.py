@@ -9,7 +9,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ofplang.schedule import planning
-from ofplang.schedule.analysis.objective import count_miss_stages
 from ofplang.schedule.api.case import Case, check_whole
 from ofplang.schedule.api.interrupting import cancel_on_interrupt
 from ofplang.schedule.api.judging import Judge
@@ -117,14 +116,14 @@ def _solve(case: Case, lowered: Lowered, request: Request) -> Solved:
 
 
 def _as_in_plan(request: Request, problem: Problem) -> Callable[[Progress], None] | None:
-    """Report progress over the stages that the plan will state, which leave out those of missed limits."""
-    tell, hidden = request.on_progress, count_miss_stages(problem)
-    if tell is None or not hidden:
+    """Report progress over the stages that the plan will state."""
+    tell, stated = request.on_progress, problem.stated_stages
+    if tell is None or problem.objective[stated] == problem.objective:
         return tell
 
     def tell_shown(progress: Progress) -> None:
         values, bound = progress
-        holds = values is not None and values[:hidden] == bound[:hidden]
-        tell(Progress(values and values[hidden:], bound[hidden:] if holds else ()))
+        holds = values is not None and values[: stated.start] == bound[: stated.start]
+        tell(Progress(values and values[stated], bound[stated] if holds else ()))
 
     return tell_shown

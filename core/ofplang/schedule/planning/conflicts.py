@@ -98,10 +98,15 @@ class ConflictSearch:
 def _suspects(problem: Problem) -> dict[Culprit, str]:
     """What the user has stated and could lift, each in words for a message. Limits come first."""
     words = {Culprit("limit", limit.label): limit.label for limit in problem.limits if not limit.soft}
+    words |= {Culprit("limit", spread.label): spread.label for spread in problem.spreads if not spread.soft}
     words |= {Culprit("spot", spot.name): holding(spot) for spot in problem.spots if spot.held_by}
     words |= {Culprit("machine", m.name): downtime_of(m) for m in problem.machines if m.has_downtime}
     recovering = (machine for machine in problem.machines if machine.recovery or machine.recovers_until > problem.now)
     words |= {Culprit("recovery", machine.name): f"{machine.name} has its recovery" for machine in recovering}
+    for machine in problem.machines:
+        if machine.setups:
+            setups = "empty travel" if machine.setups.is_attached else "changeovers"
+            words[Culprit("setups", machine.name)] = f"{machine.name} has its {setups}"
     people = {mode.attendance.person for activity in problem.activities for mode in activity.modes if mode.attendance}
     for name in (problem.machines[person].name for person in sorted(people)):
         words[Culprit("attendant", name)] = f"{name} must attend steps"
@@ -120,7 +125,7 @@ def _with_only(problem: Problem, suspects: Collection[Culprit]) -> Problem:
             machine = machine._replace(busy=(), repeats=(), has_downtime=False)
         if ("recovery", machine.name) not in suspects:
             machine = machine._replace(recovery=0, recovers_until=0)
-        return machine
+        return machine if ("setups", machine.name) in suspects else machine._replace(setups=None)
 
     @cache
     def unattended(modes: tuple[Mode, ...]) -> tuple[Mode, ...]:
@@ -135,6 +140,7 @@ def _with_only(problem: Problem, suspects: Collection[Culprit]) -> Problem:
         problem,
         activities=tuple(activity._replace(modes=unattended(activity.modes)) for activity in problem.activities),
         limits=tuple(limit for limit in problem.limits if not limit.soft and ("limit", limit.label) in suspects),
+        spreads=tuple(spread for spread in problem.spreads if not spread.soft and ("limit", spread.label) in suspects),
         spots=tuple(
             spot if ("spot", spot.name) in suspects else spot._replace(busy=_passing(spot.busy), held_by="")
             for spot in problem.spots

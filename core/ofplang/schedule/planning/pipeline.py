@@ -128,7 +128,8 @@ class _Run:
         incumbent = self.incumbent
         incumbent.drop_false_claims(final.worth)
         incumbent.show(final.worth)
-        proved = kept.certain and final.worth.values == incumbent.bound
+        stated = self.problem.stated_stages.stop
+        proved = kept.certain and final.worth.values[:stated] == incumbent.bound[:stated]
         if self.chosen.role is Role.CONSTRUCTOR:
             verdict = "it meets the lower bound, so none is better" if proved else "a better one may exist"
             incumbent.diagnostics.append(

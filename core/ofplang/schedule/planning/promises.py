@@ -1,4 +1,7 @@
-"""Which promises to keep: each in roster order, if any schedule keeps it along with those already kept."""
+"""Which promises to keep: each in turn, if any schedule keeps it along with those already kept.
+
+They go by priority, and then in the order of the roster. None is kept at the cost of a job of higher priority.
+"""
 
 from __future__ import annotations
 
@@ -7,10 +10,10 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import NamedTuple
 
-from ofplang.schedule.analysis.objective import Worth
+from ofplang.schedule.analysis.objective import Worth, count_miss_stages
 from ofplang.schedule.analysis.windows import least_completions
 from ofplang.schedule.contract import Outcome
-from ofplang.schedule.model import JobId, Problem
+from ofplang.schedule.model import JobId, Problem, priority_stages
 from ofplang.schedule.planning.calling import Caller
 
 
@@ -54,25 +57,47 @@ def choose_promises(caller: Caller) -> KeptPromises:
         certain = _misses_nothing(incumbent.best.worth) or result.outcome is Outcome.OPTIMAL
     kept: set[JobId] = set()
     alone = least_completions(problem)
-    for job, promise in promises.items():
-        if incumbent.best.worth.broken_promises[job] and alone[job] <= promise:
-            certain &= _try_to_keep(caller, kept | {job}, incumbent.best.worth, until)
-        if not incumbent.best.worth.broken_promises[job]:
-            kept.add(job)
+    for place, priority in enumerate(sorted({job.priority for job in problem.jobs}, reverse=True)):
+        peers = [job for job in promises if problem.jobs[job].priority == priority]
+        if place and peers:
+            certain &= _serve_higher_priorities(caller, kept, priority, until)
+        for job in peers:
+            if incumbent.best.worth.broken_promises[job] and alone[job] <= promises[job]:
+                certain &= _try_to_keep(caller, kept | {job}, place, incumbent.best.worth, until)
+            if not incumbent.best.worth.broken_promises[job]:
+                kept.add(job)
     # A later question may have turned up a schedule that keeps a promise that was given up for lack of time.
     return kept_by(problem, incumbent.best.worth)._replace(certain=certain)
 
 
-def _try_to_keep(caller: Caller, jobs: set[JobId], best: Worth, until: float) -> bool:
-    """Returns whether the question was settled."""
+def _serve_higher_priorities(caller: Caller, kept: set[JobId], priority: int, until: float) -> bool:
+    """Solve for their stages alone, with no further promise in the way. Returns whether that was finished."""
+    incumbent, problem = caller.incumbent, with_promises(caller.incumbent.problem, kept)
+    count = count_miss_stages(problem) + sum(stage.priority > priority for stage in priority_stages(problem.jobs))
+
+    def is_least(found: Worth) -> bool:
+        return found.values[:count] <= incumbent.bound[:count]
+
+    if is_least(incumbent.candidates[-1].worth):
+        return True
+    halfway = (time.monotonic() + until) / 2
+    result = caller.contribute(
+        caller.chosen, replace(problem, objective=problem.objective[:count]), is_least, deadline=halfway
+    )
+    return result.outcome is Outcome.OPTIMAL or is_least(incumbent.candidates[-1].worth)
+
+
+def _try_to_keep(caller: Caller, jobs: set[JobId], higher: int, best: Worth, until: float) -> bool:
+    """So many priorities are `higher` than that of the promise in question. Returns whether it was settled."""
 
     def enough(found: Worth) -> bool:
-        return found.soft_misses <= best.soft_misses and not any(found.broken_promises[job] for job in jobs)
+        is_as_good = (found.soft_misses, found.by_priority[:higher]) <= (best.soft_misses, best.by_priority[:higher])
+        return is_as_good and not any(found.broken_promises[job] for job in jobs)
 
     now = time.monotonic()
     if now >= until or caller.options.should_stop():
         return False
-    deadline = now + (until - now) / min(3, sum(best.broken_promises[max(jobs) :]))
+    deadline = now + (until - now) / min(3, max(1, sum(best.broken_promises[max(jobs) :])))
     result = caller.contribute(caller.chosen, with_promises(caller.incumbent.problem, jobs), enough, deadline=deadline)
     return result.outcome in (Outcome.OPTIMAL, Outcome.INFEASIBLE) or enough(caller.incumbent.candidates[-1].worth)
 
