@@ -16,6 +16,7 @@ from ofp_cpsat.variables import OutOfTime
 from ofplang.schedule.analysis.neighbourhood import Neighbourhood
 from ofplang.schedule.analysis.objective import worth
 from ofplang.schedule.analysis.slack import slack
+from ofplang.schedule.analysis.spreads import shortest_in, with_spreads_from
 from ofplang.schedule.analysis.stocks import without_needless_refills
 from ofplang.schedule.contract import Cancel, Options, Outcome, Result
 from ofplang.schedule.model import Problem, Schedule
@@ -35,6 +36,7 @@ _EFFORT_PER_WORK, _EFFORT_PER_EVENT, _EFFORT_PER_WINDOW = 5, 30e-6, 0.03
 def solve(problem: Problem, options: Options) -> Result:
     if options.start is None:
         return Result(Outcome.UNKNOWN)
+    problem = with_spreads_from(problem, shortest_in(problem, options.start))
     search = _WindowSearch(problem, replace(options, cancel=Cancel(options.cancel)), options.start)
     workers = options.workers if options.seed is None else 1
     with ThreadPoolExecutor(workers) as threads:
@@ -47,10 +49,10 @@ def solve(problem: Problem, options: Options) -> Result:
 
 
 def _stage_to_lower(window: Neighbourhood, chance: Random) -> int:
-    """The stage of time, or one of missed limits to which this window adds."""
-    *misses, _ = window.network.objective
-    lowerable = [stage for stage, cost in enumerate(misses) if 0 < window.start.value(cost) == cost.cap]
-    return chance.choice([*lowerable, len(misses)]) if lowerable else len(misses)
+    """The stage of time, or an earlier one to which this window adds."""
+    earlier = enumerate(window.network.objective[: window.leading])
+    lowerable = [stage for stage, cost in earlier if 0 < window.start.value(cost) == cost.cap]
+    return chance.choice([*lowerable, window.leading]) if lowerable else window.leading
 
 
 class _WindowSearch:

@@ -1,4 +1,4 @@
-"""The greedy planner: a few ways of building a schedule, and the best of what they give."""
+"""A few ways of building a schedule, and the best of what they give."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from ofp_greedy.dispatch.itineraries import itineraries
 from ofp_greedy.insertion.inserter import Inserter
 from ofp_greedy.insertion.scanning import ScanStarts
 from ofp_greedy.ordering.outline import Outline, outlines, side_by_side
-from ofp_greedy.ordering.priorities import by_priority, shuffled
+from ofp_greedy.ordering.priorities import by_priority, by_urgency, shuffled
 from ofp_greedy.search.blocks import all_work
 from ofp_greedy.search.placer import BlockPlacer, Budget
 from ofplang.schedule.analysis.bounds import lower_bound
@@ -19,10 +19,10 @@ from ofplang.schedule.analysis.objective import Worth, sums_completions, worth
 from ofplang.schedule.analysis.pools import Pooled, pool
 from ofplang.schedule.analysis.strands import Strand, strands
 from ofplang.schedule.analysis.timing import retime
-from ofplang.schedule.contract import Options, Outcome, Result
+from ofplang.schedule.contract import Options
 from ofplang.schedule.model import UNPLANNED, Problem, Schedule
 
-_SMALL = 500
+SMALL = 500
 """Up to this many activities, trying both ways of building takes no time to speak of."""
 _TINY = 100
 """Up to this many, one search of all the work has a chance."""
@@ -36,12 +36,14 @@ _RETRY_WORK = 30_000
 """None is tried once the searches for blocks have taken so much."""
 
 
-def solve(problem: Problem, options: Options) -> Result:
+def build(problem: Problem, options: Options, *, persists: bool = True) -> Schedule | None:
+    """The Problem may have no spreads. Unless it `persists`, a first order that fails is the end."""
     pooled = pool(problem)
     order, builder = by_priority(pooled, strands(pooled.problem)), _Builder(pooled, options)
-    if options.previous and (kept := _still_planned(pooled, options.previous)):
-        builder.insert([strand for strand in order if kept.modes[strand.activities[0]] == UNPLANNED], kept)
+    builder.insert_around_previous(order)
     outline = builder.insert(order)
+    if (urgent_first := by_urgency(pooled.problem, order)) != order and not builder.should_stop():
+        builder.insert(urgent_first)
     if outline and builder.is_small and not any(pooled.contended):
         builder.insert_visits(side_by_side(pooled.problem, outline))
     if outline and builder.should_dispatch():
@@ -52,15 +54,23 @@ def solve(problem: Problem, options: Options) -> Result:
             )
     # With no outline, the walk has already tried every order that it had the strength for.
     retries = min(_RETRIES if outline else 1, _RETRY_ACTIVITIES // (1 + len(problem.activities)))
-    for other in islice(shuffled(order), retries if len(order) > 1 else 0):
+    for other in islice(shuffled(order), retries if persists and len(order) > 1 else 0):
         if not builder.should_retry():
             break
         builder.insert(other)
-    if outline and builder.best is None and len(problem.activities) <= _TINY:
+    if persists and outline and builder.best is None and len(problem.activities) <= _TINY:
         builder.search_all_work()
-    if builder.best is None:
-        return Result(Outcome.UNKNOWN)
-    return Result(Outcome.FEASIBLE, pooled.spread(builder.best, options.previous))
+    return builder.best and pooled.spread(builder.best, options.previous)
+
+
+def extend(problem: Problem, options: Options) -> Schedule | None:
+    """Only insert what a partial plan leaves out. It may break a spread."""
+    if options.previous is None or UNPLANNED not in options.previous.modes:
+        return None
+    pooled = pool(problem)
+    builder = _Builder(pooled, options)
+    builder.insert_around_previous(by_priority(pooled, strands(pooled.problem)))
+    return builder.best and pooled.spread(builder.best, options.previous)
 
 
 class _Builder:
@@ -69,12 +79,16 @@ class _Builder:
         self.worth: Worth | None = None
         self.best: Schedule | None = None
         self.attempts = 0
-        self.is_small = len(pooled.problem.activities) <= _SMALL
+        self.is_small = len(pooled.problem.activities) <= SMALL
         self.budget = Budget(options.should_stop)
 
     def should_stop(self) -> bool:
         """The first attempt takes linear time, and goes on even when time is up: some plan is better than none."""
         return self.options.should_stop() if self.attempts else self.options.cancel.is_set
+
+    def insert_around_previous(self, order: list[Strand]) -> None:
+        if self.options.previous and (kept := _still_planned(self.pooled, self.options.previous)):
+            self.insert([strand for strand in order if kept.modes[strand.activities[0]] == UNPLANNED], kept)
 
     def insert(self, order: list[Strand], around: Schedule | None = None) -> Outline | None:
         """Insert strands in order, around a partial schedule if there is one. Returns the first outline tried."""

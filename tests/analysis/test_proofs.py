@@ -248,7 +248,7 @@ def test_one_dead_end_does_not_make_every_later_turn_take_a_fingerprint(monkeypa
         pooled = pool(problem_of(jobs(steps, processes)))
         crossing = [0, 4, 1, 5, 2, 6, 3, 7]
         counts.clear()
-        order = Walk(pooled, [*crossing, *range(8, len(pooled.problem.activities))], count_stocks=False)
+        order = Walk(pooled, [*crossing, *range(8, len(pooled.problem.activities))], is_strict=False)
         assert order.search(thorough=False, should_stop=lambda: False)
         return len(counts)
 

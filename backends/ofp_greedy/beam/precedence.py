@@ -48,7 +48,10 @@ class Precedence:
         return len(options) == 1 and not options[0].uses and not any(self.network.occupancies(event, options[0]))
 
     def _add_minimum(self, lag: Lag) -> None:
-        (before, from_end), (after, to_end) = divmod(lag.since or 0, 2), divmod(lag.until, 2)
+        """One that counts from time zero is in the heads."""
+        if lag.since is None:
+            return
+        (before, from_end), (after, to_end) = divmod(lag.since, 2), divmod(lag.until, 2)
         if before <= self.network.makespan and before not in self.past:
             self.lags[before].append(LagRow(after, lag.length, from_end, to_end))
             self.before[after].append(before)

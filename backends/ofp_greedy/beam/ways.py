@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ofp_greedy.beam.kernels.tables import FOR_GOOD, NONE, USE, ClaimRow, DrawRow, WayRow
 from ofplang.schedule.model import UNLIMITED
-from ofplang.schedule.network import Choice, Network, Option, ResourceId
+from ofplang.schedule.network import Choice, Network, Option, ResourceId, StateUse
 
 
 class Listing(NamedTuple):
@@ -28,6 +28,7 @@ class Ways:
         """Those that can be short of room, each with its row."""
         self.occupied: set[ResourceId] = set()
         self._known: dict[Hashable, Listing] = {}
+        self._setups: dict[tuple[ResourceId, int], int] = {}
 
     def of(self, choice: Choice, target: Choice | None, port: int) -> Listing:
         """The `port` is the event's place among the related events of its target, or else of itself."""
@@ -44,11 +45,14 @@ class Ways:
         return self._known[key]
 
     def _add(self, place: int, option: Option, target_place: int, target: Option | None, port: int) -> None:
-        first_claim, first_draw, first_input = len(self.claims), len(self.draws), len(self.numbers)
+        """A device is set up for a step before the Object is brought, so a move needs its target's states."""
+        first_claim, first_draw = len(self.claims), len(self.draws)
         occupant, target_duration = target or option, target.duration if target else 0
+        states = {one.resource: one for one in occupant.states + option.states}
         for resource, length in option.uses:
             if self._can_be_short(resource):
-                self.claims.append(ClaimRow(self._row(resource), length, USE))
+                self.claims.append(ClaimRow(self._row(resource), length, USE, *self._setup(states.get(resource))))
+        first_input = len(self.numbers)
         for resource, opener, closer in occupant.occupies:
             if not self._can_be_short(resource):
                 continue
@@ -61,6 +65,17 @@ class Ways:
         self.draws += map(DrawRow._make, occupant.draws)
         ranges = first_claim, len(self.claims), first_draw, len(self.draws), first_input, len(self.numbers)
         self.rows.append(WayRow(place, option.duration, target_place, target_duration, *ranges))
+
+    def _setup(self, use: StateUse | None) -> tuple[int, int]:
+        """As in `ClaimRow`."""
+        setups = use and self.network.resources[use.resource].setups
+        if not (use and setups) or use.needs is None or use.leaves is None:
+            return NONE, NONE
+        if (key := (use.resource, use.needs)) not in self._setups:
+            *known, unknown = (times[use.needs] for times in setups.times)
+            self._setups[key] = len(self.numbers) + 1
+            self.numbers += [unknown, *known]
+        return self._setups[key], use.leaves
 
     def _can_be_short(self, resource: ResourceId) -> bool:
         return self.network.resources[resource].capacity < UNLIMITED

@@ -112,6 +112,7 @@ class _Writer:
             state.MISSING: [*map(len, precedence.before), state.DONE, 1],
             state.READY: self.under_way,
             state.UNIT_LENGTH: [unit.free_from for unit in self.units],
+            state.UNIT_STATE: [unit.state for unit in self.units],
             state.LEVEL: [stock.level for stock in network.stocks],
         }.items():
             values[field, : len(first)] = first
@@ -162,9 +163,13 @@ class _Writer:
         is_occupied = index in self.ways.occupied
         ends = sorted([end for start, end in resource.busy if is_occupied or start <= now], reverse=True)
         later = () if is_occupied else merged([span for span in resource.busy if span[0] > now], now)
-        free_from = [*ends, *[0] * resource.capacity][: resource.capacity]
+        free_from = [*ends, *[now if resource.setups else 0] * resource.capacity][: resource.capacity]
         first_unit, first_span = len(self.units), len(self.spans)
-        self.units += [UnitRow(row, time) for time in free_from if time < FOREVER]
+        self.units += [
+            UnitRow(row, time, resource.setups.state if resource.setups else NONE)
+            for time in free_from
+            if time < FOREVER
+        ]
         self.spans += [SpanRow(*span) for span in (*later, *resource.repeats)]
         return ResourceRow(first_unit, len(self.units), first_span, first_span + len(later), len(self.spans))
 

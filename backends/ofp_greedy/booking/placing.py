@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ofp_greedy.booking.timetable import OpenStay, Timetable
 from ofplang.schedule.analysis.crossings import Crossing, crossings
 from ofplang.schedule.analysis.timeline import Needs, Timeline
-from ofplang.schedule.model import FOREVER, STAY_PUT, ActivityId, Kind, MoveId, Problem, Route
+from ofplang.schedule.model import FOREVER, STAY_PUT, ActivityId, Edge, Kind, MoveId, Problem, Route
 from ofplang.schedule.network import EventId
 
 
@@ -55,7 +55,7 @@ class Placer:
         activity, modes, moves, runs = visit
         ready = self.ready(activity) if runs else 0
         if len(modes) > 1:
-            self.table.modes[activity] = min(modes, key=lambda mode: self.outlook(visit, mode, since, ready))
+            self.table.modes[activity] = self._best_mode(visit, since, ready)
         elif modes:
             self.table.modes[activity] = modes[0]
         choice = self.table.modes[activity]
@@ -73,6 +73,8 @@ class Placer:
                 ready = end
         for before, _, lag in problem.waits_for[activity]:
             ready = max(ready, ends[before] + lag)
+        if activity in problem.gaps_into:
+            ready = max(ready, self._after_gaps(activity, self.events[activity].choice.longest))
         return ready
 
     def outlook(self, visit: Visit, choice: int, since: int, ready: int) -> tuple[bool, int, int]:
@@ -89,6 +91,27 @@ class Placer:
             if not stocks.covers(start, amounts):
                 start += stocks.choice.shortest or FOREVER
         return late or start >= FOREVER, start + option.duration, min(begin, start)
+
+    def _best_mode(self, visit: Visit, since: int, ready: int) -> int:
+        """The one that ends soonest. An Object parks only if it could not otherwise leave its spot in time."""
+        modes = self.problem.activities[visit.activity].modes
+        best = (True, FOREVER + 1, FOREVER), visit.modes[0]
+        for mode in visit.modes:
+            if modes[mode].parks and not (best[0][0] or modes[best[1]].parks):
+                break
+            outlook = self.outlook(visit, mode, since, ready)
+            if outlook < best[0] and not (modes[mode].parks and outlook[0] and best[0][1] < FOREVER):
+                best = outlook, mode
+        return best[1]
+
+    def _after_gaps(self, activity: ActivityId, duration: int) -> int:
+        """The earliest start that its minimum gaps allow, if it takes so long."""
+        table, start = self.table, 0
+        for since, until, least in self.problem.gaps_into[activity]:
+            if since:
+                least += (table.ends if since.edge is Edge.ACTIVITY_END else table.starts)[since.of]
+            start = max(start, least - duration * (until.edge is Edge.ACTIVITY_END))
+        return start
 
     def _bring(self, move: MoveId, choice: int, since: int, ready: int) -> None:
         table, event = self.table, self.first_move + move
@@ -164,6 +187,8 @@ class Placer:
     def _gap_for_step(self, index: ActivityId, choice: int, start: int) -> int:
         table, mode = self.table, self.problem.activities[index].modes[choice]
         start = max(start, self.not_before.get(index, 0))
+        if index in self.problem.gaps_into:
+            start = max(start, self._after_gaps(index, mode.duration))
         needs = table.timelines[self.events[index].choice.options[choice]]
         if mode.outputs == mode.inputs:
             return needs.fit(start)

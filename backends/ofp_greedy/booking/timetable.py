@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from ofp_greedy.booking.setup_timelines import TimelinesWithSetups
 from ofp_greedy.booking.stock_periods import Draw, StockPeriods
 from ofplang.schedule.analysis.pools import Pooled
 from ofplang.schedule.analysis.stays import stays_in
-from ofplang.schedule.analysis.timeline import Needs, Timeline, Timelines, timeline
+from ofplang.schedule.analysis.timeline import Needs, Timeline, timeline
 from ofplang.schedule.model import FOREVER, STAY_PUT, UNLIMITED, UNPLANNED, Kind, Refill, Route, Schedule, SpotId
 from ofplang.schedule.network import EventId, Option, ResourceId, network_of, solution_of
 from ofplang.schedule.network.compiler import spot_resource
@@ -29,7 +30,7 @@ class Mark(NamedTuple):
 
 
 class Shortage(NamedTuple):
-    """A stock cannot cover an event's draw before then."""
+    """Before then, a stock cannot cover an event's draw, or a setup has no room."""
 
     event: EventId
     until: int
@@ -39,7 +40,8 @@ class Timetable:
     def __init__(self, pooled: Pooled) -> None:
         self.problem = problem = pooled.problem
         self.network = network_of(problem)
-        self.timelines = Timelines(self.network.resources)
+        self.timelines = TimelinesWithSetups(self.network)
+        self.has_setups = any(resource.setups for resource in self.network.resources)
         self.spots = [timeline(s.capacity, s.busy) if s.capacity < UNLIMITED else None for s in problem.spots]
         devices = sorted({stock.device for stock in problem.stocks})
         self.periods = {device: StockPeriods(problem, device, self.timelines) for device in devices}
@@ -95,7 +97,11 @@ class Timetable:
         """Book Objects' whole ways, with refills in the gaps. After a shortage, it must go back to an earlier mark."""
         first_move, events = len(self.modes), self.network.events
         options = {e: events[e].choice.options[place] for e, place in choices.items() if e < len(self.starts)}
-        for event, option in options.items():
+        in_time = sorted(options, key=starts.__getitem__) if self.periods or self.has_setups else list(options)
+        for event in in_time:
+            option = options[event]
+            if self.has_setups and (until := self.timelines[option].fit(starts[event])) > starts[event]:
+                return Shortage(event, until)
             self.starts[event], self.ends[event] = starts[event], starts[event] + option.duration
             if event < first_move:
                 self.modes[event] = choices[event]
@@ -105,7 +111,7 @@ class Timetable:
             for resource, opener, closer in self.network.occupancies(event, option):
                 end = FOREVER if closer is None else starts[closer] + options[closer].duration
                 self.book(self.occupied(resource), starts[opener], end)
-        for event in sorted(options, key=starts.__getitem__) if self.periods else ():
+        for event in in_time if self.periods else ():
             if (until := self.stocked(options[event], starts[event])) > starts[event]:
                 return Shortage(event, until)
             self.draw(options[event], starts[event])

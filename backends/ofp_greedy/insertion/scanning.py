@@ -46,7 +46,7 @@ class ScanStarts:
             all(problem.activities[problem.moves[move].source].untouched for move in problem.moves_in[index])
             and problem.activities[index].kind is not Kind.ARRIVAL
             and index not in self.anchors
-            and not problem.waits_for[index]
+            and not problem.steps_before[index]
         )
 
     def _ways(self, sequence: list[ActivityId]) -> dict[ActivityId, int]:

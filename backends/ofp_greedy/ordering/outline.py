@@ -58,7 +58,7 @@ def _walks(
     taken = {a.modes[mode].inputs[0] for a, mode in planned if a.kind is Kind.DELIVERY and mode != UNPLANNED}
     for present in [arrivals] + [resting] * (resting != arrivals):
         for thorough in False, True:
-            walk = Walk(pooled, sequenced.activities, count_stocks=True)
+            walk = Walk(pooled, sequenced.activities, is_strict=True)
             walk.state.held |= taken
             walk.appear(present)
             if (actions := walk.search(thorough=thorough, should_stop=_when_long(walk, should_stop))) is not None:

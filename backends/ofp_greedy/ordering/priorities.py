@@ -16,7 +16,7 @@ from ofplang.schedule.network import event_at, network_of
 
 
 def by_priority(pooled: Pooled, strands: list[Strand]) -> list[Strand]:
-    """Objects under way, then whatever is due first, then the shortest job or, for a makespan, the longest way."""
+    """Objects under way, then by priority what is due first, then the shortest job or else the longest way."""
     problem = pooled.problem
     durations, _, heads, tails = windows(problem)
     due = _due_times(problem)
@@ -30,9 +30,14 @@ def by_priority(pooled: Pooled, strands: list[Strand]) -> list[Strand]:
         job, length = problem.activities[first].job, max(tails[a] for a in strand.activities)
         if is_under_way(pooled, strand):
             return 0, length
-        return 1, due[job], heads[first] + work[job], job if work else 0, -length
+        return 1, -problem.jobs[job].priority, due[job], heads[first] + work[job], job if work else 0, -length
 
     return sorted(strands, key=priority)
+
+
+def by_urgency(problem: Problem, order: list[Strand]) -> list[Strand]:
+    """The same order, but with jobs of a higher priority ahead even of Objects under way."""
+    return sorted(order, key=lambda strand: -problem.jobs[problem.activities[strand.activities[0]].job].priority)
 
 
 def shuffled(strands: list[Strand]) -> Iterator[list[Strand]]:

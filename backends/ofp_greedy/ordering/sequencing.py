@@ -78,6 +78,4 @@ class _Sequencer:
 
     def _before(self, activity: ActivityId) -> list[ActivityId]:
         problem = self.problem
-        return [problem.moves[m].source for m in problem.moves_in[activity]] + [
-            p.before for p in problem.waits_for[activity]
-        ]
+        return [problem.moves[m].source for m in problem.moves_in[activity]] + problem.steps_before[activity]

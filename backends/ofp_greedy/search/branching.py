@@ -101,9 +101,9 @@ class BacktrackingSearch:
         return shortage and self._wait_for_stock(shortage)
 
     def _shortage(self) -> Shortage | None:
-        """Refills are not searched for: they go into the gaps that the block leaves."""
+        """Refills and changeovers are not searched for: they go into the gaps that the block leaves."""
         table = self.placement.table
-        if not table.periods:
+        if not (table.periods or table.has_setups):
             return None
         before, placed = table.mark(), self.placement.placed()
         shortage = table.book_events(placed.choices, placed.starts)
@@ -165,7 +165,7 @@ class BacktrackingSearch:
         return 0
 
     def _wait_for_stock(self, shortage: Shortage) -> _Branch:
-        """Any decision may be why a stock is short, or has no room for a refill."""
+        """Any decision may be why a stock is short, or a refill or a setup has no room."""
         placement, (event, until) = self.placement, shortage
         is_past_all = placement.start(event) >= self.temporal.calendar.regular_from
         waits = sum(branch.waits_for_stock == event for branch in self.branches)

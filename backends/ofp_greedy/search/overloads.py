@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from ofp_greedy.search.placement import Claim, Placement
+from ofp_greedy.booking.setup_timelines import SetupTimeline
+from ofp_greedy.search.placement import Claim, Placement, setup_between
 from ofplang.schedule.analysis.timeline import PoolTimeline
 from ofplang.schedule.model import FOREVER
 from ofplang.schedule.network import ResourceId
@@ -48,7 +49,12 @@ def first_overload(held: dict[ResourceId, list[Held]]) -> Overload | None:
 def _first_on_resource(spans: list[Held]) -> Overload | None:
     line = spans[0].claim.line
     under_way: list[Held] = []
+    last: Held | None = None
     for span in spans:
+        if last and span.start < last.end + setup_between(last.claim, span.claim):
+            return Overload(span.start, [last.claim, span.claim])
+        if isinstance(span.claim.line, SetupTimeline) and span.claim.line.leaves_a_state:
+            last = span
         under_way = [other for other in under_way if other.end > span.start]
         under_way.append(span)
         if len(under_way) > 1:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ofp_greedy.booking.setup_timelines import SetupTimeline
 from ofp_greedy.booking.timetable import Timetable
 from ofp_greedy.search.blocks import Block, Domain
 from ofp_greedy.search.temporal import (
@@ -91,7 +92,10 @@ class Placement:
     def state_rules(self, not_before: int) -> None:
         for event in self.domains:
             self._add_event(event, not_before)
-        for lag in *map(_as_maximum, self.block.min_lags), *self.block.max_lags:
+        for lag in (lag for lag in self.block.min_lags if lag.since is None):
+            self.temporal.link(self.instant(None), self.instant(lag.until), lag.length, 0)
+        minima = (lag for lag in self.block.min_lags if lag.since is not None)
+        for lag in *map(_as_maximum, minima), *self.block.max_lags:
             if lag.when:
                 self._conditional[lag.when.event].append(lag)
             self._keep(lag)
@@ -159,7 +163,8 @@ class Placement:
     def order(self, first: Claim, second: Claim, reasons: Reasons) -> None:
         if first.instant_closer is not None:
             reasons |= self.narrowed_by[first.instant_closer]
-        self.temporal.link(first.end, Instant(second.start, 0), self._is_left_instantly(first), reasons)
+        least = self._is_left_instantly(first) or setup_between(first, second)
+        self.temporal.link(first.end, Instant(second.start, 0), least, reasons)
 
     def end(self, claim: Claim) -> int:
         """A move of no length counts as its instant's last, so the spot that it leaves is not free until the next."""
@@ -277,6 +282,12 @@ class Placement:
             reasons |= self.temporal.reasons[self.node(related)]
         for node, time in (agreed or {}).items():
             self.temporal.delay(node, time, reasons)
+
+
+def setup_between(first: Claim, second: Claim) -> int:
+    if isinstance(first.line, SetupTimeline) and isinstance(second.line, SetupTimeline):
+        return first.line.setup_before(second.line)
+    return 0
 
 
 def _as_maximum(minimum: Lag) -> Lag:

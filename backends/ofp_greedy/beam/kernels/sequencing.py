@@ -21,6 +21,7 @@ from ofp_greedy.beam.kernels.state import (
     TOTALS,
     UNIT_EVENT,
     UNIT_LENGTH,
+    UNIT_STATE,
     WAY,
     WEIGHT_LEFT,
     State,
@@ -29,7 +30,7 @@ from ofp_greedy.beam.kernels.state import (
     put,
 )
 from ofp_greedy.beam.kernels.tables import FOR_GOOD, NONE, USE, Tables
-from ofp_greedy.beam.kernels.timing import earliest_start, free_from, is_taken, propagate, unit_length
+from ofp_greedy.beam.kernels.timing import earliest_start, free_from, is_taken, propagate, setup_time, unit_length
 from ofplang.schedule.model import FOREVER
 
 
@@ -96,7 +97,10 @@ def _claim(tables: Tables, state: State, event: int, index: int) -> bool:
     before = values[UNIT_EVENT, unit]
     if tables.has_maxima and before != event:
         link = values[TOTALS, LINK_COUNT]
-        state.links[link, 0], state.links[link, 1] = event, unit_length(state, unit)
+        state.links[link, 0], state.links[link, 1] = (
+            event,
+            unit_length(state, unit) + setup_time(tables, state, index, unit),
+        )
         state.links[link, 2] = values[LAST_LINK, before]
         put(state, LAST_LINK, before, link)
         put(state, TOTALS, LINK_COUNT, link + 1)
@@ -109,6 +113,8 @@ def _claim(tables: Tables, state: State, event: int, index: int) -> bool:
         if values[START, event] + claim.length > values[START, last]:
             put(state, START, last, values[START, event] + claim.length)
     put(state, UNIT_EVENT, unit, last)
+    if claim.setups != NONE:
+        put(state, UNIT_STATE, unit, claim.leaves)
     if length != values[UNIT_LENGTH, unit]:
         put(state, UNIT_LENGTH, unit, length)
     return True

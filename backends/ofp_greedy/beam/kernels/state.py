@@ -32,8 +32,10 @@ ENTERED = integer(10)
 """How many entries of each kind have been made."""
 WORK = integer(11)
 """What is left of each term's."""
-TOTALS = integer(12)
-FIELDS = integer(13)
+UNIT_STATE = integer(12)
+"""What each unit is set up for."""
+TOTALS = integer(13)
+FIELDS = integer(14)
 
 DONE = TO_ITS_END = integer(-1)
 

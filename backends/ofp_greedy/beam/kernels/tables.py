@@ -73,6 +73,10 @@ class ClaimRow(NamedTuple):
     """Of an occupancy, the least time until its closer starts."""
     closer: int
     """A place among the related events, `USE` or `FOR_GOOD`."""
+    setups: int = NONE
+    """Its setup from a state takes `numbers[setups + state]`."""
+    leaves: int = NONE
+    """The state, if it has `setups`."""
 
 
 class DrawRow(NamedTuple):
@@ -113,6 +117,7 @@ class ResourceRow(NamedTuple):
 class UnitRow(NamedTuple):
     resource: int
     free_from: int
+    state: int
 
 
 class SpanRow(NamedTuple):

@@ -18,6 +18,7 @@ from ofp_greedy.beam.kernels.state import (
     TOTALS,
     UNIT_EVENT,
     UNIT_LENGTH,
+    UNIT_STATE,
     WAY,
     State,
     add,
@@ -46,6 +47,13 @@ def free_from(state: State, unit: int) -> int:
     """While the unit is occupied, this is only the earliest that it can be free."""
     time: int = state.values[START, state.values[UNIT_EVENT, unit]] + unit_length(state, unit)
     return time
+
+
+@kernel
+def setup_time(tables: Tables, state: State, claim: int, unit: int) -> int:
+    """Any downtime that the setup would meet is left to the timing of the finished order."""
+    setups = tables.claims[claim].setups
+    return 0 if setups == NONE else tables.numbers[setups + state.values[UNIT_STATE, unit]]
 
 
 @kernel
@@ -93,7 +101,7 @@ def earliest_start(tables: Tables, state: State, event: int, way: int, may_wait:
                 soonest = start
             elif may_wait or not is_taken(state, unit):
                 soonest = min(soonest, free_from(state, unit))
-        start = max(start, soonest)
+        start = max(start, soonest + setup_time(tables, state, index, resource.first_unit))
     return after_downtime(tables, way, start)
 
 

@@ -16,6 +16,7 @@ Facts about a Problem:
 Smaller things to solve:
     reduction       the Network that an exact planner is given
     neighbourhood   a stretch of a schedule as a Network
+    spreads         a Problem whose spreads are plain limits
     excerpts        part of a Problem as a Problem of its own
 
 Proofs that there is no schedule:
@@ -26,10 +27,12 @@ Proofs that there is no schedule:
 Working on a Schedule:
     objective       what it is worth
     stays           who holds each spot and machine, and when
+    setups          its changeovers, empty travel and batches
     timeline        the bookings of each resource, for finding gaps
     instants        the order of Objects that cross one spot within one instant
     timing          the earliest times that keep its order
     shifting        the times that keep its order and miss soft limits by least
     slack           its earliest and latest times
+    parking         the same schedule without the parkings that gain nothing
     settling        the last pass, after which nothing waits on an instrument needlessly
 """

@@ -9,7 +9,8 @@ from ofplang.schedule.analysis.pools import pool
 from ofplang.schedule.analysis.reduction import needless_waits, prompt
 from ofplang.schedule.analysis.slack import Slack, leading_cost
 from ofplang.schedule.analysis.timing import retime
-from ofplang.schedule.model import FOREVER, UNLIMITED, Schedule, Stage, StockId
+from ofplang.schedule.model import FOREVER, PRIORITY_STAGES, UNLIMITED, Schedule, Stage, State, StockId
+from ofplang.schedule.model.lab import merged
 from ofplang.schedule.network import (
     Choice,
     Condition,
@@ -50,7 +51,9 @@ class _Border:
 
 
 class Neighbourhood:
-    """Its `network` has the pools of the whole Problem, its costs of missed limits, and then the leading cost.
+    """Its `network` has the pools of the whole Problem, and the stages as far as the leading cost, which is `leading`.
+
+    Any count of parkings follows. The Problem may have no spreads.
 
     Maximum lags and downtime that reach into the future are left to be checked by `paste`.
     """
@@ -67,12 +70,16 @@ class Neighbourhood:
         """The future keeps its distance from the makespan."""
         self._maxima = [place for place, lag in enumerate(self.whole.network.max_lags) if self._is_kept(lag)]
         """Those of the whole Network that come first in the small one."""
+        self._last_ends: dict[ResourceId, int] = {}
+        """When the past leaves each resource that has setups."""
         self._add_uses()
         self._add_occupancies()
         network = self._network()
         choices = [self.whole.choices[event] for event in self.inside] + [0] * len(self._borders)
         self.start = Solution(network, choices, list(map(self._start, self._ids)))
-        self.network = replace(network, objective=self._costs())
+        costs = self._costs()
+        self.leading = len(costs) - 1
+        self.network = replace(network, objective=(*costs, *self._parking_costs()))
 
     def paste(self, solved: Solution) -> Schedule | None:
         """The whole schedule with the stretch as solved, if that is valid."""
@@ -118,7 +125,9 @@ class Neighbourhood:
                         self._border(event).uses.append(Use(resource, FOREVER))
             elif not self._is_inside(event):
                 for use in self.whole.options[event].uses:
-                    if self.whole.starts[event] + use.length > self.now:
+                    if resources[use.resource].setups:
+                        self._last_ends[use.resource] = self.whole.starts[event] + use.length
+                    elif self.whole.starts[event] + use.length > self.now:
                         self._border(event).uses.append(use)
 
     def _add_occupancies(self) -> None:
@@ -161,10 +170,10 @@ class Neighbourhood:
             events=[*events, *map(self._border_event, self._borders)],
             min_lags=[*ahead, *min_lags, *behind],
             max_lags=[*max_lags, *ahead],
-            resources=list(map(self._resource, whole.resources)),
+            resources=list(map(self._resource, range(len(whole.resources)))),
             stocks=stocks,
             objective=(),
-            now=self.now,
+            now=whole.now if self.slack.order.setups else self.now,
             completions=range(0),
             makespan=self._block,
         )
@@ -199,6 +208,9 @@ class Neighbourhood:
     def _border_event(self, index: EventId) -> Event:
         border, taken = self._borders[index], self.whole.options[index]
         option = replace(taken, uses=tuple(border.uses), occupies=tuple(border.occupies), draws=tuple(border.draws))
+        if taken.states or taken.batch:
+            used = dict(border.uses)
+            option = replace(option, states=tuple([one for one in taken.states if one.resource in used]), batch=None)
         event = Event("", Choice("", (option,), tuple(border.ties)), tuple(border.related), self.now)
         if index == self.whole.network.makespan:
             return event._replace(earliest=self.now + max(map(self._lead, self.future)))
@@ -223,11 +235,32 @@ class Neighbourhood:
         event, is_end = divmod(point, 2)
         return start_of(self._id(event)) + is_end
 
-    def _resource(self, resource: Resource) -> Resource:
-        if not resource.busy:
+    def _resource(self, index: ResourceId) -> Resource:
+        """One that has setups is busy until the past leaves it, as the first of them may start from then on."""
+        resource, now = self.whole.network.resources[index], self.whole.network.now
+        if not (resource.busy or resource.setups):
             return resource
         until = self.slack.early[next(iter(self.future))] if self.future else FOREVER
-        return resource._replace(busy=tuple([span for span in resource.busy if span[1] > self.now and span[0] < until]))
+        busy = [span for span in resource.busy if span[0] < until]
+        if resource.setups is None:
+            return resource._replace(busy=tuple([span for span in busy if span[1] > self.now]))
+        setups = resource.setups._replace(state=self._state_left(index, resource.setups.state))
+        return resource._replace(busy=merged([(now, self._last_ends.get(index, now)), *busy], now), setups=setups)
+
+    def _state_left(self, resource: ResourceId, state: State) -> State:
+        """By the setups and the uses that are in the past."""
+        for setup in (setup for setup in self.slack.order.setups if setup.resource == resource):
+            if not self._is_past(setup.precedes[0]):
+                return setup.since
+            state = setup.until
+            for one in self.whole.options[setup.event].states if self._is_past(setup.event) else ():
+                state = one.leaves if one.resource == resource and one.leaves is not None else state
+            if not self._is_past(setup.event):
+                break
+        return state
+
+    def _is_past(self, event: EventId) -> bool:
+        return event not in self.future and not self._is_inside(event)
 
     def _stock(self, index: StockId) -> Reservoir:
         """Its level as the stretch begins. What the future draws before its own first fill, it draws at once."""
@@ -239,7 +272,7 @@ class Neighbourhood:
                 break
             if event in self.future and amount:
                 owed[event] = amount
-            elif event not in self.future and not self._is_inside(event):
+            elif self._is_past(event):
                 level = stock.capacity if event in stock.fills else level - amount
         if owed:
             self._border(next(iter(owed))).draws.append((index, sum(owed.values())))
@@ -251,15 +284,25 @@ class Neighbourhood:
         """Each has the cap at which the whole schedule is as good as it is now."""
         whole = self.whole.network
         leading = leading_cost(whole) or Cost(Stage.MAKESPAN, ((start_of(whole.makespan), 1),))
+        ahead = (cost for cost in whole.objective if cost.lags or cost.stage in PRIORITY_STAGES)
+        return tuple(self._miss_cost(cost) if cost.lags else self._time_cost(cost) for cost in (*ahead, leading))
+
+    def _time_cost(self, cost: Cost) -> Cost:
         weights: Counter[Point] = Counter()
-        for point, weight in leading.times:
+        for point, weight in cost.times:
             if event_at(point) in self.future:
                 weights[start_of(self._block)] += weight
             elif self._is_inside(event_at(point)):
                 weights[self._point(point)] += weight
-        time_cost = Cost(leading.stage, tuple(weights.items()))
-        misses = [self._miss_cost(cost) for cost in whole.objective if cost.lags]
-        return (*misses, time_cost._replace(cap=self.start.value(time_cost)))
+        own = Cost(cost.stage, tuple(weights.items()))
+        return own._replace(cap=self.start.value(own))
+
+    def _parking_costs(self) -> list[Cost]:
+        return [
+            Cost(cost.stage, events=tuple([self._ids[event] for event in cost.events if self._is_inside(event)]))
+            for cost in self.whole.network.objective
+            if cost.stage is Stage.PARKINGS
+        ]
 
     def _miss_cost(self, cost: Cost) -> Cost:
         counted = set(cost.lags)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Iterator
 
+from ofplang.schedule.analysis.parking import without_needless_parking
 from ofplang.schedule.analysis.pools import pool
 from ofplang.schedule.analysis.stocks import without_needless_refills
 from ofplang.schedule.analysis.strands import first_step, in_listed_order, like_strands
@@ -15,8 +16,8 @@ from ofplang.schedule.network import EventId, Point, end_of, event_at, start_of
 
 
 def settle(problem: Problem, schedule: Schedule) -> Schedule:
-    """The same modes and routes, no worse in any stage, with each Object fetched or made as late as that allows."""
-    schedule = without_needless_refills(problem, schedule)
+    """No worse in any stage, with no needless refill or parking, and each Object fetched or made as late as can be."""
+    schedule = without_needless_parking(problem, without_needless_refills(problem, schedule))
     order = Order(problem, schedule)
     early = order.earliest({})
     if early is None:

@@ -26,6 +26,7 @@ class Setup(NamedTuple):
     """The uses of the resource that come just before it, each with its length."""
     precedes: tuple[EventId, ...]
     """Those that come just after it."""
+    is_attached: bool = False
 
 
 class _Turn(NamedTuple):
@@ -83,7 +84,10 @@ def _setups_of(solution: Solution, resource: ResourceId, turns: list[_Turn]) -> 
             gap, start = _room(solution, resource, setups, turns, range(first_gap, place + 1), length)
             follows = [(event, one.length) for one in _nearest(turns, count(gap - 1, -1)) for event in one.events]
             precedes = [event for one in _nearest(turns, count(gap)) for event in one.events]
-            yield Setup(resource, turn.events[0], state, turn.state.needs, start, length, (*follows,), (*precedes,))
+            neighbours = tuple(follows), tuple(precedes)
+            yield Setup(
+                resource, turn.events[0], state, turn.state.needs, start, length, *neighbours, setups.is_attached
+            )
             state = turn.state.leaves
         first_gap = place + 1
 

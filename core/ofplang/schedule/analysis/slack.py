@@ -6,7 +6,7 @@ from random import Random
 from typing import NamedTuple
 
 from ofplang.schedule.analysis.timing import Order
-from ofplang.schedule.model import Problem, Schedule
+from ofplang.schedule.model import PRIORITY_STAGES, Problem, Schedule
 from ofplang.schedule.network import Cost, EventId, Network, event_at
 
 
@@ -16,7 +16,7 @@ class Slack(NamedTuple):
     """At its earliest times."""
     early: list[int]
     late: list[int]
-    """The latest times that keep the order, the makespan and every time that the leading cost counts."""
+    """The latest times that keep the order, the makespan and every time that counts as far as the leading cost."""
     events: list[EventId]
     """By earliest time, with the makespan last. Every link leads forward."""
     settled: int
@@ -31,12 +31,28 @@ class Slack(NamedTuple):
         count = len(self.events)
         first = chance.randint(self.settled - size // 2, count - size // 2)
         first = max(self.settled, min(first, count - size))
-        return range(first, min(count, first + size))
+        stop = min(count, first + size)
+        while self._may_split_batch(first):
+            first -= 1
+        while stop < count and self._may_split_batch(stop):
+            stop += 1
+        return range(first, stop)
+
+    def _may_split_batch(self, rank: int) -> bool:
+        if not self.order.batches or rank <= self.settled:
+            return False
+        time = self.early[self.events[rank]]
+        return time == self.early[self.events[rank - 1]] and any(self.early[e] == time for e, *_ in self.order.batches)
 
 
 def leading_cost(network: Network) -> Cost | None:
-    """The first stage that counts time."""
-    return next((cost for cost in network.objective if cost.times), None)
+    """The first stage of the stated objective that counts time."""
+    return next((cost for cost in network.objective if cost.times and cost.stage not in PRIORITY_STAGES), None)
+
+
+def urgent_costs(network: Network) -> list[Cost]:
+    """The stages that count time for the jobs of a higher priority."""
+    return [cost for cost in network.objective if cost.times and cost.stage in PRIORITY_STAGES]
 
 
 def slack(problem: Problem, schedule: Schedule) -> Slack | None:
@@ -45,9 +61,9 @@ def slack(problem: Problem, schedule: Schedule) -> Slack | None:
     if early is None:
         return None
     late = [early[network.makespan] - duration for duration in order.durations]
-    cost = leading_cost(network)
-    for point, _ in cost.times if cost else ():
-        late[event_at(point)] = early[event_at(point)]
+    for cost in filter(None, (*urgent_costs(network), leading_cost(network))):
+        for point, _ in cost.times:
+            late[event_at(point)] = early[event_at(point)]
     for event in reversed(order.events):
         for later, gap in (*order.follows[event].items(), *order.queues[event].items()):
             late[event] = min(late[event], late[later] - gap)

@@ -126,12 +126,14 @@ class Needs:
 
     def fit(self, start: int) -> int:
         """The earliest time from `start` on at which all have room, or FOREVER."""
+        outages = 0
         while True:
             time = start
             for line, length in self.lines:
                 time = line.fit(time, length)
-            if self.repeats:
-                time = self._after_downtime(time)
+            if self.repeats and (after := self._after_downtime(time)) > time:
+                outages += 1
+                time = after if outages < _MOST_SPANS_PASSED else FOREVER
             if time == start or time >= FOREVER:
                 return time
             start = time

@@ -7,14 +7,14 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ofplang.schedule.analysis.equivalence import implied_devices
 from ofplang.schedule.analysis.instants import turns_within_instants
 from ofplang.schedule.analysis.setups import Setup, batches_in, setups_in
 from ofplang.schedule.analysis.stays import Stay, stays_in
 from ofplang.schedule.analysis.stocks import stocks_last
-from ofplang.schedule.analysis.timeline import Needs, Timelines, always_there, calendar_of
+from ofplang.schedule.analysis.timeline import Needs, Timeline, Timelines, always_there, calendar_of
 from ofplang.schedule.graphs import topological_order
 from ofplang.schedule.model import FOREVER, UNPLANNED, Problem, Schedule
 from ofplang.schedule.network import EventId, Point, ResourceId, Solution, event_at, schedule_of, solution_of
@@ -42,13 +42,13 @@ def retime(problem: Problem, schedule: Schedule, not_before: Mapping[EventId, in
 
 
 class _Lead(NamedTuple):
-    """An attached setup, which must be clear of downtime as its event is."""
+    """An attached setup and its use, which must be clear of downtime together."""
 
     calendar: Needs
     length: int
 
-    def fit(self, start: int) -> int:
-        return self.calendar.fit(start - self.length) + self.length
+    def fit(self, start: int, _: int) -> int:
+        return max(start, min(FOREVER, self.calendar.fit(start - self.length) + self.length))
 
 
 class Order:
@@ -71,7 +71,6 @@ class Order:
         self.batches = batches_in(self.solution)
         self._lasting_pulls: list[tuple[EventId, EventId, int]] = []
         self._widths: list[int] = []
-        self._leads: dict[EventId, _Lead] = {}
         self._setups_after: dict[EventId, list[tuple[int, Needs, Setup]]] = defaultdict(list)
         self._link_uses()
         self._link_minima()
@@ -144,7 +143,7 @@ class Order:
 
     def _relax(self, times: list[int], latest: list[int]) -> bool:
         events, follows, queues, pulls = self.events, self.follows, self.queues, self.pulls
-        calendars, leads, setups_after = self._calendars, self._leads, self._setups_after
+        calendars, setups_after = self._calendars, self._setups_after
         rank = {event: index for index, event in enumerate(events)} if pulls else {}
         again: list[int] = []
         reached, steps_left = 0, _SWEEPS * len(events)
@@ -159,8 +158,6 @@ class Order:
             event = events[index]
             if event in calendars:
                 times[event] = calendars[event].fit(times[event])
-                while event in leads and (start := leads[event].fit(times[event])) > times[event] < FOREVER:
-                    times[event] = calendars[event].fit(start)
             time = times[event]
             if time > latest[event]:
                 return False
@@ -190,7 +187,14 @@ class Order:
             return {}
         timelines = Timelines(resources, never_out | self.ignored)
         needs = (timelines[option] for option in self.solution.options)
-        return {event: found for event, found in enumerate(needs) if found.lines}
+        calendars = {event: found for event, found in enumerate(needs) if found.lines}
+        for setup in self.setups:
+            resource = resources[setup.resource]
+            if setup.length and setup.is_attached and setup.resource not in never_out:
+                lead = _Lead(calendar_of(resource, setup.length + self.durations[setup.event]), setup.length)
+                lines, repeats = calendars[setup.event].lines, calendars[setup.event].repeats
+                calendars[setup.event] = Needs([*lines, (cast(Timeline, lead), 0)], repeats)
+        return calendars
 
     def _link_uses(self) -> None:
         uses: dict[ResourceId, list[tuple[float, EventId, int]]] = defaultdict(list)
@@ -238,11 +242,8 @@ class Order:
             if resource.busy or resource.repeats:
                 calendar = calendar_of(resource, setup.length)
                 ready = calendar.fit(ready)
-                if resource.setups and resource.setups.is_attached:
-                    self._leads[setup.event] = _Lead(calendar, setup.length)
-                else:
-                    for event, length in setup.follows:
-                        self._setups_after[event].append((length, calendar, setup))
+                for event, length in () if setup.is_attached else setup.follows:
+                    self._setups_after[event].append((length, calendar, setup))
             for later in setup.precedes:
                 self.not_before[later] = max(self.not_before[later], ready + setup.length)
                 for event, length in setup.follows:

@@ -22,7 +22,8 @@ class Action(NamedTuple):
 class UntimedState:
     """The state of a laboratory in which nothing takes time. Actions can be taken and taken back."""
 
-    def __init__(self, pooled: Pooled, *, count_stocks: bool) -> None:
+    def __init__(self, pooled: Pooled, *, is_strict: bool) -> None:
+        """If it `is_strict`, stocks run out and steps with a gap between them go in turn, so it proves nothing."""
         self.problem = problem = pooled.problem
         self.contended = pooled.contended
         self.crossings, self.viable = crossings(problem), viable_modes(problem)
@@ -31,7 +32,8 @@ class UntimedState:
         for spot in self.held:
             self.room[spot] -= sum(start <= problem.now and end == FOREVER for start, end in problem.spots[spot].busy)
         refilled = {option.device for option in problem.refill_options}
-        self.levels = {i: s.level for i, s in enumerate(problem.stocks) if count_stocks and s.device not in refilled}
+        self.levels = {i: s.level for i, s in enumerate(problem.stocks) if is_strict and s.device not in refilled}
+        self.steps_before = problem.steps_before if is_strict else [[p.before for p in ps] for ps in problem.waits_for]
         self.modes = [UNPLANNED] * len(problem.activities)
         self.missing = [len(moves) for moves in problem.moves_in]
         self.done = bytearray(len(problem.activities))
@@ -52,7 +54,7 @@ class UntimedState:
         elif len(modes) > 1 or self.held:
             suitable = (mode for mode in modes if self._suits(activity, mode))
         if not self.missing[activity]:
-            if all(self.done[precedence.before] for precedence in problem.waits_for[activity]):
+            if all(self.done[before] for before in self.steps_before[activity]):
                 yield from (Action(activity, mode, None) for mode in suitable if self._can_run(activity, mode))
             return
         for mode in suitable:

@@ -19,9 +19,9 @@ _SPARE_WORK = 400_000
 class Walk:
     """A bounded depth-first search that follows `sequence`, a topological order, as closely as it can."""
 
-    def __init__(self, pooled: Pooled, sequence: Sequence[ActivityId], *, count_stocks: bool) -> None:
+    def __init__(self, pooled: Pooled, sequence: Sequence[ActivityId], *, is_strict: bool) -> None:
         self.problem, self.sequence = pooled.problem, sequence
-        self.state = UntimedState(pooled, count_stocks=count_stocks)
+        self.state = UntimedState(pooled, is_strict=is_strict)
         self.preferred = self.state.viable.copy()
         """The order in which to try each activity's modes."""
         self.rank = [0] * len(self.problem.activities)
@@ -131,7 +131,7 @@ class Walk:
 def deadlock(problem: Problem, should_stop: Callable[[], bool] = lambda: False) -> list[Finding]:
     """A proof that the Objects cannot all get to the end. Silence proves nothing: the walk may have been cut short."""
     pooled = pool(problem)
-    walk = Walk(pooled, range(len(problem.activities)), count_stocks=False)
+    walk = Walk(pooled, range(len(problem.activities)), is_strict=False)
     for index, activity in enumerate(problem.activities):
         if is_resting(problem, activity) and not walk.appear([index]):
             return [crowded_start(pooled, walk.state, index)]

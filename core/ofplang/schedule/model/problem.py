@@ -153,6 +153,15 @@ class Problem:
         return [tuple(found.get(index, ())) for index in range(len(self.activities))]
 
     @cached_property
+    def steps_before(self) -> list[list[ActivityId]]:
+        """For each activity, the steps that its precedences and minimum gaps count from."""
+        found = [[precedence.before for precedence in precedences] for precedences in self.waits_for]
+        for gap in self.min_gaps:
+            if gap.since:
+                found[gap.until.of].append(gap.since.of)
+        return found
+
+    @cached_property
     def gaps_into(self) -> dict[ActivityId, list[MinGap]]:
         """For the activities that have any, the minimum gaps that end at them."""
         found: dict[ActivityId, list[MinGap]] = {}

@@ -1,0 +1,116 @@
+"""The greedy planner: it settles spreads, parking and batches in a few ways, and builds a schedule for each."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ofp_greedy.construct import SMALL, build, extend
+from ofp_greedy.ordering.priorities import by_priority
+from ofp_greedy.restrictions.batches import in_batches, likely_batches
+from ofp_greedy.restrictions.parking import without_parking
+from ofp_greedy.restrictions.restriction import Restriction
+from ofplang.schedule.analysis.objective import Worth, worth
+from ofplang.schedule.analysis.pools import pool
+from ofplang.schedule.analysis.shortages import least_length
+from ofplang.schedule.analysis.spreads import with_spreads_from
+from ofplang.schedule.analysis.strands import strands
+from ofplang.schedule.analysis.windows import heads_of
+from ofplang.schedule.contract import Feature, Options, Outcome, Result, features_needed
+from ofplang.schedule.model import Problem, Schedule
+from ofplang.schedule.network import Lag, event_at, network_of, solution_of
+
+_SHARES = (0.0, 0.5, 1.0)
+"""How far up the lengths that a spread's stretches take when left alone its shortest one is put."""
+
+
+def solve(problem: Problem, options: Options) -> Result:
+    needed = features_needed(problem)
+    if needed.isdisjoint({Feature.SPREADS, Feature.PARKING, Feature.BATCHES}):
+        schedule = build(problem, options)
+    else:
+        schedule = _Attempts(problem, options).run()
+    return Result(Outcome.FEASIBLE if schedule else Outcome.UNKNOWN, schedule)
+
+
+class _Attempts:
+    def __init__(self, problem: Problem, options: Options) -> None:
+        self.problem, self.options = problem, options
+        self.direct = without_parking(problem)
+        self.is_small = len(self.direct.problem.activities) <= SMALL
+        self.best: tuple[Worth, Schedule] | None = None
+
+    def run(self) -> Schedule | None:
+        """Parking comes in where nothing else works, and on small work to see whether it gains."""
+        problem = self.problem
+        self._offer(extend(problem, self.options))
+        self._with_spreads(self.direct)
+        if self.direct.problem is not problem and (self._is_wanting() or len(problem.activities) <= SMALL):
+            self._with_spreads(Restriction(problem))
+        return self.best and self.best[1]
+
+    def _with_spreads(self, outer: Restriction) -> None:
+        for shortest in self._shortest_stretches(outer.problem):
+            self._with_batches(outer._replace(problem=with_spreads_from(outer.problem, shortest)))
+            if not self._is_wanting() or self.options.should_stop():
+                return
+
+    def _with_batches(self, outer: Restriction) -> None:
+        problem = outer.problem
+        batches = []
+        if Feature.BATCHES in features_needed(problem):
+            batches = likely_batches(problem, by_priority(pool(problem), strands(problem)))
+        if batches and (batched := in_batches(problem, batches)):
+            self._build(outer.then(batched), persists=False)
+            if not (self.is_small or self._is_wanting()):
+                return
+        self._build(outer, persists=self.best is None)
+
+    def _build(self, restriction: Restriction, *, persists: bool) -> None:
+        if not (self.best and self.options.should_stop()):
+            schedule = build(restriction.problem, replace(self.options, previous=None), persists=persists)
+            self._offer(schedule and restriction.expand(schedule))
+
+    def _offer(self, schedule: Schedule | None) -> None:
+        found = schedule and worth(self.problem, schedule)
+        if schedule and found and not found.hard_misses and (self.best is None or found < self.best[0]):
+            self.best = found, schedule
+
+    def _is_wanting(self) -> bool:
+        return self.best is None or any(self.best[0].soft_misses)
+
+    def _shortest_stretches(self, problem: Problem) -> Iterator[list[int]]:
+        """First as short as the work allows, and then by what the stretches come to with no spread."""
+        spreads = network_of(problem).spreads
+
+        def suited(lengths: list[int]) -> list[int]:
+            """To what history has settled."""
+            return [
+                min(max(length, max(spread.settled) - spread.most), *spread.settled) if spread.settled else length
+                for length, spread in zip(lengths, spreads, strict=True)
+            ]
+
+        tried = [suited([max(_least_value(problem, lag) for lag in _unlike(problem, one.lags)) for one in spreads])]
+        yield tried[0]
+        free = spreads and build(replace(problem, spreads=()), replace(self.options, previous=None), persists=False)
+        if not free:
+            return
+        values = [sorted(solution_of(problem, free).values_of(spread)) for spread in spreads]
+        for share in _SHARES:
+            if (lengths := suited([own[round(share * (len(own) - 1))] for own in values])) not in tried:
+                tried.append(lengths)
+                yield lengths
+
+
+def _unlike(problem: Problem, lags: tuple[Lag, ...]) -> list[Lag]:
+    """Those of like plates have their ends at the same heads, and one of them will do."""
+    heads = heads_of(problem)
+    by_heads = {(lag.since and heads[event_at(lag.since)], heads[event_at(lag.until)], lag.length): lag for lag in lags}
+    return list(by_heads.values())
+
+
+def _least_value(problem: Problem, lag: Lag) -> int:
+    if lag.since is not None:
+        return max(0, least_length(problem, lag)) - lag.length
+    event, is_end = divmod(lag.until, 2)
+    return heads_of(problem)[event] + is_end * network_of(problem).events[event].choice.shortest - lag.length
