@@ -74,7 +74,7 @@ def solve(problem: Problem, options: Options) -> Result:
     if not has_time or not load_kernels(lambda: options.seed is None or options.should_stop()):
         return Result(Outcome.FEASIBLE, start, passes=True)
     task = _restricted(problem, start, options)
-    found = task and _search(task, start, least, options)
+    found = _search(task, start, least, options) if task else None
     if found is None or worth(problem, found) >= start_worth:
         return Result(Outcome.FEASIBLE, start)
     if options.on_schedule:

@@ -1,5 +1,6 @@
 """Reading and writing files: YAML with positions, and the environment and the execution document, typed."""
 
+from ofplang.schedule.documents.clock import Clock, clock_of
 from ofplang.schedule.documents.document import (
     Arm,
     Binding,
@@ -10,6 +11,7 @@ from ofplang.schedule.documents.document import (
     Gap,
     Interface,
     Inventories,
+    KnownState,
     LegRecord,
     Length,
     LoopRounds,
@@ -18,12 +20,20 @@ from ofplang.schedule.documents.document import (
     RefillRecord,
     Removed,
     RosterEntry,
+    SetupRecord,
     Skipped,
     StepRecord,
 )
 from ofplang.schedule.documents.dumping import dump
 from ofplang.schedule.documents.entries import Entry
-from ofplang.schedule.documents.environment import Environment, ProcessMode, Replenishment, RouteKey, Transport
+from ofplang.schedule.documents.environment import (
+    ChangeoverRow,
+    Environment,
+    ProcessMode,
+    Replenishment,
+    RouteKey,
+    Transport,
+)
 from ofplang.schedule.documents.limits import MAX_TIME
 from ofplang.schedule.documents.plain import Data, copy_plain
 from ofplang.schedule.documents.reading import (
@@ -36,13 +46,16 @@ from ofplang.schedule.documents.reading import (
 )
 from ofplang.schedule.documents.source import Loadable, Path, Source, load
 from ofplang.schedule.documents.spelling import did_you_mean, shown
-from ofplang.schedule.documents.values import as_boolean, unit_in_milliseconds
+from ofplang.schedule.documents.units import unit_in_milliseconds
+from ofplang.schedule.documents.values import as_boolean
 from ofplang.schedule.documents.writing import check_writable, sync_folder, write_text
 
 __all__ = [
     "MAX_TIME",
     "Arm",
     "Binding",
+    "ChangeoverRow",
+    "Clock",
     "Data",
     "Document",
     "Downtime",
@@ -53,6 +66,7 @@ __all__ = [
     "Gap",
     "Interface",
     "Inventories",
+    "KnownState",
     "LegRecord",
     "Length",
     "Loadable",
@@ -66,6 +80,7 @@ __all__ = [
     "Replenishment",
     "RosterEntry",
     "RouteKey",
+    "SetupRecord",
     "Skipped",
     "Source",
     "StepRecord",
@@ -73,6 +88,7 @@ __all__ = [
     "ValidationResult",
     "as_boolean",
     "check_writable",
+    "clock_of",
     "copy_plain",
     "detect_kind",
     "did_you_mean",
