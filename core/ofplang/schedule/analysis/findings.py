@@ -13,7 +13,7 @@ from ofplang.schedule.phrases import listed
 class Culprit(NamedTuple):
     """What the user would change, by its name or a limit's label."""
 
-    kind: Literal["spot", "machine", "recovery", "attendant", "stock", "limit", "job"]
+    kind: Literal["spot", "machine", "hours", "recovery", "attendant", "stock", "limit", "job"]
     name: str
 
 
@@ -46,7 +46,9 @@ def of_job(problem: Problem, job: JobId) -> str:
 
 
 def downtime_of(machine: Machine) -> str:
-    return f"{machine.name} has its downtime"
+    if machine.longest_shift is None:
+        return f"{machine.name} has its downtime"
+    return f"{machine.name} has its working hours{' and its downtime' * machine.has_downtime}"
 
 
 def holding(spot: Spot) -> str:

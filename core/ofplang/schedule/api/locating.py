@@ -22,7 +22,7 @@ def located(found: Diagnostic, case: Case, lowered: Lowered) -> Diagnostic:
         rule = lowered.limits.rules[culprit.name]
         return rule.source.error(found.code, found.message, rule.path)
     if culprit and culprit.kind == "recovery" and culprit.name in case.environment.recoveries:
-        path = "devices", case.environment.devices.index(culprit.name), "x-recovery"
+        path: Path = "devices", case.environment.devices.index(culprit.name), "x-recovery"
         return case.environment.source.error(found.code, found.message, path)
     if culprit and culprit.kind == "attendant":
         modes = (mode for modes in case.environment.processes.values() for mode in modes)
@@ -30,12 +30,17 @@ def located(found: Diagnostic, case: Case, lowered: Lowered) -> Diagnostic:
         return case.environment.source.error(found.code, found.message, attended.path)
     if culprit and case.document and (place := _place(culprit, case.document)):
         return case.document.source.error(found.code, found.message, place)
+    if culprit and culprit.kind in ("machine", "hours") and culprit.name in case.environment.hours:
+        path = *case.environment.path_of(culprit.name), "x-hours"
+        return case.environment.source.error(found.code, found.message, path)
     about = case.document if case.document and found.code not in _ABOUT_THE_LABORATORY else case.environment
     return replace(found, file=about.source.name)
 
 
 def _place(culprit: Culprit, document: Document) -> Path | None:
     kind, name = culprit
+    if kind == "hours":
+        return None
     if kind == "stock":
         return "inventories", "levels", *name.split(".")
     if kind == "recovery":

@@ -53,7 +53,7 @@ def features_needed(problem: Problem) -> frozenset[Feature]:
         Feature.STOCKS: bool(problem.stocks),
         Feature.REFILLS: bool(problem.refill_options),
         Feature.PROMISES: any(job.promise is not None for job in problem.jobs),
-        Feature.DOWNTIME: any(machine.has_downtime for machine in problem.machines),
+        Feature.DOWNTIME: any(machine.is_ever_down for machine in problem.machines),
         Feature.MAX_WAIT: LimitKind.MAX_WAIT in limits,
         Feature.GAPS: LimitKind.GAP in limits or any(precedence.lag for precedence in problem.precedences),
         Feature.DEADLINES: LimitKind.DEADLINE in limits,

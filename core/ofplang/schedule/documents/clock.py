@@ -8,16 +8,14 @@ clock.off_hours(["Mon-Fri 08:00-17:00"], 0, end)  # [(32400, 86400), ...]
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone, tzinfo
-from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
 from ofplang.schedule.documents.schema import BadValue
-from ofplang.schedule.documents.shifts import DAY, WEEK, closed_in_a_week
+from ofplang.schedule.documents.shifts import WEEK, closed_in_a_week
 from ofplang.schedule.documents.spelling import closest, shown
 from ofplang.schedule.documents.units import unit_length
 from ofplang.schedule.documents.values import stated_unit
@@ -26,17 +24,8 @@ from ofplang.schedule.model.lab import merged
 
 _FORMATS = ("%Y-%m-%d", *map("".join, product(["%Y-%m-%d %H:%M"], ("", ":%S", ":%S.%f"), ("", "%z", " %z"))))
 _YEARS = range(1970, 3000)
-_A_MONDAY = datetime(2024, 1, 1, tzinfo=timezone.utc)
+_A_MONDAY = datetime(2024, 1, 1)
 _LAST_MOMENT = datetime(9999, 1, 1, tzinfo=timezone.utc)
-
-
-class Period(NamedTuple):
-    """A span of time in which the clocks do not change."""
-
-    start: int
-    end: int
-    offset: timedelta
-    """How far they are ahead of UTC."""
 
 
 class Clock(NamedTuple):
@@ -62,48 +51,38 @@ class Clock(NamedTuple):
         """As `clock_text`, or just the number if the calendar does not reach it."""
         return clock_text(self.at(time)) if time <= self.last_time else str(time)
 
-    def periods(self, start: int, end: int) -> Iterator[Period]:
-        """The span from `start` to `end`, cut wherever the clocks change."""
-        day = max(1, DAY // self.unit)
-        offset = self._offset(start)
-        for today in range(start, end, day):
-            times = range(today, min(today + day, end) + 1)
-            if self._has_left(offset, times[-1]):
-                change = times[bisect_left(times, True, key=partial(self._has_left, offset))]
-                yield Period(start, change, offset)
-                start, offset = change, self._offset(change)
-        if start < end:
-            yield Period(start, end, offset)
-
-    def weekly_off_hours(self, hours: Iterable[str], offset: timedelta, since: int) -> list[Repeat]:
-        """When a machine is down while the clocks are `offset` ahead of UTC. Each begins a week or two before `since`.
-
-        A time unit that is partly outside the hours counts as outside them.
-        """
-        week = WEEK // self.unit
-        into_week = (self.start - _A_MONDAY + offset) % WEEK
-        first_week = (since // week - 1) * week
-        return [
-            Repeat(first_week + (start - into_week) // self.unit, first_week - (into_week - end) // self.unit, week)
-            for start, end in closed_in_a_week(hours)
-        ]
-
     def off_hours(self, hours: Iterable[str], start: int, end: int) -> list[Span]:
-        """When the wall clock is outside the `hours` of an `x-hours`, between two times. In order, and apart."""
-        hours = list(hours)
-        spans = (
-            (max(down, period.start), min(up, period.end))
-            for period in self.periods(start, min(end, self.last_time))
-            for weekly in self.weekly_off_hours(hours, period.offset, period.start)
-            for down, up in weekly.spans_between(period.start, period.end - 1)
-        )
-        return list(merged(spans, start))
+        """When a machine is outside the `hours` of its `x-hours`, between two times, in order.
 
-    def _offset(self, time: int) -> timedelta:
-        return self.at(min(time, self.last_time)).utcoffset() or timedelta()
+        A time unit that is partly outside them counts as outside. Where the clocks change, a shift that starts or ends
+        at a time that occurs twice does so at the first, and one that is skipped counts as the clocks were before.
+        """
+        end = min(end, self.last_time)
+        if start >= end:
+            return []
+        closed = closed_in_a_week(hours)
+        first_week, last_week = ((self.at(time).replace(tzinfo=None) - _A_MONDAY) // WEEK for time in (start, end))
+        mondays = (_A_MONDAY.replace(tzinfo=self.zone) + week * WEEK for week in range(first_week - 1, last_week + 2))
+        spans = (self._span(monday + closes, monday + opens) for monday in mondays for closes, opens in closed)
+        return list(merged(((max(start, down), min(up, end)) for down, up in spans), start))
 
-    def _has_left(self, offset: timedelta, time: int) -> bool:
-        return self._offset(time) != offset
+    def weekly_off_hours(self, hours: Iterable[str], offsets: Collection[timedelta], since: int) -> list[Repeat]:
+        """When a machine may be outside its `hours` from `since` on, if the clocks have any of those UTC offsets."""
+        week = WEEK // self.unit
+        monday = (self.start - 2 * WEEK).replace(tzinfo=None)
+        monday -= (monday - _A_MONDAY) % WEEK
+        earliest, latest = (monday.replace(tzinfo=timezone(offset)) for offset in (max(offsets), min(offsets)))
+        spans = (self._span(earliest + closes, latest + opens) for closes, opens in closed_in_a_week(hours))
+        return [Repeat(*Repeat(*span, week).first_ending_after(since), week) for span in spans]
+
+    def offsets(self, start: int, end: int) -> set[timedelta]:
+        """The UTC offsets that the clocks have between two times, each for a week or more."""
+        times = [*range(start, end, WEEK // self.unit), end]
+        return {self.at(min(time, self.last_time)).utcoffset() or timedelta() for time in times}
+
+    def _span(self, start: datetime, end: datetime) -> Span:
+        """The time units that any part of it lies in."""
+        return (start - self.start) // self.unit, -((self.start - end) // self.unit)
 
 
 def clock_of(document: Mapping[str, Any], unit: str = "") -> Clock | None:

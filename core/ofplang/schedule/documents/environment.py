@@ -104,6 +104,11 @@ class Environment(NamedTuple):
     source: Source
     warnings: tuple[Diagnostic, ...]
 
+    def path_of(self, machine: str) -> Path:
+        """Where a machine is written."""
+        sections = {"devices": self.devices, "transporters": self.transporters, "replenishers": self.replenishers}
+        return next((section, names.index(machine)) for section, names in sections.items() if machine in names)
+
 
 def build_environment(
     source: Source,

@@ -18,6 +18,7 @@ from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.limits.downtime import check_downtime
 from ofplang.schedule.lowering.limits.gap_limits import limit_gaps
 from ofplang.schedule.lowering.limits.gaps import GapPair, match_gaps, step_order
+from ofplang.schedule.lowering.limits.hours import check_hours
 from ofplang.schedule.lowering.limits.stated import Limits, check_deadlines, limit_deadline
 from ofplang.schedule.lowering.limits.waits import Waits
 from ofplang.schedule.lowering.lowered import Lowered
@@ -144,6 +145,7 @@ def _read_runs(
     check_states(log, lab, document, findings)
     check_bindings(runs, lab, findings)
     check_downtime(document, lab, findings)
+    check_hours(environment, document, findings)
     check_deadlines(runs, document, settings.withdraw, findings)
     findings.refuse_on_error()
     warn_of_overlaps(log, findings)

@@ -73,6 +73,12 @@ class Machine(NamedTuple):
     """No step that holds it starts earlier, because of one in history."""
     setups: Setups | None = None
     """Every route of a transporter that has them takes time."""
+    longest_shift: int | None = None
+    """If it has working hours, the longest that they go on. The rest of the week is in `busy` and `repeats`."""
+
+    @property
+    def is_ever_down(self) -> bool:
+        return self.has_downtime or self.longest_shift is not None
 
 
 class Spot(NamedTuple):

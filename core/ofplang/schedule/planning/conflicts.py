@@ -99,7 +99,7 @@ def _suspects(problem: Problem) -> dict[Culprit, str]:
     """What the user has stated and could lift, each in words for a message. Limits come first."""
     words = {Culprit("limit", limit.label): limit.label for limit in problem.limits if not limit.soft}
     words |= {Culprit("spot", spot.name): holding(spot) for spot in problem.spots if spot.held_by}
-    words |= {Culprit("machine", m.name): downtime_of(m) for m in problem.machines if m.has_downtime}
+    words |= {Culprit("machine", m.name): downtime_of(m) for m in problem.machines if m.is_ever_down}
     recovering = (machine for machine in problem.machines if machine.recovery or machine.recovers_until > problem.now)
     words |= {Culprit("recovery", machine.name): f"{machine.name} has its recovery" for machine in recovering}
     people = {mode.attendance.person for activity in problem.activities for mode in activity.modes if mode.attendance}
@@ -116,8 +116,8 @@ def _with_only(problem: Problem, suspects: Collection[Culprit]) -> Problem:
         return stock._replace(level=stock.level + most, capacity=stock.capacity + most)
 
     def lifted(machine: Machine) -> Machine:
-        if machine.has_downtime and ("machine", machine.name) not in suspects:
-            machine = machine._replace(busy=(), repeats=(), has_downtime=False)
+        if machine.is_ever_down and ("machine", machine.name) not in suspects:
+            machine = machine._replace(busy=(), repeats=(), has_downtime=False, longest_shift=None)
         if ("recovery", machine.name) not in suspects:
             machine = machine._replace(recovery=0, recovers_until=0)
         return machine

@@ -9,6 +9,7 @@ from ofplang.schedule.documents import Document, StepRecord, did_you_mean
 from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.limits.downtime import downtime_of
+from ofplang.schedule.lowering.limits.hours import off_hours_of
 from ofplang.schedule.lowering.past.holds import Hold
 from ofplang.schedule.lowering.past.log import Log, WorkRecord, describe, inputs_of, is_overdue, machines_of, outputs_of
 from ofplang.schedule.lowering.roster import JobRun
@@ -51,6 +52,11 @@ def busy_machines(
 ) -> tuple[Machine, ...]:
     downtime, repeats = downtime_of(document, log.now)
     spans = {machine: list(found) for machine, found in downtime.items()}
+    with_downtime = downtime.keys() | repeats.keys()
+    off_hours = off_hours_of(lab.environment, document, log.now)
+    for machine, off in off_hours.items():
+        spans.setdefault(machine, []).extend(off.spans)
+        repeats.setdefault(machine, []).extend(off.repeats)
     for record in log.records:
         if record.status == "running":
             end = FOREVER if document.keep_going and is_overdue(record) else record.end
@@ -62,11 +68,12 @@ def busy_machines(
         Machine(
             name,
             busy=merged(spans.get(name, ()), log.now),
-            has_downtime=name in downtime or name in repeats,
+            has_downtime=name in with_downtime,
             repeats=tuple(dict.fromkeys(repeats.get(name, ()))),
             recovery=lab.environment.recoveries.get(name, 0),
             recovers_until=recovers_until.get(name, 0),
             setups=setups.get(name),
+            longest_shift=off_hours[name].longest_shift if name in off_hours else None,
         )
         for name in lab.machine_names
     )
