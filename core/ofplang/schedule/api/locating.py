@@ -22,7 +22,7 @@ def located(found: Diagnostic, case: Case, lowered: Lowered) -> Diagnostic:
         rule = lowered.limits.rules[culprit.name]
         return rule.source.error(found.code, found.message, rule.path)
     if culprit and culprit.kind == "recovery" and culprit.name in case.environment.recoveries:
-        path = "devices", case.environment.devices.index(culprit.name), "x-recovery"
+        path: Path = "devices", case.environment.devices.index(culprit.name), "x-recovery"
         return case.environment.source.error(found.code, found.message, path)
     if culprit and culprit.kind == "setups":
         return case.environment.source.error(found.code, found.message, _setups_path(case.environment, culprit.name))
@@ -32,6 +32,9 @@ def located(found: Diagnostic, case: Case, lowered: Lowered) -> Diagnostic:
         return case.environment.source.error(found.code, found.message, attended.path)
     if culprit and case.document and (place := _place(culprit, case.document)):
         return case.document.source.error(found.code, found.message, place)
+    if culprit and culprit.kind in ("machine", "hours") and culprit.name in case.environment.hours:
+        path = *case.environment.path_of(culprit.name), "x-hours"
+        return case.environment.source.error(found.code, found.message, path)
     about = case.document if case.document and found.code not in _ABOUT_THE_LABORATORY else case.environment
     return replace(found, file=about.source.name)
 
@@ -44,6 +47,8 @@ def _setups_path(environment: Environment, machine: str) -> Path:
 
 def _place(culprit: Culprit, document: Document) -> Path | None:
     kind, name = culprit
+    if kind == "hours":
+        return None
     if kind == "stock":
         return "inventories", "levels", *name.split(".")
     if kind == "recovery":
