@@ -63,6 +63,7 @@ def work(*lines, data=()):
         arcs=arcs,
         precedences=[(names.index(before), names.index(after)) for before, after in data],
         signatures={process: SimpleNamespace(kept={"plate": "plate"}) for process in ("heat", "read")},
+        data_inputs=dict.fromkeys(range(len(names)), ()),
         fingerprint="0123456789abcdef",
     )
 
@@ -98,6 +99,17 @@ def refill(start, end, tips, **more):
     return {"kind": "replenishment", "id": "r0", **machines, "amounts": {"tips": tips}, **_times(start, end), **more}
 
 
+def setup(kind, machine, since, until, start, end, **more):
+    origin = {"from": since} if since else {}
+    return {"kind": kind, "machine": machine, **origin, "to": until, **_times(start, end), **more}
+
+
+def machine(run, name):
+    """Its entry in the environment."""
+    kinds = "devices", "transporters", "replenishers"
+    return next(entry for kind in kinds for entry in run.environment[kind] if entry["id"] == name)
+
+
 def _times(start, end):
     return {"start": start, "end": end}
 
@@ -123,6 +135,11 @@ class Run:
     def state(self, key, value):
         """Puts a term in the document, and echoes it in the plan."""
         self.document[key], self.plan[key] = value, deepcopy(value)
+
+    def sign(self):
+        """Makes it one of our plans. Those of other tools have no `x-` keys in their activities."""
+        *_, last = (entry for entry in self.activities.values() if entry["kind"] == "transport")
+        last["x-object"] = "plates[0]"
 
     def set_terms(self, job, **terms):
         for document in (self.document, self.plan):

@@ -178,6 +178,6 @@ def test_a_plan_that_keeps_a_limit_must_also_repeat_it(section, value):
     assert run.violations() == []
     del run.plan[section]
     assert run.violations() == [], "another tool cannot know of it"
-    run["fetch"]["x-object"] = "plates[0]"
+    run.sign()
     (violation,) = run.violations()
     assert (violation.rule, section in violation.message) == ("echo", True)
