@@ -63,7 +63,7 @@ def work(*lines, data=()):
         arcs=arcs,
         precedences=[(names.index(before), names.index(after)) for before, after in data],
         signatures={process: SimpleNamespace(kept={"plate": "plate"}) for process in ("heat", "read")},
-        data_inputs=dict.fromkeys(range(len(names)), ()),
+        data_key=lambda step, job: None,
         fingerprint="0123456789abcdef",
     )
 

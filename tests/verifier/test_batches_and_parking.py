@@ -32,11 +32,7 @@ def another_mode(run):
 
 
 def other_data(run):
-    run.works["b"].data_inputs[0] = "hotter"
-
-
-def unknown_data(run):
-    run.works["a"].data_inputs[0] = run.works["b"].data_inputs[0] = None
+    run.works["b"].data_key = lambda step, job: "hotter"
 
 
 def apart(run):
@@ -57,7 +53,7 @@ def test_a_batch_has_one_attendant():
     assert run.broken() == {"batch"}
 
 
-@pytest.mark.parametrize("fault", [too_many, another_mode, other_data, unknown_data, apart])
+@pytest.mark.parametrize("fault", [too_many, another_mode, other_data, apart])
 def test_steps_share_a_run_only_if_it_suits_them_all(fault):
     run = one_run(**BATCHED)
     fault(run)
@@ -112,6 +108,13 @@ def test_an_arc_may_park_whatever_the_limit_on_legs_but_only_where_the_device_al
 def test_an_arc_parks_once():
     run = parked("hub.deck", "rack.c", **PARKED)
     run.settings["max_transport_legs"] = 2
+    assert run.broken() == {"parking"}
+
+
+def test_an_arc_that_parks_has_two_legs():
+    run = parked("hub.deck", "rack.c")
+    run["relay1"].update(PARKED)
+    run.settings["max_transport_legs"] = 3
     assert run.broken() == {"parking"}
 
 

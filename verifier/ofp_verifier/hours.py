@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta, timezone
 from itertools import count
@@ -12,7 +13,7 @@ from zoneinfo import ZoneInfo
 from ofp_verifier.units import milliseconds_in
 
 _DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
-_DAY = timedelta(days=1)
+_DAY, _MINUTE = timedelta(days=1), timedelta(minutes=1)
 
 
 class _Shift(NamedTuple):
@@ -30,7 +31,8 @@ class WorkingHours:
         self._shifts = [_read_shift(text) for text in hours]
         self._zone = ZoneInfo(zone) if zone else None
         self._tick = timedelta(milliseconds=milliseconds_in(unit) or 1000)
-        self._zero = self._instant(datetime.fromisoformat(start))
+        written = datetime.fromisoformat(start)
+        self._zero = written.replace(tzinfo=written.tzinfo or self._zone).astimezone(timezone.utc)
         self._open_on: dict[date, list[tuple[datetime, datetime]]] = {}
 
     def down_during(self, start: int, end: int) -> tuple[int, float] | None:
@@ -52,16 +54,30 @@ class WorkingHours:
     def _open_from(self, first: date) -> Iterator[tuple[datetime, datetime]]:
         for day in (first + days * _DAY for days in count()):
             if day not in self._open_on:
-                midnight = datetime.combine(day, time())
-                self._open_on[day] = sorted(
-                    (self._instant(midnight + shift.opens), self._instant(midnight + shift.closes))
-                    for shift in self._shifts
-                    if day.weekday() in shift.weekdays
-                )
+                self._open_on[day] = sorted(self._shifts_of(day))
             yield from self._open_on[day]
 
-    def _instant(self, clock: datetime) -> datetime:
-        return clock.replace(tzinfo=clock.tzinfo or self._zone).astimezone(timezone.utc)
+    def _shifts_of(self, day: date) -> Iterator[tuple[datetime, datetime]]:
+        """Whenever the wall clock is within a shift: twice for an hour that repeats, never for one that is skipped."""
+        midnight = datetime.combine(day, time(), timezone.utc)
+        for since, until in self._steady_periods(midnight - _DAY, midnight + 3 * _DAY):
+            local_midnight = midnight - self._offset(since)
+            for shift in self._shifts:
+                opens, closes = max(since, local_midnight + shift.opens), min(until, local_midnight + shift.closes)
+                if day.weekday() in shift.weekdays and opens < closes:
+                    yield opens, closes
+
+    def _steady_periods(self, since: datetime, until: datetime) -> list[tuple[datetime, datetime]]:
+        """A few days, cut where the clocks change."""
+        last = self._offset(until)
+        if self._offset(since) == last:
+            return [(since, until)]
+        minutes = range((until - since) // _MINUTE)
+        change = since + _MINUTE * bisect_left(minutes, True, key=lambda n: self._offset(since + n * _MINUTE) == last)
+        return [(since, change), (change, until)]
+
+    def _offset(self, moment: datetime) -> timedelta:
+        return moment.astimezone(self._zone).utcoffset() or timedelta()
 
 
 def _read_shift(text: str) -> _Shift:

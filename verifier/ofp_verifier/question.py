@@ -41,11 +41,10 @@ class Work(Protocol):
         """By process."""
 
     @property
-    def data_inputs(self) -> Mapping[int, Hashable | None]:
-        """By position in `steps`. Equal, and not None, for steps whose data inputs are known to be equal."""
-
-    @property
     def fingerprint(self) -> str: ...
+
+    def data_key(self, step: int, job: Hashable) -> Hashable:
+        """Equal for two steps, of any jobs, only if their data inputs are known to be equal. Only batches ask."""
 
 
 class Settings(NamedTuple):

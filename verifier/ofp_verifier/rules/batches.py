@@ -15,7 +15,7 @@ def check_batches(case: Case) -> Iterator[Violation]:
     if not case.batches:
         return
     data = {
-        step.position: job.work.data_inputs[number]
+        step.position: job.work.data_key(number, job.id)
         for job in case.jobs
         for number, step in enumerate(job.steps)
         if step
@@ -35,12 +35,12 @@ def check_batches(case: Case) -> Iterator[Violation]:
                 yield broken("batch", f"{other} shares a run with {first}, but {fault}", other, first)
 
 
-def _difference(case: Case, first: Step, other: Step, data: dict[int, Hashable | None]) -> str | None:
+def _difference(case: Case, first: Step, other: Step, data: dict[int, Hashable]) -> str | None:
     if other.start != first.start:
         return "they do not start together"
     if apart_from_bays(other, case.lab) != apart_from_bays(first, case.lab):
         return "they are not of one mode"
-    if data[other.position] is None or data[other.position] != data[first.position]:
+    if data[other.position] != data[first.position]:
         return "their data inputs are not known to be equal"
     if other.entry.get("x-attendant") != first.entry.get("x-attendant"):
         return "they name different attendants"

@@ -90,7 +90,8 @@ def _parked(case: Case, journey: Journey, relays: list[Relay]) -> list[Relay]:
     ahead = relays[len(journey.legs) - len(journey.ahead) :]
     if not case.is_plain:
         return [relay for relay in ahead if relay.is_parked]
-    return [] if _is_parked_now(case, journey) else [r for r in ahead if device_of(r.spot) in case.lab.parking][:1]
+    may_park = len(ahead) == 1 and not _is_parked_now(case, journey)
+    return ahead if may_park and device_of(ahead[0].spot) in case.lab.parking else []
 
 
 def _is_parked_now(case: Case, journey: Journey) -> bool:
@@ -98,24 +99,27 @@ def _is_parked_now(case: Case, journey: Journey) -> bool:
 
 
 def _parking(case: Case, journey: Journey, parked: list[Relay]) -> Iterator[Violation]:
-    """An Object is parked only on a device with `x-parking`, and once on an arc."""
+    """An Object is parked only on a device with `x-parking`, once on an arc, and between two legs."""
     for relay in parked:
         if (device := device_of(relay.spot)) not in case.lab.parking:
             message = f"{relay} parks {journey} on {device}, which has no x-parking"
             yield broken("parking", message, relay, resource=relay.spot)
     if len(parked) + _is_parked_now(case, journey) > 1:
         yield broken("parking", f"{parked[-1]} parks {journey} for a second time", parked[-1])
+    elif parked and len(journey.ahead) > 2:
+        yield broken("parking", f"{journey} is parked, so must be moved in just two legs", *journey.ahead)
 
 
 def _detours(case: Case, journey: Journey, parks: bool) -> Iterator[Violation]:
-    """Parking is a detour, and adds a leg."""
-    legs, limit = journey.ahead, case.settings.max_transport_legs + parks
+    legs, limit = journey.ahead, case.settings.max_transport_legs
     idle = [leg for leg in legs if leg.origin == leg.destination]
     for leg in idle:
         yield broken("fewest_moves", f"{leg} stays on {leg.origin}, so it must be left out of its chain", leg)
+    if parks:
+        return
     if len(legs) > limit:
         yield broken("leg_limit", f"{journey} is moved in {len(legs)} legs, and the limit is {limit}", *legs)
-    elif len(legs) > 1 and not idle and not parks:
+    elif len(legs) > 1 and not idle:
         origin, destination = legs[0].origin, legs[-1].destination
         if destination in case.lab.within(origin, len(legs) - 1):
             message = f"{journey} goes from {origin} to {destination} in {len(legs)} legs, where fewer would do"
