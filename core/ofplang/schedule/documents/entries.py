@@ -58,6 +58,10 @@ Entry = TypedDict(
         "device": str,
         "replenisher": str,
         "amounts": dict[str, int],
+        # A changeover or an arm's empty travel, which `x-setups` lists
+        "machine": str,
+        "from": str,
+        "to": str,
         # A reservation, or a live run's loading of a job's inputs
         "spots": list[str],
         # Work that is held up
