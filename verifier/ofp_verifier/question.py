@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol
 
 Data = Mapping[str, Any]
@@ -42,6 +42,9 @@ class Work(Protocol):
 
     @property
     def fingerprint(self) -> str: ...
+
+    def data_key(self, step: int, job: Hashable) -> Hashable:
+        """Equal for two steps, of any jobs, only if their data inputs are known to be equal. Only batches ask."""
 
 
 class Settings(NamedTuple):
