@@ -40,20 +40,22 @@ class Reduction:
 
     def network(self, start: Schedule | None = None, stages: int = 0) -> tuple[Network, Solution | None]:
         """The Network, with its first `stages` capped at what `start` comes to, and the start as a solution of it."""
-        problem, caps = self.problem, dict[Stage, int]()
+        problem = self.problem
+        caps: list[int | None] = [None] * len(problem.objective)
         if start:
             start = without_needless_refills(problem, self.pooled.shrink(start))
             start = schedule_of(problem, prompt(problem, solution_of(problem, start)))
             start = in_listed_order(problem, self.like, start, first_tied_step)
             valued = solution_of(problem, start)
-            caps = {cost.stage: valued.value(cost) for cost in valued.network.objective[:stages]}
-        network = with_refills(problem, self._refill_counts(start, caps), fewest_refills(problem))
+            caps[:stages] = map(valued.value, valued.network.objective[:stages])
+        refill_cap = dict(zip(problem.objective, caps, strict=True)).get(Stage.REPLENISHMENT_COUNT)
+        network = with_refills(problem, self._refill_counts(start, refill_cap), fewest_refills(problem))
         leads = [[start_of(first_tied_step(problem, strand)) for strand in strands] for strands in self.like]
         network = replace(
             network,
             min_lags=[*network.min_lags, *(Lag(*pair) for starts in leads for pair in pairwise(starts))],
             max_lags=[*network.max_lags, *needless_waits(problem)],
-            objective=tuple(cost._replace(cap=caps.get(cost.stage)) for cost in network.objective),
+            objective=tuple(cost._replace(cap=cap) for cost, cap in zip(network.objective, caps, strict=True)),
         )
         return network, solution_of(problem, start, network) if start else None
 
@@ -68,11 +70,11 @@ class Reduction:
         order = Order(self.pooled.original, self.pooled.spread(schedule_of(self.problem, solution)))
         return [event for event in order.events if event <= solution.network.makespan]
 
-    def _refill_counts(self, start: Schedule | None, caps: dict[Stage, int]) -> dict[int, int]:
+    def _refill_counts(self, start: Schedule | None, cap: int | None) -> dict[int, int]:
         made = Counter(refill.device for refill in start.refills) if start else Counter[int]()
         devices = {option.device for option in self.problem.refill_options}
         counts = {device: max(made[device], most_refills(self.problem, device)) for device in devices}
-        return {device: min(count, caps.get(Stage.REPLENISHMENT_COUNT, count)) for device, count in counts.items()}
+        return {device: count if cap is None else min(count, cap) for device, count in counts.items()}
 
 
 @once_per_problem
