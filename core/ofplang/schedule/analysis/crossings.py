@@ -15,11 +15,7 @@ def viable_modes(problem: Problem) -> list[tuple[int, ...]]:
     every = {count: tuple(range(count)) for count in {len(activity.modes) for activity in problem.activities}}
     viable = [every[len(activity.modes)] for activity in problem.activities]
     tables = crossings(problem)
-    doubtful = {
-        index
-        for index, move in enumerate(problem.moves)
-        if len(tables[index]) < len(viable[move.source]) * len(viable[move.target])
-    }
+    doubtful = {index for index, table in enumerate(tables) if not table.has_every_mode}
     while doubtful:
         move = problem.moves[index := doubtful.pop()]
         sources, targets = set(viable[move.source]), set(viable[move.target])

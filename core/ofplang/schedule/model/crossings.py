@@ -65,6 +65,12 @@ class ByModes(Mapping[tuple[int, int], Value]):
         )
 
     @cached_property
+    def has_every_mode(self) -> bool:
+        """Whether each mode at either end is in some pair."""
+        lefts, entereds = {left for left, _ in self.by_keys}, {entered for _, entered in self.by_keys}
+        return len(lefts) == len(self.source.modes) and len(entereds) == len(self.target.modes)
+
+    @cached_property
     def _size(self) -> int:
         return self.total(lambda _: 1)
 
@@ -104,10 +110,16 @@ def crossings(problem: Problem) -> list[Crossings]:
 
 
 def _table(problem: Problem, move: Move, source: ModeKeys, target: ModeKeys) -> Crossings:
+    def within_reach(left: int) -> Iterable[tuple[int, list[int]]]:
+        """From a mode that does not park, a move that unparks stays put. Pairing all bays would take their square."""
+        if move.unparks and move.pairs is None and not problem.activities[move.source].modes[source.modes[left][0]].parks:
+            return [(left, target.modes[left])] if left in target.modes else []
+        return target.modes.items()
+
     by_keys = {
         (left, entered): Crossing(*problem.spots_of(move, sources[0], targets[0]), routes)
         for left, sources in source.modes.items()
-        for entered, targets in target.modes.items()
+        for entered, targets in within_reach(left)
         if (routes := problem.routes_for(move, sources[0], targets[0]))
     }
     return ByModes(source, target, by_keys)
