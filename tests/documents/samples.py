@@ -1,4 +1,4 @@
-"""A sound environment and a sound document that use every key, and ways to break them."""
+"""Sound environments and documents that between them use every key, and ways to break them."""
 
 from ofplang.schedule.documents import validate_document, validate_environment
 
@@ -105,6 +105,50 @@ activities:
 meta: {anything: [goes]}
 """
 
+WORKCELL = """\
+time: {unit: second}
+x-zone: Europe/Berlin
+devices:
+- {id: hotel, x-bays: 3, x-parking: yes}
+- id: block
+  spots: [s1]
+  x-changeovers: [{duration: 3m}, {from: hot, to: cold, duration: 20m}]
+- {id: rotor, spots: [b01..b02]}
+transporters:
+- id: arm
+  x-rail: {handling: 15s, positions: {hotel: 0, block: 10, rotor: 33}}
+  x-travel: [{from: rotor, to: hotel, duration: 5}]
+  x-hours: Mon-Sun 22:00-06:00
+replenishers: [{id: tech, x-hours: [Mon-Fri 8:00-17:00, saturday 09:00 - 12:00]}]
+x-routes: [{transporter: arm, from: hotel.s1..s2, to: block, duration: 9}]
+processes:
+  melt:
+    x-state: hot
+    modes:
+    - {devices: [block], duration: 1m}
+    - {devices: [block], duration: 1h, x-state: cold}
+  spin:
+    x-batch: 2
+    modes: [&spin {devices: [rotor], duration: 2m, input_spots: {plate: rotor.*}, output_spots: {plate: rotor.*}}]
+"""
+
+WORKCELL_DOCUMENT = """\
+time: {unit: second}
+x-start: 2027-01-04 08:00
+x-zone: Europe/Berlin
+jobs:
+- id: first
+  x-priority: -1
+  x-due: 2027-01-04 17:30
+  interface: {inputs: {plates: hotel.s1..s2}}
+x-gaps: [{to: Each/*/Melt, until: end, spread: 5m}]
+x-states: {block: cold, arm: {state: null, at: 1m}}
+x-setups:
+- {kind: changeover, machine: block, from: cold, to: hot, start: 0, end: 3m, status: running}
+- {kind: travel, machine: arm, from: hotel, to: block, start: 200, end: 210}
+activities: []
+"""
+
 
 def saved(folder, content, name="input.yaml"):
     path = folder / name
@@ -119,5 +163,5 @@ def changed(text, old, new):
 
 def diagnose(folder, text, old, new):
     """The diagnostics of a sample with one change."""
-    validate = validate_environment if text is ENVIRONMENT else validate_document
+    validate = validate_environment if text in (ENVIRONMENT, WORKCELL) else validate_document
     return validate(saved(folder, changed(text, old, new))).diagnostics

@@ -55,7 +55,7 @@ def test_yes_and_no_are_echoed_as_booleans(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "code", "line", "said"),
     [
-        ("now: 30", "now: 90 s", "fractional_time", 2, "90 s is not a whole number in the time unit 'minute'"),
+        ("now: 30", "now: 90 s", "fractional_time", 2, "'90 s' is not a whole number"),
         ("now: 30", "now: 1700000000000", "value_too_large", 2, "from the start of the run"),
         ("feasible", "fesible", "unknown_outcome", 3, "mean 'feasible'?"),
         ("makespan, replenishment_count], value: [50, 1]", "]", "unknown_objective_kind", 4, "an empty list"),
@@ -126,5 +126,5 @@ def test_a_document_without_a_unit_is_told_the_environments():
     with pytest.raises(Refused) as caught:
         read_document({"now": "2 ms"}, unit="second")
     wrong, absent = caught.value.diagnostics
-    assert wrong.message == "now: 2 ms is not a whole number in the time unit 'second'; round it, or use a finer unit"
+    assert wrong.message == "now: '2 ms' is not a whole number in the time unit 'second'; round it, or use a finer unit"
     assert absent.code == "missing_activities"

@@ -42,6 +42,7 @@ def test_a_sound_environment_is_typed(tmp_path):
             None,
             None,
             1,
+            None,
             at,
         ),
     )

@@ -7,9 +7,14 @@ from hypothesis import strategies as st
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import copy_plain, dump, load, validate_document, validate_environment
 from ofplang.schedule.documents.parsing import parse
-from tests.documents.samples import DOCUMENT, ENVIRONMENT, saved
+from tests.documents.samples import DOCUMENT, ENVIRONMENT, WORKCELL, WORKCELL_DOCUMENT, saved
 
-SAMPLES = [(ENVIRONMENT, validate_environment), (DOCUMENT, validate_document)]
+SAMPLES = [
+    (ENVIRONMENT, validate_environment),
+    (DOCUMENT, validate_document),
+    (WORKCELL, validate_environment),
+    (WORKCELL_DOCUMENT, validate_document),
+]
 ODD = [
     None,
     True,
@@ -24,6 +29,9 @@ ODD = [
     "hotel.*",
     ".*",
     "@out",
+    "1h\n",
+    "a.s1..s2",
+    "2027-10-31\n02:30",
     [],
     [[]],
     {},
@@ -51,7 +59,9 @@ def slots(value):
         yield from slots(value[key])
 
 
-@pytest.mark.parametrize(("text", "validate"), SAMPLES, ids=["environment", "document"])
+@pytest.mark.parametrize(
+    ("text", "validate"), SAMPLES, ids=["environment", "document", "workcell", "workcell document"]
+)
 def test_any_one_value_may_be_anything(text, validate):
     data = parse(text.encode()).data
     for owner, key in slots(data):

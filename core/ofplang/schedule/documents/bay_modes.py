@@ -30,9 +30,11 @@ class ModeExpander:
         self.faults: list[Fault] = []
         self._mode_text = 0
 
-    def modes(self, process: str, written: list[Data]) -> list[tuple[Data, Path]]:
+    def modes(self, process: str, stated: Data) -> list[tuple[Data, Path]]:
         """The plain modes of a process, each with the place where it is written."""
+        written: list[Data] = stated["modes"]
         paths: list[Path] = [("processes", process, "modes", index) for index in range(len(written))]
+        self._check_batches(stated, paths)
         if not any(spot[-1] == "*" for mode in written for side in SIDES for spot in mode.get(side, {}).values()):
             return list(zip(written, paths, strict=True))
         modes: dict[str, tuple[Data, Path]] = {}
@@ -44,12 +46,22 @@ class ModeExpander:
             name = mode.get("id", f"mode_{path[-1]}" if not chosen or devices in unnamed else None)
             if name is None:
                 unnamed.add(devices)
+            if chosen and _batch_size(mode, stated) > 1:
+                mode = mode | {"x-batch-group": mode.get("x-batch-group", f"mode_{path[-1]}")}
             for plain in self._for_each_bay(mode, name, chosen, path):
                 if modes.setdefault(plain["id"], (plain, path))[0] is not plain:
                     message = f"two modes would be called {shown(plain['id'])}; give this one another id"
                     self.faults.append(Fault("duplicate_mode_id", message, path))
                     break
         return list(modes.values())
+
+    def _check_batches(self, process: Data, paths: list[Path]) -> None:
+        for mode, path in zip(process["modes"], paths, strict=True):
+            if _batch_size(mode, process) == 1 or "x-batch-group" in mode:
+                continue
+            for spot in (spot for side in SIDES for spot in mode.get(side, {}).values() if spot[-1] != "*"):
+                message = f"the steps of a batch cannot all be on {spot}; write {spot.partition('.')[0]}.* for any bay"
+                self.faults.append(Fault("batch_on_one_spot", message, path, is_warning=True))
 
     def _choices(self, mode: Data, path: Path) -> list[BayChoice]:
         """A port keeps its bay. So does the one port that comes out of a device under another name."""
@@ -97,6 +109,10 @@ class ModeExpander:
             message = f"device.* stands for more than {MAX_MODE_TEXT // 10**6} MB of modes; name the bays of some ports"
             self.faults.append(Fault("expansion_too_large", message, path))
         return self._mode_text <= MAX_MODE_TEXT
+
+
+def _batch_size(mode: Data, process: Data) -> int:
+    return int(mode.get("x-batch", process.get("x-batch", 1)))
 
 
 def _open_ports(ports: Mapping[str, str]) -> dict[str, set[str]]:

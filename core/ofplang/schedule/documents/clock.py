@@ -8,7 +8,8 @@ clock.off_hours(["Mon-Fri 08:00-17:00"], 0, end)  # [(32400, 86400), ...]
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta, timezone, tzinfo
 from itertools import product
@@ -20,12 +21,28 @@ from ofplang.schedule.documents.spelling import closest, shown
 from ofplang.schedule.documents.units import unit_length
 from ofplang.schedule.documents.values import stated_unit
 from ofplang.schedule.model import Repeat, Span
-from ofplang.schedule.model.lab import merged
 
 _FORMATS = ("%Y-%m-%d", *map("".join, product(["%Y-%m-%d %H:%M"], ("", ":%S", ":%S.%f"), ("", "%z", " %z"))))
 _YEARS = range(1970, 3000)
-_A_MONDAY = datetime(2024, 1, 1)
+_A_MONDAY = datetime(2024, 1, 1, tzinfo=timezone.utc)
+_SECOND = timedelta(seconds=1)
 _LAST_MOMENT = datetime(9999, 1, 1, tzinfo=timezone.utc)
+
+
+class _Period(NamedTuple):
+    """A time in which the clocks do not change, and stay `offset` ahead of UTC."""
+
+    start: datetime
+    end: datetime
+    offset: timedelta
+
+    def each_week(self, spans: Sequence[tuple[timedelta, timedelta]]) -> Iterator[tuple[datetime, datetime]]:
+        """The parts of it in which the wall clock is within one of the spans, which count from Monday 00:00."""
+        monday = _monday_before(self.start - 2 * WEEK) - self.offset
+        while monday < self.end:
+            within = ((max(self.start, monday + start), min(self.end, monday + end)) for start, end in spans)
+            yield from ((start, end) for start, end in within if start < end)
+            monday += WEEK
 
 
 class Clock(NamedTuple):
@@ -52,33 +69,55 @@ class Clock(NamedTuple):
         return clock_text(self.at(time)) if time <= self.last_time else str(time)
 
     def off_hours(self, hours: Iterable[str], start: int, end: int) -> list[Span]:
-        """When a machine is outside the `hours` of its `x-hours`, between two times, in order.
+        """When the wall clock is outside the `hours` of an `x-hours`, between two times. In order, and apart.
 
-        A time unit that is partly outside them counts as outside. Where the clocks change, a shift that starts or ends
-        at a time that occurs twice does so at the first, and one that is skipped counts as the clocks were before.
+        A time unit that is partly outside them counts as outside.
         """
-        end = min(end, self.last_time)
-        if start >= end:
+        if start >= min(end, self.last_time):
             return []
         closed = closed_in_a_week(hours)
-        first_week, last_week = ((self.at(time).replace(tzinfo=None) - _A_MONDAY) // WEEK for time in (start, end))
-        mondays = (_A_MONDAY.replace(tzinfo=self.zone) + week * WEEK for week in range(first_week - 1, last_week + 2))
-        spans = (self._span(monday + closes, monday + opens) for monday in mondays for closes, opens in closed)
-        return list(merged(((max(start, down), min(up, end)) for down, up in spans), start))
+        spans: list[Span] = []
+        for period in self._periods(start, min(end, self.last_time)):
+            for moments in period.each_week(closed):
+                down, up = self._span(*moments)
+                if spans and down <= spans[-1][1]:
+                    down = spans.pop()[0]
+                spans.append((down, up))
+        return spans
 
     def weekly_off_hours(self, hours: Iterable[str], offsets: Collection[timedelta], since: int) -> list[Repeat]:
         """When a machine may be outside its `hours` from `since` on, if the clocks have any of those UTC offsets."""
         week = WEEK // self.unit
-        monday = (self.start - 2 * WEEK).replace(tzinfo=None)
-        monday -= (monday - _A_MONDAY) % WEEK
-        earliest, latest = (monday.replace(tzinfo=timezone(offset)) for offset in (max(offsets), min(offsets)))
+        monday = _monday_before(self.start - 2 * WEEK)
+        earliest, latest = monday - max(offsets), monday - min(offsets)
         spans = (self._span(earliest + closes, latest + opens) for closes, opens in closed_in_a_week(hours))
         return [Repeat(*Repeat(*span, week).first_ending_after(since), week) for span in spans]
 
     def offsets(self, start: int, end: int) -> set[timedelta]:
-        """The UTC offsets that the clocks have between two times, each for a week or more."""
-        times = [*range(start, end, WEEK // self.unit), end]
-        return {self.at(min(time, self.last_time)).utcoffset() or timedelta() for time in times}
+        """The UTC offsets that the clocks have between two times."""
+        return {period.offset for period in self._periods(min(start, self.last_time), min(end, self.last_time))}
+
+    def _periods(self, start: int, end: int) -> Iterator[_Period]:
+        """The time from `start` to `end`, cut wherever the clocks change. They do so at most once in a week."""
+        since, until = (self.start + time * self.unit for time in (start, end))
+        seen = since
+        while seen < until:
+            before, seen = seen, min(seen + WEEK, until)
+            if self._offset(seen) != self._offset(before):
+                change = self._change_before(seen)
+                yield _Period(since, change, self._offset(before))
+                since = change
+        yield _Period(since, until, self._offset(until))
+
+    def _change_before(self, moment: datetime) -> datetime:
+        """The clocks change on a whole second."""
+        last, offset = moment.replace(microsecond=0), self._offset(moment)
+        seconds = range(WEEK // _SECOND + 1)
+        too_far = bisect_left(seconds, True, key=lambda back: self._offset(last - back * _SECOND) != offset)
+        return last - (too_far - 1) * _SECOND
+
+    def _offset(self, moment: datetime) -> timedelta:
+        return moment.astimezone(self.zone).utcoffset() or timedelta()
 
     def _span(self, start: datetime, end: datetime) -> Span:
         """The time units that any part of it lies in."""
@@ -90,11 +129,12 @@ def clock_of(document: Mapping[str, Any], unit: str = "") -> Clock | None:
 
     None if it has no `x-start`, or none that makes sense.
     """
-    start, zone = document.get("x-start"), document.get("x-zone")
+    start, name = document.get("x-start"), document.get("x-zone")
     length = unit_length(stated_unit(document) or unit)
-    if isinstance(start, str) and isinstance(zone, str) and length:
+    if isinstance(start, str) and length:
         with suppress(BadValue):
-            return Clock(read_clock_time(start, read_zone(zone)).astimezone(timezone.utc), read_zone(zone), length)
+            zone = read_zone(name if isinstance(name, str) else local_zone())
+            return Clock(read_clock_time(start, zone).astimezone(timezone.utc), zone, length)
     return None
 
 
@@ -113,9 +153,11 @@ def read_clock_time(text: str, zone: tzinfo) -> datetime:
     first, second = (written.replace(tzinfo=zone, fold=fold) for fold in (0, 1))
     if first.timestamp() < second.timestamp():
         advice = f"write {clock_text(first)} for the first, or {clock_text(second)} for the second"
-        raise BadValue("ambiguous_clock_time", f"{text} occurs twice in {zone}, as the clocks go back; {advice}")
+        message = f"{shown(text)} occurs twice in {zone}, as the clocks go back; {advice}"
+        raise BadValue("ambiguous_clock_time", message)
     if first.timestamp() > second.timestamp():
-        raise BadValue("nonexistent_clock_time", f"{text} never occurs in {zone}, as the clocks go forward over it")
+        message = f"{shown(text)} never occurs in {zone}, as the clocks go forward over it; write another time"
+        raise BadValue("nonexistent_clock_time", message)
     return first
 
 
@@ -140,6 +182,11 @@ def local_zone() -> str:
         if name := get_localzone_name():
             return str(read_zone(name))
     raise BadValue("unknown_zone", "this computer's time zone is not known; add one, such as `x-zone: Europe/Berlin`")
+
+
+def _monday_before(moment: datetime) -> datetime:
+    """Its 00:00 in UTC."""
+    return moment - (moment - _A_MONDAY) % WEEK
 
 
 def _parse(text: str) -> datetime:

@@ -3,18 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from typing import Any
 
 from ofplang.schedule.documents.activity_schema import activities
-from ofplang.schedule.documents.clock import clock_of, local_zone
+from ofplang.schedule.documents.clock import clock_of
 from ofplang.schedule.documents.extension_schema import removals_need_keep_going
 from ofplang.schedule.documents.extensions import Home, extension_checks
 from ofplang.schedule.documents.limits import MAX_PLANNED_TIME
 from ofplang.schedule.documents.node_paths import element_index, node_path, node_path_or_boundary
 from ofplang.schedule.documents.schema import (
     SOUND,
-    BadValue,
     Check,
     Fault,
     anything,
@@ -74,10 +72,7 @@ def _scope(document: dict[str, Any], unit: str, zone: str | None) -> Scope:
         roster = {job["id"] for _, job in entries(document["jobs"]) if type(job.get("id")) is str}
     if zone is None and type(document.get("x-zone")) is str:
         zone = document["x-zone"]
-    clock = None
-    if "x-start" in document:
-        with suppress(BadValue):
-            clock = clock_of({"x-start": document["x-start"], "x-zone": zone or local_zone()}, unit)
+    clock = clock_of({"x-start": document.get("x-start"), "x-zone": zone}, unit)
     return Scope(unit, SpotRanges(), roster, zone=zone, has_start="x-start" in document, clock=clock)
 
 

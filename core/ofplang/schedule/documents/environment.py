@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ofplang.schedule.diagnostics import Diagnostic
+from ofplang.schedule.documents.environment_schema import SIDES
 from ofplang.schedule.documents.names import Names
 from ofplang.schedule.documents.source import Path, Source
 from ofplang.schedule.documents.values import as_boolean
@@ -69,6 +70,8 @@ class ProcessMode(NamedTuple):
     state: str | None
     batch: int
     """How many steps may share one run."""
+    batch_group: str | None
+    """With a `batch` above 1, it is equal for the modes of a process that are one mode apart from their bays."""
     path: Path
     """Where it is written. The modes that one `device.*` stands for share a place."""
 
@@ -121,13 +124,13 @@ def build_environment(
     """From a checked file, and its rows and modes with the short forms expanded."""
     lab = source.data
     processes = {
-        name: process | {"modes": [_with_true_boolean(mode, "device_access") for mode, _ in modes[name]]}
+        name: process | {"modes": [_with_true_boolean(mode, key="device_access") for mode, _ in modes[name]]}
         for name, process in lab["processes"].items()
     }
     plain = {"transports" if key == "x-routes" else key: value for key, value in lab.items()} | {"processes": processes}
     if transports or "transports" in plain:
         plain["transports"] = transports
-    plain["devices"] = [_with_true_boolean(device, "x-parking") for device in lab["devices"]]
+    plain["devices"] = [_with_true_boolean(device, key="x-parking") for device in lab["devices"]]
     if "transporters" in plain:
         plain["transporters"] = [_with_plain_travel(arm, travel.get(arm["id"], {})) for arm in lab["transporters"]]
     machines = [machine for of_a_kind in names.machines.values() for machine in of_a_kind.values()]
@@ -181,6 +184,7 @@ def _changeover(row: dict[str, Any]) -> ChangeoverRow:
 
 
 def _mode(mode: dict[str, Any], position: int, process: dict[str, Any], path: Path) -> ProcessMode:
+    batch = mode.get("x-batch", process.get("x-batch", 1))
     return ProcessMode(
         mode.get("id") or str(position),
         mode["duration"],
@@ -195,9 +199,18 @@ def _mode(mode: dict[str, Any], position: int, process: dict[str, Any], path: Pa
         mode.get("x-retries", process.get("x-retries", 0)),
         _attended(mode.get("x-attended", process.get("x-attended")), mode["duration"]),
         mode.get("x-state", process.get("x-state")),
-        mode.get("x-batch", process.get("x-batch", 1)),
+        batch,
+        _batch_group(mode, position) if batch > 1 else None,
         path,
     )
+
+
+def _batch_group(mode: dict[str, Any], position: int) -> str:
+    """Modes that differ in more than their bays never share a run, whatever `x-batch-group` says."""
+    if "x-batch-group" not in mode:
+        return str(position)
+    devices = {side: {port: spot.partition(".")[0] for port, spot in mode.get(side, {}).items()} for side in SIDES}
+    return repr(sorted((mode | devices | {"id": None}).items()))
 
 
 def _attended(stated: dict[str, Any] | None, duration: int) -> Attended | None:

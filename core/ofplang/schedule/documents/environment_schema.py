@@ -21,7 +21,7 @@ from ofplang.schedule.documents.schema import (
     unique,
 )
 from ofplang.schedule.documents.scope import Scope
-from ofplang.schedule.documents.spelling import shown
+from ofplang.schedule.documents.spelling import closest, shown
 from ofplang.schedule.documents.spot_ranges import SpotRanges
 from ofplang.schedule.documents.times import time
 from ofplang.schedule.documents.values import (
@@ -61,7 +61,7 @@ def check_environment(data: Any, names: Names) -> Sequence[Fault]:
         **extension_checks(Home.ENVIRONMENT, scope),
         "objective": lambda _: [Fault("objective_in_environment", "move it to the execution document")],
     }
-    return record({}, sections, _required_sections, _distinct_names)(data)
+    return record({}, sections, _required_sections, _distinct_names, _changeovers_apply)(data)
 
 
 _DEVICE_FIELDS = {
@@ -152,6 +152,36 @@ def _required_sections(lab: dict[str, Any]) -> Iterator[Fault]:
     for section in ("time", "devices", "processes"):
         if section not in lab:
             yield Fault("missing_required_section", f"the section {section!r} is required", (section,), at_key=True)
+
+
+def _changeovers_apply(lab: dict[str, Any]) -> Iterator[Fault]:
+    """A misspelt state would silently lose its changeover. One in `from` may be a state that only a document gives."""
+    devices = [(index, device) for index, device in entries(lab.get("devices")) if device.get("x-changeovers")]
+    needed = _states_by_device(lab) if devices else {}
+    for index, device in devices:
+        path = "devices", index, "x-changeovers"
+        states = needed.get(str(device.get("id")), set())
+        if not states:
+            message = f"no mode on {shown(device.get('id'))} has an x-state, so it never changes over"
+            yield Fault("state_not_used", message, path, at_key=True, is_warning=True)
+            continue
+        for place, row in entries(device["x-changeovers"]):
+            for key in ("from", "to"):
+                state = row.get(key)
+                if type(state) is str and state not in states and (key == "to" or closest(state, states)):
+                    message = f"no mode on {shown(device.get('id'))} has the x-state {shown(state)}"
+                    at = (*path, place, key)
+                    yield Fault("state_not_used", message, at, is_warning=True, misspelt=(state, states))
+
+
+def _states_by_device(lab: dict[str, Any]) -> dict[str, set[str]]:
+    states: dict[str, set[str]] = {}
+    for process in map(as_mapping, as_mapping(lab.get("processes")).values()):
+        for _, mode in entries(process.get("modes")):
+            if type(state := mode.get("x-state", process.get("x-state"))) is str:
+                for device in texts(mode.get("devices")):
+                    states.setdefault(device, set()).add(state)
+    return states
 
 
 def _distinct_names(lab: dict[str, Any]) -> Iterator[Fault]:

@@ -168,6 +168,13 @@ EXTENSIONS = (
         check=lambda _: whole(1),
     ),
     Extension(
+        "x-batch-group",
+        homes={Home.MODE},
+        where="on a mode of an environment",
+        meaning="A name for modes that differ only in their bays, and count as one in a batch. `expand` writes it",
+        check=lambda _: identifier,
+    ),
+    Extension(
         "x-rail",
         homes={Home.TRANSPORTER},
         where="on a transporter of an environment",

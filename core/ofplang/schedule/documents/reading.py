@@ -21,7 +21,6 @@ from ofplang.schedule.documents.schema import Fault, as_mapping
 from ofplang.schedule.documents.source import Loadable, Source, dotted, load
 from ofplang.schedule.documents.spelling import did_you_mean
 from ofplang.schedule.documents.spot_ranges import SpotRanges
-from ofplang.schedule.documents.times import UNIT_NOT_STATED
 
 
 class ValidationResult(NamedTuple):
@@ -51,7 +50,7 @@ def read_environment(source: Loadable) -> Environment:
     routes, expander = RouteExpander(lab, names.bays), ModeExpander(names.bays)
     travel = routes.travel()
     transports = routes.transports(travel)
-    modes = {name: expander.modes(name, process["modes"]) for name, process in lab["processes"].items()}
+    modes = {name: expander.modes(name, process) for name, process in lab["processes"].items()}
     faults += routes.faults + expander.faults
     _refuse_errors(source, faults)
     return build_environment(source, names, transports, travel, modes, _diagnostics(source, faults))
@@ -80,7 +79,8 @@ def validate_document(source: Loadable) -> ValidationResult:
     loaded = load(source)
 
     def faults() -> list[Fault]:
-        return [fault for fault in check_document(loaded.data, "", None) if fault.code != UNIT_NOT_STATED]
+        """A document may leave the unit of its short forms to its environment."""
+        return [fault for fault in check_document(loaded.data, "", None) if fault.code != "time_unit_not_stated"]
 
     return _validate(lambda: _diagnostics(loaded, _check(loaded, faults)))
 
@@ -116,13 +116,11 @@ def _check(source: Source, find_faults: Callable[[], Sequence[Fault]]) -> list[F
     """
     found = find_faults()
     faults = [fault for fault in found if fault.long_form is None]
-    _refuse_errors(source, faults)
-    if len(faults) == len(found):
-        return faults
     for short in found:
         if short.long_form is not None:
             reduce(getitem, short.path[:-1], source.data)[short.path[-1]] = short.long_form
-    return _check(source, find_faults)
+    _refuse_errors(source, faults)
+    return faults if len(faults) == len(found) else _check(source, find_faults)
 
 
 def _refuse_errors(source: Source, faults: Sequence[Fault]) -> None:

@@ -14,9 +14,6 @@ from ofplang.schedule.documents.spelling import shown
 from ofplang.schedule.documents.units import read_duration, unit_length
 from ofplang.schedule.documents.values import number_advice, whole
 
-UNIT_NOT_STATED = "time_unit_not_stated"
-"""The code of a short form that is sound, but that only the environment can give a meaning."""
-
 _DATE = r"\s*[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]"
 
 
@@ -39,8 +36,8 @@ def moment(unit: str, clock: Clock | None, has_start: bool, most: int) -> Check:
             check_unit(text, unit)
             return None
         if written < clock.start:
-            raise BadValue("negative_value", f"{text} is before x-start, which is {clock.text(0)}")
-        return _whole_units(written - clock.start, f"the time from x-start to {text}", unit)
+            raise BadValue("negative_value", f"{shown(text)} is before x-start, which is {clock.text(0)}")
+        return _whole_units(written - clock.start, clock.unit, f"the time from x-start to {shown(text)}", unit)
 
     return _in_unit(unit, 0, most, "", read)
 
@@ -48,8 +45,8 @@ def moment(unit: str, clock: Clock | None, has_start: bool, most: int) -> Check:
 def check_unit(text: str, unit: str) -> timedelta:
     """The length of the unit that `text` is to be counted in. Raises BadValue if that is not known."""
     if not unit:
-        message = f"{shown(text)} needs the time unit; state the environment's, such as `time: {{unit: second}}`"
-        raise BadValue(UNIT_NOT_STATED, message)
+        message = f"{shown(text)} needs the time unit; add the environment's, such as `time: {{unit: second}}`"
+        raise BadValue("time_unit_not_stated", message)
     if length := unit_length(unit):
         return length
     message = f"{shown(text)} needs a time unit of known length, such as second or minute, not {shown(unit)}"
@@ -79,13 +76,13 @@ def _duration(text: str, unit: str) -> int:
     if length is None:
         fault = _not_a_time(text, unit)
         raise BadValue(fault.code, fault.message)
-    return _whole_units(length, text, unit)
+    return _whole_units(length, check_unit(text, unit), shown(text), unit)
 
 
-def _whole_units(length: timedelta, text: str, unit: str) -> int:
-    number, rest = divmod(length, check_unit(text, unit))
+def _whole_units(length: timedelta, one: timedelta, subject: str, unit: str) -> int:
+    number, rest = divmod(length, one)
     if rest:
-        message = f"{text} is not a whole number in the time unit {shown(unit)}; round it, or use a finer unit"
+        message = f"{subject} is not a whole number in the time unit {shown(unit)}; round it, or use a finer unit"
         raise BadValue("fractional_time", message)
     return number
 

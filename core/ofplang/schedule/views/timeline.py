@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ofplang.schedule.diagnostics import Refused
-from ofplang.schedule.documents import Data, Downtime, Gap, load, validate_document
+from ofplang.schedule.documents import Data, Downtime, Gap, load, read_document
 from ofplang.schedule.documents.meta import Miss
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.activities import PlanActivity, optional_text, read_activities
@@ -130,8 +130,11 @@ def read_timeline(plan: PlanInput) -> PlanTimeline:
 
 def _checked(plan: PlanInput) -> Data:
     source = load(plan)
-    if faults := [fault for fault in validate_document(source).errors if fault.code not in _HARMLESS]:
-        raise Refused(faults)
+    try:
+        read_document(source)
+    except Refused as refusal:
+        if faults := [fault for fault in refusal.diagnostics if fault.is_error and fault.code not in _HARMLESS]:
+            raise Refused(faults) from None
     document: Data = source.data
     return document
 

@@ -115,7 +115,7 @@ class Capabilities:
         groups: dict[Hashable, list[int]] = {}
         for index, (offer, mode) in enumerate(zip(offers, modes, strict=True)):
             if offer.batch > 1 and (mode.machines or mode.attendance):
-                groups.setdefault((kind, offer.path, mode.machines, mode.attendance), []).append(index)
+                groups.setdefault((kind, offer.batch_group, mode.machines, mode.attendance), []).append(index)
         batched = list(modes)
         for key, members in groups.items():
             first = modes[members[0]]
