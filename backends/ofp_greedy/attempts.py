@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from ofp_greedy.construct import SMALL, build, extend
 from ofp_greedy.ordering.priorities import by_priority
-from ofp_greedy.restrictions.batches import in_batches, likely_batches
+from ofp_greedy.restrictions.batches import Steps, in_batches, likely_batches
 from ofp_greedy.restrictions.parking import without_parking
 from ofp_greedy.restrictions.restriction import Restriction
+from ofplang.schedule.analysis.loads import loads
 from ofplang.schedule.analysis.objective import Worth, worth
 from ofplang.schedule.analysis.pools import pool
 from ofplang.schedule.analysis.shortages import least_length
@@ -20,6 +21,7 @@ from ofplang.schedule.contract import Feature, Options, Outcome, Result, feature
 from ofplang.schedule.model import Problem, Schedule
 from ofplang.schedule.network import Lag, event_at, network_of, solution_of
 
+_LEAST_SAVING = 0.05
 _SHARES = (0.0, 0.5, 1.0)
 """How far up the lengths that a spread's stretches take when left alone its shortest one is put."""
 
@@ -56,20 +58,29 @@ class _Attempts:
                 return
 
     def _with_batches(self, outer: Restriction) -> None:
+        """Batches are hard to place, so they are tried only where they can save much, or where nothing else works."""
         problem = outer.problem
         batches = []
         if Feature.BATCHES in features_needed(problem):
             batches = likely_batches(problem, by_priority(pool(problem), strands(problem)))
-        if batches and (batched := in_batches(problem, batches)):
-            self._build(outer.then(batched), persists=False)
-            if not (self.is_small or self._is_wanting()):
-                return
-        self._build(outer, persists=self.best is None)
+        can_save_much = bool(batches) and _saving(problem, batches) >= _LEAST_SAVING
+        has_batched = can_save_much and self._build_batches(outer, batches)
+        if self.is_small or not has_batched or self._is_wanting():
+            self._build(outer, persists=self.best is None)
+        if batches and not can_save_much and self._is_wanting():
+            self._build_batches(outer, batches)
 
-    def _build(self, restriction: Restriction, *, persists: bool) -> None:
-        if not (self.best and self.options.should_stop()):
-            schedule = build(restriction.problem, replace(self.options, previous=None), persists=persists)
-            self._offer(schedule and restriction.expand(schedule))
+    def _build_batches(self, outer: Restriction, batches: list[Steps]) -> bool:
+        batched = in_batches(outer.problem, batches)
+        return batched is not None and self._build(outer.then(batched), persists=False)
+
+    def _build(self, restriction: Restriction, *, persists: bool) -> bool:
+        """Returns whether that gave a schedule."""
+        if self.best and self.options.should_stop():
+            return False
+        schedule = build(restriction.problem, replace(self.options, previous=None), persists=persists)
+        self._offer(schedule and restriction.expand(schedule))
+        return schedule is not None
 
     def _offer(self, schedule: Schedule | None) -> None:
         found = schedule and worth(self.problem, schedule)
@@ -100,6 +111,13 @@ class _Attempts:
             if (lengths := suited([own[round(share * (len(own) - 1))] for own in values])) not in tried:
                 tried.append(lengths)
                 yield lengths
+
+
+def _saving(problem: Problem, batches: list[Steps]) -> float:
+    """The machine time that the batches save, as a share of the least time that all of the work takes."""
+    network = network_of(problem)
+    saved = sum(network.events[step].choice.shortest for steps in batches for step in steps[1:])
+    return saved / max([1, heads_of(problem)[network.makespan] - problem.now, *(load.time for load in loads(problem))])
 
 
 def _unlike(problem: Problem, lags: tuple[Lag, ...]) -> list[Lag]:

@@ -37,9 +37,9 @@ _RETRY_WORK = 30_000
 
 
 def build(problem: Problem, options: Options, *, persists: bool = True) -> Schedule | None:
-    """The Problem may have no spreads. Unless it `persists`, a first order that fails is the end."""
+    """The Problem may have no spreads. Unless it `persists`, no order is tried in more than one way."""
     pooled = pool(problem)
-    order, builder = by_priority(pooled, strands(pooled.problem)), _Builder(pooled, options)
+    order, builder = by_priority(pooled, strands(pooled.problem)), _Builder(pooled, options, persists=persists)
     builder.insert_around_previous(order)
     outline = builder.insert(order)
     if (urgent_first := by_urgency(pooled.problem, order)) != order and not builder.should_stop():
@@ -74,12 +74,13 @@ def extend(problem: Problem, options: Options) -> Schedule | None:
 
 
 class _Builder:
-    def __init__(self, pooled: Pooled, options: Options) -> None:
+    def __init__(self, pooled: Pooled, options: Options, *, persists: bool = True) -> None:
         self.pooled, self.options = pooled, options
         self.worth: Worth | None = None
         self.best: Schedule | None = None
         self.attempts = 0
         self.is_small = len(pooled.problem.activities) <= SMALL
+        self.persists = persists
         self.budget = Budget(options.should_stop)
 
     def should_stop(self) -> bool:
@@ -98,7 +99,7 @@ class _Builder:
             is_valid = self.insert_visits(outline, around)
             self.attempts += is_valid or not around
             # A search takes the first placement that it finds, which another outline may well beat.
-            if (is_valid and not (self.is_small and self.budget.spent)) or self.should_stop():
+            if (is_valid and not (self.is_small and self.budget.spent)) or self.should_stop() or not self.persists:
                 break
         return first
 

@@ -32,15 +32,10 @@ class Walk:
         """The longest order that came to a dead end."""
         self._keep_deliveries_out_of_the_way()
 
-    def appear(self, arrivals: Iterable[ActivityId]) -> bool:
-        """Put Objects on their spots before the walk. Returns whether there was room for all."""
-        room = True
+    def appear(self, arrivals: Iterable[ActivityId]) -> None:
+        """Put Objects on their spots before the walk, room or not. A spot is free once all of them have left it."""
         for arrival in arrivals:
-            if action := next(self.state.actions(arrival, (0,)), None):
-                self.state.take(action)
-            else:
-                room = False
-        return room
+            self.state.take(Action(arrival, 0, None))
 
     def search(self, *, thorough: bool, should_stop: Callable[[], bool]) -> list[Action] | None:
         """An order of all actions. Unless `thorough`, only Objects in the way may go out of turn.
@@ -133,8 +128,10 @@ def deadlock(problem: Problem, should_stop: Callable[[], bool] = lambda: False) 
     pooled = pool(problem)
     walk = Walk(pooled, range(len(problem.activities)), is_strict=False)
     for index, activity in enumerate(problem.activities):
-        if is_resting(problem, activity) and not walk.appear([index]):
-            return [crowded_start(pooled, walk.state, index)]
+        if is_resting(problem, activity):
+            if not any(walk.state.actions(index, (0,))):
+                return [crowded_start(pooled, walk.state, index)]
+            walk.appear([index])
     if findings := held_spots_needed(problem):
         return findings
     order = walk.search(thorough=True, should_stop=lambda: walk.work_left <= 0 or should_stop())
