@@ -49,13 +49,13 @@ def over_plates(lab, protocol, count, arms):
     inbox, outbox = lab.rack("inbox", count), lab.rack("outbox", count)
     carried = {port: spots[0] for port, spots in shelves.items()}
     interface = {"inputs": {"plates": inbox, **carried}, "outputs": {"plates": outbox, **carried}}
-    workflow = protocol.workflow(lab, one=protocol.composite(), main=_for_each_plate(carried))
+    workflow = protocol.workflow(lab, one=protocol.composite(), main=for_each_plate(carried))
     pairs = set(protocol.pairs(lab, {"plate": inbox, **shelves}, {"plate": outbox, **shelves}))
-    document = _not_started(lab, interface=interface)
+    document = not_started(lab, interface=interface)
     return Case(lab.environment(pairs, arms), document, {"workflow.yaml": workflow}, {}, count * len(protocol.steps))
 
 
-def _for_each_plate(carried):
+def for_each_plate(carried):
     node = {"id": "Each", "kind": "map", "process": "one", "each": reading({"plate": "inputs.plates"})}
     if carried:
         node |= {
@@ -78,11 +78,11 @@ def as_jobs(lab, protocols, arms, *, move_time=None, **sections):
         jobs[f"j{i}"] = files[protocol]
         pairs.update(protocol.pairs(lab, {"plate": inbox}, {"plate": outbox}))
     steps = sum(len(protocol.steps) for protocol in protocols)
-    document = _not_started(lab, jobs=roster, **sections)
+    document = not_started(lab, jobs=roster, **sections)
     return Case(lab.environment(pairs, arms, move_time), document, workflows, jobs, steps)
 
 
-def _not_started(lab, **sections):
+def not_started(lab, **sections):
     return sections | ({"inventories": {"levels": lab.levels}} if lab.levels else {}) | {"activities": []}
 
 

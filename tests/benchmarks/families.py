@@ -7,6 +7,7 @@ from random import Random
 from tests.benchmarks.cases import as_jobs, over_plates
 from tests.benchmarks.laboratory import Lab
 from tests.benchmarks.protocol import Protocol
+from tests.benchmarks.workcell import workcell
 
 
 def pcr(lab, count):
@@ -133,7 +134,7 @@ def read_job_shop(path):
     return [list(zip(job[::2], job[1::2], strict=True)) for job in jobs]
 
 
-FAMILIES = {family.__name__: family for family in (pcr, elisa, growth, screen, libprep, rnaseq, mixed)}
+FAMILIES = {family.__name__: family for family in (pcr, elisa, growth, screen, libprep, rnaseq, mixed, workcell)}
 
 
 def waits(case):
