@@ -284,7 +284,7 @@ def build_document(source: Source, warnings: tuple[Diagnostic, ...]) -> Document
         ),
         no_refills=tuple(data.get("x-no-refills", ())),
         recovering=data.get("x-recovering", {}),
-        states={machine: _known_state(stated) for machine, stated in data.get("x-states", {}).items()},
+        states={machine: known_state(stated) for machine, stated in data.get("x-states", {}).items()},
         steps=tuple(steps),
         legs=tuple(legs),
         refills=tuple(refills),
@@ -353,7 +353,7 @@ def _gap(gap: Data, path: Path) -> Gap:
     )
 
 
-def _known_state(stated: Data | str | None) -> KnownState:
+def known_state(stated: Data | str | None) -> KnownState:
     return KnownState(stated["state"], stated.get("at", 0)) if isinstance(stated, dict) else KnownState(stated, 0)
 
 

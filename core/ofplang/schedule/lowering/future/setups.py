@@ -7,6 +7,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.documents import ChangeoverRow
+from ofplang.schedule.documents.changeovers import ChangeoverTimes
 from ofplang.schedule.lowering.lab import Lab, device_of
 from ofplang.schedule.model import UNKNOWN_STATE, Activity, MachineId, Mode, Setups, State
 
@@ -56,19 +57,11 @@ def _changeovers(
 ) -> Setups | None:
     if not needed:
         return None
-    longest = {(row.since, row.until): row.duration for row in sorted(rows, key=lambda row: row.duration)}
-    times = tuple(tuple([_changeover_time(longest, since, until) for until in states]) for since in (*states, None))
+    table = ChangeoverTimes(rows)
+    times = tuple(tuple([table.between(since, until) for until in states]) for since in (*states, None))
     state = UNKNOWN_STATE if now_in is None else states.index(now_in)
     takes_time = any(times[since][until] for since in (state, *needed) for until in needed)
     return Setups(times, state) if takes_time else None
-
-
-def _changeover_time(longest: Mapping[tuple[str | None, str | None], int], since: str | None, until: str) -> int:
-    """Of the rows that match, the one that names the most wins, and then the longer."""
-    if since == until:
-        return 0
-    matching = [ends for ends in ((since, until), (since, None), (None, until), (None, None)) if ends in longest]
-    return max([(-ends.count(None), longest[ends]) for ends in matching], default=(0, 0))[1]
 
 
 def _travel(times: Mapping[tuple[str, str], int], visited: set[str], now_at: str | None, lab: Lab) -> Setups | None:
