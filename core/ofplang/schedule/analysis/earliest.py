@@ -16,7 +16,10 @@ from ofplang.schedule.model import FOREVER
 from ofplang.schedule.network import Choice, EventId, Network, ResourceId
 
 _MOST_SWEEPS = 20
-"""For each block. To stop sooner leaves the times too early, and so still true."""
+"""For each block, besides one for each span that lies before the downtime repeats, as working hours do for a year.
+
+To stop sooner leaves the times too early, and so still true.
+"""
 
 
 class Conflict(NamedTuple):
@@ -63,7 +66,8 @@ class EarliestStarts:
         too_late = {event: max(times[event], last_busy) + period for event in block}
         block.sort(key=times.__getitem__)
         self._binding.clear()
-        for _ in range(_MOST_SWEEPS):
+        written_out = sum(len(resources[resource].busy) for resource in used if resources[resource].repeats)
+        for _ in range(_MOST_SWEEPS + written_out):
             before = [times[event] for event in block]
             for event in *block, *reversed(block):
                 self._place(event)
