@@ -11,7 +11,7 @@ from contextlib import closing
 from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.documents import Data, unit_in_milliseconds
+from ofplang.schedule.documents import MAX_TIME, Data, unit_in_milliseconds
 from ofplang.schedule.live.api.access import Service
 from ofplang.schedule.live.api.app import make_app
 from ofplang.schedule.live.api.listening import Address, Listener, Server
@@ -26,6 +26,7 @@ from ofplang.schedule.live.service.launcher import Launcher
 from ofplang.schedule.live.service.loop import Loop
 from ofplang.schedule.live.service.replanner import Replanner
 from ofplang.schedule.live.service.run import Run
+from ofplang.schedule.live.state import times
 from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.run import Serving, State
 from ofplang.schedule.live.store.clock_mark import time_now
@@ -59,19 +60,33 @@ def serve(folder: Folder, options: ServeOptions) -> State:
         listener = Listener(options.address)
         folder.copy_inputs(state, missing_only=True)
         run = Run(state, plan, executor, log.archive)
-        run.now, run.wall = time_now(folder, state, is_served=False), time.time()
+        start = _time_to_start_from(folder, state, serving)
+        run.now, run.wall = max(start, state.time), time.time()
         if log.version < SCHEMA_VERSION:
             run.record(EventKind.UPGRADED, {"version": SCHEMA_VERSION})
-        run.record(EventKind.SERVED, serving._asdict() | {"options": dict(options.executor_options)})
+        # The first plan begins at time 0, so it is of no use to a run whose `x-start` has long passed.
+        is_stale = not state.has_begun and (start - state.time) * state.tick_seconds > state.settings.drift_seconds
+        more = {"options": dict(options.executor_options)} | ({"needs_a_plan": True} if is_stale else {})
+        run.record(EventKind.SERVED, serving._asdict() | more)
         # What has been read stays, so the collector need not pause to look through it.
         gc.freeze()
         gc.set_threshold(_COLLECTOR_THRESHOLD)
-        clock = RunClock(folder, run.now, run.state.rate)
+        clock = RunClock(folder, start, run.state.rate, earliest=run.now)
         if serving.simulated:
             clock = SimulatedClock(folder, run.now, run.state.rate, slows_for_plans=isinstance(executor, Forecaster))
         with closing(listener.socket):
             asyncio.run(_serve(folder, Loop(run, log, clock), executor, listener, hooks, options))
         return run.state
+
+
+def _time_to_start_from(folder: Folder, state: State, serving: Serving) -> float:
+    """A run that has yet to begin waits for its `x-start`. One that has begun goes on, and never goes back."""
+    if not times.keeps_wall_time(state, serving):
+        return time_now(folder, state, is_served=False)
+    now = times.time_at(time.time(), state)
+    if now > MAX_TIME:
+        raise UsageError(f"the run's x-start, {state.terms['x-start']}, is too long ago to count from in its time unit")
+    return max(now, state.time) if state.has_begun else now
 
 
 def _choose_executor(state: State, options: ServeOptions) -> tuple[Serving, Executor | Forecaster]:
@@ -80,7 +95,7 @@ def _choose_executor(state: State, options: ServeOptions) -> tuple[Serving, Exec
     speed = last.speed if options.speed is None else options.speed
     if not 0 < speed <= FASTEST:
         raise UsageError(f"the speed must be over 0 and at most {FASTEST:,}, not {speed}")
-    if (state.attempts or state.retired_count) and kind.simulated != last.simulated:
+    if state.has_begun and kind.simulated != last.simulated:
         raise UsageError(f"this run has been served by {last.executor}, so {kind.name} would falsify its record")
     if others := [key for key in sorted(state.running) if state.attempts[key].executor not in (None, kind.name)]:
         raise UsageError(f"{others[0]} is still with the {last.executor} executor; serve the run with that one")

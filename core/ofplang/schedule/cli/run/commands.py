@@ -9,7 +9,7 @@ from typing import Any
 from ofplang.schedule.cli.inputs import jobs_of
 from ofplang.schedule.cli.run.actions import ActionParsers
 from ofplang.schedule.cli.terminal import say
-from ofplang.schedule.documents import dump, load, read_document, read_environment, write_text
+from ofplang.schedule.documents import dump, load, read_environment, write_text
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.workflow import read_workflow
 
@@ -20,9 +20,10 @@ _OPERANDS = {
     "plate": "JOB/PLATE, as `run status` names it",
     "spot": "DEVICE.SPOT",
 }
+_TIME_FORMS = "as in '2027-01-04 17:30', +2h from now, or 9h30m since time 0"
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
-    "until": ("--until", {"type": int, "metavar": "TIME", "help": "on the run's clock (default: until `up`)"}),
-    "duration": ("--for", {"type": int, "metavar": "TIME", "help": "in the environment's unit"}),
+    "until": ("--until", {"metavar": "TIME", "help": f"{_TIME_FORMS} (default: until `up`)"}),
+    "duration": ("--for", {"metavar": "DURATION", "help": "as in 90m, or a number in the environment's unit"}),
     "attempt": ("--attempt", {"type": int, "metavar": "N", "help": "the attempt that is meant (default: the latest)"}),
     "message": ("--message", {"default": "", "metavar": "TEXT", "help": "a note for the record"}),
     "early": ("--early", {"action": "store_true", "help": "cut a rest short"}),
@@ -44,7 +45,9 @@ def add_actions(actions: ActionParsers) -> None:
     submit = actions.add("submit", "add a job, if a plan can be found for it", _submit)
     submit.add_argument("workflows", nargs=1, metavar="WORKFLOW", help="a workflow file, or ID=FILE to name the job")
     submit.add_argument("--document", metavar="DOC", help="the job's interface, expansion, gaps and deadline")
-    submit.add_argument("--release", type=int, metavar="TIME", help="when its inputs will be there (default: now)")
+    submit.add_argument("--release", metavar="TIME", help="when its inputs will be there (default: now)")
+    submit.add_argument("--priority", type=int, metavar="N", help="the higher goes first (default: 0)")
+    submit.add_argument("--due", metavar="TIME", help=f"when it should be complete, {_TIME_FORMS}")
     add_command("withdraw", "give a job up, or take a finished one out of the run", "job")
     add_command("down", "take a machine out of service", "machine", "until", "duration")
     add_command("up", "end a machine's outage", "machine")
@@ -82,11 +85,19 @@ def _send_fields(arguments: Namespace) -> int:
 
 def _submit(arguments: Namespace) -> int:
     """The files are read here, where their imports are and where a fault can be given its line."""
+    from ofplang.schedule.live.state.submissions import read_submitted
+    from ofplang.schedule.live.store.folder import Folder
+    from ofplang.schedule.live.store.log import reading
+
     (job,) = jobs_of(arguments, None)
     assert isinstance(job.workflow, str)
     workflow = read_workflow(job.workflow, validate=True).plain
-    document = read_document(arguments.document).plain if arguments.document else {}
-    return _send(arguments, {"job": job.id, "workflow": workflow, "document": document, "release": arguments.release})
+    document = {}
+    if arguments.document:
+        with reading(Folder.of_run(arguments.folder)) as log:
+            document = read_submitted(load(arguments.document), log.as_created())
+    options = {name: getattr(arguments, name) for name in ("release", "priority", "due")}
+    return _send(arguments, {"job": job.id, "workflow": workflow, "document": document, **options})
 
 
 def _reload(arguments: Namespace) -> int:

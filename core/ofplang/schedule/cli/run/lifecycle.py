@@ -16,6 +16,7 @@ from ofplang.schedule.cli.run.queries import event_line
 from ofplang.schedule.cli.schedule import key_and_value
 from ofplang.schedule.cli.terminal import say, show
 from ofplang.schedule.diagnostics import UsageError
+from ofplang.schedule.documents.units import read_duration
 
 if TYPE_CHECKING:
     from ofplang.schedule.live.api.listening import Listener
@@ -45,7 +46,7 @@ def _add_create_arguments(parser: ArgumentParser) -> None:
     add("--ignore-resources", action="store_true", help="plan as if nothing drew on any stock")
     add("--max-transport-legs", type=int, default=1, metavar="N", help="move an Object in up to N legs (default: 1)")
     add("--planner", default="cpsat", metavar="NAME", help="for every plan of the run (default: cpsat)")
-    add("--max-time", type=float, default=10, metavar="SECONDS", help="for the first plan (default: 10)")
+    add("--max-time", type=_seconds, default=10, metavar="SECONDS", help="for the first plan (default: 10)")
     add("--replan-time", type=_seconds, default=10, metavar="SECONDS", help="for each later plan (default: 10)")
     add("--drift", type=_seconds, default=60, metavar="SECONDS", help="replan when this early or late (default: 60)")
     add("--seed", type=int, metavar="N", help="the planner's seed")
@@ -121,7 +122,7 @@ def _serve(arguments: Namespace) -> int:
     def on_event(event: Event, state: State) -> None:
         if event.kind not in _ROUTINE_EVENTS:
             with suppress(OSError):  # the run matters more than a terminal that has gone
-                say(event_line(event, state.unit))
+                say(event_line(event, state))
 
     address = Address(
         arguments.host, arguments.port, tuple(arguments.allow_host), arguments.tls_cert, arguments.tls_key
@@ -166,7 +167,8 @@ def _open_browser(address: str) -> None:
 
 def _seconds(text: str) -> float:
     with suppress(ValueError):
-        seconds = float(text)
+        length = read_duration(text)
+        seconds = float(text) if length is None else length.total_seconds()
         if math.isfinite(seconds) and seconds >= 0:
             return seconds
-    raise ArgumentTypeError(f"expected a number of seconds, 0 or more, not {text!r}")
+    raise ArgumentTypeError(f"expected a number of seconds, 0 or more, or a duration such as 2m, not {text!r}")

@@ -15,6 +15,7 @@ from ofplang.schedule.cli.run.actions import ActionParsers
 from ofplang.schedule.cli.terminal import say
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import shown
+from ofplang.schedule.documents.clock import clock_of
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.clock import Clock
 
@@ -41,11 +42,12 @@ def add_actions(actions: ActionParsers) -> None:
     add_output_arguments(export, "document")
 
 
-def event_line(event: Event, unit: str) -> str:
+def event_line(event: Event, state: State) -> str:
     from ofplang.schedule.live.state.messages import sentence
+    from ofplang.schedule.live.state.times import time_text
 
     sender = f" [{event.sender}]" if event.sender else ""
-    return f"at {Clock.of(unit).text(int(event.time))}: {sentence(event)}{sender}"
+    return f"at {time_text(event.time, state)}: {sentence(event)}{sender}"
 
 
 def _time_shown(folder: Folder, state: State, is_served: bool) -> float:
@@ -78,18 +80,24 @@ def _status(arguments: Namespace) -> int:
 
 
 def _status_lines(status: dict[str, Any]) -> Iterator[str]:
-    at = Clock.of(status["unit"]).text
+    at = _time_writer(status)
     is_held_up = any(job["state"] in ("failed", "blocked") for job in status["jobs"])
     ending = "some work waits for a person" if is_held_up else f"the plan ends at {at(status['makespan'])}"
     yield f"{_headline(status)}; {ending}"
     sections = {
-        "Jobs": [f"{job['id']}: {job['state']}, {job['done']} of {job['steps']} steps" for job in status["jobs"]],
+        "Jobs": [_job_line(job, at) for job in status["jobs"]],
+        "Late": status["late"],
         "Withdrawn": status["withdrawn"],
         "To do": [line for item in status["to_do"] for line in _to_do_lines(item, at)],
         "Running": [_running_line(attempt, at) for attempt in status["running"]],
         "Next": [_next_line(work, at) for work in status["next"][:_NEXT_SHOWN]],
         "Plates": _plate_lines(status["plates"]),
         "Down": [machine["id"] for machine in status["machines"] if machine["state"] == "down"],
+        "Outside working hours": [
+            f"{machine['id']}, until {at(machine['until'])}"
+            for machine in status["machines"]
+            if machine["state"] == "closed"
+        ],
         "Limits missed": status["limits_missed"],
     }
     for title, lines in sections.items():
@@ -97,9 +105,24 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
             yield from ("", title, *(f"  {line}" for line in lines))
 
 
+def _time_writer(status: dict[str, Any]) -> Callable[[int], str]:
+    wall_clock = clock_of({"x-start": status["start"], "x-zone": status["zone"]}, status["unit"])
+    return wall_clock.text if wall_clock else Clock.of(status["unit"]).text
+
+
+def _job_line(job: dict[str, Any], at: Callable[[int], str]) -> str:
+    priority = f", priority {job['priority']}" if job["priority"] else ""
+    due = "" if job["due"] is None else f", due at {at(job['due'])}"
+    return f"{job['id']}: {job['state']}, {job['done']} of {job['steps']} steps{priority}{due}"
+
+
 def _to_do_lines(item: dict[str, Any], at: Callable[[int], str]) -> Iterator[str]:
-    yield item["text"] + (f", at {at(item['at'])}" if "at" in item else "")
-    if item["kind"] in ("failed", "overdue", "refill_failed"):
+    yield (
+        item["text"]
+        + (f", at {at(item['at'])}" if "at" in item else "")
+        + (f", until {at(item['until'])}" if "until" in item else "")
+    )
+    if item["kind"] in ("failed", "overdue", "refill_failed", "setup_failed"):
         yield f"  {item['detail']}"
 
 
@@ -124,7 +147,8 @@ def _plate_lines(plates: list[dict[str, Any]]) -> list[str]:
 
 
 def _headline(status: dict[str, Any]) -> str:
-    return f"{status['run']}: {status['phase']} at {Clock.of(status['unit']).text(int(status['now']))}"
+    when = "until" if status["phase"] == "waiting" else "at"
+    return f"{status['run']}: {status['phase']} {when} {_time_writer(status)(int(status['now']))}"
 
 
 def _events(arguments: Namespace) -> int:
@@ -133,14 +157,13 @@ def _events(arguments: Namespace) -> int:
     from ofplang.schedule.live.store.log import LAST, reading
 
     with reading(Folder.of_run(arguments.folder)) as log:
-        (created,) = log.events(upto=1)
+        created = log.as_created()
         events = list(log.events(max(0, min(arguments.after, LAST))))
-    unit = created.data["environment"]["time"]["unit"]
     for event in events:
         if arguments.format == "json":
             print(json.dumps(as_data(event, whole=True)))
         else:
-            print(printable(f"{event.seq} {event_line(event, unit)}"))
+            print(printable(f"{event.seq} {event_line(event, created)}"))
     return 0
 
 

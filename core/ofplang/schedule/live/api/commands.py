@@ -6,12 +6,18 @@ from fastapi import APIRouter, Response
 from pydantic import BaseModel, ConfigDict, Field
 
 from ofplang.schedule.documents import MAX_TIME
+from ofplang.schedule.documents.limits import MAX_AMOUNT
 from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, ApiCaller, Controller, as_json
 from ofplang.schedule.live.replanning import proposals, revising
 from ofplang.schedule.live.service.commands import CommandResult, obey
 
 Name = Annotated[str, Field(min_length=1, max_length=2000)]
 Time = Annotated[int, Field(ge=0, le=MAX_TIME)]
+_Written = Time | Annotated[str, Field(max_length=100)] | None
+Duration = Annotated[_Written, Field(description="In the environment's unit, or with units, as in `1h30m`")]
+Moment = Annotated[
+    _Written, Field(description="A duration since time 0, one from now such as `+2h`, or a clock time with its date")
+]
 Note = Annotated[str, Field(max_length=2000)]
 
 
@@ -30,8 +36,8 @@ class MachineRequest(RequestBody):
 
 
 class OutageRequest(MachineRequest):
-    until: Time | None = None
-    duration: Time | None = None
+    until: Moment = None
+    duration: Duration = None
 
 
 class JobRequest(RequestBody):
@@ -74,7 +80,9 @@ class SubmitRequest(RequestBody):
     workflow: dict[str, Any]
     job: Name | None = None
     document: dict[str, Any] = {}
-    release: Time | None = None
+    release: Moment = None
+    priority: Annotated[int, Field(ge=-MAX_AMOUNT, le=MAX_AMOUNT, description="The higher goes first")] | None = None
+    due: Moment = None
 
 
 class ReloadRequest(RequestBody):
@@ -92,7 +100,7 @@ router = APIRouter(
 @router.post("/submit")
 async def submit(caller: Controller, body: SubmitRequest) -> Response:
     """Add a job, if a plan can be found for it. The workflow comes in one piece, without `$import`."""
-    proposal = proposals.Submit(body.job, body.workflow, body.document, body.release)
+    proposal = proposals.Submit(body.job, body.workflow, body.document, body.release, body.priority, body.due)
     return _answer(await caller.service.replanner.propose(proposal, "submit", {"job": body.job}, caller.sender))
 
 

@@ -14,7 +14,7 @@ from ofplang.schedule.live.api.guards import bearer
 from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.service import reports
 from ofplang.schedule.live.state.run import Attempt
-from ofplang.schedule.live.state.work import in_words
+from ofplang.schedule.live.state.work import all_in_words
 from ofplang.schedule.live.store.output import append_output
 from ofplang.schedule.live.store.tokens import is_same
 
@@ -93,11 +93,13 @@ async def output(service: OfTheAttempt, job: str, step: str, attempt: int, body:
 
 
 def _handed_out(attempt: Attempt, service: Service) -> dict[str, object]:
+    state = service.loop.run.state
     return {
         "work": attempt.key,
         "attempt": attempt.number,
-        "text": in_words(attempt.entry),
+        "text": all_in_words(state.entries_together(attempt)),
         "activity": attempt.entry,
+        "batch": state.batch_of(attempt),
         "path": f"/api/attempts/{attempt.key}/{attempt.number}",
         "token": service.tokens.of_attempt(attempt.key, attempt.number),
     }

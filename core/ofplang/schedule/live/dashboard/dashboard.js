@@ -10,6 +10,7 @@ const LEAST_PAUSE_MS = 300;
 const RECONNECT_MS = 2000;
 const SECOND_CLICK = { ms: 3000, pixels: 12 };
 const PLATES_SHOWN = 100;
+const DATE_PARTS = { weekday: "short", day: "numeric", month: "short" };
 
 let status, statusAt, chart, shownLogs, noticeTimer, lastClick;
 let events = [];
@@ -18,11 +19,22 @@ let isConnected = false;
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
+const momentOf = (ticks) => new Date(Date.parse(status.start) + ticks * status.tick_seconds * 1000);
+const dateOf = (ticks) => momentOf(ticks).toLocaleDateString("en-GB", { timeZone: status.zone, ...DATE_PARTS });
+const timeOfDay = (ticks) => momentOf(ticks).toLocaleTimeString("en-GB", { timeZone: status.zone });
+const dateAndTime = (ticks) => `${dateOf(ticks)} ${timeOfDay(ticks)}`;
+
 const page = {
-  time(ticks) {
+  duration(ticks) {
     const seconds = Math.floor(ticks * status.tick_seconds);
     const two = (count) => String(Math.floor(count) % 60).padStart(2, "0");
     return `${Math.floor(seconds / 3600)}:${two(seconds / 60)}:${two(seconds)}`;
+  },
+
+  // A clock time has its date too, unless it is today in the laboratory.
+  time(ticks) {
+    if (!status.start) return page.duration(ticks);
+    return dateOf(ticks) === dateOf(now()) ? timeOfDay(ticks) : dateAndTime(ticks);
   },
 
   hasSeveralJobs: () => status.jobs.length + status.withdrawn.length !== 1,
@@ -87,13 +99,14 @@ function paced(refresh) {
 }
 
 function now() {
-  const isGoing = isConnected && status.phase !== "finished";
+  const isGoing = isConnected && !["finished", "waiting"].includes(status.phase);
   return status.now + (isGoing ? ((performance.now() - statusAt) / 1000) * (status.speed / status.tick_seconds) : 0);
 }
 
 function tick() {
   if (!status) return;
-  byId("clock").textContent = page.time(now());
+  byId("clock").textContent = status.start ? dateAndTime(now()) : page.time(now());
+  if (status.phase === "waiting" && Date.now() >= momentOf(0)) update(); // no event need mark the start
   chart?.setNow(now());
 }
 

@@ -5,10 +5,10 @@ import { button, make, span } from "./dom.js";
 const TONES = {
   good: ["finished", "completed", "running", "busy"],
   bad: [
-    ...["failed", "overdue", "at_risk", "refill_failed", "stalled", "down", "offline"],
+    ...["failed", "overdue", "at_risk", "refill_failed", "setup_failed", "stalled", "down", "offline"],
     ...["no_plan", "limit_missed", "worker_crashed", "refused"],
   ],
-  heed: ["paused", "stopping", "leaving", "blocked", "retried", "skipped", "confirm", "clear"],
+  heed: ["paused", "stopping", "leaving", "blocked", "retried", "skipped", "confirm", "attend", "clear", "late"],
 };
 
 export const toneOf = (word) => Object.keys(TONES).find((tone) => TONES[tone].includes(word)) ?? "";
@@ -66,6 +66,7 @@ export function toDoRow(page, item) {
       page.control("Cleared", `${spot}, taken at ${since}`, "clear", { spot, since }, { className: "primary" }),
     ],
     refill_failed: () => [retry(`Can ${work} be done now?`), logsButton(page, work, attempt)],
+    setup_failed: () => [retry(`Is the machine of ${work} ready to go on?`), logsButton(page, work, attempt)],
     failed: () => [
       retry(`Is everything back as ${work} found it?`),
       item.can_be_skipped && skipButton(page, work, attempt),
@@ -73,7 +74,8 @@ export function toDoRow(page, item) {
       logsButton(page, work, attempt),
     ],
   }[item.kind]?.();
-  const detail = joined("at" in item && `At ${page.time(item.at)}`, item.detail);
+  const until = "until" in item && `Now, until ${page.time(item.until)}`;
+  const detail = joined("at" in item && `At ${page.time(item.at)}`, until, item.detail);
   return row(`card ${toneOf(item.kind)}`, lines(item.text, detail), buttons && span("actions", ...buttons));
 }
 
@@ -81,8 +83,14 @@ export const missRow = (text) => row("card bad", lines(text, "A missed limit"));
 
 export function jobRow(page, job) {
   const progress = make("progress", { max: job.steps || 1, value: job.done });
-  const detail = joined(`${job.done} of ${job.steps} steps`, job.end !== null && `ends at ${page.time(job.end)}`);
-  const title = span("title", make("b", {}, job.id), badge(job.state));
+  const detail = joined(
+    `${job.done} of ${job.steps} steps`,
+    job.priority && `priority ${job.priority}`,
+    job.end !== null && `ends at ${page.time(job.end)}`,
+    job.due !== null && `due at ${page.time(job.due)}`,
+    job.late_by && `late by ${page.duration(job.late_by)}`,
+  );
+  const title = span("title", make("b", {}, job.id), badge(job.state), job.late_by && badge("late"));
   return row("", span("lines", title, progress, span("muted", detail)), withdrawButton(page, job.id));
 }
 
@@ -93,12 +101,18 @@ export function plateRow(page, one) {
   return row("", lines(title, detail), one.next && skipButton(page, one.next, undefined, "quiet"), ...atRest);
 }
 
-export function machineRow(page, { id, state, until, outage, work, spots, spots_taken }) {
+export function machineRow(page, { id, kind, state, until, outage, work, spots, spots_taken, set_up_for }) {
   const question = `Take ${id} out of service? Work that is running on it goes on.`;
   const action = outage
     ? page.control("Up", id, "up", { machine: id })
     : page.control("Down", id, "down", { machine: id }, { question });
-  const detail = joined(until && `until ${page.time(until)}`, spots && `${spots_taken} of ${spots} spots taken`, work);
+  const [known, unknown] = kind === "device" ? ["in state", "state unknown"] : ["at", "place unknown"];
+  const detail = joined(
+    until && `until ${page.time(until)}`,
+    spots && `${spots_taken} of ${spots} spots taken`,
+    set_up_for === null ? unknown : set_up_for && `${known} ${set_up_for}`,
+    work,
+  );
   return row("", lines(span("title", make("b", {}, id), badge(state)), detail), action);
 }
 
@@ -119,7 +133,8 @@ export function runningRow(page, one) {
 
 export function nextRow(page, one) {
   const cells = [span("time", page.time(one.start)), lines(one.text, joined(ofJob(page, one), one.blocked))];
-  return row("", ...cells, one.kind === "processing" && skipButton(page, one.work, undefined, "quiet"));
+  const isOneStep = one.kind === "processing" && !one.batch.length;
+  return row("", ...cells, isOneStep && skipButton(page, one.work, undefined, "quiet"));
 }
 
 export function attemptRow(page, one) {

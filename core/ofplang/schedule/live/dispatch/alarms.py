@@ -40,7 +40,7 @@ class Alarms:
     def renew(self, key: Key, state: State) -> None:
         """Call it whenever the time of a running attempt may have changed."""
         attempt = state.attempts[key]
-        if (time := self._time_of(attempt, state)) < math.inf:
+        if attempt.leads and (time := self._time_of(attempt, state)) < math.inf:
             heappush(self._heap, Alarm(time, attempt.start_seq, key))
 
     def next_time(self, state: State) -> float:

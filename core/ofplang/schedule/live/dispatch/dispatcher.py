@@ -9,10 +9,10 @@ from heapq import heappop, heappush
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.live.dispatch.gates import obstacle
-from ofplang.schedule.live.dispatch.ready_queue import ReadyQueue, has_completed
+from ofplang.schedule.live.dispatch.ready_queue import ReadyQueue
 from ofplang.schedule.live.state import terms, work
 from ofplang.schedule.live.state.events import Event, EventKind
-from ofplang.schedule.live.state.plan import Plan, PlanTask, is_to_do
+from ofplang.schedule.live.state.plan import Plan, PlanTask, has_completed, has_passed, is_to_do
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Key
 
@@ -31,10 +31,11 @@ class Caution(Enum):
     ONLY_WITHIN_LIMITS = auto()
     """A new plan is on its way. Only the plates whose time is running go on meanwhile."""
 
-    def allows(self, task: PlanTask) -> bool:
-        if self is Caution.ONLY_WITHIN_LIMITS:
-            return task.is_within_limit
-        return self is Caution.NONE or not task.opens_limit
+    def allows(self, together: list[PlanTask]) -> bool:
+        """A batch goes on for the sake of any one plate whose time is running."""
+        if self is Caution.NONE or any(task.is_within_limit for task in together):
+            return True
+        return self is Caution.NO_NEW_LIMITS and not any(task.opens_limit for task in together)
 
 
 class Dispatcher:
@@ -60,28 +61,30 @@ class Dispatcher:
             self._queue.wake_all(state)
         task = self.plan.tasks.get(event.data.get("work", ""))
         if task and event.kind is EventKind.STARTED:
+            self._queue.passed(task.key, "start", state)
             self._note_start(task, state)
         elif task and event.kind is EventKind.COMPLETED:
-            self._queue.completed(task.key, state)
+            self._queue.passed(task.key, "end", state)
             for resource in (*work.needs_of(task.entry), *work.spots_of(task.entry)):
                 self._queue.wake(resource, state)
             self._note_end(task, state)
 
-    def release(self, state: State, now: float, caution: Caution) -> PlanTask | None:
-        """The next task that may start now. It must be started before another is asked for."""
+    def release(self, state: State, now: float, caution: Caution) -> list[PlanTask]:
+        """The next task that may start now, with the rest of its batch. It must start before another is asked for."""
         if caution is not self._caution:
             self._caution = caution
             self._queue.wake(_CAUTION, state)
-        while task := self._queue.take_due(now):
-            if not caution.allows(task):
+        while task := self._queue.take_due(state, now):
+            together = self.plan.together_with(task)
+            if not caution.allows(together):
                 self._queue.park(task, _CAUTION, math.inf)
-            elif found := obstacle(task.entry, state, now):
+            elif found := obstacle(together, state, now):
                 self._queue.park(task, found.cause, found.until)
                 if found.is_downtime:
                     self._ask_for_replan(found.reason)
             else:
-                return task
-        return None
+                return together
+        return []
 
     def note_late_work(self, state: State, now: float) -> None:
         while self.next_late(state) <= now:
@@ -97,12 +100,13 @@ class Dispatcher:
 
     def limits_behind(self, key: Key, state: State) -> Iterator[Data]:
         """The limits whose time is running, and which the plan keeps only by work that waits for that one."""
-        behind = self._queue.waiting_on(key) | {key}
+        silent = state.attempts[key].steps_together
+        behind = set(silent).union(*map(self._queue.waiting_on, silent))
         for task in self.plan.tasks.values():
-            if task.key in behind and is_to_do(task.key, state):
-                for most, earlier, about in task.watches:
-                    if about and not is_to_do(earlier[0], state):
-                        yield about | {"limit": most}
+            for watch in task.watches if task.key in behind else ():
+                has_begun = not (watch.earlier and is_to_do(watch.earlier[0], state))
+                if watch.about and has_begun and not has_passed(task.key, watch.until, state):
+                    yield watch.about | {"limit": watch.most}
         jobs = set(map(work.job_of, behind))
         for job, deadline in terms.deadlines(state).items():
             if job in jobs:

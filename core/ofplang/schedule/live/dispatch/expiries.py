@@ -1,4 +1,8 @@
-"""Limits that run out while nothing starts or ends to show it: the plate is blocked or late, or the run is paused."""
+"""Timing the longest waits, gaps and deadlines on the service's own clock, which no rounding has touched.
+
+A limit is missed when the work that ends it comes too late, or when it runs out while nothing starts or ends to show
+it: the plate is blocked or late, or the run is paused.
+"""
 
 from __future__ import annotations
 
@@ -9,11 +13,11 @@ from itertools import count
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Data
+from ofplang.schedule.documents.document import Edge
 from ofplang.schedule.documents.rounding import least_miss
-from ofplang.schedule.live.dispatch.ready_queue import has_completed
-from ofplang.schedule.live.dispatch.watches import idle_time
+from ofplang.schedule.live.dispatch.watches import counts_from
 from ofplang.schedule.live.state import terms
-from ofplang.schedule.live.state.plan import Plan, Watch, is_to_do
+from ofplang.schedule.live.state.plan import Plan, Watch, has_completed, has_passed, time_of
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Key
 
@@ -30,27 +34,33 @@ class Expiries:
         self._heap: list[_Expiry] = []
         self._tickets = count()
         self._margin = least_miss(state.unit)
-        self._after: dict[Key, list[tuple[Key, Watch]]] = {}
-        """The watches whose last span begins when that work ends, each with the work that ends it."""
+        self._tasks = plan.tasks
+        self._missed: list[Data] = []
+        self._after: dict[tuple[Key, Edge], list[tuple[Key, Watch]]] = {}
+        """The watches whose last span begins at that edge, each with the work that ends it."""
         of_job: dict[str, list[Key]] = {}
         for key, task in plan.tasks.items():
             of_job.setdefault(task.entry.get("job", ""), []).append(key)
             for watch in task.watches:
-                self._after.setdefault(watch.earlier[-1], []).append((key, watch))
-        for key in self._after:
-            if has_completed(key, state):
-                self.note_end(key, state)
+                if _has_begun(watch, state):
+                    self._begin(key, watch, state)
+                else:
+                    self._after.setdefault((watch.earlier[-1], watch.since), []).append((key, watch))
         for job, deadline in terms.deadlines(state).items():
             self._add(deadline, {"kind": "deadline", "job": job, "limit": deadline}, _any_left(of_job.get(job, [])))
         for risk in plan.risks:
             limit = {name: value for name, value in risk.items() if name != "runs_out"}
             self._add(risk["runs_out"] + 1, limit, lambda _: True)  # the times of a plan are rounded down
 
-    def note_end(self, key: Key, state: State) -> None:
-        for last, (most, earlier, about) in self._after.get(key, ()):
-            if about:
-                runs_out = state.attempts[key].end + most - idle_time(earlier, state)
-                self._add(runs_out, about | {"limit": most}, _has_not_started(last))
+    def passed(self, key: Key, edge: Edge, state: State) -> None:
+        """That work has started, or has completed."""
+        for last, watch in self._after.get((key, edge), ()):
+            self._begin(last, watch, state)
+        for watch in self._tasks[key].watches if key in self._tasks else ():
+            if watch.about and watch.until == edge and _has_begun(watch, state):
+                actual = time_of(key, edge, state) - counts_from(watch, state)
+                if actual - watch.most >= self._margin:
+                    self._missed.append(watch.about | {"limit": watch.most, "actual": round(actual), "measured": True})
 
     def next_time(self, state: State) -> float:
         while self._heap and not self._still_runs(self._heap[0], state):
@@ -58,12 +68,17 @@ class Expiries:
         return self._heap[0].runs_out + self._margin if self._heap else math.inf
 
     def take_due(self, state: State, now: float) -> list[Data]:
-        misses = []
+        misses, self._missed = self._missed, []
         while self.next_time(state) <= now:
             runs_out, _, limit, _ = heappop(self._heap)
             actual = limit["limit"] + max(1, round(now - runs_out))
             misses.append(limit | {"actual": actual, "measured": True, "is_open": True})
         return misses
+
+    def _begin(self, last: Key, watch: Watch, state: State) -> None:
+        if watch.about:
+            limit = watch.about | {"limit": watch.most}
+            self._add(counts_from(watch, state) + watch.most, limit, lambda now: not has_passed(last, watch.until, now))
 
     def _add(self, runs_out: float, limit: Data, is_open: Callable[[State], bool]) -> None:
         heappush(self._heap, _Expiry(runs_out, next(self._tickets), limit, is_open))
@@ -74,8 +89,8 @@ class Expiries:
         return state.goes_on(job) and job not in state.awaiting_plan and expiry.is_open(state)
 
 
-def _has_not_started(key: Key) -> Callable[[State], bool]:
-    return lambda state: is_to_do(key, state)
+def _has_begun(watch: Watch, state: State) -> bool:
+    return not watch.earlier or has_passed(watch.earlier[-1], watch.since, state)
 
 
 def _any_left(keys: list[Key]) -> Callable[[State], bool]:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Data, Entry
-from ofplang.schedule.live.state import terms, work
+from ofplang.schedule.live.state import setups, terms, times, work
+from ofplang.schedule.live.state.plan import PlanTask
 from ofplang.schedule.live.state.run import State
 
 
@@ -19,27 +20,31 @@ class Obstacle(NamedTuple):
     is_downtime: bool = False
 
 
-def obstacle(entry: Entry, state: State, now: float) -> Obstacle | None:
-    gates = (
-        _job_goes_on,
-        _spots_are_ready,
-        _machines_are_free,
-        machines_are_up,
-        _devices_have_recovered,
-        _stock_has_settled,
-    )
-    for gate in gates:
-        if found := next(gate(entry, state, now), None):
-            return found
-    return None
+def obstacle(together: list[PlanTask], state: State, now: float) -> Obstacle | None:
+    """To one task, or to any step of a batch."""
+    return next((found for task in together for found in _obstacles(task, state, now)), None)
+
+
+def _obstacles(task: PlanTask, state: State, now: float) -> Iterator[Obstacle]:
+    entry = task.entry
+    yield from _is_still_wanted(task, state)
+    yield from _spots_are_ready(entry, state, now)
+    yield from _machines_are_free(entry, state, now)
+    yield from machines_are_up(entry, state, now)
+    yield from _machines_are_set_up(entry, state)
+    yield from _devices_have_recovered(entry, state, now)
+    yield from _stock_has_settled(entry, state, now)
 
 
 def machines_are_up(entry: Entry, state: State, now: float) -> Iterator[Obstacle]:
-    """Work does not start if it would run into downtime."""
+    """Work does not start if it would run into downtime, or out of working hours."""
     needs, start = work.needs_of(entry), int(now)
-    for down in terms.downtime(state):
+    for down in terms.all_downtime(state):
         if down["machine"] in needs and (until := down_until(down, start, start + needs[down["machine"]])):
             yield Obstacle(down["machine"], f"{down['machine']} is down", until, is_downtime=True)
+    for machine, length in needs.items():
+        if reopens := times.closed_until(machine, start, start + length, state):
+            yield Obstacle(machine, f"it does not fit the working hours of {machine}", reopens, is_downtime=True)
 
 
 def down_until(down: Data, start: int, end: int) -> float | None:
@@ -54,8 +59,10 @@ def down_until(down: Data, start: int, end: int) -> float | None:
     return until if since < end and start < until else None
 
 
-def _job_goes_on(entry: Entry, state: State, now: float) -> Iterator[Obstacle]:
-    job = entry.get("job")
+def _is_still_wanted(task: PlanTask, state: State) -> Iterator[Obstacle]:
+    """A setup stands or falls with the work that it is for."""
+    entry = task.entry
+    job = work.job_of(task.serves) if task.serves else entry.get("job")
     if job is None:
         if len(state.leaving) == len(state.roster):
             yield Obstacle(work.NO_JOB, "no job needs it")
@@ -91,6 +98,16 @@ def _machines_are_free(entry: Entry, state: State, now: float) -> Iterator[Obsta
         attendant = attempt.entry.get("x-attendant", {})
         if attendant.get("id") in needs and now < (until := attempt.start + attendant.get("for", 0)):
             yield Obstacle(attendant["id"], f"{attendant['id']} is attending {key}", until)
+
+
+def _machines_are_set_up(entry: Entry, state: State) -> Iterator[Obstacle]:
+    """A setup's time and its driver's orders hold only from the state that it was planned from."""
+    if entry["kind"] in work.SETUPS and setups.state_of(entry["machine"], state) != entry.get("from"):
+        yield Obstacle(entry["machine"], f"{entry['machine']} is not as the plan expects")
+    for machine, wanted in work.states_before(entry).items():
+        if setups.time_to_set_up(machine, wanted, state):
+            how = "got to" if entry["kind"] == work.MOVE else "been changed over to"
+            yield Obstacle(machine, f"{machine} has not {how} {wanted}")
 
 
 def _devices_have_recovered(entry: Entry, state: State, now: float) -> Iterator[Obstacle]:

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+from typing import NamedTuple
 
 from ofplang.schedule.documents import Data, Entry
-from ofplang.schedule.live.dispatch.watches import Dependency, under_limits, watches_of
+from ofplang.schedule.documents.document import Edge
+from ofplang.schedule.live.dispatch.gaps import Dependency, JobGap, minimums, spread_watches
+from ofplang.schedule.live.dispatch.setups import setups_of, turns_around_setups, work_served
+from ofplang.schedule.live.dispatch.watches import under_limits, watches_of
 from ofplang.schedule.live.state import terms, work
 from ofplang.schedule.live.state.journeys import Journey, journeys_of
 from ofplang.schedule.live.state.plan import Handling, Plan, PlanTask, is_to_do
@@ -17,18 +21,29 @@ from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Key
 from ofplang.schedule.lowering.plan.release import ReleaseOrder
 
+Waits = dict[Key, dict[Key, int]]
+"""For each piece of work, the others that it waits for, and for how long after them."""
+
+
+class Relations(NamedTuple):
+    """What a plan does not show of its steps."""
+
+    precedences: Sequence[Dependency] = ()
+    """One step reads another's data."""
+    gaps: Sequence[JobGap] = ()
+
 
 def as_plan(
     document: Data,
     order: ReleaseOrder,
-    dependencies: list[Dependency],
+    relations: Relations,
     state: State,
     handling_of: Callable[[Entry], Handling],
 ) -> Plan:
     """`document` is a verified plan from `state`.
 
-    `order` covers the work that was planned. A planner knows of the rest only as facts, so what waits for history,
-    for running work and for the loading of inputs is added here.
+    `order` covers the steps, moves and refills that were planned. A planner knows of the rest only as facts or as
+    pauses, so what waits for history, for running work, for setups and for the loading of inputs is added here.
     """
     listed = [entry for entry in document["activities"] if entry["kind"] != "relay"]
     everything = {work.key_of(entry): entry for entry in listed if entry.get("status") not in ("cancelled", "failed")}
@@ -36,32 +51,66 @@ def as_plan(
     planned = {keys[place]: {keys[other]: lag for other, lag in over.items()} for place, over in order.items()}
     running = {key: entry for key, entry in everything.items() if entry.get("status") == "running"}
     loads = {work.key_of(load): load for load in _loads(document, state)}
-    entries = running | loads | {key: everything[key] for key in planned}
+    setups = {work.key_of(setup): setup for setup in setups_of(document, state)}
+    # Of work with the same start, what takes no time must come before a setup.
+    entries = running | loads | {key: everything[key] for key in planned} | setups
     sequence = sorted(entries, key=lambda key: -1 if "status" in entries[key] else entries[key]["start"])
     journeys = list(journeys_of(everything).values())
-    dependencies = [dependency for dependency in dependencies if dependency.before in everything]
-    waits = {key: planned.get(key, {}) for key in entries}
-    others = *_handovers(journeys), *_after_loading(entries), *dependencies, *_turns(sequence, entries)
-    for before, after, least, _ in others:
-        if after in entries and (before in entries or least) and not (before in planned and after in planned):
-            waits[after][before] = max(least, waits[after].get(before, 0))
-    watches = watches_of(journeys, everything, dependencies)
+    gaps = [gap.among(everything) for gap in relations.gaps]
+
+    implied = *_handovers(journeys), *_after_loading(entries), *relations.precedences, *_turns(sequence, entries)
+    dependencies = [
+        *(one for one in implied if not (one.before in planned and one.after in planned)),
+        *turns_around_setups(sequence, entries),
+        *(one for gap in gaps for one in minimums(gap, everything)),
+    ]
+    batches = _batches(sequence, entries)
+    waits = _waits(entries, planned, dependencies, batches)
+    watches = watches_of(journeys, everything, gaps)
     opening, within = under_limits(journeys, watches)
+    served = work_served(sequence, entries) if setups else {}
     folders = _folders(listed, state)
     tasks = {
         key: PlanTask(
             key=key,
             entry=entries[key],
             handling=handling_of(entries[key]),
-            waits=waits[key],
+            waits=waits["end"].get(key, {}),
             watches=watches.get(key, []),
             opens_limit=key in opening,
-            is_within_limit=key in within,
+            is_within_limit=not within.isdisjoint(batches.get(served.get(key, ""), [served.get(key, key)])),
             folder=folders(key),
+            waits_for_starts=waits["start"].get(key, {}),
+            batch=batches.get(key, []),
+            serves=served.get(key),
         )
         for key in sequence
     }
-    return Plan(document, tasks)
+    return Plan(document, tasks, list(spread_watches(gaps, everything)))
+
+
+def _batches(sequence: list[Key], entries: dict[Key, Entry]) -> dict[Key, list[Key]]:
+    """For each step that is to share a run, all the steps of that run."""
+    by_number: dict[int, list[Key]] = {}
+    for key in sequence:
+        if "x-batched" in entries[key] and "status" not in entries[key]:
+            by_number.setdefault(entries[key]["x-batched"], []).append(key)
+    return {key: batch for batch in by_number.values() for key in batch}
+
+
+def _waits(
+    entries: dict[Key, Entry], planned: Waits, dependencies: list[Dependency], batches: dict[Key, list[Key]]
+) -> dict[Edge, Waits]:
+    """By the edge that is waited for. A batch waits for all that any of its steps waits for."""
+    waits: dict[Edge, Waits] = {"start": {}, "end": {}}
+    of_the_order = (Dependency(before, after, lag) for after, over in planned.items() for before, lag in over.items())
+    for before, after, least, since in chain(of_the_order, dependencies):
+        together = batches.get(after, [after])
+        if after in entries and (before in entries or least) and before not in together:
+            for key in together:
+                own = waits[since].setdefault(key, {})
+                own[before] = max(least, own.get(before, 0))
+    return waits
 
 
 def _loads(document: Data, state: State) -> Iterator[Entry]:
@@ -81,6 +130,7 @@ def _loads(document: Data, state: State) -> Iterator[Entry]:
 def _folders(listed: list[Entry], state: State) -> Callable[[Key], str | None]:
     """Some file systems ignore case, so names that differ in nothing else are marked."""
     names = {work.journey_key(entry) if entry["kind"] == work.MOVE else work.key_of(entry) for entry in listed}
+    names |= {f"{work.NO_JOB}/{kind}-{machine}" for kind in work.SETUPS for machine in state.machine_names}
     spellings = Counter((work.job_of(name), name.lower()) for name in names)
 
     def folder_of(key: Key) -> str | None:
@@ -95,8 +145,8 @@ def _folders(listed: list[Entry], state: State) -> Callable[[Key], str | None]:
 
 def _handovers(journeys: list[Journey]) -> Iterator[Dependency]:
     for journey in journeys:
-        chain = [journey.giver, *journey.legs, *filter(None, [journey.target])]
-        yield from (Dependency(before, after) for before, after in pairwise(chain))
+        way = [journey.giver, *journey.legs, *filter(None, [journey.target])]
+        yield from (Dependency(before, after) for before, after in pairwise(way))
 
 
 def _after_loading(entries: dict[Key, Entry]) -> Iterator[Dependency]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ofplang.schedule.live.dispatch.ready_queue import free_from, has_completed
+from ofplang.schedule.live.dispatch.ready_queue import free_from, has_its_turn
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.run import Attempt, State
 from ofplang.schedule.live.state.work import untimed
@@ -27,6 +27,8 @@ def _would_have_released(plan: Plan, attempt: Attempt, state: State) -> bool:
     return (
         task is not None
         and untimed(task.entry) == untimed(attempt.entry)
-        and all(has_completed(key, state) and state.attempts[key].end_seq < attempt.start_seq for key in task.waits)
+        and set(task.batch) == set(attempt.batch)
+        and has_its_turn(task, state)
+        and all(state.attempts[key].end_seq < attempt.start_seq for key in task.waits)
         and free_from(task, state) <= attempt.start
     )

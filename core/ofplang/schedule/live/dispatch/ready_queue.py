@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from heapq import heappop, heappush
 from itertools import count
 
+from ofplang.schedule.documents.document import Edge
 from ofplang.schedule.live.dispatch.alarms import Alarm
-from ofplang.schedule.live.state.plan import Plan, PlanTask, is_to_do
-from ofplang.schedule.live.state.run import State, Status
+from ofplang.schedule.live.state.plan import Plan, PlanTask, has_passed, is_to_do, time_of
+from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Key
 
 
@@ -18,7 +20,7 @@ class ReadyQueue:
     def __init__(self, plan: Plan, state: State) -> None:
         self._tasks = plan.tasks
         self._unmet: dict[Key, int] = {}
-        self._dependants: dict[Key, list[Key]] = {}
+        self._dependants: dict[tuple[Key, Edge], list[Key]] = {}
         self._timed: list[Alarm] = []
         self._parked: dict[str, dict[Key, None]] = {}
         self._serials = count()
@@ -27,8 +29,9 @@ class ReadyQueue:
             if is_to_do(key, state):
                 self._enter(task, state)
 
-    def completed(self, key: Key, state: State) -> None:
-        for dependant in self._dependants.pop(key, ()):
+    def passed(self, key: Key, edge: Edge, state: State) -> None:
+        """That work has started, or has completed."""
+        for dependant in self._dependants.pop((key, edge), ()):
             self._unmet[dependant] -= 1
             if not self._unmet[dependant]:
                 self._ready(self._tasks[dependant], state)
@@ -37,17 +40,19 @@ class ReadyQueue:
         """The tasks that cannot start until that one has completed, however far behind it they are."""
         found, stack = set[Key](), [first]
         while stack:
-            new = set(self._dependants.get(stack.pop(), ())) - found
+            key = stack.pop()
+            new = {*self._dependants.get((key, "start"), ()), *self._dependants.get((key, "end"), ())} - found
             found |= new
             stack += new
         return found
 
-    def take_due(self, now: float) -> PlanTask | None:
-        if self.next_time() > now:
-            return None
-        key = heappop(self._timed).key
-        del self._serial_of[key]
-        return self._tasks[key]
+    def take_due(self, state: State, now: float) -> PlanTask | None:
+        while self.next_time() <= now:
+            key = heappop(self._timed).key
+            del self._serial_of[key]
+            if is_to_do(key, state):  # it may have started with its batch
+                return self._tasks[key]
+        return None
 
     def next_time(self) -> float:
         while self._timed and self._serial_of.get(self._timed[0].key) != self._timed[0].serial:
@@ -70,10 +75,10 @@ class ReadyQueue:
             self.wake(cause, state)
 
     def _enter(self, task: PlanTask, state: State) -> None:
-        unmet = [key for key in task.waits if not has_completed(key, state)]
+        unmet = [(key, edge) for key, edge, _ in waits_of(task) if not has_passed(key, edge, state)]
         self._unmet[task.key] = len(unmet)
-        for key in unmet:
-            self._dependants.setdefault(key, []).append(task.key)
+        for awaited in unmet:
+            self._dependants.setdefault(awaited, []).append(task.key)
         if not unmet:
             self._ready(task, state)
 
@@ -87,11 +92,16 @@ class ReadyQueue:
         heappush(self._timed, Alarm(time, self._serial_of[key], key))
 
 
-def has_completed(key: Key, state: State) -> bool:
-    attempt = state.attempts.get(key)
-    return attempt is not None and attempt.status is Status.COMPLETED
+def waits_of(task: PlanTask) -> Iterator[tuple[Key, Edge, int]]:
+    """Each edge of other work that must have passed, and how long before."""
+    yield from ((key, "end", lag) for key, lag in task.waits.items())
+    yield from ((key, "start", lag) for key, lag in task.waits_for_starts.items())
+
+
+def has_its_turn(task: PlanTask, state: State) -> bool:
+    return all(has_passed(key, edge, state) for key, edge, _ in waits_of(task))
 
 
 def free_from(task: PlanTask, state: State) -> float:
-    """When the last thing that a task waits for was over, counting least gaps. All must have completed."""
-    return max((state.attempts[key].end + lag for key, lag in task.waits.items()), default=0)
+    """When a task that has its turn may start, counting least gaps."""
+    return max((time_of(key, edge, state) + lag for key, edge, lag in waits_of(task)), default=0)

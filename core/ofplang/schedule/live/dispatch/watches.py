@@ -4,30 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from typing import NamedTuple
 
 from ofplang.schedule.documents import Data, Entry
+from ofplang.schedule.live.dispatch.gaps import JobGap
 from ofplang.schedule.live.state.journeys import Journey
-from ofplang.schedule.live.state.plan import Watch
+from ofplang.schedule.live.state.plan import Watch, time_of
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Key
 
 
-class Dependency(NamedTuple):
-    """What a plan does not show: that one step reads another's data, or is kept a gap apart from it."""
-
-    before: Key
-    after: Key
-    least: int = 0
-    most: int | None = None
-
-
-def watches_of(
-    journeys: list[Journey], entries: Mapping[Key, Entry], dependencies: list[Dependency]
-) -> dict[Key, list[Watch]]:
-    """By the work whose start ends the span."""
+def watches_of(journeys: list[Journey], entries: Mapping[Key, Entry], gaps: list[JobGap]) -> dict[Key, list[Watch]]:
+    """By the work that ends the span."""
     watches: dict[Key, list[Watch]] = {}
-    for key, watch in (*_gaps(journeys, entries, dependencies), *_waits(journeys, entries)):
+    for key, watch in (*_gaps(journeys, entries, gaps), *_waits(journeys, entries)):
         watches.setdefault(key, []).append(watch)
     return watches
 
@@ -38,19 +27,23 @@ def under_limits(journeys: list[Journey], watches: Mapping[Key, list[Watch]]) ->
         return set(), set()
     journey_from = {(journey.giver, journey.plate): journey for journey in journeys}
     journey_of = {leg: journey for journey in journeys for leg in journey.legs}
-    within: set[Key] = set(watches)
-    for last, watch in ((key, watch) for key, own in watches.items() for watch in own):
+    timed = [(key, watch) for key, own in watches.items() for watch in own if watch.earlier]
+    within = {key for key, _ in timed}
+    for last, watch in timed:
         first = watch.earlier[0]
         within.update(watch.earlier[1:])
         if first not in journey_of and last not in journey_of and watch.about and "object" in watch.about:
             within.update(_between(first, last, watch.about["object"], journey_from))
-    return {watch.earlier[0] for own in watches.values() for watch in own} - within, within
+    return {watch.earlier[0] for _, watch in timed} - within, within
 
 
-def idle_time(keys: list[Key], state: State) -> float:
-    """The time that has passed between those pieces of work, all of which have started."""
-    chain = [state.attempts[key] for key in keys]
-    return sum(after.start - before.end for before, after in pairwise(chain))
+def counts_from(watch: Watch, state: State) -> float:
+    """When its time would have begun if it had run without a break. Its last span must have begun."""
+    if not watch.earlier:
+        return 0
+    chain = [state.attempts[key] for key in watch.earlier]
+    idle = sum(after.start - before.end for before, after in pairwise(chain))
+    return time_of(watch.earlier[-1], watch.since, state) - idle
 
 
 def _between(first: Key, last: Key, plate: str, journey_from: Mapping[tuple[Key, str], Journey]) -> list[Key]:
@@ -64,17 +57,18 @@ def _between(first: Key, last: Key, plate: str, journey_from: Mapping[tuple[Key,
     return []
 
 
-def _gaps(
-    journeys: list[Journey], entries: Mapping[Key, Entry], dependencies: list[Dependency]
-) -> Iterator[tuple[Key, Watch]]:
+def _gaps(journeys: list[Journey], entries: Mapping[Key, Entry], gaps: list[JobGap]) -> Iterator[tuple[Key, Watch]]:
     plates: dict[Key | None, list[str]] = {}
     for journey in journeys:
         plates.setdefault(journey.target, []).append(journey.plate)
-    for before, after, _, most in dependencies:
-        if most is not None and after in entries:
-            first, second = plates.get(before, []), plates.get(after, [])
+    for _, gap, pairs in gaps:
+        if gap.most is None:
+            continue
+        for before, after in pairs:
+            first, second = plates.get(before, []) if before else [], plates.get(after, [])
             plate = next(iter([name for name in second if name in first] or second or first), None)
-            yield after, Watch(most, [before], _about("gap", entries[after], plate))
+            about = _about("gap", entries[after], plate)
+            yield after, Watch(gap.most, [before] if before else [], about, gap.since, gap.until)
 
 
 def _waits(journeys: list[Journey], entries: Mapping[Key, Entry]) -> Iterator[tuple[Key, Watch]]:

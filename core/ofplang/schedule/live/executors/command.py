@@ -1,4 +1,4 @@
-"""An executor that runs each mode's or transporter's `x-command`."""
+"""An executor that runs each mode's or machine's `x-command`."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from ofplang.schedule.live.state.work import duration_of, is_rest
 from ofplang.schedule.live.threads import in_thread
 
 _KEEPER = Path(__file__).with_name("keeper.py")
-_ALSO_BY_NAME = ("kind", "job", "process", "mode", "from_spot", "to_spot", "transporter")
+_ALSO_BY_NAME = ("kind", "job", "process", "mode", "from_spot", "to_spot", "transporter", "machine", "from", "to")
 
 
 class CommandRunner:
@@ -55,6 +55,8 @@ def _variables(assignment: Assignment) -> dict[str, str]:
         "OFP_WORK": assignment.work,
         "OFP_ATTEMPT": str(assignment.attempt),
         "OFP_ACTIVITY": json.dumps(activity),
+        "OFP_BATCH": json.dumps(assignment.batch) if assignment.batch else "",
+        "OFP_STATE": activity.get("x-state", ""),
         "OFP_DURATION": str(duration_of(activity)),
         "OFP_LOGS": str(assignment.logs),
         "OFP_URL": assignment.url,

@@ -27,6 +27,8 @@ class Assignment:
     attempt: int
     activity: Entry
     """As the plan lists it."""
+    batch: Mapping[str, Entry] = field(default_factory=dict)
+    """If steps share this run of the device, the activity of each by its `JOB/STEP`. `work` is the first of them."""
     command: list[str] | None
     resumed: bool
     """An earlier service was given this attempt, and may have begun it. It must not be begun twice."""

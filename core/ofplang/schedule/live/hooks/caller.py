@@ -30,6 +30,8 @@ class HookCaller:
     def hear(self, event: Event) -> None:
         if event.data.get("is_retried"):  # `x-retries` is there so that nobody is called
             return
+        if "batch" in event.data and event.data["work"] != event.data["batch"][0]:  # the first speaks for them all
+            return
         for place, hook in enumerate(self._hooks):
             if any(OCCASIONS[name] is event.kind for name in _listed(hook["on"])):
                 call = asyncio.create_task(self._call(place, event))

@@ -12,7 +12,7 @@ from ofplang.schedule.api.solving import solve
 from ofplang.schedule.documents import Data, dump
 from ofplang.schedule.documents.extensions import SECTIONS, InNewRun
 from ofplang.schedule.live.replanning.answers import announcement
-from ofplang.schedule.live.replanning.environments import commands_of
+from ofplang.schedule.live.replanning.environments import commands_of, workcell_of
 from ofplang.schedule.live.replanning.planning import to_carry_out
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.events import Event, EventKind
@@ -58,7 +58,7 @@ def create(
 
 def _check_no_history(case: Case) -> None:
     document = case.document
-    if document and (records := document.steps or document.legs or document.refills):
+    if document and (records := document.steps or document.legs or document.refills or document.setups):
         message = "a run begins before any work has started, and keeps its own history: write `activities: []`"
         raise Refused([document.source.error("run_has_history", message, records[0].path)])
     for key in _REFUSED_SECTIONS:
@@ -81,6 +81,7 @@ def _inputs(case: Case, plan: Data, settings: RunSettings, is_lone: bool) -> Dat
         "folders": {job: marked(job) for job in respelt},
         "settings": settings._asdict(),
         "environment": case.environment.source.data,
+        "workcell": workcell_of(case.environment),
         "workflows": [workflow.plain for workflow in places if workflow],
         "workflow_of": {job.id: places[job.workflow] for job in case.jobs},
         "roster": plan["jobs"],

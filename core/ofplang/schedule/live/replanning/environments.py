@@ -6,12 +6,13 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ofplang.schedule.diagnostics import Refused
-from ofplang.schedule.documents import Entry, Environment, Path
+from ofplang.schedule.documents import Data, Entry, Environment, Path
 from ofplang.schedule.live.state import work
 from ofplang.schedule.live.state.plan import Handling
+from ofplang.schedule.live.state.run import Workcell
 
 Commands = dict[str, list[str]]
-"""By `transporter ID` or `mode ID of PROCESS`."""
+"""By `device ID`, `transporter ID` or `mode ID of PROCESS`."""
 
 _NAMED_AT_MOST = 5
 
@@ -41,28 +42,47 @@ def _stated_commands(environment: Environment) -> Iterator[_StatedCommand]:
     for process, modes in environment.processes.items():
         for mode in modes:
             yield _StatedCommand(_mode(process, mode.id), mode.command, mode.path)
-    for place, arm in enumerate(environment.plain.get("transporters", ())):
-        yield _StatedCommand(_transporter(arm["id"]), arm.get("x-command"), ("transporters", place))
+    for name, machine, path in _driven_machines(environment):
+        yield _StatedCommand(name, machine.get("x-command"), path)
+
+
+def _driven_machines(environment: Environment) -> Iterator[tuple[str, Data, Path]]:
+    """Each with its name in messages, and its place in the file."""
+    for kind in ("device", "transporter"):
+        for place, machine in enumerate(environment.plain.get(f"{kind}s", ())):
+            yield f"{kind} {machine['id']}", machine, (f"{kind}s", place)
 
 
 def handling_in(environment: Environment) -> Callable[[Entry], Handling]:
-    """A mode's or a transporter's own `x-timeout` wins over the environment's."""
+    """A mode's or a machine's own `x-timeout` wins over the environment's."""
     commands, timeout = commands_of(environment), environment.plain.get("x-timeout")
     known: dict[str, Handling] = {}
     for process, modes in environment.processes.items():
         for mode in modes:
             name = _mode(process, mode.id)
             known[name] = Handling(commands.get(name), mode.timeout or timeout, mode.retries)
-    for arm in environment.plain.get("transporters", ()):
-        name = _transporter(arm["id"])
-        known[name] = Handling(commands.get(name), arm.get("x-timeout", timeout))
+    for name, machine, _ in _driven_machines(environment):
+        known[name] = Handling(commands.get(name), machine.get("x-timeout", timeout))
+    return lambda entry: known.get(_owner_of(entry)) or Handling(timeout=timeout)
 
-    def handling_of(entry: Entry) -> Handling:
-        is_step = entry["kind"] == work.STEP
-        name = _mode(entry["process"], entry["mode"]) if is_step else _transporter(entry.get("transporter") or "")
-        return known.get(name) or Handling(timeout=timeout)
 
-    return handling_of
+def _owner_of(entry: Entry) -> str:
+    if entry["kind"] == work.STEP:
+        return _mode(entry["process"], entry["mode"])
+    if entry["kind"] == work.CHANGEOVER:
+        return f"device {entry['machine']}"
+    return f"transporter {entry.get('transporter') or entry.get('machine')}"
+
+
+def workcell_of(environment: Environment) -> Data:
+    """The fields of its `Workcell`, for an event."""
+    travel: Data = {}
+    for arm, times in environment.travel.items():
+        for (origin, destination), time in times.items():
+            travel.setdefault(arm, {}).setdefault(origin, {})[destination] = time
+    changeovers = {device: list(map(list, rows)) for device, rows in environment.changeovers.items()}
+    hours = {machine: list(lines) for machine, lines in environment.hours.items()}
+    return Workcell(changeovers, travel, hours)._asdict()
 
 
 def differences(old: Environment, new: Environment) -> list[str]:
@@ -84,11 +104,10 @@ def _compare(old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[s
 def _parts(lab: Environment) -> list[Mapping[str, object]]:
     return [
         {"x-timeout": lab.plain["x-timeout"]} if "x-timeout" in lab.plain else {},
-        {f"device {name}": lab.recoveries.get(name) for name in lab.devices},
+        {name: _without_parts(machine) for name, machine, _ in _driven_machines(lab)},
         dict.fromkeys(f"spot {name}" for name in lab.spots),
         {f"stock {name}": capacity for name, capacity in lab.capacities.items()},
-        {_transporter(arm["id"]): arm for arm in lab.plain.get("transporters", ())},
-        dict.fromkeys(f"replenisher {name}" for name in lab.replenishers),
+        {f"replenisher {name}": lab.hours.get(name) for name in lab.replenishers},
         {f"refill of {row.device} by {row.replenisher}": row for row in lab.replenishments},
         {f"route {row.origin} to {row.destination} by {row.transporter or 'itself'}": row for row in lab.transports},
         {_mode(name, mode.id): mode._replace(path=()) for name, modes in lab.processes.items() for mode in modes},
@@ -99,5 +118,6 @@ def _mode(process: str, mode: str) -> str:
     return f"mode {mode} of {process}"
 
 
-def _transporter(name: str) -> str:
-    return f"transporter {name}"
+def _without_parts(machine: Data) -> Data:
+    """Its spots and stocks are compared one by one."""
+    return {key: value for key, value in machine.items() if key not in ("spots", "resources")}

@@ -11,18 +11,20 @@ from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.extensions import SECTIONS, ByJob
 from ofplang.schedule.live.replanning.answers import reasons_for
 from ofplang.schedule.live.replanning.planning import Search, plan_document, replan
-from ofplang.schedule.live.state import retirement, terms
+from ofplang.schedule.live.state import retirement, terms, times
 from ofplang.schedule.live.state.apply import after
 from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.lone_job import without_job_name
 from ofplang.schedule.live.state.misses import standing_misses
 from ofplang.schedule.live.state.plan import META_BY_JOB, Plan
-from ofplang.schedule.live.state.record import cancelled, history_of, status_document
+from ofplang.schedule.live.state.record import cancelled, history_of, setup_history, status_document
 from ofplang.schedule.live.state.retirement import Archive, attempts_of, past_jobs, retirement_of
-from ofplang.schedule.live.state.run import State
+from ofplang.schedule.live.state.run import RunSettings, State
+from ofplang.schedule.live.state.work import SETUPS
 
 NO_SEARCH = Search(0)
 """A planner then gives its start, which is the plan in force timed anew unless it can build a better one."""
+_OF_ANY_JOB = ("time", "now", "x-keep-going", "x-start", "x-zone", "x-states")
 _FILE_NAMES = ("workflow", "environment", "status")
 
 
@@ -45,7 +47,9 @@ def export(
         return Export(without_job_name(_one_past_job(past[job], state), state))
     if job is not None:
         found = _open_jobs(state, plan, now, as_is) if job in state.workflows else None
-        return found and found._replace(document=without_job_name(_only(job, found.document), state))
+        return found and found._replace(
+            document=without_job_name(_one_open_job(job, found.document, state, as_is), state)
+        )
     whole = _with_finished_jobs(state, past, events)
     document, reasons = _open_jobs(whole, plan, now, as_is)
     if reasons and whole is not state:  # an old job may name what the laboratory no longer has
@@ -61,6 +65,8 @@ def recent_record(state: State, plan: Plan, now: int, archive: Archive) -> Data:
     document = _open_jobs(state, plan, now, as_is=True).document
     refills = history_of((refill for one in retired for refill in attempts_of(one["record"], "refills")), now)
     document |= {"activities": [*refills, *document["activities"]]}
+    setups = setup_history((setup for one in retired for setup in attempts_of(one["record"], "setups")), now)
+    document |= _filled({"x-setups": [*setups, *document.get("x-setups", ())]})
     return without_job_name(_with_past_jobs(document, past), state)
 
 
@@ -104,18 +110,19 @@ def _written(plan: Data, state: State) -> Data:
 
 
 def _with_finished_jobs(state: State, past: dict[str, Data], events: list[Event]) -> State:
-    """The state with the finished jobs, refills and outages that retirement took out of it."""
+    """The state with the finished jobs, refills, setups and outages that retirement took out of it."""
     if not (records := [event.data["record"] for event in events if event.kind is EventKind.RETIRED]):
         return state
     open_jobs = state.roster
     for one in past.values():
         if one["state"] == "finished":
             state = after(state, (EventKind.RESTORED, one), state.time)
-    refills = {refill.key: refill for record in records for refill in attempts_of(record, "refills")}
+    of_the_lab = (one for record in records for part in ("refills", "setups") for one in attempts_of(record, part))
     downtime = [*(entry for record in records for entry in record["downtime"]), *terms.downtime(state)]
     downtime = [entry for entry in downtime if entry["machine"] in state.machine_names]
     return terms.with_sections(state, {"x-downtime": downtime})._replace(
-        roster=(*state.roster[len(open_jobs) :], *open_jobs), attempts=state.attempts.update(refills)
+        roster=(*state.roster[len(open_jobs) :], *open_jobs),
+        attempts=state.attempts.update({one.key: one for one in of_the_lab}),
     )
 
 
@@ -127,14 +134,28 @@ def _with_past_jobs(document: Data, past: list[Data]) -> Data:
     return document | {"x-past-jobs": jobs, "meta": document["meta"] | _filled({"limits_missed": misses})}
 
 
+def _one_open_job(job: str, whole: Data, state: State, as_is: bool) -> Data:
+    """Setups and batches depend on other jobs' work. If it has any ahead, it is planned as if it were alone."""
+    document = _only(job, whole)
+    pending = (entry for entry in (*whole["activities"], *whole.get("x-setups", ())) if "status" not in entry)
+    if as_is or not any("x-batched" in entry or entry["kind"] in SETUPS for entry in pending):
+        return document
+    alone = state._replace(roster=tuple(document["jobs"]), settings=_for_one_job(state))
+    with suppress(Refused):
+        return _written(plan_document(alone, document, NO_SEARCH)[1].plan, alone)
+    return document
+
+
+def _for_one_job(state: State) -> RunSettings:
+    return state.settings._replace(ignore_resources=True, planner="greedy")
+
+
 def _one_past_job(past: Data, state: State) -> Data:
     """It is planned as if it had the laboratory to itself, which fills in its relays and what it has left undone."""
     now = max([past["at"], *(removal["at"] for removal in past["removals"])])
     gaps = [gap for gap in state.terms.get("x-gaps", ()) if "job" not in gap]
-    settings = state.settings._replace(ignore_resources=True, planner="greedy")
-    alone = after(
-        State(settings=settings, environment=state.environment, terms={"x-gaps": gaps}), (EventKind.RESTORED, past), now
-    )
+    empty = State(environment=state.environment, terms={"x-gaps": gaps, **times.start_of(state)})
+    alone = after(empty._replace(settings=_for_one_job(state)), (EventKind.RESTORED, past), now)
     document = status_document(alone, None, now) | {"activities": _activities(past), "meta": {}}
     with suppress(Refused):  # it may name what the laboratory no longer has
         document = plan_document(alone, document, NO_SEARCH)[1].plan
@@ -150,7 +171,7 @@ def _activities(past: Data) -> list[Entry]:
 
 
 def _only(job: str, document: Data) -> Data:
-    """What belongs to the whole laboratory is left out: its stocks, refills and objective."""
+    """What belongs to the whole laboratory is left out: its stocks, refills, setups and objective."""
 
     def own(entries: Iterable[Data]) -> list[Data]:
         return [entry for entry in entries if entry.get("job", job) == job]
@@ -167,7 +188,7 @@ def _only(job: str, document: Data) -> Data:
             if value is not None:
                 mappings[section.key] = {job: value}
     return {
-        **{name: document[name] for name in ("time", "now", "x-keep-going")},
+        **{name: document[name] for name in _OF_ANY_JOB if name in document},
         "jobs": [entry for entry in document["jobs"] if entry["id"] == job],
         **_filled(lists),
         **mappings,

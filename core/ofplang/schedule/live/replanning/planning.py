@@ -10,9 +10,9 @@ from ofplang.schedule import lowering
 from ofplang.schedule.api import Cancel, JobInput, Outcome, Refused
 from ofplang.schedule.api.case import Case, read_case
 from ofplang.schedule.api.solving import make_request, solve
-from ofplang.schedule.documents import Data, Source, load
-from ofplang.schedule.live.dispatch.order import as_plan
-from ofplang.schedule.live.dispatch.watches import Dependency
+from ofplang.schedule.documents import Data, Path, Source, load
+from ofplang.schedule.live.dispatch.gaps import Dependency, JobGap
+from ofplang.schedule.live.dispatch.order import Relations, as_plan
 from ofplang.schedule.live.replanning.answers import THE_RUN
 from ofplang.schedule.live.replanning.environments import handling_in
 from ofplang.schedule.live.state.plan import Handling, Plan, is_to_do
@@ -39,7 +39,7 @@ class Search(NamedTuple):
 def next_plan(state: State, plan: Plan, now: int, search: Search) -> Plan:
     """Raises `Refused` if there is none."""
     if not state.roster:
-        return as_plan(status_document(state, None, now) | {"meta": {}}, {}, [], state, lambda _: Handling())
+        return as_plan(status_document(state, None, now) | {"meta": {}}, {}, Relations(), state, lambda _: Handling())
     return to_carry_out(*replan(state, plan, now, search), state)
 
 
@@ -72,7 +72,7 @@ def to_carry_out(case: Case, rendered: Rendered, state: State) -> Plan:
     if order is None:
         message = "the plan has too many moves of no length at one time to carry out: give the routes a duration"
         raise Refused([case.environment.source.error("plan_not_found", message, ("transports",))])
-    return as_plan(rendered.plan, order, list(_dependencies(case)), state, handling_in(case.environment))
+    return as_plan(rendered.plan, order, _relations(case), state, handling_in(case.environment))
 
 
 def case_of(state: State, document: Data) -> Case:
@@ -95,11 +95,17 @@ def _gaps(case: Case) -> dict[JobRun, list[gaps.GapPair]]:
     return gaps.match_gaps(enrol(case.jobs, document, read_log(document), unheeded), document, (), unheeded)
 
 
-def _dependencies(case: Case) -> Iterator[Dependency]:
+def _relations(case: Case) -> Relations:
+    precedences: list[Dependency] = []
+    job_gaps: dict[tuple[str, Path], JobGap] = {}
     for run, matched in _gaps(case).items():
-        keys = [step_key(str(run.id), step.path) for step in run.work.steps]
-        yield from (Dependency(keys[before], keys[after]) for before, after in run.work.precedences)
-        yield from (Dependency(keys[before], keys[after], gap.least, gap.most) for before, after, gap in matched)
+        job = str(run.id)
+        keys = [step_key(job, step.path) for step in run.work.steps]
+        precedences += [Dependency(keys[before], keys[after]) for before, after in run.work.precedences]
+        for before, after, gap in matched:
+            pairs = job_gaps.setdefault((job, gap.path), JobGap(job, gap, [])).pairs
+            pairs.append((None if before is None else keys[before], keys[after]))
+    return Relations(precedences, list(job_gaps.values()))
 
 
 def _with_loading_put_off(document: Data, state: State) -> Iterator[Data]:

@@ -8,20 +8,22 @@ from itertools import count
 from typing import NamedTuple, Protocol
 
 from ofplang.schedule.diagnostics import Refused, UsageError
-from ofplang.schedule.documents import Data, load, read_document, read_environment
+from ofplang.schedule.documents import Data, load, read_environment
 from ofplang.schedule.documents.meta import Blocked, blocked_in_words
 from ofplang.schedule.documents.values import is_identifier
-from ofplang.schedule.live.replanning.environments import commands_of, differences
+from ofplang.schedule.live.replanning.environments import commands_of, differences, workcell_of
 from ofplang.schedule.live.replanning.planning import Search, next_plan
-from ofplang.schedule.live.state import work
+from ofplang.schedule.live.state import times, work
 from ofplang.schedule.live.state.events import Change, EventKind
-from ofplang.schedule.live.state.messages import miss_in_words
+from ofplang.schedule.live.state.messages import late_in_words, miss_in_words
 from ofplang.schedule.live.state.misses import limit_of, real_misses
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.plates import plates_of
 from ofplang.schedule.live.state.recovery import removal
 from ofplang.schedule.live.state.retirement import Archive
 from ofplang.schedule.live.state.run import State
+from ofplang.schedule.live.state.submissions import read_submitted
+from ofplang.schedule.live.state.times import WrittenTime
 from ofplang.schedule.workflow import read_workflow
 
 _OF_A_JOB = ("interface", "expansion")
@@ -44,19 +46,20 @@ class Submit(NamedTuple):
     job: str | None
     workflow: Data
     document: Data
-    release: int | None
+    release: WrittenTime | None
+    priority: int | None = None
+    due: WrittenTime | None = None
 
     def changes(self, situation: Situation) -> list[Change]:
         state, now = situation.state, int(situation.now)
         workflow = read_workflow(self.workflow, "the workflow", validate=True, imports=False)
-        document = read_document(load({"activities": []} | self.document, "the document"), state.unit).plain
+        document = read_submitted(load(self.document, "the document"), state)
         entries = document.get("jobs") or [document]
         job = self.job or entries[0].get("id") or _unused_name(situation)
         _check_submission(job, document, state)
         if job in (spellings := _spellings(job, situation)):
             raise UsageError(f"the run has already had a job named {job}; give this one another name")
-        entry = {"id": job, "release": max(now, entries[0].get("release", 0) if self.release is None else self.release)}
-        entry |= {name: entries[0][name] for name in _OF_A_JOB if name in entries[0]}
+        entry = self._roster_entry(job, entries[0], state, now)
         taken_over = list(_taken_over(entry, situation))
         entry |= {"x-taken-over": [data["spots"][0] for _, data in taken_over]} if taken_over else {}
         deadline = document.get("x-deadline")
@@ -68,6 +71,18 @@ class Submit(NamedTuple):
             "folder": work.marked(job) if spellings else None,
         }
         return [*taken_over, (EventKind.SUBMITTED, submitted)]
+
+    def _roster_entry(self, job: str, stated: Data, state: State, now: int) -> Data:
+        """What the command says wins over its document."""
+        entry: Data = {"id": job, "release": 0}
+        entry |= {name: stated[name] for name in ("release", *_OF_A_JOB, "x-priority", "x-due") if name in stated}
+        if self.release is not None:
+            entry["release"] = times.read_time("release", self.release, state, now)
+        if self.due is not None:
+            entry["x-due"] = times.read_time("due", self.due, state, now)
+        if self.priority is not None:
+            entry["x-priority"] = self.priority
+        return entry | {"release": max(now, entry["release"])}
 
 
 class Reload(NamedTuple):
@@ -83,8 +98,12 @@ class Reload(NamedTuple):
             raise UsageError(f"the API cannot set the x-command of {other[0]}; use `run reload` on the run's machine")
         if new.unit != old.unit:
             raise UsageError(f"the run counts time in {old.unit!r}, which cannot change to {new.unit!r}")
+        if new.zone and (zone := situation.state.terms.get("x-zone", new.zone)) != new.zone:
+            raise UsageError(f"the run's clock times are in {zone}, which cannot change to {new.zone}")
         changes = differences(old, new) or ["nothing changed"]
-        return [(EventKind.RELOADED, {"environment": new.source.data, "changes": changes})]
+        return [
+            (EventKind.RELOADED, {"environment": new.source.data, "workcell": workcell_of(new), "changes": changes})
+        ]
 
 
 def new_troubles(before: Situation, state: State, plan: Plan, search: Search, *, weighs_limits: bool) -> list[str]:
@@ -100,6 +119,13 @@ def new_troubles(before: Situation, state: State, plan: Plan, search: Search, *,
         with suppress(Refused):
             return beyond(next_plan(before.state, before.plan, int(before.now), search))
     return troubles
+
+
+def with_lateness_told(changes: list[Change], plan: Plan, state: State) -> list[Change]:
+    """A job that will be late is accepted, but whoever submits it hears which jobs the plan has late."""
+    *earlier, (kind, data) = changes
+    late = [late_in_words(one["job"], one["due"], one["by"], state) for one in plan.late]
+    return [*earlier, (kind, data | {"reasons": late})] if late else changes
 
 
 def _blocked_one(blocked: Blocked) -> Hashable:

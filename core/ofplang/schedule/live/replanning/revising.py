@@ -102,7 +102,7 @@ def _names(plates: list[PlateState]) -> list[str]:
 def _find_step(key: Key, state: State, verb: str) -> tuple[Work, StepId]:
     job, _, name = key.partition("/")
     if "-" in name and job in (*state.workflows, work.NO_JOB):
-        raise UsageError(f"only a step can be {verb}, not a move, a refill or a loading; `move` says where a plate is")
+        raise UsageError(f"only a step can be {verb}, not a move or any other work; `move` says where a plate is")
     if not state.goes_on(job):
         raise UsageError(f"the run has no open job {shown(job)}")
     case = case_of(state, status_document(state, None, int(state.time)))

@@ -13,7 +13,14 @@ from ofplang.schedule.diagnostics import Refused, UsageError
 from ofplang.schedule.live.replanning.answers import MOST_REASONS, Answer, reasons_for
 from ofplang.schedule.live.replanning.exporting import export, recent_record
 from ofplang.schedule.live.replanning.planning import Search, next_plan
-from ofplang.schedule.live.replanning.proposals import Proposal, Reload, Situation, Submit, new_troubles
+from ofplang.schedule.live.replanning.proposals import (
+    Proposal,
+    Reload,
+    Situation,
+    Submit,
+    new_troubles,
+    with_lateness_told,
+)
 from ofplang.schedule.live.state.apply import after
 from ofplang.schedule.live.state.events import EventKind
 from ofplang.schedule.live.state.repeats import AlreadyDone
@@ -63,6 +70,7 @@ def answer_for(situation: Situation, search: Search, proposal: Proposal | None) 
             troubles = new_troubles(situation, state, plan, search, weighs_limits=isinstance(proposal, Submit))
             if troubles:
                 return Answer(reasons=tuple(troubles[:MOST_REASONS]))
+            changes = with_lateness_told(changes, plan, state)
         return Answer(tuple(changes), pack(plan))
     except AlreadyDone as repeat:
         return Answer(((EventKind.REPEATED, repeat.data),))

@@ -15,23 +15,34 @@ _WALL_STEP_SECONDS = 0.5
 
 
 class RunClock:
-    """A laboratory's time, in the environment's unit. It counts a suspend, and ignores a step of the wall clock."""
+    """A laboratory's time, in the environment's unit. It counts a suspend, and ignores a step of the wall clock.
 
-    def __init__(self, folder: Folder, start: float, rate: float) -> None:
-        self._folder, self._start, self._rate = folder, start, rate
+    If it starts before `earliest`, it shows that time until it has got there.
+    """
+
+    def __init__(self, folder: Folder, start: float, rate: float, earliest: float = 0) -> None:
+        self._folder, self._start, self._rate, self._earliest = folder, start, rate, earliest
         self._origin = uptime()
         self._wall_offset = math.inf
 
+    @property
+    def is_early(self) -> bool:
+        return self._counted() < self._earliest
+
     def now(self) -> float:
-        return self._start + (uptime() - self._origin) * self._rate
+        return max(self._earliest, self._counted())
 
     def sleep_for(self, state: State, now: float, due: float, is_planning: bool) -> float:
         """The seconds until the next turn. After a restart of the computer, only the wall clock tells the time."""
         offset = time.time() - uptime()
         if abs(offset - self._wall_offset) > _WALL_STEP_SECONDS:
             self._wall_offset = offset
-            write_mark(self._folder, state.served_seq, self.now(), None, self._rate)
-        return max(0.0, min((due - self.now()) / self._rate, LONGEST_SLEEP))
+            write_mark(self._folder, state.served_seq, self._counted(), None, self._rate)
+        due = self._earliest if self.is_early else due
+        return max(0.0, min((due - self._counted()) / self._rate, LONGEST_SLEEP))
+
+    def _counted(self) -> float:
+        return self._start + (uptime() - self._origin) * self._rate
 
 
 class SimulatedClock(RunClock):

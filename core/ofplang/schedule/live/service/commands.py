@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection
+from functools import partial
+from itertools import chain
 from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.documents import MAX_TIME, Data, did_you_mean, shown
+from ofplang.schedule.documents import Data, did_you_mean, shown
 from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.service import plate_commands
-from ofplang.schedule.live.service.endings import ending
+from ofplang.schedule.live.service.endings import ending, for_each_step
 from ofplang.schedule.live.service.run import Run
-from ofplang.schedule.live.state import terms
+from ofplang.schedule.live.state import terms, times
 from ofplang.schedule.live.state.events import Change, Event, EventKind
 from ofplang.schedule.live.state.messages import sentence
 from ofplang.schedule.live.state.repeats import AlreadyDone, attempt_at, check_meant
 from ofplang.schedule.live.state.retirement import past_jobs
 from ofplang.schedule.live.state.run import Attempt, Status
+from ofplang.schedule.live.state.times import WrittenTime
 from ofplang.schedule.live.state.work import is_rest
-from ofplang.schedule.views.clock import Clock
 
 
 class CommandResult(NamedTuple):
@@ -61,35 +63,39 @@ def stop(run: Run, when_idle: bool = False) -> list[Change]:
     return [(EventKind.STOPPING, {}) if when_idle else (EventKind.STOPPED, {"reason": "it was asked to"})]
 
 
-def down(run: Run, machine: str, until: int | None = None, duration: int | None = None) -> list[Change]:
+def down(run: Run, machine: str, until: WrittenTime | None = None, duration: WrittenTime | None = None) -> list[Change]:
     """Taking the wrong machine down harms nothing, so this is the one command that guesses at a misspelt name."""
     state, now = run.state, run.now
     if machine not in state.machine_names:
         raise UsageError(f"the laboratory has no machine {shown(machine)}{did_you_mean(machine, state.machine_names)}")
     if until is not None and duration is not None:
         raise UsageError("give the end of the outage or its duration, not both")
-    until = until if duration is None else int(now) + duration
-    if until is not None and not now < until <= MAX_TIME:
-        raise UsageError(f"the outage must end after now, which is {int(now)}, and by {MAX_TIME}; not at {until}")
-    at = Clock.of(state.unit).text
+    if duration is not None:
+        until = int(now) + times.read_duration("duration", duration, state)
+    end = None if until is None else times.read_time("until", until, state, now)
+    at = partial(times.time_text, state=state)
+    if end is not None and end <= now:
+        raise UsageError(f"the outage must end after now, which is {at(now)}; not at {at(end)}")
     longest = max((one.get("end", 0) for one in terms.outages(state, machine, now)), default=0)
-    note = "" if until is None else f"until {at(until)}"
-    if until is not None and longest > until:
+    note = "" if end is None else f"until {at(end)}"
+    if end is not None and longest > end:
         note += f", but another outage lasts until {at(longest)} unless `up` ends it"
-    return [(EventKind.DOWN, {"machine": machine, "until": until, "message": note, "ends_endless": True})]
+    return [(EventKind.DOWN, {"machine": machine, "until": end, "message": note, "ends_endless": True})]
 
 
 def up(run: Run, machine: str) -> list[Change]:
     if machine not in run.state.machine_names:
         raise UsageError(f"the laboratory has no machine {shown(machine)}; see `run status`")
     if not terms.outages(run.state, machine, run.now):
-        raise UsageError(f"{machine} has no outage to end")
+        failed = run.state.failed_setups.get(machine)
+        raise UsageError(f"{machine} has no outage to end" + (f"; `retry` {failed} frees it" if failed else ""))
     return [(EventKind.UP, {"machine": machine})]
 
 
 def retry(run: Run, work: str, attempt: int | None = None) -> list[Change]:
+    """The steps that failed in one batch with it are retried too, unless they have been dealt with."""
     state, latest = run.state, attempt_at(work, run.state)
-    is_waiting = work in state.failures or any(work in keys for keys in state.failed_refills.values())
+    is_waiting = work in (*state.failures, *state.failed_setups.values(), *chain(*state.failed_refills.values()))
     is_past = attempt is not None and attempt < latest.number and not latest.outcomes[attempt - 1]
     has_been_settled = latest.status is Status.RETRIED or (latest.status is Status.FAILED and "job" not in latest.entry)
     if is_past or (has_been_settled and not is_waiting):
@@ -99,7 +105,8 @@ def retry(run: Run, work: str, attempt: int | None = None) -> list[Change]:
         raise UsageError(f"{work} has no failure that waits for a decision")
     if latest.entry.get("job") in state.leaving:
         raise UsageError(f"job {latest.entry['job']} has been withdrawn")
-    return [(EventKind.RETRIED, {"work": work})]
+    others = [key for key in state.failed_with(latest) if state.goes_on(state.failures[key])]
+    return [(EventKind.RETRIED, {"work": key}) for key in (work, *others)]
 
 
 def withdraw(run: Run, job: str) -> list[Change]:
@@ -131,11 +138,11 @@ def done(run: Run, work: str, message: str = "", attempt: int | None = None, ear
     running = _to_end_by_hand(run, "done", work, attempt, early=early)
     if not is_rest(running.entry) or run.now >= running.due:
         return _by_hand(ending(running, Report(True, message), run.state, run.now))
-    left = Clock.of(run.state.unit).text(math.ceil(running.due - run.now))
+    left = times.duration_text(math.ceil(running.due - run.now), run.state)
     if not early:
         raise UsageError(f"{work} is a rest, which ends by itself in {left}; to cut it short, say `done --early`")
     note = "; ".join(filter(None, [f"it was cut short by {left}", message]))
-    return _by_hand([(EventKind.COMPLETED, {"work": work, "attempt": running.number, "message": note})])
+    return _by_hand(for_each_step(running, EventKind.COMPLETED, {"message": note}, run.state))
 
 
 def fail(run: Run, work: str, message: str = "", attempt: int | None = None) -> list[Change]:

@@ -47,6 +47,10 @@ class Launcher:
     def _launch(self, attempt: Attempt, resumed: bool) -> None:
         if not attempt.executor or attempt.reported is not None:
             return
+        if not attempt.leads:
+            if not resumed:
+                self._note(attempt, "out", f"this is in one batch with {attempt.batch[0]}, which has the logs")
+            return
         if isinstance(self._executor, Forecaster):
             stretch, _ = self._executor.forecast(attempt.key, attempt.number, attempt.entry)
             if not resumed:
@@ -77,6 +81,7 @@ class Launcher:
             work=attempt.key,
             attempt=attempt.number,
             activity=copy_plain(attempt.entry),
+            batch=copy_plain(self._loop.run.state.batch_of(attempt)),
             command=attempt.command,
             resumed=resumed,
             seconds=duration_of(attempt.entry) / rate,

@@ -83,7 +83,7 @@ class Loop:
 
     def _turn(self, message: Message | None) -> None:
         run, result, refusal, before = self.run, None, None, self.run.state
-        run.now, run.wall = self.clock.now(), time.time()
+        run.is_early, run.now, run.wall = self.clock.is_early, self.clock.now(), time.time()
         try:
             result = message[0](run) if message else None
         except UsageError as error:

@@ -6,12 +6,11 @@ from collections.abc import Iterator
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.meta import blocked_in_words
-from ofplang.schedule.documents.rounding import least_miss
-from ofplang.schedule.live.dispatch.watches import idle_time
+from ofplang.schedule.live.service.endings import for_each_step
 from ofplang.schedule.live.state.events import Change, EventKind
 from ofplang.schedule.live.state.messages import risk_in_words
 from ofplang.schedule.live.state.misses import limit_of, real_misses
-from ofplang.schedule.live.state.plan import Plan, PlanTask
+from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.run import Attempt, State
 
 MOST_NAMED = 20
@@ -28,28 +27,14 @@ def of_new_plan(plan: Plan, state: State) -> Iterator[Change]:
         yield EventKind.BLOCKED, {"causes": causes, "reasons": reasons, "limits_at_risk": risks}
 
 
-def missed_at_start(task: PlanTask, state: State) -> list[Data]:
-    """The limits that end with this start are timed on the service's own clock, which no rounding has touched."""
-    misses = []
-    for most, earlier, about in task.watches:
-        if about and (idle := idle_time([*earlier, task.key], state)) - most >= least_miss(state.unit):
-            misses.append(about | {"limit": most, "actual": round(idle), "measured": True})
-    return misses
-
-
-def of_silence(attempt: Attempt, endangered: list[Data], state: State) -> Change:
+def of_silence(attempt: Attempt, endangered: list[Data], state: State) -> list[Change]:
     limits = list({limit_of(limit): limit for limit in endangered}.values())
     reasons = _risks_in_words(limits, state) or ["no limit is running that it endangers"]
-    return EventKind.OVERDUE, {
-        "work": attempt.key,
-        "attempt": attempt.number,
-        "reasons": reasons,
-        "limits_at_risk": limits,
-    }
+    return for_each_step(attempt, EventKind.OVERDUE, {"reasons": reasons, "limits_at_risk": limits}, state)
 
 
 def of_stall(plan: Plan, state: State) -> Change:
-    failed = [f"{key} has failed" for key in sorted(state.failures)]
+    failed = [f"{key} has failed" for key in sorted([*state.failures, *state.failed_setups.values()])]
     blocked = blocked_in_words(plan.blocked).values()
     return EventKind.STALLED, {"reasons": [*failed, *blocked, *state.no_plan]}
 
@@ -61,7 +46,7 @@ def of_misses(misses: list[Data], state: State) -> Iterator[Change]:
 
 
 def _risks_in_words(risks: list[Data], state: State) -> list[str]:
-    words = [risk_in_words(risk, state.unit) for risk in risks[:MOST_NAMED]]
+    words = [risk_in_words(risk, state) for risk in risks[:MOST_NAMED]]
     if len(risks) > MOST_NAMED:
         words.append(f"{len(risks) - MOST_NAMED} more limits are at risk")
     return words

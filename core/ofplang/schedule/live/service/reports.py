@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.live.dispatch.gates import machines_are_up
 from ofplang.schedule.live.executors import Report
-from ofplang.schedule.live.service.endings import ending
+from ofplang.schedule.live.service.endings import ending, for_each_step
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state.events import EventKind
 from ofplang.schedule.live.state.retirement import latest_attempt
@@ -24,7 +24,7 @@ class Claim(NamedTuple):
     """Asking again under the same id gives the same attempt for as long as it runs, in case an answer is lost."""
 
     def candidates(self, state: State, now: float) -> Iterator[Attempt]:
-        running = (state.attempts[key] for key in state.running)
+        running = (state.attempts[key] for key in state.running if state.attempts[key].leads)
         offered = [one for one in running if one.executor is None and one.reported is None and self._suits(one)]
         yield from (attempt for attempt in offered if self.id and attempt.claim_id == self.id)
         if state.paused or state.stopped:
@@ -40,7 +40,7 @@ class Claim(NamedTuple):
 def claim(run: Run, wanted: Claim, sender: str) -> Attempt | None:
     attempt = next(wanted.candidates(run.state, run.now), None)
     if attempt and attempt.claimant is None:
-        run.record(EventKind.CLAIMED, {"work": attempt.key, "attempt": attempt.number, "claim_id": wanted.id}, sender)
+        run.record_all(for_each_step(attempt, EventKind.CLAIMED, {"claim_id": wanted.id}, run.state), sender)
     return attempt
 
 

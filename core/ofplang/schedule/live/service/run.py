@@ -6,23 +6,27 @@ import math
 from collections.abc import Iterable
 from typing import cast
 
-from ofplang.schedule.documents import Data
+from ofplang.schedule.documents import Data, Entry
+from ofplang.schedule.documents.document import Edge
 from ofplang.schedule.live.dispatch.alarms import Alarms, end_of_rest, overdue_at
 from ofplang.schedule.live.dispatch.dispatcher import Caution, Dispatcher
 from ofplang.schedule.live.dispatch.expiries import Expiries
 from ofplang.schedule.live.dispatch.overtaking import overtaken
+from ofplang.schedule.live.dispatch.spreads import Spreads
 from ofplang.schedule.live.executors.contract import Executor, Forecast, Forecaster
 from ofplang.schedule.live.replanning.answers import Answer, announcement
 from ofplang.schedule.live.service import notices
-from ofplang.schedule.live.service.endings import ending
+from ofplang.schedule.live.service.endings import ending, for_each_step
 from ofplang.schedule.live.state import work
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.events import Change, Event, EventKind
-from ofplang.schedule.live.state.messages import sentence
+from ofplang.schedule.live.state.messages import miss_in_words, sentence
 from ofplang.schedule.live.state.plan import Plan, PlanTask, is_to_do
 from ofplang.schedule.live.state.retirement import Archive, finished_jobs, retirement_of
 from ofplang.schedule.live.state.run import Attempt, State, Status
 from ofplang.schedule.live.store.log import unpack
+
+_EDGES: dict[EventKind, Edge] = {EventKind.STARTED: "start", EventKind.COMPLETED: "end"}
 
 
 class Run:
@@ -35,6 +39,8 @@ class Run:
         """The replans that are under way."""
         self.holds = 0
         """Those of them during which nothing is released."""
+        self.is_early = False
+        """Whether the wall clock has yet to reach the run's `x-start`."""
         self._executor = executor
         self._forecaster = executor if isinstance(executor, Forecaster) else None
         self._considered = self._answered = state.plan_basis
@@ -62,10 +68,12 @@ class Run:
             self._follow(self.plan)
         self._dispatcher.observe(event, self.state)
         if kind in (EventKind.STARTED, EventKind.CLAIMED, EventKind.REPORTED):
-            for alarms in (self._ends, self._timeouts):
-                alarms.renew(data["work"], self.state)
-        if kind is EventKind.COMPLETED:
-            self._expiries.note_end(data["work"], self.state)
+            together = self.state.attempts[data["work"]].steps_together
+            if data["work"] == together[-1]:  # only now has the whole batch had its event
+                self._ends.renew(together[0], self.state)
+                self._timeouts.renew(together[0], self.state)
+        for timer in self._limit_timers if kind in _EDGES else ():
+            timer.passed(data["work"], _EDGES[kind], self.state)
         if self.state.revision == event.seq or kind is EventKind.RESUMED:
             self.want_plan(sentence(event))
         return event
@@ -84,8 +92,9 @@ class Run:
         if self.state.stopped:
             return
         self._heed_the_clock()
-        while self._may_release and (task := self._dispatcher.release(self.state, self.now, self._caution)):
-            self._start(task)
+        while self._may_release and (together := self._dispatcher.release(self.state, self.now, self._caution)):
+            self._start(together)
+        self._tell_of_misses()
         self._dispatcher.note_late_work(self.state, self.now)
         if self.state.running:
             return
@@ -102,7 +111,7 @@ class Run:
             self._dispatcher.next_late(self.state),
             self._ends.next_time(self.state),
             self._timeouts.next_time(self.state),
-            self._expiries.next_time(self.state),
+            *(timer.next_time(self.state) for timer in self._limit_timers),
         )
 
     def want_plan(self, reason: str) -> None:
@@ -153,7 +162,7 @@ class Run:
 
     @property
     def _may_release(self) -> bool:
-        return not (self.holds or self.state.paused or self.state.stopping or self.state.stopped)
+        return not (self.holds or self.is_early or self.state.paused or self.state.stopping or self.state.stopped)
 
     @property
     def _caution(self) -> Caution:
@@ -166,13 +175,15 @@ class Run:
         self._dispatcher = Dispatcher(plan, self.state, self.want_plan)
         self._ends = Alarms(self._end_of, self.state)
         self._timeouts = Alarms(overdue_at, self.state)
-        self._expiries = Expiries(plan, self.state)
+        self._limit_timers = Expiries(plan, self.state), Spreads(plan, self.state, self.want_plan)
 
     def _forecast(self, attempt: Attempt) -> Forecast | None:
-        """None unless a simulator has the attempt, and has yet to report on it."""
-        if self._forecaster and attempt.executor and attempt.reported is None:
-            return self._forecaster.forecast(attempt.key, attempt.number, attempt.entry)
-        return None
+        """None unless a simulator has the attempt, and has yet to report on it. Any step can fail its batch."""
+        if not (self._forecaster and attempt.executor and attempt.reported is None):
+            return None
+        together = (self.state.attempts[key] for key in attempt.steps_together)
+        forecasts = [self._forecaster.forecast(one.key, one.number, one.entry) for one in together]
+        return next((forecast for forecast in forecasts if not forecast.report.ok), forecasts[0])
 
     def _end_of(self, attempt: Attempt, state: State) -> float:
         if forecast := self._forecast(attempt):
@@ -184,29 +195,42 @@ class Run:
             if forecast := self._forecast(attempt):
                 self.record_all(ending(attempt, forecast.report, self.state, self.now), f"{attempt.executor} executor")
             else:
-                self.record(EventKind.COMPLETED, {"work": attempt.key, "attempt": attempt.number, "at": attempt.due})
+                self.record_all(for_each_step(attempt, EventKind.COMPLETED, {"at": attempt.due}, self.state))
         while attempt := self._timeouts.take_due(self.state, self.now):
             limits = list(self._dispatcher.limits_behind(attempt.key, self.state))
-            self.record(*notices.of_silence(attempt, limits, self.state))
-        self.record_all(notices.of_misses(self._expiries.take_due(self.state, self.now), self.state))
+            self.record_all(notices.of_silence(attempt, limits, self.state))
+        self._tell_of_misses()
 
-    def _start(self, task: PlanTask) -> None:
+    def _tell_of_misses(self) -> None:
+        """A limit that has only run out changes nothing that a new plan could use."""
+        misses = [miss for timer in self._limit_timers for miss in timer.take_due(self.state, self.now)]
+        self.record_all(notices.of_misses(misses, self.state))
+        if late := [miss for miss in misses if "is_open" not in miss]:
+            self.want_plan(miss_in_words(late[0]))
+
+    def _start(self, together: list[PlanTask]) -> None:
+        """One task, or the steps of a batch."""
+        first, serving = together[0], self.state.serving
+        is_automatic = self._needs_no_doing(first)
+        executor = serving.executor if serving and not is_automatic and self._takes(first) else None
+        command, timeout, _ = first.handling
+        retries = min(map(self._retries_left, together))
+        # Each plan numbers its batches anew, so the history takes the number of an event.
+        batch_number: Entry = {"x-batched": self.state.seq + 1} if first.batch else {}
+        for task in together:
+            last = self.state.attempts.get(task.key)
+            which = {"work": task.key, "attempt": last.number + 1 if last else 1}
+            data = {"entry": task.entry | batch_number, "command": command, "executor": executor}
+            more = {"timeout": timeout, "retries": retries, "folder": task.folder, "batch": task.batch}
+            self.record(EventKind.STARTED, which | data | {name: value for name, value in more.items() if value})
+            if is_automatic:
+                self.record(EventKind.COMPLETED, which)
+
+    def _retries_left(self, task: PlanTask) -> int:
         last = self.state.attempts.get(task.key)
-        command, timeout, retries = task.handling
-        which = {"work": task.key, "attempt": last.number + 1 if last else 1}
-        is_automatic = self._needs_no_doing(task)
-        serving = self.state.serving
-        executor = serving.executor if serving and not is_automatic and self._takes(task) else None
         if last and last.status is Status.RETRIED and last.retries:
-            retries = min(retries, last.retries - 1)
-        more = {"timeout": timeout, "retries": retries, "folder": task.folder}
-        data = {"entry": task.entry, "command": command, "executor": executor}
-        self.record(EventKind.STARTED, which | data | {name: value for name, value in more.items() if value})
-        if is_automatic:
-            self.record(EventKind.COMPLETED, which)
-        if misses := notices.missed_at_start(task, self.state):
-            self.record_all(notices.of_misses(misses, self.state))
-            self.want_plan(f"{task.key} was too late for a limit")
+            return min(task.handling.retries, last.retries - 1)
+        return task.handling.retries
 
     def _takes(self, task: PlanTask) -> bool:
         return bool(self._forecaster) or cast(Executor, self._executor).takes(task.entry, task.handling.command)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from operator import itemgetter
 
 from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.meta import blocked_in_words
-from ofplang.schedule.live.state import terms, work
+from ofplang.schedule.live.state import setups, terms, work
 from ofplang.schedule.live.state.messages import risk_in_words
 from ofplang.schedule.live.state.misses import limit_of
 from ofplang.schedule.live.state.plan import Plan, PlanTask
@@ -19,16 +20,18 @@ CHORES_SHOWN = 12
 
 
 def to_do(
-    state: State, plan: Plan, plates: list[PlateState], running: list[Attempt], coming: list[PlanTask]
+    state: State, plan: Plan, plates: list[PlateState], running: list[Attempt], coming: list[PlanTask], now: float
 ) -> list[Data]:
     return [
         *({"kind": "no_plan", "text": f"No new plan: {reason}"} for reason in state.no_plan),
         *_failures(state, plates),
         *_silences(state),
+        *_failed_setups(state),
         *_failed_refills(state),
         *_consequences(state, plan),
         *_spots_to_clear(state),
-        *_chores(state, running, coming),
+        *_present_chores(state, running, now),
+        *_coming_chores(state, plan, coming),
     ]
 
 
@@ -46,6 +49,8 @@ def _failures(state: State, plates: list[PlateState]) -> Iterator[Data]:
             work.LOAD: "Retry when the inputs are at hand, or withdraw the job.",
         }[attempt.entry["kind"]]
         spots = listed(spot for plate in own for spot in plate.spots)
+        if others := state.failed_with(attempt):
+            advice += f" A retry is also for {listed(others)}, which failed in one batch with it."
         yield {
             **_about(attempt),
             "kind": "failed",
@@ -58,9 +63,26 @@ def _failures(state: State, plates: list[PlateState]) -> Iterator[Data]:
 
 
 def _silences(state: State) -> Iterator[Data]:
-    for key in sorted(state.overdue):
+    for key in sorted(key for key in state.overdue if state.attempts[key].leads):
         detail = "It counts as running, and no work that needs it is planned. Look at it, and say how it has ended."
         yield _about(state.attempts[key]) | {"kind": "overdue", "text": f"{key} is overdue", "detail": detail}
+
+
+def _failed_setups(state: State) -> Iterator[Data]:
+    for machine, key in sorted(state.failed_setups.items()):
+        attempt = state.attempts[key]
+        if attempt.entry["kind"] == work.TRAVEL:
+            advice = "Nobody knows where it is, so its next move begins with no travel. Make sure that it can do that"
+        elif setups.time_to_set_up(machine, attempt.entry["to"], state):
+            advice = "Its state is unknown, so it will be changed over anew. Make sure that it works"
+        else:
+            advice = f"No changeover is listed from an unknown state, so bring it to {attempt.entry['to']} yourself"
+        yield {
+            **_about(attempt),
+            "kind": "setup_failed",
+            "text": f"Could not {work.in_words(attempt.entry)}" + (f": {attempt.message}" if attempt.message else ""),
+            "detail": f"{machine} is out of service. {advice}, and retry {key}.",
+        }
 
 
 def _failed_refills(state: State) -> Iterator[Data]:
@@ -80,7 +102,7 @@ def _consequences(state: State, plan: Plan) -> Iterator[Data]:
     missed = {limit_of(miss) for miss in state.missed if miss.get("measured")}
     for risk in sorted(plan.risks, key=itemgetter("runs_out")):
         if state.goes_on(risk["job"]) and limit_of(risk) not in missed:
-            yield {"kind": "at_risk", "text": risk_in_words(risk, state.unit), "runs_out": risk["runs_out"]}
+            yield {"kind": "at_risk", "text": risk_in_words(risk, state), "runs_out": risk["runs_out"]}
     for sentence in blocked_in_words(one for one in plan.blocked if state.goes_on(one.job)).values():
         yield {"kind": "blocked", "text": sentence}
 
@@ -93,18 +115,33 @@ def _spots_to_clear(state: State) -> Iterator[Data]:
             yield {"kind": "clear", "text": text, "detail": detail, "spot": held["spot"], "since": held["since"]}
 
 
-def _chores(state: State, running: list[Attempt], coming: list[PlanTask]) -> Iterator[Data]:
-    """Where all work is on offer, instruments are expected to claim the steps and the moves."""
+def _present_chores(state: State, running: list[Attempt], now: float) -> Iterator[Data]:
+    """Where all work is on offer, instruments are expected to claim the steps, the moves and the setups."""
     all_is_offered = state.serving is not None and state.serving.executor == "http"
     for attempt in running:
+        if attempt.key in state.overdue:
+            continue
+        chore = _chore(attempt.key, state.entries_together(attempt))
         is_on_offer = attempt.needs_a_report and not (attempt.executor or attempt.claimant)
-        if is_on_offer and attempt.key not in state.overdue and (not all_is_offered or _is_a_chore(attempt.entry)):
-            yield _chore(attempt.key, attempt.entry) | {"kind": "confirm", "attempt": attempt.number}
-    for task in [task for task in coming if _is_a_chore(task.entry) or "x-attendant" in task.entry][:CHORES_SHOWN]:
-        chore: Data = _chore(task.key, task.entry) | {"kind": "coming", "at": task.entry["start"]}
-        if task.entry.get("job") in state.loaded_on_request:
+        if is_on_offer and (not all_is_offered or _is_a_chore(attempt.entry)):
+            yield chore | {"kind": "confirm", "attempt": attempt.number}
+        elif attendant := attempt.entry.get("x-attendant"):
+            until = attempt.start + attendant["for"] if "for" in attendant else max(attempt.due, now)
+            if now <= until:
+                yield chore | {"kind": "attend", "until": int(until)}
+
+
+def _coming_chores(state: State, plan: Plan, coming: list[PlanTask]) -> Iterator[Data]:
+    """Each person's next few, so that a busy one does not crowd out the others."""
+    shown = Counter[str | None]()
+    for task in coming:
+        if not (_is_a_chore(task.entry) or "x-attendant" in task.entry) or shown[_person(task.entry)] == CHORES_SHOWN:
+            continue
+        shown[_person(task.entry)] += 1
+        chore = _chore(task.key, [one.entry for one in plan.together_with(task)])
+        if task.entry["kind"] == work.LOAD and task.entry["job"] in state.loaded_on_request:
             chore["text"] += ", but not until you are asked to: other work needs the room first"
-        yield chore
+        yield chore | {"kind": "coming", "at": task.entry["start"]}
 
 
 def _about(attempt: Attempt) -> Data:
@@ -115,9 +152,18 @@ def _is_a_chore(entry: Entry) -> bool:
     return entry["kind"] in (work.REFILL, work.LOAD)
 
 
-def _chore(key: work.Key, entry: Entry) -> Data:
-    words = work.in_words(entry)
-    detail = f"For job {entry['job']}." if "job" in entry else f"By {entry['replenisher']}."
+def _person(entry: Entry) -> str | None:
+    return entry.get("replenisher") or entry.get("x-attendant", {}).get("id")
+
+
+def _chore(key: work.Key, together: list[Entry]) -> Data:
+    entry, words = together[0], work.all_in_words(together)
     if "x-attendant" in entry:
-        return {"work": key, "text": f"Attend {words} ({entry['x-attendant']['id']})", "detail": detail}
-    return {"work": key, "text": words[0].upper() + words[1:] if _is_a_chore(entry) else words, "detail": detail}
+        words = f"Attend {words} ({_person(entry)})"
+    elif _is_a_chore(entry):
+        words = words[0].upper() + words[1:]
+    if "job" in entry:
+        detail = f"For job {listed(one['job'] for one in together)}."
+    else:
+        detail = f"By {listed(work.performers_of(entry))}."
+    return {"work": key, "text": words, "detail": detail, "person": _person(entry)}

@@ -9,7 +9,7 @@ from immutables import Map
 
 from ofplang.schedule.live.state import progress, recovery, retirement, terms
 from ofplang.schedule.live.state.events import Change, Event, EventKind
-from ofplang.schedule.live.state.run import RunSettings, Serving, State
+from ofplang.schedule.live.state.run import RunSettings, Serving, State, Workcell
 
 Effect = Callable[[State, Event], State]
 
@@ -35,6 +35,7 @@ def _created(state: State, event: Event) -> State:
     return state._replace(
         settings=RunSettings(**data["settings"]),
         environment=data["environment"],
+        workcell=Workcell(**data.get("workcell", {})),
         workflows=Map({job: data["workflows"][place] for job, place in data["workflow_of"].items()}),
         roster=tuple(data["roster"]),
         terms=data["terms"],
@@ -45,6 +46,8 @@ def _created(state: State, event: Event) -> State:
 
 def _served(state: State, event: Event) -> State:
     serving = Serving(event.data["executor"], event.data["simulated"], event.data["speed"])
+    if event.data.get("needs_a_plan"):
+        state = state._replace(revision=event.seq, urgent_revision=event.seq)
     return state._replace(serving=serving, served_seq=event.seq, served_at=event.time, stopping=False, stopped=False)
 
 

@@ -6,9 +6,11 @@ from datetime import datetime, timezone
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.live.state.events import Event, EventKind
-from ofplang.schedule.views.clock import Clock
+from ofplang.schedule.live.state.run import State
+from ofplang.schedule.live.state.times import duration_text, time_text
+from ofplang.schedule.phrases import listed
 
-_BULKY = frozenset({"environment", "workflow", "workflows", "terms", "roster", "command", "record", "legs"})
+_BULKY = frozenset({"environment", "workflow", "workflows", "terms", "roster", "command", "record", "legs", "workcell"})
 
 _SENTENCES = {
     EventKind.CREATED: "the run was created",
@@ -48,7 +50,7 @@ _SENTENCES = {
     EventKind.FINISHED: "the run finished",
     EventKind.HOOK: "hook {hook} ({action}) on event {event} {outcome}",
 }
-_LIMITS = {"max_wait": "longest wait", "gap": "gap", "deadline": "deadline"}
+_LIMITS = {"max_wait": "longest wait", "gap": "gap", "spread": "spread", "deadline": "deadline"}
 
 
 def sentence(event: Event) -> str:
@@ -58,6 +60,8 @@ def sentence(event: Event) -> str:
     words = _SENTENCES[event.kind].format_map(data)
     if data.get("attempt", 1) > 1:
         words += f" (attempt {data['attempt']})"
+    if others := [key for key in data.get("batch", ()) if key != data["work"]]:
+        words += f", in one batch with {listed(others)}"
     details = [data.get("message"), *data.get("reasons", ()), *data.get("changes", ())]
     return ": ".join(filter(None, [words, "; ".join(filter(None, details))]))
 
@@ -68,9 +72,14 @@ def miss_in_words(miss: Data) -> str:
     return f"{_whose(miss)} misses its {_limit(miss)}, with {miss['actual']}"
 
 
-def risk_in_words(risk: Data, unit: str) -> str:
-    when = f", which runs out at {Clock.of(unit).text(risk['runs_out'])}" if "runs_out" in risk else ""
+def risk_in_words(risk: Data, state: State) -> str:
+    when = f", which runs out at {time_text(risk['runs_out'], state)}" if "runs_out" in risk else ""
     return f"{_whose(risk)} may miss its {_limit(risk)}{when}"
+
+
+def late_in_words(job: str, due: int, by: int, state: State, *, has_ended: bool = False) -> str:
+    ends = "ended" if has_ended else "will end"
+    return f"job {job} {ends} {duration_text(by, state)} after its due time of {time_text(due, state)}"
 
 
 def _whose(limit: Data) -> str:

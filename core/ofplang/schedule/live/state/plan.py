@@ -2,24 +2,45 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Data, Entry
+from ofplang.schedule.documents.document import Edge
 from ofplang.schedule.documents.meta import Blocked
-from ofplang.schedule.live.state.run import State
+from ofplang.schedule.live.state.run import State, Status
 from ofplang.schedule.live.state.work import Key
 
-META_BY_JOB = ("limits_missed", "within_rounding", "limits_at_risk", "blocked")
+META_BY_JOB = ("limits_missed", "within_rounding", "limits_at_risk", "blocked", "late")
 """The lists of a plan's `meta` whose entries name a job."""
 
 
 class Watch(NamedTuple):
-    """A longest wait or gap: the idle time from the first of `earlier`, through the others, to the task's start."""
+    """A longest wait or gap: the idle time from the first of `earlier`, through the others, to the task.
+
+    With nothing `earlier`, it counts from time 0.
+    """
 
     most: int
     earlier: list[Key]
     about: Data | None = None
     """Its `kind`, `job`, `object` and `node`. A plan that release 1.0.0 stored does not say."""
+    since: Edge = "end"
+    """Of the last of `earlier`."""
+    until: Edge = "start"
+    """Of the task."""
+
+
+class SpreadWatch(NamedTuple):
+    """Pairs of steps whose gaps may differ by at most so much. A pair with no first step counts from time 0."""
+
+    most: int
+    pairs: Sequence[tuple[Key | None, Key]]
+    about: Data
+    since: Edge
+    until: Edge
+    longest_planned: int
+    """A gap may last this long before the rest, as the plan has them, would miss the spread."""
 
 
 class Handling(NamedTuple):
@@ -43,12 +64,23 @@ class PlanTask(NamedTuple):
     """Whether such a time is already running for its plate."""
     folder: str | None = None
     """Where its logs go, if its key differs from another's only in case."""
+    waits_for_starts: dict[Key, int] = {}  # noqa: RUF012
+    """The work that must have started first, and how long before."""
+    batch: Sequence[Key] = ()
+    """The steps that share its run of the device, if several do. They all wait for the same work."""
+    serves: Key | None = None
+    """The step or move that a setup is for."""
 
 
 class Plan(NamedTuple):
     document: Data
     tasks: dict[Key, PlanTask]
     """The work that was running or still to do when the plan was made, in the order in which it is to start."""
+    spreads: Sequence[SpreadWatch] = ()
+
+    def together_with(self, task: PlanTask) -> list[PlanTask]:
+        """Its batch, or else the task alone."""
+        return [self.tasks[key] for key in task.batch] or [task]
 
     @property
     def blocked(self) -> list[Blocked]:
@@ -59,6 +91,10 @@ class Plan(NamedTuple):
         return list(self.document["meta"].get("limits_at_risk", ()))
 
     @property
+    def late(self) -> list[Data]:
+        return list(self.document["meta"].get("late", ()))
+
+    @property
     def misses(self) -> list[Data]:
         return list(self.document["meta"].get("limits_missed", ()))
 
@@ -66,3 +102,18 @@ class Plan(NamedTuple):
 def is_to_do(key: Key, state: State) -> bool:
     attempt = state.attempts.get(key)
     return attempt is None or not attempt.counts
+
+
+def has_completed(key: Key, state: State) -> bool:
+    attempt = state.attempts.get(key)
+    return attempt is not None and attempt.status is Status.COMPLETED
+
+
+def has_passed(key: Key, edge: Edge, state: State) -> bool:
+    return has_completed(key, state) if edge == "end" else not is_to_do(key, state)
+
+
+def time_of(key: Key, edge: Edge, state: State) -> float:
+    """Of an edge that has passed."""
+    attempt = state.attempts[key]
+    return attempt.end if edge == "end" else attempt.start

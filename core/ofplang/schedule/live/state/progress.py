@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from immutables import Map
 
 from ofplang.schedule.documents import Entry
-from ofplang.schedule.live.state import stocks, work
+from ofplang.schedule.live.state import setups, stocks, work
 from ofplang.schedule.live.state.events import Event
 from ofplang.schedule.live.state.run import Attempt, Resting, State, Status
 
@@ -24,11 +24,12 @@ def started(state: State, event: Event) -> State:
         timeout=data.get("timeout"),
         retries=data.get("retries", 0),
         folder=data.get("folder"),
+        batch=tuple(data.get("batch", ())),
     )
-    return state._replace(
+    return setups.after_start(state, attempt)._replace(
         attempts=state.attempts.set(key, attempt),
         running=state.running | {key},
-        machines=state.machines.update(dict.fromkeys(work.machines_of(entry), key)),
+        machines=state.machines.update(dict.fromkeys(work.machines_of(entry), attempt.steps_together[0])),
         spots=state.spots.update({spot: Resting(entry["job"], now) for spot in work.spots_entered(entry)}),
         last_draw=state.last_draw.update({stock.partition(".")[0]: now for stock in entry.get("consumption", ())}),
         stalled=False,
@@ -69,6 +70,8 @@ def failed(state: State, event: Event) -> State:
         device = attempt.entry["device"]
         in_a_row = [*state.failed_refills.get(device, ()), attempt.key]
         return state._replace(failed_refills=state.failed_refills.set(device, in_a_row))
+    if attempt.entry["kind"] in work.SETUPS:
+        return state
     return state._replace(failures=state.failures.set(attempt.key, attempt.entry["job"]))
 
 
@@ -96,7 +99,7 @@ def _ended(state: State, event: Event, status: Status) -> tuple[State, Attempt]:
     state = _changed(_heard_from(state, event), key, status=status, end=end, end_seq=event.seq, message=message)
     attempt = state.attempts[key]
     recovers = attempt.entry.get("x-recovers", {})
-    return state._replace(
+    return setups.after_end(state, attempt)._replace(
         running=state.running - {key},
         machines=without(state.machines, work.machines_of(attempt.entry)),
         recovering=state.recovering.update({device: end + time for device, time in recovers.items()}),

@@ -16,6 +16,8 @@ def retried(state: State, event: Event) -> State:
     attempt = state.attempts[event.data["work"]]
     if attempt.entry["kind"] == work.REFILL:
         return state._replace(failed_refills=without(state.failed_refills, [attempt.entry["device"]]))
+    if attempt.entry["kind"] in work.SETUPS:
+        return state._replace(failed_setups=without(state.failed_setups, [attempt.entry["machine"]]))
     return _resolved(_set_aside(state, attempt.key, Status.RETRIED), attempt.entry["job"], [attempt.key])
 
 

@@ -19,7 +19,7 @@ from ofplang.schedule.live.state.run import Attempt, Delivered, Resting, State, 
 RECENT_JOBS = 20
 """How many retired jobs the status and the chart still show."""
 OF_A_PAST_JOB = (EventKind.RETIRED, EventKind.WITHDRAWN, EventKind.REMOVED)
-_ATTEMPTS = ("attempts", "refills")
+_ATTEMPTS = ("attempts", "refills", "setups")
 
 Archive = Callable[[str | None], Iterable[Event]]
 """Gives the log's events of those kinds, in order: for jobs of one name in any case, or for all."""
@@ -53,6 +53,7 @@ def retirement_of(job: str, state: State, plan: Plan) -> Data:
         "delivered": {plate.spots[0]: [plate.name, state.spots[plate.spots[0]].since] for plate in plates},
         "missed": [miss for miss in standing_misses(plan.misses, state) if miss["job"] == job],
         "refills": [list(attempt) for attempt in _past_refills(state, plan)],
+        "setups": [list(attempt) for attempt in _past_setups(state, plan)],
         "downtime": [entry for entry in terms.downtime(state) if _is_over(entry, state)],
     }
     return {"job": job, "state": "withdrawn" if job in state.withdrawn else "finished", "record": record}
@@ -60,7 +61,7 @@ def retirement_of(job: str, state: State, plan: Plan) -> Data:
 
 def retired(state: State, event: Event) -> State:
     job, record = event.data["job"], event.data["record"]
-    attempts = [*attempts_of(record), *attempts_of(record, "refills")]
+    attempts = [attempt for part in _ATTEMPTS for attempt in attempts_of(record, part)]
     state = stocks.forgetting(state, [one for one in attempts if one.entry.get("job") not in state.withdrawn])
     state = terms.without_job(state, job)
     downtime = [down for down in terms.downtime(state) if down not in record["downtime"]]
@@ -127,7 +128,7 @@ def latest_attempt(key: work.Key, state: State, archive: Archive) -> Attempt | N
 
 
 def attempts_of(record: Data, part: str = "attempts") -> list[Attempt]:
-    return [Attempt.from_stored(list(fields)) for fields in record[part]]
+    return [Attempt.from_stored(list(fields)) for fields in record.get(part, ())]
 
 
 def summary_of(retirement: Data) -> Data:
@@ -143,6 +144,8 @@ def summary_of(retirement: Data) -> Data:
         "done": done,
         "end": max((int(attempt.end) for attempt in attempts), default=None),
         "missed": record["missed"],
+        "priority": record["entry"].get("x-priority", 0),
+        "due": record["entry"].get("x-due"),
     }
 
 
@@ -152,6 +155,13 @@ def _past_refills(state: State, plan: Plan) -> list[Attempt]:
     refills.sort(key=lambda refill: (len(refill.key), refill.key))
     needed = {*state.running, *(key for keys in state.failed_refills.values() for key in keys)}
     return [refill for refill in refills[:-1] if refill.key not in needed and refill.key not in plan.tasks]
+
+
+def _past_setups(state: State, plan: Plan) -> list[Attempt]:
+    """The plan in force must not wait for any of them."""
+    needed = {*state.running, *state.failed_setups.values()}
+    setups = (attempt for attempt in state.attempts.values() if attempt.entry["kind"] in work.SETUPS)
+    return [setup for setup in setups if setup.key not in needed and setup.key not in plan.tasks]
 
 
 def _is_over(downtime: Data, state: State) -> bool:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from immutables import Map
 
 from ofplang.schedule.diagnostics import Word
-from ofplang.schedule.documents import Data, Entry, unit_in_milliseconds
+from ofplang.schedule.documents import Data, Entry, KnownState, unit_in_milliseconds
 from ofplang.schedule.live.state.work import LOAD, Key, duration_of, is_rest
 
 MACHINE_SECTIONS = ("devices", "transporters", "replenishers")
@@ -74,6 +74,18 @@ class Attempt(NamedTuple):
     """Whether each attempt before it completed."""
     folder: str | None = None
     """Where its logs are, if not under its key."""
+    batch: tuple[Key, ...] = ()
+    """The steps that share one run of the device, if several do. They start and end together."""
+
+    @property
+    def steps_together(self) -> tuple[Key, ...]:
+        """Its batch, or else its own work alone."""
+        return self.batch or (self.key,)
+
+    @property
+    def leads(self) -> bool:
+        """A batch is handed out, timed and shown once, under the name of its first step."""
+        return self.steps_together[0] == self.key
 
     @property
     def counts(self) -> bool:
@@ -102,7 +114,9 @@ class Attempt(NamedTuple):
     @classmethod
     def from_stored(cls, fields: list[Any]) -> Attempt:
         attempt = cls(*fields)
-        return attempt._replace(status=Status(attempt.status), earlier=tuple(attempt.earlier))
+        return attempt._replace(
+            status=Status(attempt.status), earlier=tuple(attempt.earlier), batch=tuple(attempt.batch)
+        )
 
 
 class Resting(NamedTuple):
@@ -120,6 +134,16 @@ class Delivered(NamedTuple):
     since: int
 
 
+class Workcell(NamedTuple):
+    """What the gates need of the environment. Each mapping has only the machines that the rule concerns."""
+
+    changeovers: Data = {}  # noqa: RUF012
+    """By device, the fields of its `ChangeoverRow`s."""
+    travel: Data = {}  # noqa: RUF012
+    """By arm, origin and destination."""
+    hours: Data = {}  # noqa: RUF012
+
+
 class State(NamedTuple):
     """A `Map` shares its structure with the one that it came from, so an event costs no more in a large run."""
 
@@ -129,6 +153,7 @@ class State(NamedTuple):
 
     settings: RunSettings = RunSettings()
     environment: Data = {}  # noqa: RUF012
+    workcell: Workcell = Workcell()
     workflows: Map[str, Data] = Map()
     roster: tuple[Data, ...] = ()
     """The execution document's `jobs`."""
@@ -151,6 +176,12 @@ class State(NamedTuple):
     """When work last drew on each device's stocks."""
     recovering: Map[str, float] = Map()
     """When each device that must recover has done so from its last step."""
+    machine_states: Map[str, KnownState] = Map()
+    """The state that work has last left each device in, and the device at which it has left each arm."""
+    setups_begun: Map[str, int] = Map()
+    """How many, by machine."""
+    failed_setups: Map[str, Key] = Map()
+    """By machine, the failure that keeps it out of service until a person has looked at it."""
     awaiting_plan: frozenset[str] = frozenset()
     """The jobs that a recovery has changed, so that the plan in force no longer fits them."""
     leaving: frozenset[str] = frozenset()
@@ -197,9 +228,25 @@ class State(NamedTuple):
     def jobs(self) -> list[str]:
         return [job["id"] for job in self.roster]
 
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.attempts or self.retired_count)
+
     def goes_on(self, job: str | None) -> bool:
         """Whether a job is open, and has not been withdrawn."""
         return job in self.workflows and job not in self.leaving
+
+    def batch_of(self, attempt: Attempt) -> dict[Key, Entry]:
+        """The steps of a running batch. Empty for any other work."""
+        return {key: self.attempts[key].entry for key in attempt.batch}
+
+    def entries_together(self, attempt: Attempt) -> list[Entry]:
+        return [self.attempts[key].entry for key in attempt.steps_together]
+
+    def failed_with(self, attempt: Attempt) -> list[Key]:
+        """The other steps of its batch whose failure in that batch still waits for a decision."""
+        others = (key for key in attempt.batch if key != attempt.key and key in self.failures)
+        return [key for key in others if self.attempts[key].entry.get("x-batched") == attempt.entry["x-batched"]]
 
     @property
     def stopped_jobs(self) -> frozenset[str]:

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from ofplang.schedule.documents import Data
+from ofplang.schedule.documents import Data, KnownState
 from ofplang.schedule.documents.extensions import SECTIONS, ByJob
-from ofplang.schedule.live.state import stocks, work
+from ofplang.schedule.live.state import setups, stocks, work
 from ofplang.schedule.live.state.events import Event
 from ofplang.schedule.live.state.progress import without
-from ofplang.schedule.live.state.run import Attempt, Resting, State, Status
+from ofplang.schedule.live.state.run import Attempt, Resting, State, Status, Workcell
 
 _LISTS_BY_JOB = tuple(section.key for section in SECTIONS if section.is_list_by_job)
 
@@ -71,8 +71,13 @@ def without_job(state: State, job: str) -> State:
 
 def reloaded(state: State, event: Event) -> State:
     """What the document says of a machine or a stock goes with it."""
-    state = state._replace(environment=event.data["environment"])
+    state = state._replace(environment=event.data["environment"], workcell=Workcell(**event.data.get("workcell", {})))
     machines = set(state.machine_names)
+    lost = [arm for arm in state.workcell.travel if setups.state_of(arm, state) not in (None, *machines)]
+    state = state._replace(
+        machine_states=state.machine_states.update(dict.fromkeys(lost, KnownState(None, int(event.time)))),
+        failed_setups=without(state.failed_setups, set(state.failed_setups) - machines),
+    )
     changed: Data = {"x-downtime": [down for down in downtime(state) if down["machine"] in machines]}
     if stated := state.terms.get("inventories"):
         kept = {device["id"]: device.get("resources", {}) for device in state.environment["devices"]}
@@ -118,6 +123,14 @@ def let_jobs_leave(state: State) -> State:
 
 def downtime(state: State) -> list[Data]:
     return list(state.terms.get("x-downtime", ()))
+
+
+def all_downtime(state: State) -> list[Data]:
+    """A machine whose setup has failed, or has not reported, counts as down too. Nobody knows what state it is in."""
+    failed = [(machine, state.attempts[key].end) for machine, key in sorted(state.failed_setups.items())]
+    overdue = (state.attempts[key] for key in sorted(state.overdue))
+    silent = [(one.entry["machine"], state.time) for one in overdue if one.entry["kind"] in work.SETUPS]
+    return [*downtime(state), *({"machine": machine, "start": int(since)} for machine, since in (*failed, *silent))]
 
 
 def occupied(state: State) -> list[Data]:

@@ -1,4 +1,4 @@
-"""Reading a piece of work: a step, a move or a refill as a plan lists it, or the loading of a job's entry material."""
+"""Reading a piece of work: a step, move, refill or setup as a plan lists it, or the loading of a job's inputs."""
 
 from __future__ import annotations
 
@@ -7,15 +7,19 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ofplang.schedule.documents import Data, Entry
+from ofplang.schedule.phrases import listed
 
 Key = str
 """`JOB/STEP`, which names a piece of work in every plan, in the API and under `log/job/`."""
 
 STEP, MOVE, REFILL, LOAD = "processing", "transport", "replenishment", "load"
+CHANGEOVER, TRAVEL = "changeover", "travel"
+SETUPS = (CHANGEOVER, TRAVEL)
+"""A run gives each setup an `id`, which counts those of its machine from 1."""
 NO_JOB = "lab"
-"""Stands for the job in a refill's key."""
+"""Stands for the job in the key of a refill or a setup."""
 
-_WHEN = ("status", "start", "end")
+_DIFFERENT_IN_EACH_PLAN = ("status", "start", "end", "x-batched")
 
 
 def key_of(entry: Entry) -> Key:
@@ -26,6 +30,8 @@ def key_of(entry: Entry) -> Key:
         return f"{NO_JOB}/refill-{entry['id']}"
     if entry["kind"] == LOAD:
         return load_key(entry["job"])
+    if entry["kind"] in SETUPS:
+        return f"{NO_JOB}/{entry['kind']}-{entry['machine']}-{entry['id']}"
     leg = f"-{entry['seq']}" if entry.get("seq") else ""
     return journey_key(entry) + leg
 
@@ -58,6 +64,8 @@ def machines_of(entry: Entry) -> list[str]:
     """Those that nothing else may use meanwhile."""
     if entry["kind"] == REFILL:
         return [entry["replenisher"], entry["device"]]
+    if entry["kind"] in SETUPS:
+        return [entry["machine"]]
     if entry["kind"] == MOVE:
         return list(dict.fromkeys(performers_of(entry) + _devices_under(entry)))
     attendant = entry.get("x-attendant", {})
@@ -79,7 +87,19 @@ def performers_of(entry: Entry) -> list[str]:
         return entry.get("devices") or _devices_under(entry)
     if entry["kind"] == MOVE:
         return [entry.get("transporter") or _devices_under(entry)[0]]
+    if entry["kind"] in SETUPS:
+        return [entry["machine"]]
     return [entry["replenisher"]] if entry["kind"] == REFILL else []
+
+
+def states_before(entry: Entry) -> dict[str, str]:
+    """The state that a step needs its devices in, or the device at which a move needs its arm."""
+    return _states(entry, entry.get("from_spot", ""))
+
+
+def states_after(entry: Entry) -> dict[str, str]:
+    """The same, as the work leaves them once it has completed."""
+    return {entry["machine"]: entry["to"]} if entry["kind"] in SETUPS else _states(entry, entry.get("to_spot", ""))
 
 
 def spots_before(entry: Entry) -> list[str]:
@@ -124,7 +144,7 @@ def is_rest(entry: Entry) -> bool:
 
 
 def untimed(entry: Entry) -> Data:
-    return {name: value for name, value in entry.items() if name not in _WHEN}
+    return {name: value for name, value in entry.items() if name not in _DIFFERENT_IN_EACH_PLAN}
 
 
 def bound_spots(job: Data, side: str) -> dict[tuple[str | int, ...], str]:
@@ -157,9 +177,27 @@ def in_words(entry: Entry) -> str:
         return f"refill {entry['device']} with {amounts}"
     if entry["kind"] == LOAD:
         return f"put the inputs on {', '.join(entry['spots'])}"
+    if entry["kind"] in SETUPS:
+        doing = f"change {entry['machine']} over" if entry["kind"] == CHANGEOVER else f"send {entry['machine']} empty"
+        return doing + (f" from {entry['from']}" if "from" in entry else "") + f" to {entry['to']}"
     if is_hand_off(entry):
         return f"leave {entry['x-object']} on {entry['to_spot']}"
     return f"move {entry['x-object']} from {entry['from_spot']} to {entry['to_spot']}"
+
+
+def all_in_words(together: Sequence[Entry]) -> str:
+    """Of one piece of work, or of the steps of a batch."""
+    if len(together) == 1:
+        return in_words(together[0])
+    has_several_jobs = len({step["job"] for step in together}) > 1
+    steps = (in_words(step) + (f" for job {step['job']}" if has_several_jobs else "") for step in together)
+    return f"one batch of {listed(steps)}"
+
+
+def _states(entry: Entry, spot: str) -> dict[str, str]:
+    if arm := entry.get("transporter"):
+        return {arm: spot.partition(".")[0]}
+    return dict.fromkeys(performers_of(entry), entry["x-state"]) if "x-state" in entry and not is_rest(entry) else {}
 
 
 def _dotted(path: Sequence[str | int]) -> str:

@@ -12,7 +12,7 @@ from functools import reduce
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.events import Event, EventKind
-from ofplang.schedule.live.state.plan import Handling, Plan, PlanTask, Watch
+from ofplang.schedule.live.state.plan import Handling, Plan, PlanTask, SpreadWatch, Watch
 from ofplang.schedule.live.state.retirement import OF_A_PAST_JOB
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.folder import Folder
@@ -91,6 +91,10 @@ class EventLog:
         (packed,) = self._db.execute("SELECT plan FROM plans WHERE seq = ?", (state.plan_seq,)).fetchone()
         return state, unpack(packed)
 
+    def as_created(self) -> State:
+        """The run after its first event, which is enough to know its unit and its `x-start`."""
+        return reduce(apply, self.events(upto=1), State())
+
     def snapshot_seq(self, upto: int = LAST) -> int:
         """The event of the latest snapshot that this release can read, or 0."""
         query = "SELECT max(seq) FROM snapshots WHERE seq <= ? AND format = ?"
@@ -129,7 +133,7 @@ def pack(plan: Plan) -> bytes:
     """A task gives its place in `activities`, where the document has it."""
     places = {id(entry): place for place, entry in enumerate(plan.document["activities"])}
     tasks = [task._replace(entry=places.get(id(task.entry), task.entry)) for task in plan.tasks.values()]  # type: ignore[arg-type]
-    return zlib.compress(json.dumps({"document": plan.document, "tasks": tasks}).encode(), 1)
+    return zlib.compress(json.dumps({"document": plan.document, "tasks": tasks, "spreads": plan.spreads}).encode(), 1)
 
 
 def unpack(packed: bytes) -> Plan:
@@ -139,7 +143,7 @@ def unpack(packed: bytes) -> Plan:
         handling = Handling(*handling) if rest else Handling(handling)  # version 1 stored the command alone
         entry = entries[entry] if type(entry) is int else entry
         tasks[key] = PlanTask(key, entry, handling, waits, [Watch(*watch) for watch in watches], *rest)
-    return Plan(stored["document"], tasks)
+    return Plan(stored["document"], tasks, [SpreadWatch(*spread) for spread in stored.get("spreads", ())])
 
 
 def _connect(folder: Folder, pragmas: str) -> sqlite3.Connection:

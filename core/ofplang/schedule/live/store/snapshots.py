@@ -8,11 +8,13 @@ from typing import Any
 
 from immutables import Map
 
-from ofplang.schedule.live.state.run import Attempt, Delivered, Resting, RunSettings, Serving, State
+from ofplang.schedule.documents import KnownState
+from ofplang.schedule.live.state.run import Attempt, Delivered, Resting, RunSettings, Serving, State, Workcell
 
 _REVISION = 1
 """Raise it when an event that is already in users' logs comes to have another effect."""
-FORMAT = zlib.crc32(repr([_REVISION, *(kind._fields for kind in (State, Attempt, RunSettings, Serving))]).encode())
+_PARTS = (State, Attempt, RunSettings, Serving, Workcell)
+FORMAT = zlib.crc32(repr([_REVISION, *(part._fields for part in _PARTS)]).encode())
 
 
 def freeze(state: State) -> bytes:
@@ -28,6 +30,8 @@ def thaw(frozen: bytes) -> State:
     collections = {name: kind(getattr(stored, name)) for name, kind in kinds.items() if kind in (Map, frozenset, tuple)}
     return stored._replace(**collections)._replace(
         settings=RunSettings(*stored.settings),
+        workcell=Workcell(*stored.workcell),
+        machine_states=Map({machine: KnownState(*fields) for machine, fields in stored.machine_states.items()}),
         serving=stored.serving and Serving(*stored.serving),
         attempts=Map({key: Attempt.from_stored(list(fields)) for key, fields in stored.attempts.items()}),
         spots=Map({spot: Resting(*fields) for spot, fields in stored.spots.items()}),

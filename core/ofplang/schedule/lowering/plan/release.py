@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ofplang.schedule.analysis.timing import Order
 from ofplang.schedule.model import Problem, Schedule
@@ -16,8 +17,9 @@ def release_order(problem: Problem, schedule: Schedule, events: Sequence[EventId
     """`events` has the event of each entry. None if no order is found for the moves of some instant.
 
     Work that may begin while an earlier piece still runs does not wait for its end, and is not listed as waiting.
+    Nor are gaps from a start or to an end listed, as they say nothing of when the earlier step is over.
     """
-    order = Order(problem, schedule)
+    order = Order(replace(problem, min_gaps=()) if problem.min_gaps else problem, schedule)
     if len(order.events) < len(order.durations):
         return None
     places = {event: place for place, event in enumerate(events) if event is not None}
