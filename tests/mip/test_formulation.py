@@ -11,6 +11,7 @@ from ofplang.schedule.analysis.pools import PoolOverfull, pool
 from ofplang.schedule.contract import Options
 from ofplang.schedule.testing import Trial, scenarios
 from tests.analysis.labs import ASSAY, changed, either, on, plates, problem_of, resting, washes
+from tests.cpsat.workcells import CASES
 from tests.profiles import examples
 
 
@@ -104,3 +105,12 @@ def test_times_that_overfill_a_pool_are_refused_by_name():
     together = tuple(0 if trial.problem.activities[move.source].untouched else 52 for move in trial.problem.moves)
     with pytest.raises(PoolOverfull):
         pooled.spread(replace(valid, departures=together))
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_workcells_optimum_is_proved_and_satisfies_the_model_as_a_start(solver, case):
+    scenario, values = case()
+    trial = Trial(scenario)
+    result = trial.solve("mip", {"solver": solver})
+    assert (result.outcome, trial.values(result.schedule)) == ("optimal", values)
+    assert broken_by_hints(model_of(trial.problem, result.schedule)) == []
