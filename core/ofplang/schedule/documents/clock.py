@@ -101,8 +101,12 @@ def clock_of(document: Mapping[str, Any], unit: str = "") -> Clock | None:
 def clock_text(moment: datetime) -> str:
     """`2027-01-04 08:00`, with seconds if there are any, and with the offset if the clocks show that time twice."""
     precision = "auto" if moment.second or moment.microsecond else "minutes"
-    occurs_twice = moment.replace(fold=0).utcoffset() != moment.replace(fold=1).utcoffset()
-    return (moment if occurs_twice else moment.replace(tzinfo=None)).isoformat(" ", precision)
+    return (moment if occurs_twice(moment) else moment.replace(tzinfo=None)).isoformat(" ", precision)
+
+
+def occurs_twice(moment: datetime) -> bool:
+    """Whether the clocks show that time twice, as they go back."""
+    return moment.replace(fold=0).utcoffset() != moment.replace(fold=1).utcoffset()
 
 
 def read_clock_time(text: str, zone: tzinfo) -> datetime:
