@@ -87,6 +87,50 @@ def troubled():
     )
 
 
+def workcell(**extra):
+    """In minutes from Monday 08:00. Two plates are spun together and read; `urgent` is late, and `bulk` is parked."""
+
+    def of(job, *entries):
+        return [entry | {"job": job} for entry in entries]
+
+    spin = {"process": "spin", "x_batched": 1, "x_attendant": {"id": "tech", "for": 10}}
+    parked = move("Spin.plate", "Read.plate", 100, 110, "centrifuge.b2", "hotel.s2", seq=0)
+    relay = {"kind": "relay", "start": 110, "end": 110, "spot": "hotel.s2", "seq": 1, "x-parked": True}
+    rules = {
+        "x_start": "2027-01-04 08:00",
+        "x_zone": "Europe/Berlin",
+        "jobs": [{"id": "urgent", "x-priority": 1, "x-due": 240}, {"id": "bulk", "x-due": 1500}],
+        "x_setups": [
+            {"kind": "travel", "machine": "arm", "from": "centrifuge", "to": "inbox", "start": 10, "end": 20},
+            {"kind": "changeover", "machine": "reader", "to": "blue", "start": 20, "end": 80},
+            {"kind": "changeover", "machine": "reader", "from": "blue", "to": "red", "start": 270, "end": 570},
+        ],
+        "meta": {"planner": "greedy", "hours": {"tech": ["Mon-Fri 08:00-17:00"]}},
+    }
+    return plan(
+        *of(
+            "urgent",
+            move("tube", "Spin.plate", 0, 10, "inbox.s1", "centrifuge.b1"),
+            step("Spin", 30, 90, "centrifuge.b1", **spin),
+            move("Spin.plate", "Read.plate", 90, 100, "centrifuge.b1", "reader.stage"),
+            step("Read", 100, 260, "reader.stage", "read", x_state="blue"),
+            move("Read.plate", "tube", 260, 270, "reader.stage", "inbox.s1"),
+        ),
+        *of(
+            "bulk",
+            move("rack", "Spin.plate", 20, 30, "inbox.s2", "centrifuge.b2"),
+            step("Spin", 30, 90, "centrifuge.b2", **spin),
+            parked,
+            relay | {"arc": parked["arc"]},
+            move("Spin.plate", "Read.plate", 570, 580, "hotel.s2", "reader.stage", seq=2),
+            step("Read", 580, 1190, "reader.stage", "read", x_state="red"),
+            move("Read.plate", "rack", 1190, 1200, "reader.stage", "inbox.s2"),
+        ),
+        unit="minute",
+        **rules | extra,
+    )
+
+
 def _node(path):
     return [int(part) if part.isdigit() else part for part in path.split("/")] if path else []
 

@@ -151,12 +151,12 @@ def test_a_label_under_another_bar_is_left_out():
 @pytest.mark.parametrize(("deadline", "end", "label"), [(1200, 1200, "deadline 20m"), (86400, 1000, "deadline 24h →")])
 def test_a_far_deadline_does_not_crowd_the_work(deadline, end, label):
     drawn = chart(plan(*one_plate(), x_deadline=deadline))
-    assert (drawn.end, [flag.label for flag in drawn.flags]) == (end, [label])
+    assert (drawn.axis.end, [flag.label for flag in drawn.flags]) == (end, [label])
 
 
 def test_an_empty_past_is_left_off_the_axis():
     drawn = chart(plan(step("A", 90_000, 90_600), now=89_000))
-    assert (drawn.start, drawn.end) == (89_000, 90_600)
+    assert (drawn.axis.start, drawn.axis.end) == (89_000, 90_600)
 
 
 def test_the_axis_reads_in_hours_and_minutes_or_names_its_unit():
@@ -201,7 +201,7 @@ junk = st.recursive(
 )
 entries = st.one_of(
     st.builds(
-        lambda n, t, s, w: step(n, *t, s, x_max_wait=w),
+        lambda n, t, s, w: step(n, *t, s, x_max_wait=w, x_batched=1),
         st.sampled_from(["A", "B", "E/0/C"]),
         spans,
         st.none() | spots,
@@ -212,9 +212,21 @@ entries = st.one_of(
     st.builds(lambda t, s: {"kind": "gate", "start": t, "end": t, "node": ["A", "@out", "p"], "spot": s}, times, spots),
 )
 misses = st.fixed_dictionaries(
-    {"kind": st.sampled_from(["gap", "max_wait", "deadline"]), "limit": times | junk, "actual": times | junk},
+    {"kind": st.sampled_from(["gap", "spread", "max_wait", "deadline"]), "limit": times | junk, "actual": times | junk},
     optional={"node": junk, "job": junk, "object": junk},
 )
+edges = st.sampled_from(["start", "end"])
+gaps = st.fixed_dictionaries(
+    {"to": st.sampled_from(["B", "E/*/C"]), "until": edges, "spread": times},
+    optional={"from": st.just("A"), "max": times},
+)
+setups = st.builds(
+    lambda kind, t, state: {"kind": kind, "machine": "a", "to": "b", "start": t[0], "end": t[1], "status": state},
+    st.sampled_from(["changeover", "travel"]),
+    spans,
+    st.sampled_from(["running", "completed", "failed"]),
+)
+hours = st.fixed_dictionaries({"a": junk | st.just(["Mon-Fri 08:00-17:00"])})
 documents = st.fixed_dictionaries(
     {"activities": st.lists(st.builds(lambda entry, state: entry | {"status": state}, entries, states), max_size=8)},
     optional={
@@ -222,12 +234,20 @@ documents = st.fixed_dictionaries(
         "time": st.fixed_dictionaries({"unit": st.sampled_from(["second", "ms", "day"]) | st.text(min_size=1)}),
         "objective": st.just({"kind": "makespan", "value": 5}),
         "meta": junk
-        | st.fixed_dictionaries({"bound": junk, "planner": junk, "limits_missed": st.lists(misses, max_size=2)}),
+        | st.fixed_dictionaries({"bound": junk, "planner": junk, "limits_missed": st.lists(misses, max_size=2)})
+        | st.fixed_dictionaries({"hours": junk | hours}),
+        "x-start": st.just("2027-10-31 01:59"),
+        "x-zone": st.sampled_from(["Europe/Berlin", "Australia/Lord_Howe"]),
+        "x-gaps": st.lists(gaps, max_size=2),
+        "x-setups": st.lists(setups, max_size=2),
         "occupied": st.builds(lambda spot, since: [{"spot": spot, "since": since}], spots, times),
         "x-deadline": times,
         "x-downtime": st.builds(lambda start: [{"machine": "a", "start": start}], times),
     },
 )
+
+
+SENSELESS = {"duplicate_activity_id", "empty_time_unit", "time_unit_not_stated", "unknown_time_unit"}
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
@@ -236,7 +256,7 @@ def test_any_well_formed_document_is_drawn_and_reported_however_senseless(docume
     try:
         data = json.loads(json.dumps(chart_data(document)))
     except Refused as refusal:
-        assert {fault.code for fault in refusal.diagnostics} <= {"duplicate_activity_id", "empty_time_unit"}
+        assert {fault.code for fault in refusal.diagnostics} <= SENSELESS
         return
     for view in VIEWS:
         assert data["views"][view]["title"] in texts(render_svg(document, view=view))

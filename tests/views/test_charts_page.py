@@ -25,7 +25,7 @@ def plan_file(tmp_path, monkeypatch):
 
 
 def test_the_commands_run():
-    assert [main(line.split()[1:]) for line in example("sh").splitlines()] == [0, 0, 0, 0]
+    assert [main(line.split()[1:]) for line in example("sh").splitlines()] == [0] * 5
     assert "Schedule by plate" in Path("chart.svg").read_text()
 
 

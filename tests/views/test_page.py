@@ -7,9 +7,11 @@ from itertools import combinations
 import pytest
 
 from ofplang.schedule.views import VIEWS, chart_data, chart_script, chart_style, notebook_html, render_html, render_svg
+from ofplang.schedule.views.chart.layout import lay_out
 from ofplang.schedule.views.chart.style import PALETTE
+from ofplang.schedule.views.timeline import read_timeline
 from tests.browser import browser, page  # noqa: F401
-from tests.views.plans import assay, one_plate, plan, step, troubled
+from tests.views.plans import assay, one_plate, plan, step, troubled, workcell
 
 # Keeps the texts and the count of the shapes in the canvas's latest frame.
 SPY = """
@@ -266,3 +268,22 @@ def test_an_embedded_chart_takes_a_new_plan_under_a_strict_policy(page, show, tm
     assert (state(page)["selected"], state(page)["range"]) == ([], [0, 1])
     page.evaluate("ofpChart.destroy()")
     assert page.locator("#here *").count() == 0
+
+
+@pytest.mark.parametrize("start", ["2027-10-30 16:00", "2027-03-27 16:00"])
+def test_the_axis_is_that_of_the_svg_whatever_the_browsers_zone(browser, tmp_path, start):
+    document = workcell(x_start=start, now=700)
+    (tmp_path / "chart.html").write_text(render_html(document), encoding="utf-8")
+    with browser.new_context(timezone_id="Asia/Kathmandu", viewport={"width": 1280, "height": 800}) as context:
+        tab = context.new_page()
+        tab.add_init_script(SPY)
+        tab.goto((tmp_path / "chart.html").as_uri())
+        timeline = read_timeline(document)
+        axis = lay_out(timeline, []).axis
+        on_axis = [text["text"] for text in frame(tab)["texts"] if text["y"] < 20]
+        assert on_axis == [*(mark.label for mark in axis.marks(120)), axis.caption]
+        assert f"now {timeline.clock.at(700)}" in words(tab)
+        tab.evaluate("ofpChart.zoomTo(570, 690)")
+        on_axis = [text["text"] for text in frame(tab)["texts"] if text["y"] < 20]
+        part = axis._replace(start=570, end=690)
+        assert on_axis == [*(mark.label for mark in part.marks(10)), part.caption]

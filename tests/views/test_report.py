@@ -51,11 +51,13 @@ Refills to do
 Longest waits on instruments
   5m 20s  good: sample  on oven.rack  after Heat  OVER limit 1m
 
+Gaps and spreads
+  Read  starts at least 1m and at most 10m after Heat  4m 50s to spare
+
 Limits
   operator  down from 4m 10s to 5m 50s, every 6m 40s
   peeler    out of service from 8m 20s
   heat      plates may wait 1m; the longest wait is 5m 20s
-  Read      starts at least 1m and at most 10m after Heat
 """
 
 
@@ -107,7 +109,7 @@ def test_the_timetable_has_a_row_for_each_activity_in_order_of_time():
     assert [int(row["start"]) for row in rows] == sorted(entry["start"] for entry in document["activities"])
     assert render_report(document, format="csv").splitlines()[2] == (
         '20,140,120,"second","20s","processing","pending","","plates[0]","Each/0/Fill","fill","m",'
-        '"dispenser","dispenser.stage","dispenser.stage","",""'
+        '"dispenser","dispenser.stage","dispenser.stage","","","2m 20s","","",""'
     )
     assert (rows[1]["machine"], rows[0]["machine"], rows[0]["to"]) == ("dispenser", "arm", "dispenser.stage")
 

@@ -12,7 +12,7 @@ from typing import Any
 from ofplang.schedule.api import Progress, ScheduleReport
 from ofplang.schedule.cli.terminal import is_terminal
 from ofplang.schedule.lowering import Changes
-from ofplang.schedule.phrases import counted
+from ofplang.schedule.phrases import counted, listed
 
 REDRAW_SECONDS = 0.2
 _CLEAR_LINE = "\r\x1b[K"
@@ -51,6 +51,7 @@ class ProgressDisplay:
         bound = as_list(report.plan["meta"].get("bound", []))
         line = f"{report.outcome} plan in {self._elapsed()}: {' / '.join(as_list(objective['kind']))} "
         line += describe_objective(values, bound)
+        line += "".join(f"; {fact}" for fact in _describe_times(report.plan, report.makespan or 0))
         if report.changes:
             line += f"; {_describe_changes(report.changes)}"
         if out:
@@ -87,6 +88,20 @@ def describe_objective(values: Sequence[int], bound: Sequence[int]) -> str:
     shown = "<0.1%" if gap < 0.001 else f"{gap:.1%}"
     where = f" in stage {stage + 1}" if stage else ""
     return f"{text}, bound {' / '.join(map(str, bound[: stage + 1]))}, gap {shown}{where}"
+
+
+def _describe_times(plan: dict[str, Any], makespan: int) -> Iterator[str]:
+    """The clock time of the end, and the jobs that are late."""
+    late = plan["meta"].get("late", ())
+    if "x-start" not in plan and not late:
+        return
+    from ofplang.schedule.views.clock import Clock  # slow to import, and most plans have no use for it
+
+    clock = Clock.of_document(plan)
+    if clock.wall:
+        yield f"ends {clock.at(makespan)}"
+    if late:
+        yield "late: " + listed(f"{job['job']} by {clock.text(job['by'])}" for job in late)
 
 
 def _describe_changes(changes: Changes) -> str:

@@ -25,6 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         default="light",
         help="light (the default) and dark are fixed colours, safe for slides; auto follows the browser",
     )
+    times = "such as 3600, 26h or '2027-01-05 08:00'"
+    parser.add_argument("--from", dest="start", metavar="TIME", help=f"leave out what is before this time, {times}")
+    parser.add_argument("--to", dest="end", metavar="TIME", help="leave out what is after this time")
     parser.add_argument("--format", choices=("svg", "html"), help="default: svg, or html if FILE ends in .html or .htm")
     parser.add_argument("-o", "--out", metavar="FILE", help="write the chart here (default: standard output)")
 
@@ -34,7 +37,7 @@ def run(arguments: Namespace) -> int:
     check_output(out, [arguments.plan])
     format = arguments.format or ("html" if (out or "").lower().endswith((".html", ".htm")) else "svg")
     render = render_html if format == "html" else render_svg
-    chart = render(arguments.plan, view=arguments.view, theme=arguments.theme)
+    chart = render(arguments.plan, view=arguments.view, theme=arguments.theme, start=arguments.start, end=arguments.end)
     if out is None:
         sys.stdout.write(chart)
     else:

@@ -7,10 +7,11 @@ or an unknown choice, and `Refused` for a document that is not a plan or status.
 from __future__ import annotations
 
 import json
+from collections.abc import Iterable
 from typing import Any
 
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.views.chart.layout import THEME_NAMES, VIEWS, check_choices, lay_out
+from ofplang.schedule.views.chart.layout import THEME_NAMES, VIEWS, Chart, check_choices, lay_out
 from ofplang.schedule.views.chart.page import as_data, chart_script, chart_style, write_frame, write_page
 from ofplang.schedule.views.chart.svg import draw_svg
 from ofplang.schedule.views.report.screen import write_screen
@@ -34,15 +35,24 @@ __all__ = [
 
 REPORT_FORMATS = ("text", "json", "csv")
 
-
-def render_svg(plan: PlanInput, *, view: str = "device", theme: str = "light") -> str:
-    """A still chart on a transparent background. Its colours are fixed unless the theme is `auto`."""
-    return draw_svg(lay_out(_to_draw(plan, view, theme), [view]), view, theme)
+Time = int | str | None
 
 
-def render_html(plan: PlanInput, *, view: str = "device", theme: str = "light") -> str:
-    """One offline page with every view, which opens on `view`."""
-    return write_page(lay_out(_to_draw(plan, view, theme), VIEWS), view, theme)
+def render_svg(
+    plan: PlanInput, *, view: str = "device", theme: str = "light", start: Time = None, end: Time = None
+) -> str:
+    """A still chart on a transparent background. Its colours are fixed unless the theme is `auto`.
+
+    `start` and `end` narrow it to a part of the plan. Each is a time as a document would write it.
+    """
+    return draw_svg(_chart(_to_draw(plan, view, theme), [view], start, end), view, theme)
+
+
+def render_html(
+    plan: PlanInput, *, view: str = "device", theme: str = "light", start: Time = None, end: Time = None
+) -> str:
+    """One offline page with every view, which opens on `view`. `start` and `end` are as for `render_svg`."""
+    return write_page(_chart(_to_draw(plan, view, theme), VIEWS, start, end), view, theme)
 
 
 def notebook_html(plan: PlanInput, *, view: str = "device", theme: str = "auto") -> str:
@@ -67,6 +77,11 @@ def render_report(plan: PlanInput, *, format: str = "text") -> str:
     if format == "json":
         return json.dumps(summarize(plan), indent=2) + "\n"
     return (write_timetable if format == "csv" else write_screen)(read_timeline(plan))
+
+
+def _chart(timeline: PlanTimeline, views: Iterable[str], start: Time, end: Time) -> Chart:
+    first, last = (None if time is None else timeline.clock.read(time) for time in (start, end))
+    return lay_out(timeline, views, first, last)
 
 
 def _to_draw(plan: PlanInput, view: str, theme: str) -> PlanTimeline:

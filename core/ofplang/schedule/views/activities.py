@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ofplang.schedule.documents import Entry, as_boolean
+from ofplang.schedule.documents import Data, Entry, NodePath, as_boolean
 from ofplang.schedule.documents.entries import EntryPort
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.words import path_text
@@ -49,7 +49,9 @@ class PlanActivity:
 class PlanStep(PlanActivity):
     """Work at a node of the workflow: processing, or a decision, gate or reservation (whose `process` is its kind)."""
 
+    path: NodePath
     node: str
+    """The path as text."""
     pattern: str
     """The node, with `*` for each iteration index."""
     process: str
@@ -62,6 +64,9 @@ class PlanStep(PlanActivity):
     """How long each device must then recover."""
     attendant: str | None = None
     attended_until: int = 0
+    state: str | None = None
+    """The one that it needs its devices in."""
+    batch: int | None = None
 
     @property
     def spots(self) -> list[str]:
@@ -79,6 +84,8 @@ class PlanMove(PlanActivity):
     destination: str
     arm: str | None
     plate_name: str | None
+    parks: bool = False
+    """It is a relay at which the plate is parked."""
 
     @property
     def spots(self) -> list[str]:
@@ -101,23 +108,51 @@ class PlanRefill(PlanActivity):
         return ", ".join(f"{resource} +{amount}" for resource, amount in self.amounts.items())
 
 
+@dataclass(eq=False, slots=True)
+class PlanSetup(PlanActivity):
+    """A device's `changeover` between two states, or an arm's empty `travel` between two devices."""
+
+    machine: str
+    origin: str | None
+    """None if it is not known."""
+    destination: str
+
+    @property
+    def name(self) -> str:
+        return "changeover" if self.kind == "changeover" else "empty travel"
+
+    @property
+    def way(self) -> str:
+        return f"from {self.origin or 'an unknown state'} to {self.destination}"
+
+
 def device_of(spot: str) -> str:
     return spot.partition(".")[0]
 
 
-def read_activities(entries: list[Entry]) -> list[PlanActivity]:
-    """The entries of a checked document, in order of start."""
+def read_activities(entries: list[Entry], setups: list[Data]) -> list[PlanActivity]:
+    """The activities and setups of a checked document, in order of start."""
     readers = {"transport": _move, "relay": _move, "replenishment": _refill}
-    activities = sorted((readers.get(e["kind"], _step)(e) for e in entries), key=lambda a: (a.start, a.end))
+    activities = [*(readers.get(entry["kind"], _step)(entry) for entry in entries), *map(_setup, setups)]
+    activities.sort(key=lambda activity: (activity.start, activity.end))
     _restore_echoes(activities)
     return activities
+
+
+def find_batches(activities: list[PlanActivity]) -> dict[PlanStep, list[PlanStep]]:
+    """For each step that shares a run, all the steps of that run. A past job's numbers may have been used again."""
+    runs: dict[tuple[int, int], list[PlanStep]] = {}
+    for step in activities:
+        if isinstance(step, PlanStep) and step.batch is not None and not step.cancelled:
+            runs.setdefault((step.batch, step.start), []).append(step)
+    return {step: run for run in runs.values() if len(run) > 1 for step in run}
 
 
 def optional_text(entry: Mapping[str, Any], key: str) -> str | None:
     return None if entry.get(key) is None else printable(entry[key])
 
 
-def _common(entry: Entry) -> tuple[str, str, int, int, str | None]:
+def _common(entry: Mapping[str, Any]) -> tuple[str, str, int, int, str | None]:
     status = printable(entry.get("status") or "pending")
     return entry["kind"], status, entry["start"], entry["end"], optional_text(entry, "job")
 
@@ -128,6 +163,7 @@ def _step(entry: Entry) -> PlanStep:
     return PlanStep(
         *_common(entry),
         machines=devices if as_boolean(entry.get("device_access", True)) else (),
+        path=tuple(entry["node"]),
         node=path_text(entry["node"]),
         pattern=path_text("*" if isinstance(part, int) else part for part in entry["node"]),
         process=optional_text(entry, "process") or entry["kind"],
@@ -139,6 +175,8 @@ def _step(entry: Entry) -> PlanStep:
         recovers=entry.get("x-recovers", {}) if entry["kind"] == "processing" else {},
         attendant=attendant.get("id"),
         attended_until=min(entry["end"], entry["start"] + attendant["for"]) if "for" in attendant else entry["end"],
+        state=optional_text(entry, "x-state"),
+        batch=entry.get("x-batched") if entry["kind"] == "processing" else None,
         blocked=bool(as_boolean(entry.get("x-blocked"))),
     )
 
@@ -162,6 +200,7 @@ def _move(entry: Entry) -> PlanMove:
         destination=destination,
         arm=arm,
         plate_name=optional_text(entry, "x-object"),
+        parks=is_relay and bool(as_boolean(entry.get("x-parked"))),
         blocked=bool(as_boolean(entry.get("x-blocked"))),
     )
 
@@ -174,6 +213,14 @@ def _refill(entry: Entry) -> PlanRefill:
     device, replenisher = printable(entry["device"]), printable(entry["replenisher"])
     amounts = {printable(resource): amount for resource, amount in entry["amounts"].items()}
     return PlanRefill(*_common(entry), (replenisher, device), printable(entry["id"]), device, replenisher, amounts)
+
+
+def _setup(entry: Data) -> PlanSetup:
+    machine = printable(entry["machine"])
+    kind, status, start, end, _ = _common(entry)
+    return PlanSetup(
+        kind, status, start, end, None, (machine,), machine, optional_text(entry, "from"), printable(entry["to"])
+    )
 
 
 def _restore_echoes(activities: list[PlanActivity]) -> None:

@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Data
-from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, optional_text
+from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanStep, optional_text
+from ofplang.schedule.views.clock import Clock
 from ofplang.schedule.views.plates import Plate
 from ofplang.schedule.views.recovery import Recovery
 
@@ -23,10 +24,31 @@ class JobSummary(NamedTuple):
     promise: int | None
     deadline: int | None
     fingerprint: str | None
+    priority: int
+    due: int | None
+    earliest_finish: int | None
+    """Its finish or, if it has none but may yet get one, `now`."""
+
+    @property
+    def title(self) -> str:
+        return f"{self.id} (priority {self.priority})" if self.priority else self.id or ""
+
+    @property
+    def deadline_missed_by(self) -> int:
+        return _excess(self.finish, self.deadline)
 
     @property
     def late_by(self) -> int:
-        return 0 if self.finish is None or self.deadline is None else max(0, self.finish - self.deadline)
+        """Against its due time. With no `finish`, this is how late it is so far."""
+        return _excess(self.earliest_finish, self.due)
+
+
+def lateness_text(job: JobSummary, clock: Clock) -> str:
+    return f"{'at least ' if job.finish is None else ''}{clock.text(job.late_by)} late"
+
+
+def _excess(time: int | None, limit: int | None) -> int:
+    return 0 if time is None or limit is None else max(0, time - limit)
 
 
 def read_jobs(
@@ -37,7 +59,7 @@ def read_jobs(
     roster = {optional_text(entry, "id"): entry for entry in listed}
     work: dict[str | None, list[PlanActivity]] = {job: [] for job in roster}
     for activity in activities:
-        if not isinstance(activity, PlanRefill):
+        if isinstance(activity, PlanStep | PlanMove):
             work.setdefault(activity.job, []).append(activity)
     partly_listed = {plate.job for plate in plates if not plate.path[-1].is_last}
     held_up = _held_up(activities, plates, recovery)
@@ -47,7 +69,11 @@ def read_jobs(
             own = [activity for activity in own if activity.status not in ("failed", "cancelled")]
         deadline = None if job in recovery.past_jobs else _deadline(document, job)
         found = _job(job, roster.get(job, document), own, job in partly_listed, deadline)
-        jobs.append(found._replace(state=held_up[job], finish=None) if job in held_up else found)
+        if job in held_up:
+            found = found._replace(state=held_up[job], finish=None, earliest_finish=None)
+        if found.finish is None and found.state not in ("stopped", "withdrawn"):
+            found = found._replace(earliest_finish=document.get("now"))
+        jobs.append(found)
     return jobs
 
 
@@ -59,7 +85,7 @@ def _held_up(activities: list[PlanActivity], plates: list[Plate], recovery: Reco
         of_plates: dict[PlanActivity, object] = {
             stop.activity: (plate.job, plate.name) for plate in plates for stop in plate.path
         }
-        failed = (one for one in activities if one.status == "failed" and not isinstance(one, PlanRefill))
+        failed = (one for one in activities if one.status == "failed" and isinstance(one, PlanStep | PlanMove))
         unfinished |= {one.job for one in failed if of_plates.get(one) not in removed}
     withdrawn = {job: state for job, state in recovery.past_jobs.items() if state == "withdrawn"}
     return dict.fromkeys(unfinished, "blocked") | withdrawn
@@ -77,7 +103,17 @@ def _job(
     state = _state(statuses | {"pending"} if partly_listed else statuses)
     bound_outputs = (entry.get("interface") or {}).get("outputs") or {}
     finish = None if state == "stopped" or partly_listed else _finish(work, set(bound_outputs))
-    return JobSummary(job, state, finish, entry.get("bound"), deadline, optional_text(entry, "fingerprint"))
+    return JobSummary(
+        id=job,
+        state=state,
+        finish=finish,
+        promise=entry.get("bound"),
+        deadline=deadline,
+        fingerprint=optional_text(entry, "fingerprint"),
+        priority=entry.get("x-priority", 0) if job else 0,
+        due=entry.get("x-due") if job else None,
+        earliest_finish=finish,
+    )
 
 
 def _state(statuses: set[str]) -> str:

@@ -29,19 +29,22 @@ class Recovery(NamedTuple):
     risks: list[Risk]
     past_jobs: dict[str | None, str]
     """Whether each has finished or been withdrawn."""
-
-    @property
-    def removed(self) -> set[tuple[str | None, str]]:
-        return {(one.job, one.subject) for one in self.interventions if one.action == "removed"}
+    removed: set[tuple[str | None, str]]
+    """Plates, by job and name."""
+    skipped: set[tuple[str | None, str]]
+    """Steps, by job and node."""
 
 
 def read_recovery(document: Data, meta: Data) -> Recovery:
+    interventions = sorted(_interventions(document), key=lambda one: one.at or 0)
     return Recovery(
         keeps_going=bool(as_boolean(document.get("x-keep-going"))),
-        interventions=sorted(_interventions(document), key=lambda one: one.at or 0),
+        interventions=interventions,
         blocked=list(_blocked(meta)),
         risks=sorted(_risks(meta), key=lambda risk: risk.runs_out),
         past_jobs={printable(job["id"]): job["state"] for job in document.get("x-past-jobs", ())},
+        removed={(one.job, one.subject) for one in interventions if one.action == "removed"},
+        skipped={(one.job, one.subject) for one in interventions if one.action == "skipped"},
     )
 
 
@@ -83,6 +86,10 @@ def _blocked(meta: Data) -> Iterator[Blocked]:
 def _risks(meta: Data) -> Iterator[Risk]:
     for entry in meta_entries(meta, "limits_at_risk"):
         match entry:
-            case {"kind": "max_wait" | "gap" | "deadline" as kind, "limit": int(limit), "runs_out": int(runs_out)}:
+            case {
+                "kind": "max_wait" | "gap" | "spread" | "deadline" as kind,
+                "limit": int(limit),
+                "runs_out": int(runs_out),
+            }:
                 job, plate = optional_text(entry, "job"), optional_text(entry, "object")
                 yield Risk(kind, job, plate, (), limit, max(0, runs_out))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from ofplang.schedule.views.activities import PlanStep
+from ofplang.schedule.views.activities import ArcEnd, PlanMove, PlanStep
 from ofplang.schedule.views.plates import Plate, Stop
 
 
@@ -25,6 +25,8 @@ class PlateStay:
     step: PlanStep | None
     before: Wait | None
     after: Wait | None
+    is_parked: bool = False
+    """The plate was put aside on purpose, and keeps no instrument from its work."""
 
     @property
     def waits(self) -> list[Wait]:
@@ -63,6 +65,9 @@ def find_stays(plate: Plate, now: int | None) -> Iterator[PlateStay]:
     waits = [_wait(stop, following.activity.start) for stop, following in pairwise(stops)]
     is_idle = stops[-1].activity.status == "completed" and not stops[-1].is_last
     waits.append(_wait(stops[-1], now) if now is not None and is_idle else None)
+    parkings = {
+        _place_on_arc(stop) for stop in plate.path if isinstance(stop.activity, PlanMove) and stop.activity.parks
+    }
     before = None
     for stop, following, wait in zip(stops, [*stops[1:], None], waits, strict=True):
         if isinstance(stop.activity, PlanStep):
@@ -71,7 +76,12 @@ def find_stays(plate: Plate, now: int | None) -> Iterator[PlateStay]:
         elif following and isinstance(following.activity, PlanStep):
             before = wait
         elif wait:
-            yield PlateStay(plate, None, wait, None)
+            yield PlateStay(plate, None, wait, None, _place_on_arc(stop) in parkings)
+
+
+def _place_on_arc(stop: Stop) -> tuple[ArcEnd, ArcEnd, str]:
+    assert isinstance(stop.activity, PlanMove)
+    return stop.activity.source, stop.activity.target, stop.activity.destination
 
 
 def _wait(stop: Stop, until: int) -> Wait | None:

@@ -7,14 +7,24 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ofplang.schedule.diagnostics import Refused
-from ofplang.schedule.documents import Data, Downtime, Gap, load, validate_document
+from ofplang.schedule.documents import Data, Downtime, load, read_document
+from ofplang.schedule.documents.document_schema import check_document
 from ofplang.schedule.documents.meta import Miss
 from ofplang.schedule.phrases import printable
-from ofplang.schedule.views.activities import PlanActivity, optional_text, read_activities
+from ofplang.schedule.views.activities import (
+    PlanActivity,
+    PlanSetup,
+    PlanStep,
+    find_batches,
+    optional_text,
+    read_activities,
+)
 from ofplang.schedule.views.clock import Clock
+from ofplang.schedule.views.downtime import printable_downtime, read_hours
+from ofplang.schedule.views.gaps import MeasuredGap, measure_gaps
 from ofplang.schedule.views.holds import HeldSpot, find_holds
 from ofplang.schedule.views.jobs import JobSummary, read_jobs
-from ofplang.schedule.views.limits import find_misses, printable_downtime, printable_gaps
+from ofplang.schedule.views.limits import find_misses
 from ofplang.schedule.views.plates import Plate, follow_plates
 from ofplang.schedule.views.recovery import Recovery, read_recovery
 from ofplang.schedule.views.stays import PlateStay, find_stays
@@ -42,6 +52,9 @@ class PlanTimeline(NamedTuple):
     planner: str | None
     objective: list[StageValue]
     activities: list[PlanActivity]
+    """Setups among them."""
+    batches: dict[PlanStep, list[PlanStep]]
+    """For each step that shares a run, all the steps of that run."""
     jobs: list[JobSummary]
     plates: list[Plate]
     plates_of: dict[PlanActivity, list[Plate]]
@@ -51,9 +64,17 @@ class PlanTimeline(NamedTuple):
     use: dict[str, MachineUse]
     holds: list[HeldSpot]
     downtime: list[Downtime]
-    gaps: list[Gap]
+    hours: dict[str, list[str]]
+    gaps: list[MeasuredGap]
     misses: list[Miss]
     recovery: Recovery
+
+    @property
+    def late_jobs(self) -> list[JobSummary]:
+        return [job for job in self.jobs if job.late_by]
+
+    def plates_in(self, steps: list[PlanStep]) -> list[Plate]:
+        return [plate for step in steps for plate in self.plates_of.get(step, ())]
 
     @property
     def open_stage(self) -> StageValue | None:
@@ -84,7 +105,8 @@ def read_timeline(plan: PlanInput) -> PlanTimeline:
     meta = document["meta"] if isinstance(document.get("meta"), Mapping) else {}
     recovery = read_recovery(document, meta)
     past = document.get("x-past-jobs", ())
-    activities = read_activities([*(entry for job in past for entry in job["activities"]), *document["activities"]])
+    entries = [*(entry for job in past for entry in job["activities"]), *document["activities"]]
+    activities = read_activities(entries, document.get("x-setups", []))
     plates = follow_plates(activities, [printable(job["id"]) for job in (*past, *(document.get("jobs") or ()))])
     jobs = read_jobs(document, activities, plates, recovery)
     now = document.get("now")
@@ -100,18 +122,21 @@ def read_timeline(plan: PlanInput) -> PlanTimeline:
     ]
     waiting = {plate for plate in present if plate.job not in stopped}
     stays = [stay for plate in plates for stay in find_stays(plate, now if plate in waiting else None)]
-    clock = Clock.of(optional_text(document.get("time") or {}, "unit"))
+    clock = Clock.of_document(document)
+    plates_of = _plates_of(plates)
+    gaps = measure_gaps(document, activities, plates_of, recovery)
     return PlanTimeline(
         clock=clock,
         now=now,
-        makespan=max((activity.end for activity in activities), default=0),
+        makespan=max((activity.end for activity in activities if not isinstance(activity, PlanSetup)), default=0),
         outcome=optional_text(document, "outcome"),
         planner=optional_text(meta, "planner"),
         objective=_objective(document.get("objective") or {}, meta.get("bound")),
         activities=activities,
+        batches=find_batches(activities),
         jobs=jobs,
         plates=plates,
-        plates_of=_plates_of(plates),
+        plates_of=plates_of,
         plate_on={
             (stop.activity, spot): plate
             for plate in plates
@@ -122,16 +147,23 @@ def read_timeline(plan: PlanInput) -> PlanTimeline:
         use=measure_use(activities),
         holds=find_holds(document, activities, abandoned),
         downtime=printable_downtime(document),
-        gaps=printable_gaps(document),
-        misses=find_misses(meta, stays, jobs, clock.unit),
+        hours=read_hours(meta),
+        gaps=gaps,
+        misses=find_misses(meta, stays, jobs, gaps, clock.unit),
         recovery=recovery,
     )
 
 
 def _checked(plan: PlanInput) -> Data:
     source = load(plan)
-    if faults := [fault for fault in validate_document(source).errors if fault.code not in _HARMLESS]:
-        raise Refused(faults)
+    try:
+        read_document(source)
+    except Refused as refusal:
+        if faults := [fault for fault in refusal.diagnostics if fault.is_error and fault.code not in _HARMLESS]:
+            raise Refused(faults) from None
+        # Short forms are written out only in a document with no faults at all.
+        if any(fault.long_form is not None for fault in check_document(source.data, "", None)):
+            raise
     document: Data = source.data
     return document
 

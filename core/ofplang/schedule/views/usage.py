@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from typing import NamedTuple
 
-from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanStep, device_of
+from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanSetup, PlanStep, device_of
 
 Intervals = list[tuple[int, int]]
 
@@ -58,6 +58,8 @@ def _roles(activities: list[PlanActivity]) -> dict[str, str]:
             roles.update({activity.attendant: "replenisher"} if activity.attendant else {})
         elif isinstance(activity, PlanMove) and activity.arm:
             roles[activity.arm] = "arm"
+        elif isinstance(activity, PlanSetup) and activity.kind == "travel":
+            roles[activity.machine] = "arm"
         elif isinstance(activity, PlanRefill):
             roles[activity.replenisher] = "replenisher"
     return roles

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Downtime
-from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanStep
-from ofplang.schedule.views.chart.captions import describe_activity, describe_hold, describe_wait
+from ofplang.schedule.documents.shifts import DAY, WEEK
+from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanSetup, PlanStep
+from ofplang.schedule.views.chart.captions import describe_activity, describe_batch, describe_hold, describe_wait
 from ofplang.schedule.views.chart.style import NEUTRAL, PALETTE
+from ofplang.schedule.views.downtime import downtime_text, hours_text
 from ofplang.schedule.views.holds import HeldSpot
-from ofplang.schedule.views.limits import downtime_text, miss_text
+from ofplang.schedule.views.limits import miss_text
 from ofplang.schedule.views.plates import Plate
 from ofplang.schedule.views.stays import PlateStay, Wait
 from ofplang.schedule.views.timeline import PlanTimeline
@@ -48,7 +51,8 @@ class Bars:
         self.horizon = horizon
         self._by_job = len(timeline.jobs) > 1
         self.legend = _job_swatches(timeline) if self._by_job else _plate_swatches(timeline)
-        self._colours = {swatch.name: swatch.colour for swatch in self.legend}
+        names = [job.id for job in timeline.jobs] if self._by_job else [plate.name for plate in timeline.plates]
+        self._colours = {name: swatch.colour for name, swatch in zip(names, self.legend, strict=True)}
         numbers = [tuple(plate.numbers) for plate in timeline.plates if plate.numbers]
         self._numbers_recur = len(set(numbers)) < len(numbers)
         self._tips: dict[PlanActivity, str] = {}
@@ -56,7 +60,7 @@ class Bars:
 
     def colour(self, job: str | None, plates: Sequence[Plate]) -> str:
         name = job if self._by_job else plates[0].name if plates else None
-        return self._colours.get(name or "", NEUTRAL)
+        return self._colours.get(name, NEUTRAL)
 
     def step(
         self, step: PlanStep, plate: Plate | None = None, *, say_what: bool = True, say_who: bool = True
@@ -69,15 +73,38 @@ class Bars:
         labels = (*(f"{who} · {what}" if who else what for what in whats), who)
         if who and plates and plates[0].numbers and self._numbers_recur:
             labels = (" · ".join((plates[0].title, *whats[:1])), *labels)
-        bar = self._bar(step, step.status, labels, plates)
-        if miss := self._missed_gaps.get((step.job, step.node)):
-            tip = f"{bar.tip}\n{miss_text(miss, self.timeline.clock)}"
-            return [bar._replace(tip=tip), bar._replace(look="late", tip=tip, labels=())]
-        return [bar]
+        if others := [other for other in self.timeline.batches.get(step, ()) if other is not step]:
+            labels = (f"{labels[0]} with {self._tags(others) or 'others'}".strip(), *labels)
+        return self._with_misses(self._bar(step, step.status, labels, plates), [step])
+
+    def run(self, step: PlanStep, *, say_what: bool = True) -> list[Bar]:
+        """As `step`, but one bar for the whole batch if it is in one."""
+        batch = self.timeline.batches.get(step)
+        if batch is None:
+            return self.step(step, say_what=say_what)
+        who = self._tags(batch)
+        labels = (f"{who} · {step.process}" if who and say_what else who, who, f"\N{MULTIPLICATION SIGN}{len(batch)}")
+        colours = {self.colour(one.job, self.timeline.plates_of.get(one, ())) for one in batch}
+        bar = self._bar(step, step.status, labels, self.timeline.plates_in(batch))._replace(
+            tip="\n".join(describe_batch(batch, self.timeline)), colour=colours.pop() if len(colours) == 1 else NEUTRAL
+        )
+        return self._with_misses(bar, batch)
+
+    def _with_misses(self, bar: Bar, steps: list[PlanStep]) -> list[Bar]:
+        misses = [miss for step in steps if (miss := self._missed_gaps.get((step.job, step.node)))]
+        if not misses:
+            return [bar]
+        tip = "\n".join([bar.tip, *(miss_text(miss, self.timeline.clock) for miss in misses)])
+        return [bar._replace(tip=tip), bar._replace(look="late", tip=tip, labels=())]
+
+    def setup(self, setup: PlanSetup) -> Bar:
+        way = f"{setup.origin or '?'} → {setup.destination}"
+        look = "failed" if setup.status == "failed" else setup.kind
+        return self._bar(setup, look, (f"{setup.name} {way}", way, f"→ {setup.destination}"), [])
 
     def recovery(self, step: PlanStep, device: str) -> Bar:
         end = step.end + step.recovers[device]
-        tip = f"{device} recovers from {step.node}\nuntil {self.timeline.clock.text(end)}"
+        tip = f"{device} recovers from {step.node}\nuntil {self.timeline.clock.at(end)}"
         return Bar(step.end, min(end, max(step.end, self.horizon)), "recovery", tip)
 
     def carry(self, move: PlanMove) -> Bar:
@@ -97,14 +124,16 @@ class Bars:
 
     def wait(self, wait: Wait, stay: PlateStay) -> Bar:
         tip = "\n".join(describe_wait(wait, stay, self.timeline.clock))
-        look = "overdue" if stay.too_long else "wait"
-        return Bar(wait.start, wait.end, look, tip, (), self.colour(stay.plate.job, [stay.plate]), [stay.plate])
+        look = "parked" if stay.is_parked else "overdue" if stay.too_long else "wait"
+        who = self._tag(stay.plate.job, [stay.plate])
+        labels = (f"{who} parked".strip(), "parked") if stay.is_parked else ()
+        return Bar(wait.start, wait.end, look, tip, labels, self.colour(stay.plate.job, [stay.plate]), [stay.plate])
 
     def leave_by(self, stay: PlateStay) -> list[Bar]:
         """Marked only where the plate does wait after its step: elsewhere the limit costs nothing."""
         if stay.leave_by is None or stay.after is None or stay.leave_by > self.horizon:
             return []
-        tip = f"must leave by {self.timeline.clock.text(stay.leave_by)}\n{stay.plate.title}"
+        tip = f"must leave by {self.timeline.clock.at(stay.leave_by)}\n{stay.plate.title}"
         return [Bar(stay.leave_by, stay.leave_by, "limit", tip, plates=[stay.plate])]
 
     def stay(self, stay: PlateStay) -> list[Bar]:
@@ -121,7 +150,31 @@ class Bars:
             )
         return Bar(start, end, "clear", tip, (f"take {hold.plate.title} away", "clear"), plates=[hold.plate])
 
-    def downtime(self, down: Downtime) -> list[Bar]:
+    def downtime_by_machine(self) -> dict[str, list[Bar]]:
+        """Closed hours among it."""
+        found: dict[str, list[Bar]] = defaultdict(list)
+        for machine, shifts in self.timeline.hours.items():
+            found[machine] += self._closed(machine, shifts)
+        for down in self.timeline.downtime:
+            found[down.machine] += self._downtime(down)
+        return found
+
+    def _closed(self, machine: str, shifts: list[str]) -> list[Bar]:
+        clock, rule = self.timeline.clock, hours_text(shifts)
+        if clock.wall is None:
+            return []
+        if self.horizon > _MOST_REPEATS * DAY / clock.wall.unit:
+            return [Bar(0, self.horizon, "closed", f"{machine}\n{rule}", (rule,))]
+        bars = []
+        # A week further, so that the last one can say when it ends.
+        for start, end in clock.wall.off_hours(shifts, 0, self.horizon + WEEK // clock.wall.unit):
+            if start >= self.horizon:
+                break
+            tip = f"{machine} is closed\n{clock.span(start, end)}\n{rule}"
+            bars.append(Bar(start, min(end, self.horizon), "closed", tip, ("closed",)))
+        return bars
+
+    def _downtime(self, down: Downtime) -> list[Bar]:
         """Repeats too many to tell apart become one bar that says how often they come."""
         rule = downtime_text(down, self.timeline.clock)
         starts = range(down.start, self.horizon, down.every or self.horizon)
@@ -143,6 +196,9 @@ class Bars:
         tip, colour = self._tips[activity], self.colour(activity.job, plates)
         return Bar(activity.start, activity.end, look, tip, labels, colour, plates, isinstance(activity, PlanStep))
 
+    def _tags(self, steps: list[PlanStep]) -> str:
+        return " + ".join(filter(None, (self._tag(one.job, self.timeline.plates_of.get(one, ())) for one in steps)))
+
     def _tag(self, job: str | None, plates: Sequence[Plate]) -> str:
         """The shortest way to say whose bar it is: the plate's number, or else its job or name."""
         if plates and plates[0].numbers:
@@ -163,7 +219,7 @@ def _plate_swatches(timeline: PlanTimeline) -> list[Swatch]:
 
 
 def _job_swatches(timeline: PlanTimeline) -> list[Swatch]:
-    swatches = {job.id: Swatch(job.id or "", PALETTE[i % len(PALETTE)], []) for i, job in enumerate(timeline.jobs)}
+    swatches = {job.id: Swatch(job.title, PALETTE[i % len(PALETTE)], []) for i, job in enumerate(timeline.jobs)}
     for plate in timeline.plates:
         swatches[plate.job].plates.append(plate)
     return list(swatches.values())

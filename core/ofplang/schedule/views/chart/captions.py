@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from ofplang.schedule.phrases import counted
-from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanStep
+from ofplang.schedule.documents import Gap
+from ofplang.schedule.phrases import counted, listed
+from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanSetup, PlanStep
 from ofplang.schedule.views.clock import Clock
+from ofplang.schedule.views.gaps import GapSpan, JobSpread, MeasuredGap, gap_text, margin_text, spread_text
 from ofplang.schedule.views.holds import HeldSpot
 from ofplang.schedule.views.stays import PlateStay, Wait
 from ofplang.schedule.views.timeline import PlanTimeline
+from ofplang.schedule.views.words import path_text
+
+_MOST_NAMED = 12
 
 
 def summary(timeline: PlanTimeline) -> str:
@@ -17,6 +22,7 @@ def summary(timeline: PlanTimeline) -> str:
         counted(len(timeline.plates), "plate"),
         counted(sum(activity.kind == "processing" for activity in timeline.activities), "step"),
         f"makespan {clock.text(timeline.makespan)} {clock.caption}".strip(),
+        clock.extent(timeline.makespan),
         timeline.verdict,
         "waits within limits" if _keeps_limits(timeline) else "",
     ]
@@ -39,6 +45,7 @@ def alert(timeline: PlanTimeline) -> str:
         f"{len(timeline.recovery.blocked):,} blocked" if timeline.recovery.blocked else "",
         f"{counted(len(timeline.recovery.risks), 'limit')} at risk" if timeline.recovery.risks else "",
         f"{counted(len(timeline.misses), 'limit')} missed" if timeline.misses else "",
+        f"{counted(len(timeline.late_jobs), 'job')} late" if timeline.late_jobs else "",
     ]
     return " · ".join(filter(None, facts))
 
@@ -46,24 +53,71 @@ def alert(timeline: PlanTimeline) -> str:
 def describe_activity(activity: PlanActivity, timeline: PlanTimeline) -> list[str]:
     """The first line is a heading."""
     plates = ", ".join(plate.title for plate in timeline.plates_of.get(activity, ())) or activity.job
-    status = "" if activity.status == "pending" else f" · {activity.status}"
-    when = _when(activity.start, activity.end, timeline.clock) + status
+    when = _when(activity, timeline.clock)
     lines = []
     if isinstance(activity, PlanStep):
         lines = [f"{activity.process} · {activity.node}", plates, when, ", ".join(activity.spots or activity.devices)]
-        if activity.attendant:
-            lines.append(f"attended by {activity.attendant} until {timeline.clock.text(activity.attended_until)}")
-        if activity.max_wait is not None:
-            lines.append(f"may wait {timeline.clock.text(activity.max_wait)} at most")
+        if others := [other for other in timeline.batches.get(activity, ()) if other is not activity]:
+            lines.append(f"in a batch with {_whose(others, timeline)}")
+        lines += _needs(activity, timeline.clock)
     elif isinstance(activity, PlanMove):
         lines = [f"{activity.origin} → {activity.destination}", plates, when, activity.arm and f"by {activity.arm}"]
     elif isinstance(activity, PlanRefill):
         lines = [f"refill {activity.device}", activity.contents, when, f"by {activity.replenisher}"]
+    elif isinstance(activity, PlanSetup):
+        lines = [f"{activity.name} of {activity.machine}", activity.way, when]
     return [line for line in lines if line]
 
 
+def describe_batch(batch: list[PlanStep], timeline: PlanTimeline) -> list[str]:
+    first = batch[0]
+    return [
+        f"{first.process} · a batch of {len(batch):,}",
+        _whose(batch, timeline),
+        _when(first, timeline.clock),
+        listed((place for step in batch for place in step.spots or step.devices), most=_MOST_NAMED),
+        *_needs(first, timeline.clock),
+    ]
+
+
+def _whose(steps: list[PlanStep], timeline: PlanTimeline) -> str:
+    names = [plate.title for plate in timeline.plates_in(steps)] or [step.node for step in steps]
+    return listed(names, most=_MOST_NAMED)
+
+
+def _needs(step: PlanStep, clock: Clock) -> list[str]:
+    lines = [
+        step.state and f"in state {step.state}",
+        step.attendant and f"attended by {step.attendant} until {clock.at(step.attended_until)}",
+        None if step.max_wait is None else f"may wait {clock.text(step.max_wait)} at most",
+    ]
+    return [line for line in lines if line]
+
+
+def describe_gap(span: GapSpan, measured: MeasuredGap, clock: Clock) -> list[str]:
+    gap = measured.gap
+    since = f"the {gap.since} of {span.before.node}" if span.before else "time 0"
+    lines = [
+        f"gap from {since} to the {gap.until} of {path_text(span.after)}",
+        span.plate.title if span.plate else span.job,
+        clock.span(span.start if span.before else span.end, span.end) + (" so far" if span.is_open else ""),
+        gap_text(gap, clock),
+        margin_text(measured.margin_of(span), clock),
+    ]
+    return [line for line in lines if line]
+
+
+def describe_spread(spread: JobSpread, gap: Gap, clock: Clock) -> list[str]:
+    lines = [f"spread of {clock.text(spread.width)} at {path_text(gap.after)}"]
+    names, length_text = (("shortest", "longest"), clock.text) if gap.before else (("first", "last"), clock.at)
+    for name, span in zip(names, spread, strict=True):
+        lines.append(f"{name}: {length_text(span.length)}, {span.plate.title if span.plate else path_text(span.after)}")
+    return [*lines, spread_text(gap, clock), margin_text((gap.spread or 0) - spread.width, clock)]
+
+
 def describe_wait(wait: Wait, stay: PlateStay, clock: Clock) -> list[str]:
-    lines = [f"waiting on {wait.spot}", stay.plate.title, _when(wait.start, wait.end, clock)]
+    verb = "parked" if stay.is_parked else "waiting"
+    lines = [f"{verb} on {wait.spot}", stay.plate.title, clock.span(wait.start, wait.end)]
     if stay.step:
         lines.append(f"{'before' if wait is stay.before else 'after'} {stay.step.node}")
     if stay.limit is not None:
@@ -72,15 +126,14 @@ def describe_wait(wait: Wait, stay: PlateStay, clock: Clock) -> list[str]:
 
 
 def describe_hold(hold: HeldSpot, clock: Clock) -> list[str]:
-    lines = [f"{hold.spot} is occupied", f"since {clock.text(hold.since)}"]
+    lines = [f"{hold.spot} is occupied", f"since {clock.at(hold.since)}"]
     if hold.plate:
         lines.append(f"by {hold.plate.title}, which goes no further")
     if hold.clear_by is not None:
-        lines.append(f"someone must clear it by {clock.text(hold.clear_by)}")
+        lines.append(f"someone must clear it by {clock.at(hold.clear_by)}")
     return lines
 
 
-def _when(start: int, end: int, clock: Clock) -> str:
-    if start == end:
-        return f"at {clock.text(start)}"
-    return f"{clock.text(start)} to {clock.text(end)} ({clock.text(end - start)})"
+def _when(activity: PlanActivity, clock: Clock) -> str:
+    status = "" if activity.status == "pending" else f" · {activity.status}"
+    return clock.span(activity.start, activity.end) + status

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 
 from ofplang.schedule.phrases import counted
-from ofplang.schedule.views.activities import PlanMove, PlanRefill, PlanStep, device_of
-from ofplang.schedule.views.chart.bars import Bar, Bars
+from ofplang.schedule.views.activities import PlanMove, PlanRefill, PlanSetup, PlanStep, device_of
+from ofplang.schedule.views.chart.bars import Bars
 from ofplang.schedule.views.chart.rows import Band, Row, Section
 from ofplang.schedule.views.words import naturally, percent
 
@@ -16,13 +16,18 @@ _MOST_STORES = 4
 def device_view(bars: Bars) -> list[Section]:
     lab = _Lab(bars)
     roles = {machine: use.role for machine, use in bars.timeline.use.items()}
-    machines = [*roles, *(down.machine for down in bars.timeline.downtime), *lab.bays]
+    machines = [*roles, *lab.unavailable, *lab.bays]
     sections: dict[str, list[Band]] = defaultdict(list)
     for machine in _like_together(machines):
         role = roles.get(machine, "device" if machine in lab.bays else "unused")
-        sections["store" if role == "device" and lab.only_stores(machine) else role].append(lab.band(machine))
+        if role == "device" and lab.only_stores(machine):
+            role = "store"
+        elif role == "device" and lab.only_parks(machine):
+            role = "parking"
+        sections[role].append(lab.band(machine))
     return [
         Section("Instruments", sections["device"], "in use"),
+        Section("Parking", sections["parking"]),
         Section("Arms", sections["arm"]),
         Section("Replenishers", sections["replenisher"]),
         Section("Not used", sections["unused"]),
@@ -54,7 +59,8 @@ class _Lab:
         self._bars = bars
         self.bays: dict[str, dict[str, Row]] = defaultdict(dict)
         self._own: dict[str, Row] = defaultdict(Row)
-        self._unavailable: dict[str, list[Bar]] = defaultdict(list)
+        self._batches: dict[str, Row] = {}
+        self.unavailable = defaultdict(list, bars.downtime_by_machine())
         self.deviceless = Row()
         timeline = bars.timeline
         # Blocked work has no time of its own, and would cover the work that is on its bay.
@@ -65,16 +71,21 @@ class _Lab:
             elif isinstance(activity, PlanRefill):
                 for machine in activity.machines:
                     self._own[machine].groups.append([bars.refill(activity)])
+            elif isinstance(activity, PlanSetup):
+                self._own[activity.machine].groups.append([bars.setup(activity)])
         self._add_waits()
-        for down in timeline.downtime:
-            self._unavailable[down.machine] += bars.downtime(down)
         # Moves come last: they show on the bays that have a row by now, and earn no bay one.
         for move in activities:
             if isinstance(move, PlanMove) and move.travels:
                 self._add_move(move)
 
     def only_stores(self, device: str) -> bool:
-        return not (self.bays.get(device) or self._own[device].groups or device in self._unavailable)
+        return not (self.bays.get(device) or self._own[device].groups or device in self.unavailable)
+
+    def only_parks(self, device: str) -> bool:
+        rows = self.bays.get(device, {}).values()
+        is_worked = bool(self._own[device].groups) or any(row.groups for row in rows)
+        return not is_worked and any(bar.look == "parked" for row in rows for bar in row.marks)
 
     def band(self, machine: str) -> Band:
         bays, own = self.bays.get(machine, {}), self._own[machine]
@@ -83,8 +94,10 @@ class _Lab:
             rows[0].groups += own.groups
         elif own.groups or own.marks or not rows:
             rows.append(Row("other" if rows else "", own.groups, own.marks))
+        if machine in self._batches:
+            rows.insert(0, self._batches[machine])
         for row in rows:
-            row.marks += self._unavailable.get(machine, [])
+            row.marks += self.unavailable.get(machine, [])
         use = self._bars.timeline.use.get(machine)
         return Band(machine, rows, percent(use.share) if use else "")
 
@@ -95,14 +108,24 @@ class _Lab:
     def _add_step(self, step: PlanStep) -> None:
         for spot in step.spots:
             self._bay(spot).groups.append(self._bars.step(step, self._bars.timeline.plate_on.get((step, spot))))
-        for device in set(step.devices) - set(map(device_of, step.spots)):
-            self._own[device].groups.append(self._bars.step(step))
+        if self._bars.timeline.batches.get(step, [step])[0] is step:
+            self._add_run(step)
+
+    def _add_run(self, step: PlanStep) -> None:
+        """What the steps of a batch share."""
+        with_bays = set(map(device_of, step.spots))
+        for device in set(step.devices) - with_bays:
+            self._own[device].groups.append(self._bars.run(step))
+        for device in with_bays if step in self._bars.timeline.batches else ():
+            # The line that follows a plate goes through its bay.
+            run = [bar._replace(is_step=False) for bar in self._bars.run(step)]
+            self._batches.setdefault(device, Row("batches")).groups.append(run)
         if step.attendant:
-            self._own[step.attendant].groups.append([self._bars.step(step)[0]._replace(end=step.attended_until)])
+            self._own[step.attendant].groups.append([self._bars.run(step)[0]._replace(end=step.attended_until)])
         for device in step.recovers if not step.cancelled else ():
-            self._unavailable[device].append(self._bars.recovery(step, device))
+            self.unavailable[device].append(self._bars.recovery(step, device))
         if not step.spots and not step.devices:
-            self.deviceless.groups.append(self._bars.step(step))
+            self.deviceless.groups.append(self._bars.run(step))
 
     def _add_waits(self) -> None:
         for stay in self._bars.timeline.stays:

@@ -6,7 +6,7 @@ from collections import defaultdict
 
 from ofplang.schedule.views.activities import PlanRefill, PlanStep
 from ofplang.schedule.views.chart.bars import Bars
-from ofplang.schedule.views.chart.rows import Band, Row, Section, downtime_section
+from ofplang.schedule.views.chart.rows import Band, Row, Section, downtime_section, setup_section
 from ofplang.schedule.views.holds import HeldSpot
 from ofplang.schedule.views.plates import Plate
 from ofplang.schedule.views.stays import PlateStay
@@ -24,8 +24,9 @@ def lane_view(bars: Bars) -> list[Section]:
     if len(jobs) == len(timeline.plates) > 1:
         # A heading over each single plate would double the height.
         jobs = {None: [band._replace(title=plate.title) for plate in timeline.plates for band in jobs[plate.job]]}
-    sections = [Section(f"Job {job}" if job else "Plates", bands, "waits") for job, bands in jobs.items()]
-    return [*sections, _other_work(bars), downtime_section(bars)]
+    titles = {job.id: job.title for job in timeline.jobs}
+    sections = [Section(f"Job {titles[job]}" if job else "Plates", bands, "waits") for job, bands in jobs.items()]
+    return [*sections, _other_work(bars), setup_section(bars), downtime_section(bars)]
 
 
 def _lane(plate: Plate, stays: list[PlateStay], hold: HeldSpot | None, bars: Bars) -> Band:
@@ -36,7 +37,7 @@ def _lane(plate: Plate, stays: list[PlateStay], hold: HeldSpot | None, bars: Bar
             row.groups += [bars.step(activity, plate, say_who=False)] if activity.kind == "processing" else []
         elif activity.travels:
             row.marks.append(bars.transit(activity))
-    waited = sum(stay.waited for stay in stays)
+    waited = sum(stay.waited for stay in stays if not stay.is_parked)
     return Band(plate.name, [row], bars.timeline.clock.text(waited) if waited else "", bars.colour(plate.job, [plate]))
 
 

@@ -9,12 +9,15 @@ from typing import NamedTuple
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.phrases import counted
 from ofplang.schedule.views.chart import captions
+from ofplang.schedule.views.chart.axis import Axis
 from ofplang.schedule.views.chart.bars import Bars, Swatch
 from ofplang.schedule.views.chart.device_view import device_view
+from ofplang.schedule.views.chart.gap_rows import gap_section
 from ofplang.schedule.views.chart.lane_view import lane_view
-from ofplang.schedule.views.chart.rows import Line, Section, stack
+from ofplang.schedule.views.chart.rows import Line, Section, between, stack
 from ofplang.schedule.views.chart.style import LOOKS
 from ofplang.schedule.views.chart.workflow_view import workflow_view
+from ofplang.schedule.views.jobs import JobSummary, lateness_text
 from ofplang.schedule.views.timeline import PlanTimeline
 
 _VIEWS: dict[str, tuple[str, Callable[[Bars], list[Section]]]] = {
@@ -27,7 +30,7 @@ THEME_NAMES = ("light", "dark", "auto")
 
 
 class Flag(NamedTuple):
-    """A deadline's line down the chart. One past the end of the axis keeps its label and has no line."""
+    """A line down the chart, as for a deadline. One past the end of the axis keeps its label and has no line."""
 
     time: int
     label: str
@@ -47,8 +50,7 @@ class View(NamedTuple):
 
 class Chart(NamedTuple):
     timeline: PlanTimeline
-    start: int
-    end: int
+    axis: Axis
     summary: str
     alert: str
     flags: list[Flag]
@@ -62,49 +64,54 @@ def check_choices(view: str, theme: str) -> None:
             raise UsageError(f"unknown {name} {choice!r}; choose from {', '.join(choices)}")
 
 
-def lay_out(timeline: PlanTimeline, views: Iterable[str]) -> Chart:
-    start, end = _axis(timeline)
-    bars = Bars(timeline, end)
-    laid = {name: _view(name, bars) for name in views}
-    return Chart(
-        timeline,
-        start,
-        end,
-        captions.summary(timeline),
-        captions.alert(timeline),
-        _flags(timeline, end),
-        bars.legend,
-        laid,
-    )
+def lay_out(timeline: PlanTimeline, views: Iterable[str], start: int | None = None, end: int | None = None) -> Chart:
+    """With a `start` or an `end`, it shows only that part of the plan, and only the rows that are used in it."""
+    first, last = _extent(timeline)
+    axis = Axis.of(timeline.clock, first if start is None else start, last if end is None else end)
+    if axis.end <= axis.start:
+        raise UsageError(f"the chart would start at {axis.clock.at(axis.start)} and end at {axis.clock.at(axis.end)}")
+    bars = Bars(timeline, max(last, axis.end))
+    part = None if start is None and end is None else axis
+    laid = {name: _view(name, bars, part) for name in views}
+    summary, alert = captions.summary(timeline), captions.alert(timeline)
+    return Chart(timeline, axis, summary, alert, _flags(timeline, axis), bars.legend, laid)
 
 
-def _view(name: str, bars: Bars) -> View:
-    title, sections = _VIEWS[name]
-    lines = stack(sections(bars))
+def _view(name: str, bars: Bars, part: Axis | None) -> View:
+    title, sections_of = _VIEWS[name]
+    sections = [*sections_of(bars), gap_section(bars)]
+    lines = stack([between(section, part.start, part.end) for section in sections] if part else sections)
     used = {placed.bar.look for line in lines for placed in line.bars}
     key = {LOOKS[look].meaning: look for look in LOOKS if look in used}
     return View(title, lines, list(key.values()))
 
 
-def _axis(timeline: PlanTimeline) -> tuple[int, int]:
-    """From 0 to the last deadline, unless an empty stretch at either end would crowd the work."""
-    end = max(timeline.makespan, timeline.now or 0)
+def _extent(timeline: PlanTimeline) -> tuple[int, int]:
+    """From 0 to the last deadline or due time, unless an empty stretch at either end would crowd the work."""
+    end = max([timeline.now or 0, *(activity.end for activity in timeline.activities)])
     first = timeline.activities[0].start if timeline.activities else 0
     first = min(first, end if timeline.now is None else timeline.now)
     start = first if first > end - first else 0
-    near = [job.deadline for job in timeline.jobs if job.deadline and job.deadline - end <= (end - start) / 2]
+    stated = (time for job in timeline.jobs for time in (job.deadline, job.due) if time)
+    near = [time for time in stated if time - end <= (end - start) / 2]
     return start, max(start + 1, end, *near)
 
 
-def _flags(timeline: PlanTimeline, end: int) -> list[Flag]:
-    """Missed deadlines come first, and so win the room for their labels."""
-    due: dict[tuple[bool, int], list[str | None]] = defaultdict(list)
+def _flags(timeline: PlanTimeline, axis: Axis) -> list[Flag]:
+    """Missed deadlines and due times come first, and so win the room for their labels."""
+    jobs_at: dict[tuple[bool, int, str], list[JobSummary]] = defaultdict(list)
     for job in timeline.jobs:
         if job.deadline is not None:
-            due[not job.late_by, job.deadline].append(job.id)
+            jobs_at[not job.deadline_missed_by, job.deadline, "deadline"].append(job)
+        if job.due is not None:
+            jobs_at[not job.late_by, job.due, "due"].append(job)
     flags = []
-    for (kept, time), jobs in sorted(due.items()):
-        who = "" if len(jobs) == len(timeline.jobs) else jobs[0] if len(jobs) == 1 else counted(len(jobs), "job")
-        label = f"{who} deadline {timeline.clock.text(time)}{'' if kept else ' missed'}".strip()
-        flags.append(Flag(time, f"{label} →" if time > end else label, "muted" if kept else "alarm"))
-    return flags
+    for (kept, time, kind), jobs in sorted(jobs_at.items()):
+        who = "" if len(jobs) == len(timeline.jobs) else jobs[0].id if len(jobs) == 1 else counted(len(jobs), "job")
+        label = f"{who} {kind} {timeline.clock.at(time)}".strip()
+        if not kept:
+            latest = max(jobs, key=lambda job: job.late_by)
+            label += " missed" if kind == "deadline" else f", {lateness_text(latest, timeline.clock)}"
+        label = f"{label} →" if time > axis.end else f"← {label}" if time < axis.start else label
+        flags.append(Flag(time, label, "muted" if kept else "alarm"))
+    return flags + [Flag(time, text, "muted") for time, text in axis.changes()]

@@ -11,10 +11,10 @@ from typing import Any
 
 from ofplang.schedule.views.chart.layout import Chart
 from ofplang.schedule.views.chart.rows import Line
-from ofplang.schedule.views.chart.style import BAND_OPACITY, FONT, LOOKS, NEUTRAL, THEMES
+from ofplang.schedule.views.chart.style import BAND_OPACITY, DAY_LINE_OPACITY, FONT, LOOKS, NEUTRAL, THEMES
 from ofplang.schedule.views.words import in_ascii
 
-_COMPONENT = ("painter.js", "gestures.js", "controls.js", "chart.js")
+_COMPONENT = ("axis.js", "painter.js", "gestures.js", "controls.js", "chart.js")
 _CHROME_HEIGHT = 230
 _TALLEST_FRAME = 760
 
@@ -53,10 +53,10 @@ def as_data(chart: Chart) -> dict[str, Any]:
         name: {"title": view.title, "height": view.height, "key": view.key, "rows": [row(line) for line in view.lines]}
         for name, view in chart.views.items()
     }
-    clock = timeline.clock
+    clock, axis = timeline.clock, chart.axis
     return {
-        "start": chart.start,
-        "end": chart.end,
+        "start": axis.start,
+        "end": axis.end,
         "now": timeline.now,
         "summary": chart.summary,
         "alert": chart.alert,
@@ -64,6 +64,8 @@ def as_data(chart: Chart) -> dict[str, Any]:
             "parts": [list(part) for part in clock.parts],
             "steps": clock.round_steps(),
             "caption": clock.caption,
+            "tick": axis.tick,
+            "periods": [period._asdict() for period in axis.periods],
         },
         "flags": [flag._asdict() for flag in chart.flags],
         "plates": [plate.title for plate in plates],
@@ -73,7 +75,7 @@ def as_data(chart: Chart) -> dict[str, Any]:
         "labels": [list(texts) for texts in labels],
         "looks": {name: look._asdict() for name, look in LOOKS.items()},
         "themes": {name: dict(colours) for name, colours in THEMES.items()},
-        "style": {"font": FONT, "band": BAND_OPACITY, "neutral": NEUTRAL},
+        "style": {"font": FONT, "band": BAND_OPACITY, "day": DAY_LINE_OPACITY, "neutral": NEUTRAL},
     }
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ofplang.schedule.views.activities import PlanSetup
 from ofplang.schedule.views.chart.bars import Bar, Bars
 from ofplang.schedule.views.chart.style import LOOKS
 
@@ -67,10 +68,34 @@ class Line(NamedTuple):
 
 def downtime_section(bars: Bars) -> Section:
     """For the views that have no row for each machine."""
+    downtime = bars.downtime_by_machine()
+    return Section("Downtime", [Band(machine, [Row(marks=marks)]) for machine, marks in downtime.items()])
+
+
+def setup_section(bars: Bars) -> Section:
+    """For the views that have no row for each machine."""
     rows: dict[str, Row] = {}
-    for down in bars.timeline.downtime:
-        rows.setdefault(down.machine, Row()).marks += bars.downtime(down)
-    return Section("Downtime", [Band(machine, [row]) for machine, row in rows.items()])
+    for setup in bars.timeline.activities:
+        if isinstance(setup, PlanSetup):
+            rows.setdefault(setup.machine, Row()).groups.append([bars.setup(setup)])
+    bands = [Band(machine, [row], f"{len(row.groups):,}") for machine, row in rows.items()]
+    return Section("Changeovers and empty travel", bands)
+
+
+def between(section: Section, start: int, end: int) -> Section:
+    """With only the bars that reach into that time, and the rows that have any."""
+
+    def kept(bars: list[Bar]) -> list[Bar]:
+        return [bar for bar in bars if bar.start <= end and bar.end >= start]
+
+    bands = []
+    for band in section.bands:
+        rows = [
+            Row(row.label, [bars for group in row.groups if (bars := kept(group))], kept(row.marks))
+            for row in band.rows
+        ]
+        bands.append(band._replace(rows=[row for row in rows if row.groups or row.marks]))
+    return section._replace(bands=[band for band in bands if band.rows])
 
 
 def stack(sections: list[Section]) -> list[Line]:
@@ -138,5 +163,5 @@ def _lanes(groups: list[list[Bar]]) -> list[list[Bar]]:
 
 
 def _extent(group: list[Bar]) -> tuple[int, int]:
-    solid = [bar for bar in group if bar.look != "limit"]
+    solid = [bar for bar in group if bar.look != "limit"] or group
     return min(bar.start for bar in solid), max(bar.end for bar in solid)

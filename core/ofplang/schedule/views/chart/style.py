@@ -48,6 +48,7 @@ THEMES = {
 
 FONT = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 BAND_OPACITY = 0.06
+DAY_LINE_OPACITY = 0.55
 
 OWN = "own"
 """In place of a theme's colour: that of the bar's plate or job."""
@@ -69,12 +70,17 @@ class Look(NamedTuple):
 
 LOOKS = {
     "downtime": Look("downtime", "shade", 0.26, 1, text="ink"),
+    "closed": Look("outside working hours", "shade", 0.18, 1, text="muted"),
     "recovery": Look("recovering", "accent", 0.2, 1),
     "held": Look("occupied", "shade", 0.16, stroke="muted", dashed=True, text="ink", least_width=9),
+    "parked": Look("parked", opacity=0.3, thickness=0.66, stroke="muted", dashed=True, text="ink", least_width=3),
+    "travel": Look("empty travel", None, thickness=0.56, stroke="muted", text="muted"),
+    "gap": Look("gap", opacity=0.55, thickness=0.7, text="ink", least_width=2),
     "wait": Look("waiting", thickness=0.12),
     "moved": Look("moving", opacity=0.35, thickness=0.42),
     "move": Look("moving", opacity=0.7, thickness=0.42),
     "pending": Look("working"),
+    "changeover": Look("changeover", "accent", 0.08, stroke="accent", text="accent", least_width=3),
     "refill": Look("refill", "ink", 0.88, text="ground", least_width=3),
     "completed": Look("finished", opacity=0.38, text="ink"),
     "running": Look("running", stroke="ink", least_width=4),
@@ -83,5 +89,6 @@ LOOKS = {
     "overdue": Look("wait over its limit", "alarm", thickness=0.26, least_width=3),
     "limit": Look("must leave by", "ink", 0.75, 0.5),
     "clear": Look("clear by hand", "alarm", 0.2, stroke="alarm", dashed=True, text="ink", least_width=9),
-    "late": Look("starts past its limit", None, stroke="alarm", least_width=5),
+    "missed_gap": Look("gap or spread missed", "alarm", 0.85, 0.7, text="on_alarm", least_width=4),
+    "late": Look("step that misses a gap", None, stroke="alarm", least_width=5),
 }

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from ofplang.schedule.views.chart.layout import Chart, Flag, View
 from ofplang.schedule.views.chart.pen import Pen
 from ofplang.schedule.views.chart.rows import Line, Placed
-from ofplang.schedule.views.chart.style import BAND_OPACITY, LOOKS, NEUTRAL, OWN, Look
+from ofplang.schedule.views.chart.style import BAND_OPACITY, DAY_LINE_OPACITY, LOOKS, NEUTRAL, OWN, Look
 from ofplang.schedule.views.chart.text import shortened, width
 from ofplang.schedule.views.words import in_ascii
 
@@ -30,13 +30,13 @@ class _LegendItem(NamedTuple):
 class _Drawing:
     def __init__(self, chart: Chart, view: View, pen: Pen) -> None:
         self.chart, self.view, self.pen = chart, view, pen
-        self.clock = chart.timeline.clock
+        self.clock, self.axis = chart.timeline.clock, chart.axis
         now = chart.timeline.now
-        self.flags = [*([] if now is None else [Flag(now, f"now {self.clock.text(now)}", "accent")]), *chart.flags]
+        self.flags = [*([] if now is None else [Flag(now, f"now {self.clock.at(now)}", "accent")]), *chart.flags]
         rows = [line for line in view.lines if not line.is_heading]
         self.title_room = min(220, max((width(line.title, 12, bold=True) for line in rows), default=0))
         self.label_room = min(150, max((width(line.label, 11) for line in rows), default=0))
-        self.left = _MARGIN + max(90, self.title_room + self.label_room + 36)
+        self.left = _MARGIN + max(110 if self.axis.periods else 90, self.title_room + self.label_room + 36)
         self.right = _WIDTH - _MARGIN - max((width(line.note, 11) for line in view.lines), default=0) - 20
         self.top = _AXIS + 10
         self.bottom = self.top + view.height
@@ -50,8 +50,8 @@ class _Drawing:
         height = self._legend(self.bottom + (42 if self.flags else 22)) + _MARGIN
         return self.pen.document(_WIDTH, height, f"{self.view.title}: {self.chart.summary}")
 
-    def _x(self, time: int) -> float:
-        return self.left + (time - self.chart.start) * (self.right - self.left) / (self.chart.end - self.chart.start)
+    def _x(self, time: float) -> float:
+        return self.left + (time - self.axis.start) * (self.right - self.left) / (self.axis.end - self.axis.start)
 
     def _heading(self) -> None:
         self.pen.text(_MARGIN, 24, self.view.title, 18, "ink", font_weight="bold")
@@ -59,14 +59,18 @@ class _Drawing:
         self.pen.text(_WIDTH - _MARGIN, 24, self.chart.alert, 13, "alarm", font_weight="bold", text_anchor="end")
 
     def _axis(self) -> None:
-        start, end = self.chart.start, self.chart.end
+        start, end = self.axis.start, self.axis.end
         room = max(80, width(self.clock.text(end), 11) + 16)
         step = next(step for step in self.clock.round_steps() if self._x(start + step) - self.left >= room)
-        for time in range(start + -start % step, end + 1, step):
+        for time, label, is_day in self.axis.marks(step):
             x = self._x(time)
-            self.pen.line(x, self.top, x, self.bottom, stroke="rule")
-            self.pen.text(x, _AXIS, self.clock.text(time), 11, "muted", text_anchor="middle")
-        self.pen.text(_MARGIN, _AXIS, shortened(self.clock.caption, self.left - _MARGIN - room / 2, 11), 11, "muted")
+            if is_day:
+                self.pen.line(x, self.top, x, self.bottom, stroke="muted", stroke_opacity=DAY_LINE_OPACITY)
+                self.pen.text(x, _AXIS, label, 11, "ink", text_anchor="middle", font_weight="bold")
+            else:
+                self.pen.line(x, self.top, x, self.bottom, stroke="rule")
+                self.pen.text(x, _AXIS, label, 11, "muted", text_anchor="middle")
+        self.pen.text(_MARGIN, _AXIS, shortened(self.axis.caption, self.left - _MARGIN - room / 2, 11), 11, "muted")
         self.pen.line(_MARGIN, self.bottom, _WIDTH - _MARGIN, self.bottom, stroke="rule")
 
     def _line(self, line: Line) -> None:
@@ -93,12 +97,12 @@ class _Drawing:
 
     def _span(self, placed: Placed) -> tuple[float, float]:
         """A hairline is left between neighbours, where they can spare it."""
-        start = self._x(max(placed.bar.start, self.chart.start))
-        length = self._x(placed.bar.end) - start
+        start = self._x(max(placed.bar.start, self.axis.start))
+        length = self._x(min(placed.bar.end, self.axis.end)) - start
         return start, max(length - (0.8 if length > 3 else 0), LOOKS[placed.bar.look].least_width)
 
     def _bar(self, placed: Placed, row_top: float) -> None:
-        if placed.bar.end >= self.chart.start:
+        if placed.bar.end >= self.axis.start:
             x, length = self._span(placed)
             bar = placed.bar
             self.pen.rect(
@@ -117,7 +121,7 @@ class _Drawing:
         taken: list[tuple[float, float]] = []
         for flag in self.flags:
             x = max(self.left, min(self._x(flag.time), self.right))
-            if self.chart.start <= flag.time <= self.chart.end:
+            if self.axis.start <= flag.time <= self.axis.end:
                 dashes = "none" if flag.colour == "accent" else "5 3"
                 self.pen.line(
                     x, self.top, x, self.bottom + 20, stroke=flag.colour, stroke_width=1.5, stroke_dasharray=dashes

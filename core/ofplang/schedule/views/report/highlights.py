@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ofplang.schedule.views.activities import PlanActivity, PlanRefill
+from ofplang.schedule.views.activities import PlanActivity, PlanRefill, PlanSetup, PlanStep
 from ofplang.schedule.views.holds import HeldSpot
 from ofplang.schedule.views.stays import PlateStay
 from ofplang.schedule.views.timeline import PlanTimeline
@@ -28,7 +28,20 @@ def spots_to_clear(timeline: PlanTimeline) -> list[HeldSpot]:
 
 def longest_waits(timeline: PlanTimeline) -> list[PlateStay]:
     """Entry material that has not yet moved is in its store, and is not counted."""
-    return sorted((stay for stay in timeline.stays if stay.waited), key=lambda stay: -stay.waited)
+    stays = (stay for stay in timeline.stays if stay.waited and not stay.is_parked)
+    return sorted(stays, key=lambda stay: -stay.waited)
+
+
+def parkings(timeline: PlanTimeline) -> list[PlateStay]:
+    return sorted((stay for stay in timeline.stays if stay.is_parked), key=lambda stay: -stay.waited)
+
+
+def setups(timeline: PlanTimeline) -> list[PlanSetup]:
+    return [activity for activity in timeline.activities if isinstance(activity, PlanSetup)]
+
+
+def batches(timeline: PlanTimeline) -> list[list[PlanStep]]:
+    return [batch for step, batch in timeline.batches.items() if step is batch[0]]
 
 
 def failures(timeline: PlanTimeline) -> list[PlanActivity]:

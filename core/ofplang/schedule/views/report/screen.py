@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 
 from ofplang.schedule.documents.meta import Risk
-from ofplang.schedule.phrases import counted
-from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanStep
+from ofplang.schedule.phrases import counted, listed
+from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanSetup, PlanStep
 from ofplang.schedule.views.clock import Clock
+from ofplang.schedule.views.downtime import downtime_text, hours_text
+from ofplang.schedule.views.gaps import MeasuredGap, gap_text, margin_text, spread_text
 from ofplang.schedule.views.holds import HeldSpot
-from ofplang.schedule.views.jobs import JobSummary
-from ofplang.schedule.views.limits import downtime_text, gap_text, miss_text
+from ofplang.schedule.views.jobs import JobSummary, lateness_text
+from ofplang.schedule.views.limits import miss_text
 from ofplang.schedule.views.recovery import Intervention
 from ofplang.schedule.views.report import highlights
 from ofplang.schedule.views.stays import PlateStay
@@ -51,16 +55,18 @@ def _aligned(rows: Rows) -> list[str]:
 def _headline(timeline: PlanTimeline) -> list[str]:
     clock = timeline.clock
     makespan = f"{clock.text(timeline.makespan)} {clock.caption}".strip()
-    kinds = {"processing": "step", "transport": "move", "replenishment": "refill"}
-    counts = {"plate": len(timeline.plates)} | {
-        noun: sum(activity.kind == kind for activity in timeline.activities) for kind, noun in kinds.items()
-    }
+    kinds = {"processing": "step", "transport": "move", "replenishment": "refill", "changeover": "changeover"}
+    found = Counter(activity.kind for activity in timeline.activities)
+    counts = {"plate": len(timeline.plates)} | {noun: found[kind] for kind, noun in kinds.items()}
     facts = {
         "Makespan": f"{makespan} ({timeline.verdict})" if timeline.verdict else makespan,
+        "Runs": clock.extent(timeline.makespan),
         "Objective": _objective(timeline),
         "Work": ", ".join(counted(count, noun) for noun, count in counts.items() if count) or "none",
-        "Now": "" if timeline.now is None else f"{clock.text(timeline.now)}, {_progress(timeline)}",
+        "Now": "" if timeline.now is None else f"{clock.at(timeline.now)}, {_progress(timeline)}",
         "Bottleneck": _bottleneck(highlights.bottleneck(timeline)),
+        "Late": listed(f"{job.id} ({lateness_text(job, clock)})" for job in timeline.late_jobs),
+        "Parked": _parkings(highlights.parkings(timeline), clock),
     }
     return [f"{name:<12}{fact}" for name, fact in facts.items() if fact]
 
@@ -89,6 +95,13 @@ def _bottleneck(use: MachineUse | None) -> str:
     return f"{use.machine}, {how} {percent(use.share)} of the time"
 
 
+def _parkings(stays: list[PlateStay], clock: Clock) -> str:
+    if not stays:
+        return ""
+    longest = f"{stays[0].plate.title} on {stays[0].longest.spot} for {clock.text(stays[0].waited)}"
+    return longest if len(stays) == 1 else f"{len(stays):,} times; the longest is {longest}"
+
+
 def _is_filled(use: MachineUse) -> bool:
     return use.bays > 1 and use.bay_share > use.busy_share
 
@@ -97,7 +110,8 @@ def _tables(timeline: PlanTimeline) -> dict[str, Rows]:
     clock, recovery = timeline.clock, timeline.recovery
     jobs = [job for job in timeline.jobs if job.id or job.deadline is not None]
     if len(jobs) > _FEW_JOBS:
-        jobs.sort(key=lambda job: (job.state not in ("stopped", "blocked"), -job.late_by, -(job.finish or 0)))
+        jobs.sort(key=_trouble, reverse=True)
+    included = _included_in_use(timeline)
     return {
         "Failed": [_failure(activity, clock) for activity in highlights.failures(timeline)],
         "Spots to clear by hand": [_clearing(hold, clock) for hold in highlights.spots_to_clear(timeline)],
@@ -108,13 +122,18 @@ def _tables(timeline: PlanTimeline) -> dict[str, Rows]:
         "Done by a person": [_intervention(one, clock) for one in recovery.interventions],
         "Limits missed": [[miss_text(miss, clock)] for miss in timeline.misses],
         "Jobs": [_job(job, clock) for job in jobs],
-        "Machine use": [_machine(use) for use in highlights.machines_by_use(timeline)],
+        "Machine use": [_machine(use, included[use.machine]) for use in highlights.machines_by_use(timeline)],
         "Refills to do": [_refill(refill, clock) for refill in highlights.refills_to_do(timeline)],
         "Longest waits on instruments": [
             _wait(stay, clock) for stay in highlights.longest_waits(timeline)[:_MOST_WAITS]
         ],
+        "Gaps and spreads": _gaps(timeline),
         "Limits": _limits(timeline),
     }
+
+
+def _trouble(job: JobSummary) -> tuple[bool, int, int, int]:
+    return job.state in ("stopped", "blocked"), job.deadline_missed_by, job.late_by, job.finish or 0
 
 
 def _failure(activity: PlanActivity, clock: Clock) -> list[str]:
@@ -122,10 +141,12 @@ def _failure(activity: PlanActivity, clock: Clock) -> list[str]:
         what = f"{activity.node} on {', '.join(activity.spots or activity.devices) or 'no device'}"
     elif isinstance(activity, PlanMove):
         what = f"move from {activity.origin} to {activity.destination}"
+    elif isinstance(activity, PlanSetup):
+        what = f"{activity.name} of {activity.machine} {activity.way}"
     else:
         assert isinstance(activity, PlanRefill)
         what = f"refill of {activity.device}"
-    return [f"at {clock.text(activity.end)}", activity.job or "", what]
+    return [f"at {clock.at(activity.end)}", activity.job or "", what]
 
 
 def _named(job: str | None, subject: str | None) -> str:
@@ -137,20 +158,20 @@ def _risk(risk: Risk, timeline: PlanTimeline) -> list[str]:
     kind = "longest wait" if risk.kind == "max_wait" else risk.kind
     return [
         _named(risk.job, risk.object),
-        f"{kind} of {clock.text(risk.limit)}",
-        f"{verb} out at {clock.text(risk.runs_out)}",
+        f"{kind} of {(clock.at if kind == 'deadline' else clock.text)(risk.limit)}",
+        f"{verb} out at {clock.at(risk.runs_out)}",
     ]
 
 
 def _intervention(one: Intervention, clock: Clock) -> list[str]:
-    when = "" if one.at is None else f"at {clock.text(one.at)}"
+    when = "" if one.at is None else f"at {clock.at(one.at)}"
     return [when, _named(one.job, one.subject), one.action, one.note or ""]
 
 
 def _clearing(hold: HeldSpot, clock: Clock) -> list[str]:
-    when = f"between {clock.text(hold.since)} and {clock.text(hold.clear_by or 0)}"
+    when = f"between {clock.at(hold.since)} and {clock.at(hold.clear_by or 0)}"
     return [
-        f"at {clock.text(hold.since)}" if hold.since == hold.clear_by else when,
+        f"at {clock.at(hold.since)}" if hold.since == hold.clear_by else when,
         hold.spot,
         hold.plate.title if hold.plate else "",
     ]
@@ -162,22 +183,43 @@ def _job(job: JobSummary, clock: Clock) -> list[str]:
             job.state if job.state in ("stopped", "blocked", "withdrawn") else f"{job.state}, with no finish listed"
         )
     else:
-        finish = f"{'finished' if job.state == 'done' else 'finishes'} at {clock.text(job.finish)}"
-    deadline = "" if job.deadline is None else f"deadline {clock.text(job.deadline)}"
+        finish = f"{'finished' if job.state == 'done' else 'finishes'} at {clock.at(job.finish)}"
+    deadline = "" if job.deadline is None else f"deadline {clock.at(job.deadline)}"
+    if job.deadline_missed_by:
+        deadline += f", MISSED by {clock.text(job.deadline_missed_by)}"
+    due = "" if job.due is None else f"due {clock.at(job.due)}"
     if job.late_by:
-        deadline += f", MISSED by {clock.text(job.late_by)}"
-    promise = "" if job.promise in (None, job.finish) else f"promised {clock.text(job.promise or 0)}"
-    return [job.id or "the run", finish, deadline, promise]
+        due += f", {lateness_text(job, clock).replace('late', 'LATE')}"
+    promise = "" if job.promise in (None, job.finish) else f"promised {clock.at(job.promise or 0)}"
+    return [job.title or "the run", finish, due, deadline, promise]
 
 
-def _machine(use: MachineUse) -> list[str]:
+def _included_in_use(timeline: PlanTimeline) -> dict[str, list[str]]:
+    """For each machine, its setups and batches in words."""
+    times: Counter[tuple[str, str]] = Counter()
+    for setup in highlights.setups(timeline):
+        times[setup.machine, setup.kind] += setup.end - setup.start
+    included = defaultdict(list)
+    for (machine, kind), time in times.items():
+        included[machine].append(
+            f"{timeline.clock.text(time)} of {'empty travel' if kind == 'travel' else 'changeovers'}"
+        )
+    for device, count in Counter(
+        device for batch in highlights.batches(timeline) for device in batch[0].devices
+    ).items():
+        included[device].append("1 batch" if count == 1 else f"{count:,} batches")
+    return included
+
+
+def _machine(use: MachineUse, included: list[str]) -> list[str]:
     gauge = ("#" * round(use.share * _GAUGE)).ljust(_GAUGE, ".")
-    detail = f"of {use.bays} bays; the device itself {percent(use.busy_share)}" if _is_filled(use) else ""
-    return [use.machine, gauge, f"{percent(use.share):>4}", detail]
+    details = [f"of {use.bays} bays; the device itself {percent(use.busy_share)}"] if _is_filled(use) else []
+    details += [f"with {listed(included)}"] if included else []
+    return [use.machine, gauge, f"{percent(use.share):>4}", ", ".join(details)]
 
 
 def _refill(refill: PlanRefill, clock: Clock) -> list[str]:
-    when = "under way" if refill.status == "running" else f"at {clock.text(refill.start)}"
+    when = "under way" if refill.status == "running" else f"at {clock.at(refill.start)}"
     return [when, refill.device, refill.contents, f"{refill.replenisher}, for {clock.text(refill.end - refill.start)}"]
 
 
@@ -186,6 +228,22 @@ def _wait(stay: PlateStay, clock: Clock) -> list[str]:
     when = f"{'before' if wait is stay.before else 'after'} {stay.step.node}" if stay.step else "on its way"
     limit = "" if stay.limit is None else f"{'OVER ' if stay.too_long else ''}limit {clock.text(stay.limit)}"
     return [clock.text(stay.waited), stay.plate.title, f"on {wait.spot}", when, limit]
+
+
+def _gaps(timeline: PlanTimeline) -> Rows:
+    """Those that are nearest to their limits, or furthest past them, come first."""
+    rows = [row for measured in timeline.gaps for row in _gap_rows(measured, timeline.clock)]
+    rows.sort(key=lambda row: math.inf if row[0] is None else row[0])
+    return [[*cells, margin_text(margin, timeline.clock).replace("missed", "MISSED")] for margin, cells in rows]
+
+
+def _gap_rows(measured: MeasuredGap, clock: Clock) -> Iterator[tuple[int | None, list[str]]]:
+    gap = measured.gap
+    name = _named(gap.job, path_text(gap.after))
+    if measured.limits_length:
+        yield measured.margin, [name, gap_text(gap, clock)]
+    if gap.spread is not None:
+        yield measured.spread_margin, [name, spread_text(gap, clock)]
 
 
 def _limits(timeline: PlanTimeline) -> Rows:
@@ -197,9 +255,9 @@ def _limits(timeline: PlanTimeline) -> Rows:
             longest[key] = max(longest.get(key, 0), stay.waited)
     return [
         *([down.machine, downtime_text(down, clock)] for down in timeline.downtime),
+        *([machine, hours_text(shifts)] for machine, shifts in timeline.hours.items()),
         *(
             [process, f"plates may wait {clock.text(limit)}; the longest wait is {clock.text(waited)}"]
             for (process, limit), waited in longest.items()
         ),
-        *([_named(gap.job, path_text(gap.after)), f"starts {gap_text(gap, clock)}"] for gap in timeline.gaps),
     ]

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import Any
 
-from ofplang.schedule.documents import Gap
 from ofplang.schedule.documents.meta import Miss, Risk
-from ofplang.schedule.views.activities import PlanRefill
+from ofplang.schedule.views.activities import PlanRefill, PlanSetup, PlanStep
+from ofplang.schedule.views.gaps import MeasuredGap
 from ofplang.schedule.views.holds import HeldSpot
 from ofplang.schedule.views.jobs import JobSummary
 from ofplang.schedule.views.report import highlights
@@ -22,6 +22,8 @@ def summary_of(timeline: PlanTimeline) -> dict[str, Any]:
     bottleneck = highlights.bottleneck(timeline)
     return {
         "unit": timeline.clock.unit,
+        "start": timeline.clock.stamp(0) if timeline.clock.wall else None,
+        "zone": timeline.clock.wall and str(timeline.clock.wall.zone),
         "now": timeline.now,
         "outcome": timeline.outcome,
         "planner": timeline.planner,
@@ -29,15 +31,19 @@ def summary_of(timeline: PlanTimeline) -> dict[str, Any]:
         "objective": [stage._asdict() for stage in timeline.objective],
         "gap": timeline.gap,
         "plates": len(timeline.plates),
-        "activities": dict(Counter(activity.status for activity in timeline.activities)),
+        "activities": dict(Counter(one.status for one in timeline.activities if not isinstance(one, PlanSetup))),
         "jobs": [_job(job) for job in timeline.jobs],
         "machines": [_machine(use) for use in highlights.machines_by_use(timeline)],
         "bottleneck": bottleneck and bottleneck.machine,
         "refills": [_refill(refill) for refill in highlights.refills_to_do(timeline)],
         "must_clear": [_clearing(hold) for hold in highlights.spots_to_clear(timeline)],
         "waits": [_wait(stay) for stay in highlights.longest_waits(timeline)],
+        "parked": [_parking(stay) for stay in highlights.parkings(timeline)],
+        "setups": [_setup(setup) for setup in highlights.setups(timeline)],
+        "batches": [_batch(batch, timeline) for batch in highlights.batches(timeline)],
         "failures": [timetable_row(activity, timeline) for activity in highlights.failures(timeline)],
         "downtime": [_fields(down, "machine", "start", "end", "every") for down in timeline.downtime],
+        "hours": timeline.hours,
         "gaps": [_gap(gap) for gap in timeline.gaps],
         "limits_missed": [_miss(miss) for miss in timeline.misses],
         "limits_at_risk": [_risk(risk) for risk in timeline.recovery.risks],
@@ -47,7 +53,7 @@ def summary_of(timeline: PlanTimeline) -> dict[str, Any]:
 
 
 def _job(job: JobSummary) -> dict[str, Any]:
-    return {"id": job.id, "state": job.state, "finish": job.finish, "promise": job.promise, "deadline": job.deadline}
+    return _fields(job, "id", "state", "finish", "promise", "deadline", "priority", "due", "late_by")
 
 
 def _machine(use: MachineUse) -> dict[str, Any]:
@@ -58,13 +64,33 @@ def _refill(refill: PlanRefill) -> dict[str, Any]:
     return _fields(refill, "start", "end", "status", "device", "replenisher", "amounts")
 
 
-def _gap(gap: Gap) -> dict[str, Any]:
+def _setup(setup: PlanSetup) -> dict[str, Any]:
+    return _fields(setup, "kind", "machine", "start", "end", "status") | {"from": setup.origin, "to": setup.destination}
+
+
+def _batch(batch: list[PlanStep], timeline: PlanTimeline) -> dict[str, Any]:
+    steps = [
+        _fields(step, "job", "node") | {"plates": [plate.name for plate in timeline.plates_in([step])]}
+        for step in batch
+    ]
+    return _fields(batch[0], "start", "end", "status", "process") | {"devices": list(batch[0].devices), "steps": steps}
+
+
+def _parking(stay: PlateStay) -> dict[str, Any]:
+    return {"job": stay.plate.job, "plate": stay.plate.name, **stay.longest._asdict()}
+
+
+def _gap(measured: MeasuredGap) -> dict[str, Any]:
+    gap, lengths = measured.gap, [span.length for span in measured.spans]
     return {
-        "from": path_text(gap.before),
+        "from": gap.before and path_text(gap.before),
         "to": path_text(gap.after),
         "min": gap.least,
         "max": gap.most,
-        "job": gap.job,
+        **_fields(gap, "job", "since", "until", "spread"),
+        "shortest": min(lengths, default=None),
+        "longest": max(lengths, default=None),
+        **_fields(measured, "margin", "widest_spread", "spread_margin"),
     }
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 import io
 
-from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanStep
+from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanSetup, PlanStep
 from ofplang.schedule.views.timeline import PlanTimeline
 
 Cells = dict[str, str | int | None]
@@ -13,6 +13,7 @@ Cells = dict[str, str | int | None]
 _COLUMNS = (
     *("start", "end", "duration", "unit", "starts_at", "kind", "status", "job", "plate"),
     *("step", "process", "mode", "machine", "from", "to", "amounts", "max_wait"),
+    *("ends_at", "state", "batch", "parked"),
 )
 
 
@@ -33,7 +34,8 @@ def timetable_row(activity: PlanActivity, timeline: PlanTimeline) -> Cells:
         "end": activity.end,
         "duration": activity.end - activity.start,
         "unit": timeline.clock.unit,
-        "starts_at": timeline.clock.text(activity.start),
+        "starts_at": timeline.clock.stamp(activity.start),
+        "ends_at": timeline.clock.stamp(activity.end),
         "kind": activity.kind,
         "status": activity.status,
         "job": activity.job,
@@ -46,10 +48,14 @@ def _particulars(activity: PlanActivity) -> Cells:
     if isinstance(activity, PlanStep):
         spots = {"from": " ".join(activity.inputs.values()), "to": " ".join(activity.outputs.values())}
         what = {"step": activity.node, "process": activity.process, "mode": activity.mode}
-        return {**what, "machine": " ".join(activity.devices), **spots, "max_wait": activity.max_wait}
+        rules = {"max_wait": activity.max_wait, "state": activity.state, "batch": activity.batch}
+        return {**what, "machine": " ".join(activity.devices), **spots, **rules}
     if isinstance(activity, PlanMove):
         arc = f"{activity.source} -> {activity.target}"
-        return {"step": arc, "machine": activity.arm, "from": activity.origin, "to": activity.destination}
+        way = {"from": activity.origin, "to": activity.destination}
+        return {"step": arc, "machine": activity.arm, **way, "parked": "yes" if activity.parks else None}
+    if isinstance(activity, PlanSetup):
+        return {"machine": activity.machine, "from": activity.origin, "to": activity.destination}
     assert isinstance(activity, PlanRefill)
     return {"step": activity.id, "machine": activity.replenisher, "to": activity.device, "amounts": activity.contents}
 

@@ -4,15 +4,6 @@ const AXIS = 24;
 const FLAGS = 18;
 const DIMMED = 0.16;
 
-function timeText(clock, ticks) {
-  const words = [];
-  for (const [size, suffix] of clock.parts) {
-    if (ticks && (words.length || ticks >= size)) words.push(Math.floor(ticks / size) + suffix);
-    ticks %= size;
-  }
-  return words.join(" ") || "0";
-}
-
 function paintShape(pen, look, colour, colours, x, y, width, height, strength = 1) {
   const isRounded = width > 5 && look.thickness > 0.5 && look.thickness < 1;
   if (isRounded || look.stroke) {
@@ -61,7 +52,7 @@ class Painter {
     const { titles, labels, notes } = this.#measure(scene.view);
     const squeeze = Math.min(1, (0.36 * scene.width) / (titles + labels + 1));
     [this.titleRoom, this.labelRoom] = [titles * squeeze, labels * squeeze];
-    this.left = Math.max(60, this.titleRoom + this.labelRoom + 36);
+    this.left = Math.max(scene.data.clock.periods.length ? 110 : 60, this.titleRoom + this.labelRoom + 36);
     this.right = Math.max(this.left + 1, scene.width - notes - 22);
     this.scale = (this.right - this.left) / (scene.to - scene.from);
     this.head = Painter.headHeight(scene.flags);
@@ -160,13 +151,13 @@ class Painter {
 
   #axis() {
     const { data, from, to, width, height } = this.scene;
-    const room = Math.max(80, this.#width(timeText(data.clock, Math.ceil(to)), "11px") + 16);
+    const room = Math.max(80, this.#width(durationText(data.clock, Math.ceil(to)), "11px") + 16);
     const step = data.clock.steps.find((ticks) => ticks * this.scale >= room);
-    for (let time = Math.ceil(from / step) * step; time <= to; time += step) {
-      this.#box("rule", Math.round(this.x(time)), AXIS, 1, height);
-      this.#text(timeText(data.clock, time), this.x(time), AXIS / 2, "11px", "muted", "center");
+    for (const { time, label, isDay } of axisMarks(data.clock, from, to, step)) {
+      this.#box(isDay ? "muted" : "rule", Math.round(this.x(time)), AXIS, 1, height, isDay ? data.style.day : 1);
+      this.#text(label, this.x(time), AXIS / 2, isDay ? "bold 11px" : "11px", isDay ? "ink" : "muted", "center");
     }
-    this.#text(data.clock.caption, 0, AXIS / 2, "11px", "muted", "left", Math.max(12, this.left - room / 2));
+    this.#text(axisCaption(data.clock, from), 0, AXIS / 2, "11px", "muted", "left", Math.max(12, this.left - room / 2));
     this.#box("rule", 0, AXIS - 1, width, 1);
   }
 
