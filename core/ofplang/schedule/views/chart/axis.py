@@ -26,6 +26,8 @@ class Period(NamedTuple):
     start: int
     zero: int
     """What they would show at time 0, in milliseconds since they showed the start of 1970."""
+    name: str | None
+    """As in `CET`."""
 
 
 class Mark(NamedTuple):
@@ -90,9 +92,12 @@ def _periods(wall: WallClock, end: int) -> Iterator[Period]:
     def zero(time: int) -> int:
         return (wall.at(time).replace(tzinfo=None) - time * wall.unit - _EPOCH) // _MILLISECOND
 
+    def period(start: int) -> Period:
+        return Period(start, zero(start), wall.at(start).tzname())
+
     week = _WEEK // wall.unit
-    yield Period(0, zero(0))
+    yield period(0)
     for start in range(0, end + week, week):
         if (later := zero(start + week)) != zero(start):
             times = range(start, start + week + 1)
-            yield Period(times[bisect_left(times, True, key=lambda time: zero(time) == later)], later)
+            yield period(times[bisect_left(times, True, key=lambda time: zero(time) == later)])

@@ -14,10 +14,13 @@ function durationText(clock, ticks) {
   return words.join(" ") || "0";
 }
 
+function periodAt(clock, time) {
+  return clock.periods.findLast(({ start }) => start <= time) ?? clock.periods[0];
+}
+
 // What the wall clock shows, in milliseconds since it showed the start of 1970.
 function shownAt(clock, time) {
-  const period = clock.periods.findLast(({ start }) => start <= time) ?? clock.periods[0];
-  return period.zero + time * clock.tick;
+  return periodAt(clock, time).zero + time * clock.tick;
 }
 
 function dayText(shown) {
@@ -32,7 +35,9 @@ function timeOfDayText(shown) {
 function timeText(clock, time) {
   if (!clock.periods.length) return durationText(clock, time);
   const shown = shownAt(clock, time);
-  return `${dayText(shown)} ${timeOfDayText(shown)}`;
+  const showing = clock.periods.filter((period) => periodAt(clock, (shown - period.zero) / clock.tick) === period);
+  const text = `${dayText(shown)} ${timeOfDayText(shown)}`;
+  return showing.length > 1 ? `${text} ${periodAt(clock, time).name}` : text;
 }
 
 function axisCaption(clock, from) {
