@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Document, Gap, Path, did_you_mean
+from ofplang.schedule.documents.step_patterns import StepFinder
 from ofplang.schedule.graphs import topological_order
 from ofplang.schedule.lowering.findings import Findings, of_job, shape
 from ofplang.schedule.lowering.roster import JobRun
-from ofplang.schedule.workflow import BOUNDARY, NodePath, StepId, Work, path_text
+from ofplang.schedule.workflow import BOUNDARY, StepId, Work, path_text
 
 
 class GapPair(NamedTuple):
@@ -26,45 +27,15 @@ def is_precedence(gap: Gap) -> bool:
     return gap.before is not None and gap.since == "end" and gap.until == "start"
 
 
-class _Finder:
-    """Finds steps by pattern. Patterns with their stars in the same places share one pass over the steps."""
-
-    def __init__(self, work: Work) -> None:
-        self.work = work
-        self._by_stars: dict[tuple[int, ...], dict[NodePath, list[tuple[NodePath, StepId]]]] = {}
-
-    def matches(self, pattern: NodePath) -> list[tuple[NodePath, StepId]]:
-        """Each step that a pattern matches, after the indices that its stars stand for."""
-        stars = tuple(place for place, part in enumerate(pattern) if part == "*")
-        if stars not in self._by_stars:
-            found = self._by_stars[stars] = {}
-            for step, (path, _) in enumerate(self.work.steps):
-                starred = tuple(["*" if at in stars and type(part) is int else part for at, part in enumerate(path)])
-                found.setdefault(starred, []).append((tuple([path[at] for at in stars if at < len(path)]), step))
-        return self._by_stars[stars].get(pattern, [])
-
-    def gap_pairs(self, gap: Gap) -> Iterator[GapPair]:
-        if gap.before is None:
-            yield from (GapPair(None, after, gap) for _, after in self.matches(gap.after))
-            return
-        paired = min(gap.before.count("*"), gap.after.count("*"))
-        befores: dict[NodePath, list[StepId]] = {}
-        for indices, step in self.matches(gap.before):
-            befores.setdefault(indices[:paired], []).append(step)
-        for indices, after in self.matches(gap.after):
-            for before in befores.get(indices[:paired], ()):
-                yield GapPair(before, after, gap)
-
-
 def match_gaps(
     runs: Sequence[JobRun], document: Document, leaving: Sequence[str], findings: Findings
 ) -> dict[JobRun, list[GapPair]]:
     gap_pairs: dict[JobRun, list[GapPair]] = {run: [] for run in runs}
-    finders = {run: _Finder(run.work) for run in runs}
+    finders = {run: _finder(run.work) for run in runs if document.gaps}
     named = {run.id: [run] for run in runs}
     for gap in document.gaps:
         concerned = runs if gap.job is None else named.get(gap.job, [])
-        matched = [(run, pair) for run in concerned for pair in finders[run].gap_pairs(gap)]
+        matched = [(run, GapPair(*steps, gap)) for run in concerned for steps in finders[run].gap_pairs(gap)]
         for run, pair in matched:
             gap_pairs[run].append(pair)
         if matched or gap.job in leaving or any(_pairs_skipped_steps(run.work, gap) for run in concerned):
@@ -141,14 +112,18 @@ def report_unknown_job(job: str, runs: Sequence[JobRun], path: Path, findings: F
         findings.error("unknown_job", f"no job is named {job}{hint}", path, like=job)
 
 
+def _finder(work: Work) -> StepFinder:
+    return StepFinder([step.path for step in work.steps])
+
+
 def _pairs_skipped_steps(work: Work, gap: Gap) -> bool:
-    return work.whole is not None and any(_Finder(work.whole).gap_pairs(gap))
+    return work.whole is not None and any(_finder(work.whole).gap_pairs(gap))
 
 
-def _report_unmatched(gap: Gap, finders: list[_Finder], findings: Findings) -> None:
+def _report_unmatched(gap: Gap, finders: list[StepFinder], findings: Findings) -> None:
     for key, pattern in (("from", gap.before), ("to", gap.after)):
         if pattern is not None and not any(finder.matches(pattern) for finder in finders):
-            shapes = {shape(step.path): None for finder in finders for step in finder.work.steps}
+            shapes = {shape(path): None for finder in finders for path in finder.paths}
             hint = did_you_mean(path_text(pattern), map(path_text, shapes))
             message = f"{path_text(pattern)} matches no step{of_job(gap.job)}"
             findings.error("gap_matches_no_step", message + hint, (*gap.path, key))
