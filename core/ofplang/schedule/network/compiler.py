@@ -275,9 +275,8 @@ def _completion_lags(problem: Problem, events: list[Event], completions: range) 
 
 
 def _if_it_happens(events: list[Event], event: EventId, later: EventId) -> Lag:
-    options = events[event].choice.options
-    real = frozenset([place for place, option in enumerate(options) if option.happens])
-    return Lag(end_of(event), start_of(later), when=Condition(event, real) if len(real) < len(options) else None)
+    happening = events[event].choice.happening
+    return Lag(end_of(event), start_of(later), when=None if happening is None else Condition(event, happening))
 
 
 def _lag(problem: Problem, since: Moment | None, until: Moment, length: int) -> Lag:

@@ -107,10 +107,14 @@ class Choice:
     """For a move, by source mode and target mode, the first option of those routes. For a refill, by replenisher."""
     shortest: int = field(init=False)
     longest: int = field(init=False)
+    happening: frozenset[int] | None = field(init=False)
+    """The options in which the event happens, or None if it does in all."""
 
     def __post_init__(self) -> None:
         durations = [option.duration for option in self.options] or [0]
         self.shortest, self.longest = min(durations), max(durations)
+        places = [place for place, option in enumerate(self.options) if option.happens]
+        self.happening = frozenset(places) if len(places) < len(self.options) else None
 
 
 class Event(NamedTuple):
