@@ -51,18 +51,10 @@ def test_a_miss_that_a_minimum_makes_unavoidable_lengthens_the_maximum(until, mo
     assert limit.most == most
 
 
-def test_steps_that_must_overlap_are_no_circle():
-    """Each plate's dry starts before the other's ends. The minimum that leads backward is a hard maximum."""
-    edges = {"since": "start", "until": "end", "min": 5}
-    ends = [{"from": f"Each/{one}/Dry", "to": f"Each/{1 - one}/Dry"} | edges for one in (0, 1)]
-    problem = Case(two_plates(now=1) | gaps(*ends), flow=MANY).problem
-    ((since, until, least),), (limit,) = problem.min_gaps, problem.limits
-    assert (limit.since, limit.until, limit.most, limit.soft) == (end(since.of), start(until.of), -least, False)
-
-
-def test_a_circle_of_precedences_is_still_refused():
-    document = one_plate() | gaps(WASH_TO_DRY | {"since": "start"}, {"from": "Dry", "to": "Wash"})
-    assert refusal(document).path == "x-gaps[1]"
+@pytest.mark.parametrize(("to", "words"), [("Wash", "under the workflow it cannot come first"), ("Dry", "with itself")])
+def test_a_gap_must_lead_to_a_later_step_whichever_its_edges(to, words):
+    error = refusal(one_plate() | gaps({"from": "Dry", "since": "start", "to": to, "until": "end"}))
+    assert (error.code, error.path, words in error.message) == ("limits_conflict", "x-gaps[0]", True)
 
 
 def test_a_spread_is_hard_on_a_first_plan_and_is_found_by_its_label():

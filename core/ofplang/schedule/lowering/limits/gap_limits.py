@@ -72,10 +72,8 @@ class _GapOfJob:
             return
         elif isinstance(since, int):
             limits.add_earliest(until, since + rule.limit)
-        elif since.of < until.of:
-            limits.min_gaps.append(MinGap(since, until, rule.limit))
         else:
-            limits.add_backward_minimum(rule, since, until)
+            limits.min_gaps.append(MinGap(since, until, rule.limit))
 
     def _add_maximum(self, rule: StatedLimit, subject: Subject, since: int | Moment, until: int | Moment) -> None:
         if isinstance(until, int):

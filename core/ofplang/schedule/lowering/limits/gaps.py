@@ -51,43 +51,26 @@ def match_gaps(
 
 
 def step_order(run: JobRun, gap_pairs: Sequence[GapPair], findings: Findings) -> Sequence[StepId]:
-    """The workflow's order, but with each step after those that its gaps count from.
-
-    Steps may overlap under a gap that is no precedence, so a circle is a fault only if precedences make it.
-    """
+    """The workflow's order, but with each step after those that its gaps count from, whichever their edges."""
     count = len(run.work.steps)
     if all(before is None or before < after for before, after, _ in gap_pairs):
         return range(count)
-    order = _in_order(_waits_for(run, gap_pairs))
-    if len(order) == count:
-        return order
-    waits_for = _waits_for(run, [pair for pair in gap_pairs if is_precedence(pair.gap)])
-    order = _in_order(waits_for)
+    waits_for: list[dict[StepId, Gap | None]] = [{} for _ in range(count)]
+    for pair in gap_pairs:
+        if pair.before is not None:
+            waits_for[pair.after][pair.before] = pair.gap
+    for before, after in (*run.work.precedences, *((arc.source.step, arc.target.step) for arc in run.work.arcs)):
+        if BOUNDARY not in (before, after):
+            waits_for[after][before] = None
+    followers: list[list[StepId]] = [[] for _ in range(count)]
+    for after, earlier in enumerate(waits_for):
+        for before in earlier:
+            followers[before].append(after)
+    order = topological_order(followers)
     if len(order) == count:
         return order
     _report_circle(run, _circle(waits_for, set(order)), waits_for, findings)
     return range(count)
-
-
-def _waits_for(run: JobRun, gap_pairs: Sequence[GapPair]) -> list[dict[StepId, Gap | None]]:
-    """For each step those that come before it, each with the gap that says so, unless the workflow does."""
-    waits_for: list[dict[StepId, Gap | None]] = [{} for _ in run.work.steps]
-    for before, after, gap in gap_pairs:
-        if before is not None:
-            waits_for[after][before] = gap
-    for before, after in (*run.work.precedences, *((arc.source.step, arc.target.step) for arc in run.work.arcs)):
-        if BOUNDARY not in (before, after):
-            waits_for[after][before] = None
-    return waits_for
-
-
-def _in_order(waits_for: list[dict[StepId, Gap | None]]) -> Sequence[StepId]:
-    """Without the steps that are on a circle, or after one."""
-    followers: list[list[StepId]] = [[] for _ in waits_for]
-    for after, earlier in enumerate(waits_for):
-        for before in earlier:
-            followers[before].append(after)
-    return topological_order(followers)
 
 
 def _circle(waits_for: list[dict[StepId, Gap | None]], placed: set[StepId]) -> list[StepId]:
@@ -145,4 +128,6 @@ def _report_circle(
         f"the gap {gap_text(gap)} puts {first} before {second}{of_job(run.id)}, but under {reason} it cannot "
         "come first: remove a gap, or swap its `from` and `to`"
     )
+    if before == after:
+        message = f"the gap {gap_text(gap)} pairs {first}{of_job(run.id)} with itself: a gap lies between two steps"
     findings.error("limits_conflict", message, gap.path, like=gap.path)

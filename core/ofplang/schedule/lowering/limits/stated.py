@@ -86,11 +86,6 @@ class Limits:
         if time > self.now:
             self.min_gaps.append(MinGap(None, moment, time))
 
-    def add_backward_minimum(self, rule: StatedLimit, since: Moment, until: Moment) -> None:
-        """A `MinGap` must lead to a later activity. The same is said by a maximum the other way, which is as hard."""
-        self.limits.append(Limit(rule.kind, until, since, -rule.limit, rule.label))
-        self.rules.setdefault(rule.label, rule)
-
     def add_spread(self, rule: StatedLimit, subject: Subject, intervals: Sequence[Interval]) -> None:
         self._intervals.append((rule, subject, intervals))
         if spread := spread_of(intervals, rule.limit, rule.label, self.soft):

@@ -52,7 +52,7 @@ def _gaps_too_short(problem: Problem, lags: Sequence[Lag]) -> dict[int, int]:
     """Those that are shorter than the work between their steps. The copies of a gap are looked at if its last is."""
     copies: dict[str, list[int]] = defaultdict(list)
     for place, limit in enumerate(problem.limits):
-        if limit.soft and limit.kind is LimitKind.GAP and limit.since:
+        if limit.kind is LimitKind.GAP and limit.since:
             copies[limit.label].append(place)
 
     def miss(place: int) -> int:
