@@ -6,7 +6,8 @@ import sys
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-EXAMPLES = sorted(environment.parent.name for environment in HERE.glob("*/env.yaml"))
+EXAMPLES = sorted(chart.parent.name for chart in HERE.glob("*/chart.svg"))
+"""Those with a stored plan and chart, which are small enough to prove it optimal."""
 
 
 def inputs(folder: Path) -> list[str]:

@@ -8,6 +8,7 @@ import yaml
 
 from ofplang.schedule import schedule
 from ofplang.schedule.cli import main
+from tests.analysis.labs import changed, on, plates
 from tests.live import lab
 from tests.lowering.building import at
 
@@ -23,7 +24,7 @@ def blocks(page, language):
 *WORKED_EXAMPLE, KEEP_GOING, INTERVENTIONS = blocks(REPLANNING, "yaml")
 FILES = dict(zip(["workflow.yaml", "env.yaml", "start.yaml", "status.yaml"], WORKED_EXAMPLE, strict=True))
 WORKFLOW, ENVIRONMENT, START, _ = map(yaml.safe_load, FILES.values())
-WAIT, GAP, DEADLINE, DOWNTIME, MISSED = map(yaml.safe_load, blocks(LIMITS, "yaml"))
+WAIT, GAP, SPREAD, DEADLINE, DOWNTIME, MISSED = map(yaml.safe_load, blocks(LIMITS, "yaml"))
 
 
 def table_row(entry):
@@ -78,3 +79,10 @@ def test_the_keys_of_a_recovery_leave_out_what_they_name():
     assert sorted(steps) == sorted(
         [plate, step] for plate in (0, 1) for step in lab.STEPS if (plate, step) != (1, "Wash")
     )
+
+
+def test_the_spreads_hold_for_a_workflow_that_maps_over_plates():
+    scenario = changed(plates(4, {"wash": on("washer", 10), "dry": on("oven", 100)}), SPREAD)
+    steps = {tuple(entry["node"][1:]): entry for entry in scenario.plan("greedy").plan["activities"] if "node" in entry}
+    waits = [steps[plate, "Dry"]["start"] - steps[plate, "Wash"]["end"] for plate in range(4)]
+    assert max(waits) - min(waits) <= 5
