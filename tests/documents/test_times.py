@@ -106,6 +106,7 @@ def test_every_time_of_a_document_takes_both_forms_and_is_written_out():
     [
         "2027-01-05 09:00",
         "2027-1-5 9:00",
+        "2027/01/05 09:00",
         "2027-01-05T09:00:00",
         "2027-01-05T08:00:00.000Z",
         "2027-01-05 03:00 -05:00",
@@ -121,6 +122,7 @@ def test_a_clock_time_as_people_and_programs_write_it(written):
     [
         ("2027-01-04", "'2027-01-04' is before x-start, which is 2027-01-04 08:00"),
         ("04/01/2027 09:00", "malformed_clock_time"),
+        ("4 Jan 2027 09:00", "malformed_clock_time"),
         ("2027-02-30 09:00", "malformed_clock_time"),
         ("9999-12-31 23:00", "malformed_clock_time"),
         ("2027-01-04 09:00:30", "fractional_time"),

@@ -116,6 +116,7 @@ def test_a_range_stands_for_its_spots(written, spots):
         ("Mon-Fri 8:00-17:00", "Mon,Wed 8:00-17:00", "malformed_hours", 14, "not 'Mon'"),
         ("Mon-Fri 8:00-17:00", "Mon 8:00-12:00, 13:00-17:00", "malformed_hours", 14, "not '13:00-17:00'"),
         ("Mon-Sun 22:00-06:00", "[]", "malformed_hours", 13, "at least one"),
+        ("Mon-Sun 22:00-06:00", "", "wrong_type", 13, "such as [Mon-Fri 08:00-17:00]"),
         ("x-batch: 2", "x-batch: 0", "nonpositive_value", 23, "1 or more"),
         ("{plate: rotor.*}}]", "{plate: rotor.b01}}]", "batch_on_one_spot", 24, "write rotor.*"),
     ],
@@ -130,7 +131,7 @@ def test_each_fault_of_an_environment_is_named_and_placed(tmp_path, old, new, co
     [
         ("x-start: 2027-01-04 08:00", "x-start: 0", "wrong_type", 2, "a date and time"),
         ("x-start: 2027-01-04 08:00", "x-start: 2027-03-28 02:00", "nonexistent_clock_time", 2, "go forward"),
-        ("x-priority: -1", "x-priority: high", "wrong_type", 6, "a whole number"),
+        ("x-priority: -1", "x-priority: '-1'", "wrong_type", 6, "write -1 without quotes"),
         ("hotel.s1..s2", "hotel.s1..s999999999999", "expansion_too_large", 8, "200,000 spots"),
         ("hotel.s1..s2", "hotel.s1...s2", "malformed_range", 8, "hotel.s1..s20"),
         ("until: end", "until: ends", "unknown_gap_edge", 9, "did you mean 'end'"),

@@ -59,7 +59,9 @@ def test_the_expanded_files_plan_alike():
     assert main(["expand", "env.yaml", "-o", "plain-env.yaml"]) == 0
     assert main(["expand", "document.yaml", "--env", "env.yaml", "-o", "plain.yaml"]) == 0
     assert load("plain.yaml").data["interface"]["inputs"] == {"plates": ["hotel.s1", "hotel.s2"]}
-    assert main(["schedule", "workflow.yaml", "--env", "plain-env.yaml", "--document", "plain.yaml", "-o", "2.yaml"]) == 0
+    assert (
+        main(["schedule", "workflow.yaml", "--env", "plain-env.yaml", "--document", "plain.yaml", "-o", "2.yaml"]) == 0
+    )
     assert load("2.yaml").data["objective"] == plan["objective"]
     assert [entry["to"] for entry in plan["x-setups"] if entry["kind"] == "changeover"] == ["acid"]
     assert main(["expand", "env.yaml", "--env", "env.yaml"]) == 2

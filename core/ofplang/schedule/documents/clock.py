@@ -192,7 +192,7 @@ def _monday_before(moment: datetime) -> datetime:
 def _parse(text: str) -> datetime:
     for form in _FORMATS:
         with suppress(ValueError):
-            written = datetime.strptime(text.strip().replace("T", " "), form)
+            written = datetime.strptime(text.strip().replace("T", " ").replace("/", "-"), form)
             if written.year in _YEARS:
                 return written
     raise BadValue("malformed_clock_time", f"{shown(text)} is not a date and time such as 2027-01-04 08:00")

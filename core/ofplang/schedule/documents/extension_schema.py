@@ -210,11 +210,13 @@ def hours(scope: Scope) -> Check:
     none = Fault("malformed_hours", "list at least one entry; x-downtime takes a machine out of service")
     shift = readable(read_shift)
 
-    def lone_shift(entry: str) -> Sequence[Fault]:
+    def lone_shift(entry: Any) -> Sequence[Fault]:
+        if type(entry) is not str:
+            return wrong_type("a list such as [Mon-Fri 08:00-17:00]", entry)
         faults = [fault for fault in shift(entry) if fault.long_form is None]
         return faults or short_for([str(read_shift(entry))])
 
-    return either(str, lone_shift, list_of(shift, empty=none))
+    return either(list, list_of(shift, empty=none), lone_shift)
 
 
 def zone(scope: Scope) -> Check:

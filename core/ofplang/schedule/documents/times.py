@@ -14,7 +14,8 @@ from ofplang.schedule.documents.spelling import shown
 from ofplang.schedule.documents.units import read_duration, unit_length
 from ofplang.schedule.documents.values import number_advice, whole
 
-_DATE = r"\s*[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]"
+_LIKE_A_DATE = r"\s*[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]|.{0,40}\b[0-9]{4}\b.{0,5}[0-9]:[0-9]"
+"""Also in forms that are refused, so that the message shows a date and not a duration."""
 
 
 def time(unit: str, least: int = 0, most: int = MAX_TIME, too_small: str = "") -> Check:
@@ -26,7 +27,7 @@ def moment(unit: str, clock: Clock | None, has_start: bool, most: int) -> Check:
     """A time since 0, or a clock time. A document can have an `x-start` and no clock, if that is at fault."""
 
     def read(text: str) -> int | None:
-        if not re.match(_DATE, text):
+        if not re.match(_LIKE_A_DATE, text):
             return _duration(text, unit)
         written = read_clock_time(text, clock.zone if clock else timezone.utc)
         if not has_start:

@@ -98,7 +98,7 @@ def whole(least: int = 0, most: int = MAX_AMOUNT, too_small: str = "", advice: s
 def number_advice(value: Any) -> str:
     if type(value) is float and value.is_integer() and abs(value) <= MAX_AMOUNT:
         return f"; write {int(value)}"
-    if type(value) is str and re.fullmatch("[0-9]{1,12}", value.strip()):
+    if type(value) is str and re.fullmatch("-?[0-9]{1,12}", value.strip()):
         return f"; write {int(value)} without quotes"
     return ""
 
