@@ -58,16 +58,10 @@ def test_short_forms_are_read():
     assert (summary["now"], summary["jobs"][0]["late_by"]) == (120, 20)
 
 
-@pytest.mark.parametrize(
-    ("document", "code"),
-    [
-        ({"now": "2h", "activities": []}, "time_unit_not_stated"),
-        (plan(step("not a name", 0, 1), now="2h"), "invalid_identifier"),
-    ],
-)
-def test_a_short_form_that_cannot_be_written_out_is_refused(document, code):
-    with pytest.raises(Refused, match=code):
-        summarize(document)
+def test_a_short_form_needs_a_unit_but_not_well_formed_names():
+    assert summarize(plan(step("not a name", 0, 1), now="2h"))["now"] == 7200
+    with pytest.raises(Refused, match="time_unit_not_stated"):
+        summarize({"now": "2h", "activities": []})
 
 
 def test_a_part_of_a_plan_has_only_the_rows_that_are_used_in_it():

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from ofplang.schedule.diagnostics import Refused
 from ofplang.schedule.documents import Data, Downtime, load, read_document
-from ofplang.schedule.documents.document_schema import check_document
 from ofplang.schedule.documents.meta import Miss
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.activities import (
@@ -161,9 +160,6 @@ def _checked(plan: PlanInput) -> Data:
     except Refused as refusal:
         if faults := [fault for fault in refusal.diagnostics if fault.is_error and fault.code not in _HARMLESS]:
             raise Refused(faults) from None
-        # Short forms are written out only in a document with no faults at all.
-        if any(fault.long_form is not None for fault in check_document(source.data, "", None)):
-            raise
     document: Data = source.data
     return document
 
