@@ -46,7 +46,7 @@ class ModeExpander:
             name = mode.get("id", f"mode_{path[-1]}" if not chosen or devices in unnamed else None)
             if name is None:
                 unnamed.add(devices)
-            if chosen and _batch_size(mode, stated) > 1:
+            if chosen and batch_size(mode, stated) > 1:
                 mode = mode | {"x-batch-group": mode.get("x-batch-group", f"mode_{path[-1]}")}
             for plain in self._for_each_bay(mode, name, chosen, path):
                 if modes.setdefault(plain["id"], (plain, path))[0] is not plain:
@@ -57,7 +57,7 @@ class ModeExpander:
 
     def _check_batches(self, process: Data, paths: list[Path]) -> None:
         for mode, path in zip(process["modes"], paths, strict=True):
-            if _batch_size(mode, process) == 1 or "x-batch-group" in mode:
+            if batch_size(mode, process) == 1 or "x-batch-group" in mode:
                 continue
             for spot in (spot for side in SIDES for spot in mode.get(side, {}).values() if spot[-1] != "*"):
                 message = f"the steps of a batch cannot all be on {spot}; write {spot.partition('.')[0]}.* for any bay"
@@ -111,8 +111,9 @@ class ModeExpander:
         return self._mode_text <= MAX_MODE_TEXT
 
 
-def _batch_size(mode: Data, process: Data) -> int:
-    return int(mode.get("x-batch", process.get("x-batch", 1)))
+def batch_size(mode: Data, process: Data) -> int:
+    size: int = mode["x-batch"] if "x-batch" in mode else process.get("x-batch", 1)
+    return size
 
 
 def _open_ports(ports: Mapping[str, str]) -> dict[str, set[str]]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ofplang.schedule.diagnostics import Diagnostic
+from ofplang.schedule.documents.bay_modes import batch_size
 from ofplang.schedule.documents.environment_schema import SIDES
 from ofplang.schedule.documents.names import Names
 from ofplang.schedule.documents.source import Path, Source
@@ -184,7 +185,7 @@ def _changeover(row: dict[str, Any]) -> ChangeoverRow:
 
 
 def _mode(mode: dict[str, Any], position: int, process: dict[str, Any], path: Path) -> ProcessMode:
-    batch = mode.get("x-batch", process.get("x-batch", 1))
+    batch = batch_size(mode, process)
     return ProcessMode(
         mode.get("id") or str(position),
         mode["duration"],
