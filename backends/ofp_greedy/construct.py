@@ -19,7 +19,7 @@ from ofplang.schedule.analysis.objective import Worth, sums_completions, worth
 from ofplang.schedule.analysis.pools import Pooled, pool
 from ofplang.schedule.analysis.strands import Strand, strands
 from ofplang.schedule.analysis.timing import retime
-from ofplang.schedule.contract import Options
+from ofplang.schedule.contract import Feature, Options, features_needed
 from ofplang.schedule.model import UNPLANNED, Problem, Schedule
 
 SMALL = 500
@@ -46,6 +46,8 @@ def build(problem: Problem, options: Options, *, persists: bool = True) -> Sched
         builder.insert(urgent_first)
     if outline and builder.is_small and not any(pooled.contended):
         builder.insert_visits(side_by_side(pooled.problem, outline))
+    if outline and Feature.PARKING in features_needed(problem) and not builder.should_stop():
+        builder.insert_visits(outline, parks_early=True)
     if outline and builder.should_dispatch():
         ways = itineraries(pooled, order, outline.visits)
         for crowding in _CROWDINGS[: None if builder.is_small else 1]:
@@ -103,12 +105,12 @@ class _Builder:
                 break
         return first
 
-    def insert_visits(self, outline: Outline, around: Schedule | None = None) -> bool:
+    def insert_visits(self, outline: Outline, around: Schedule | None = None, *, parks_early: bool = False) -> bool:
         """Returns whether that gave a valid schedule."""
         table = Timetable(self.pooled)
         if around:
             table.adopt(around)
-        inserter, scan_starts = Inserter(table, self.budget), ScanStarts(table, outline.sequenced)
+        inserter, scan_starts = Inserter(table, self.budget, parks_early=parks_early), ScanStarts(table, outline.sequenced)
         is_placed = table.open_arrivals() and inserter.insert(outline.visits, scan_starts, self.should_stop)
         return is_placed and self.offer(table.schedule())
 

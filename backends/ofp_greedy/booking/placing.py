@@ -41,7 +41,8 @@ class DeadEnd(Exception):
 
 
 class Placer:
-    def __init__(self, timetable: Timetable, stays_last_until: int = 0) -> None:
+    def __init__(self, timetable: Timetable, stays_last_until: int = 0, *, parks_early: bool = False) -> None:
+        self.parks_early = parks_early
         self.table, self.stays_last_until = timetable, stays_last_until
         self.problem = problem = timetable.problem
         self.crossings, self.events = crossings(problem), timetable.network.events
@@ -93,16 +94,22 @@ class Placer:
         return late or start >= FOREVER, start + option.duration, min(begin, start)
 
     def _best_mode(self, visit: Visit, since: int, ready: int) -> int:
-        """The one that ends soonest. An Object parks only if it could not otherwise leave its spot in time."""
-        modes = self.problem.activities[visit.activity].modes
-        best = (True, FOREVER + 1, FOREVER), visit.modes[0]
-        for mode in visit.modes:
-            if modes[mode].parks and not (best[0][0] or modes[best[1]].parks):
-                break
-            outlook = self.outlook(visit, mode, since, ready)
-            if outlook < best[0] and not (modes[mode].parks and outlook[0] and best[0][1] < FOREVER):
-                best = outlook, mode
-        return best[1]
+        """The one that ends soonest. An Object parks if it could not otherwise leave its spot in time.
+
+        If it `parks_early`, it also does so wherever it can be parked before it could have left otherwise.
+        """
+
+        def best_of(modes: list[int]) -> tuple[tuple[bool, int, int], int]:
+            return min([(self.outlook(visit, mode, since, ready), mode) for mode in modes])
+
+        all_modes = self.problem.activities[visit.activity].modes
+        straight = [mode for mode in visit.modes if not all_modes[mode].parks]
+        (is_late, _, leaves), mode = best_of(straight or list(visit.modes))
+        if (is_late or self.parks_early) and 0 < len(straight) < len(visit.modes):
+            (is_also_late, is_parked, _), parking = best_of([mode for mode in visit.modes if all_modes[mode].parks])
+            if leaves >= FOREVER or (not is_also_late and (is_late or is_parked <= leaves)):
+                return parking
+        return mode
 
     def _after_gaps(self, activity: ActivityId, duration: int) -> int:
         """The earliest start that its minimum gaps allow, if it takes so long."""

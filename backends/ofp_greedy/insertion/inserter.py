@@ -32,8 +32,8 @@ class _Request(NamedTuple):
 
 
 class Inserter:
-    def __init__(self, timetable: Timetable, budget: Budget) -> None:
-        self.table, self.placer, self.budget = timetable, Placer(timetable), budget
+    def __init__(self, timetable: Timetable, budget: Budget, *, parks_early: bool = False) -> None:
+        self.table, self.placer, self.budget = timetable, Placer(timetable, parks_early=parks_early), budget
         self.max_lags = MaxLags(self.placer)
         self._placings = 0
         self._visit_of: dict[EventId, int] = {}

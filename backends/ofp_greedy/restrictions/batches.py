@@ -24,7 +24,7 @@ _MOST_ARRANGEMENTS = 6
 
 
 def likely_batches(problem: Problem, order: Sequence[Strand]) -> list[Steps]:
-    """Strands that have the same steps to share, and get to them at about the same time, go through them together."""
+    """Strands of one priority that have the same steps to share, at about the same time, go through them together."""
     heads, activities = heads_of(problem), problem.activities
     sizes = {id(modes): _size(modes) for modes in {id(a.modes): a.modes for a in activities}.values()}
     cohorts: list[list[list[ActivityId]]] = []
@@ -32,9 +32,9 @@ def likely_batches(problem: Problem, order: Sequence[Strand]) -> list[Steps]:
     for strand in order:
         if not (steps := [index for index in strand.activities if sizes[id(activities[index].modes)] > 1]):
             continue
-        kind, first = tuple([id(activities[step].modes) for step in steps]), steps[0]
-        cohort = filling.get(kind)
-        room = max(sizes[modes] for modes in kind)
+        shared, first = [id(activities[step].modes) for step in steps], steps[0]
+        kind = problem.jobs[activities[first].job].priority, *shared
+        cohort, room = filling.get(kind), max(sizes[modes] for modes in shared)
         if not cohort or len(cohort) == room or abs(heads[first] - heads[cohort[0][0]]) > _length(activities[first]):
             cohorts.append(cohort := [])
             filling[kind] = cohort

@@ -76,10 +76,31 @@ def dead_end(pooled: Pooled, state: UntimedState) -> Finding:
         f"{listed(names, most=2)} {'waits' if len(names) == 1 else 'wait'} for {_taken(pooled, state, spots)}"
         for spots, names in said
     ]
-    advice = "add a spot to wait on, or plan fewer Objects at once"
+    device = _parking_device(pooled, state)
+    parking = f"give {device} `x-parking: true`" if device else "add a device with `x-parking: true`, and routes to it"
+    advice = f"{parking}, so that an Object can wait there, or plan fewer Objects at once"
     if any(_is_delivered(state, move) for spots, _ in said for move in _objects_on(state, spots[0])):
         advice = "bind the outputs to spots that no step needs"
     return Finding(_CODE, f"every order gets stuck; at best, {'; '.join(clauses)}: {advice}")
+
+
+def _parking_device(pooled: Pooled, state: UntimedState) -> str | None:
+    """One with a free spot that could take a waiting Object out of the way. One that no step uses is best."""
+    problem, first = pooled.original, pooled.first_spot.get
+    modes = [mode for modes in {id(a.modes): a.modes for a in problem.activities}.values() for mode in modes]
+    used = {machine for mode in modes for machine in mode.machines}
+    parking = {mode.inputs[0] for mode in modes if mode.parks}
+    ways = [(spot, state.wanted(move)) for move, spot in state.in_the_way.items() if state.places[move] > 0]
+
+    def could_help(spot: SpotId) -> bool:
+        return any(
+            (origin, spot) in problem.routes and spot not in wanted and any((spot, to) in problem.routes for to in wanted)
+            for origin, wanted in ways
+        )
+
+    free = (spot for spot in range(len(problem.spots)) if state.room[first(spot, spot)] > 0 and spot not in state.held)
+    devices = [problem.spots[spot].device for spot in free if spot not in parking and could_help(spot)]
+    return problem.machines[min(devices, key=used.__contains__)].name if devices else None
 
 
 def _only_place(problem: Problem, spots: tuple[SpotId, ...], work: list[ActivityId]) -> Finding:

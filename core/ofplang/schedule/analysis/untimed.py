@@ -99,7 +99,7 @@ class UntimedState:
             if self.places[move] < 0:
                 hopeful.add(spot)
             else:
-                waiting[move] = spot, self._wanted(move)
+                waiting[move] = spot, self.wanted(move)
         while free := [
             move
             for move, (spot, wanted) in waiting.items()
@@ -110,7 +110,7 @@ class UntimedState:
 
     def blockers(self, activity: ActivityId) -> list[ActivityId]:
         """Where the Objects go next that are on the spots to which an activity's Objects should move."""
-        wanted = {spot for move in self.problem.moves_in[activity] for spot in self._wanted(move)}
+        wanted = {spot for move in self.problem.moves_in[activity] for spot in self.wanted(move)}
         return [self.problem.moves[move].target for move, spot in self.in_the_way.items() if spot in wanted]
 
     def under_way(self) -> list[ActivityId]:
@@ -125,7 +125,7 @@ class UntimedState:
             return self.problem.activities[target].modes[self.modes[target]].inputs[target_port]
         return self.problem.activities[source].modes[self.modes[source]].outputs[source_port]
 
-    def _wanted(self, move: MoveId) -> list[SpotId]:
+    def wanted(self, move: MoveId) -> list[SpotId]:
         """The spots to which a move could take its Object, if it is the Object's next."""
         target, source_mode = self.problem.moves[move].target, self.places[move] - 1
         modes = self.viable[target] if self.modes[target] == UNPLANNED else (self.modes[target],)
