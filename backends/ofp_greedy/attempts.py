@@ -45,6 +45,7 @@ class _Attempts:
     def run(self) -> Schedule | None:
         """Parking comes in where nothing else works, and on small work to see whether it gains."""
         problem = self.problem
+        self._offer(self.options.start)
         self._offer(extend(problem, self.options))
         self._with_spreads(self.direct)
         if self.direct.problem is not problem and (self._is_wanting() or len(problem.activities) <= SMALL):

@@ -26,6 +26,8 @@ SMALL = 500
 """Up to this many activities, trying both ways of building takes no time to speak of."""
 _TINY = 100
 """Up to this many, one search of all the work has a chance."""
+_MOST_TO_PARK_EARLY = 200
+"""With more activities, the last pass could not take back all the parkings that gain nothing."""
 _CLOSE_ENOUGH = 0.12
 """The gap to the bound below which a second way is not worth its time."""
 _CROWDINGS = (1.8, 1.2, 0.85)
@@ -46,7 +48,7 @@ def build(problem: Problem, options: Options, *, persists: bool = True) -> Sched
         builder.insert(urgent_first)
     if outline and builder.is_small and not any(pooled.contended):
         builder.insert_visits(side_by_side(pooled.problem, outline))
-    if outline and Feature.PARKING in features_needed(problem) and not builder.should_stop():
+    if outline and len(problem.activities) <= _MOST_TO_PARK_EARLY and Feature.PARKING in features_needed(problem):
         builder.insert_visits(outline, parks_early=True)
     if outline and builder.should_dispatch():
         ways = itineraries(pooled, order, outline.visits)

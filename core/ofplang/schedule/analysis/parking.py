@@ -9,7 +9,7 @@ from ofplang.schedule.analysis.objective import worth
 from ofplang.schedule.analysis.timing import retime
 from ofplang.schedule.model import STAY_PUT, ActivityId, MoveId, Problem, Schedule
 
-_EFFORT, _LEAST_TRIES = 20_000, 2
+_EFFORT, _LEAST_TRIES = 50_000, 2
 """How many events may be timed in all, and how often even the largest schedule may be."""
 
 
