@@ -141,8 +141,12 @@ def clock_of(document: Mapping[str, Any], unit: str = "") -> Clock | None:
 def clock_text(moment: datetime) -> str:
     """`2027-01-04 08:00`, with seconds if there are any, and with the offset if the clocks show that time twice."""
     precision = "auto" if moment.second or moment.microsecond else "minutes"
-    occurs_twice = moment.replace(fold=0).utcoffset() != moment.replace(fold=1).utcoffset()
-    return (moment if occurs_twice else moment.replace(tzinfo=None)).isoformat(" ", precision)
+    return (moment if occurs_twice(moment) else moment.replace(tzinfo=None)).isoformat(" ", precision)
+
+
+def occurs_twice(moment: datetime) -> bool:
+    """Whether the clocks show that time twice, as they go back."""
+    return moment.replace(fold=0).utcoffset() != moment.replace(fold=1).utcoffset()
 
 
 def read_clock_time(text: str, zone: tzinfo) -> datetime:
@@ -192,7 +196,7 @@ def _monday_before(moment: datetime) -> datetime:
 def _parse(text: str) -> datetime:
     for form in _FORMATS:
         with suppress(ValueError):
-            written = datetime.strptime(text.strip().replace("T", " "), form)
+            written = datetime.strptime(text.strip().replace("T", " ").replace("/", "-"), form)
             if written.year in _YEARS:
                 return written
     raise BadValue("malformed_clock_time", f"{shown(text)} is not a date and time such as 2027-01-04 08:00")

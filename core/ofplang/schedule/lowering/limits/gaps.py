@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Document, Gap, Path, did_you_mean
+from ofplang.schedule.documents.step_patterns import StepFinder
 from ofplang.schedule.graphs import topological_order
 from ofplang.schedule.lowering.findings import Findings, of_job, shape
 from ofplang.schedule.lowering.roster import JobRun
-from ofplang.schedule.workflow import BOUNDARY, NodePath, StepId, Work, path_text
+from ofplang.schedule.workflow import BOUNDARY, StepId, Work, path_text
 
 
 class GapPair(NamedTuple):
@@ -26,45 +27,15 @@ def is_precedence(gap: Gap) -> bool:
     return gap.before is not None and gap.since == "end" and gap.until == "start"
 
 
-class _Finder:
-    """Finds steps by pattern. Patterns with their stars in the same places share one pass over the steps."""
-
-    def __init__(self, work: Work) -> None:
-        self.work = work
-        self._by_stars: dict[tuple[int, ...], dict[NodePath, list[tuple[NodePath, StepId]]]] = {}
-
-    def matches(self, pattern: NodePath) -> list[tuple[NodePath, StepId]]:
-        """Each step that a pattern matches, after the indices that its stars stand for."""
-        stars = tuple(place for place, part in enumerate(pattern) if part == "*")
-        if stars not in self._by_stars:
-            found = self._by_stars[stars] = {}
-            for step, (path, _) in enumerate(self.work.steps):
-                starred = tuple(["*" if at in stars and type(part) is int else part for at, part in enumerate(path)])
-                found.setdefault(starred, []).append((tuple([path[at] for at in stars if at < len(path)]), step))
-        return self._by_stars[stars].get(pattern, [])
-
-    def gap_pairs(self, gap: Gap) -> Iterator[GapPair]:
-        if gap.before is None:
-            yield from (GapPair(None, after, gap) for _, after in self.matches(gap.after))
-            return
-        paired = min(gap.before.count("*"), gap.after.count("*"))
-        befores: dict[NodePath, list[StepId]] = {}
-        for indices, step in self.matches(gap.before):
-            befores.setdefault(indices[:paired], []).append(step)
-        for indices, after in self.matches(gap.after):
-            for before in befores.get(indices[:paired], ()):
-                yield GapPair(before, after, gap)
-
-
 def match_gaps(
     runs: Sequence[JobRun], document: Document, leaving: Sequence[str], findings: Findings
 ) -> dict[JobRun, list[GapPair]]:
     gap_pairs: dict[JobRun, list[GapPair]] = {run: [] for run in runs}
-    finders = {run: _Finder(run.work) for run in runs}
+    finders = {run: _finder(run.work) for run in runs if document.gaps}
     named = {run.id: [run] for run in runs}
     for gap in document.gaps:
         concerned = runs if gap.job is None else named.get(gap.job, [])
-        matched = [(run, pair) for run in concerned for pair in finders[run].gap_pairs(gap)]
+        matched = [(run, GapPair(*steps, gap)) for run in concerned for steps in finders[run].gap_pairs(gap)]
         for run, pair in matched:
             gap_pairs[run].append(pair)
         if matched or gap.job in leaving or any(_pairs_skipped_steps(run.work, gap) for run in concerned):
@@ -80,43 +51,26 @@ def match_gaps(
 
 
 def step_order(run: JobRun, gap_pairs: Sequence[GapPair], findings: Findings) -> Sequence[StepId]:
-    """The workflow's order, but with each step after those that its gaps count from.
-
-    Steps may overlap under a gap that is no precedence, so a circle is a fault only if precedences make it.
-    """
+    """The workflow's order, but with each step after those that its gaps count from, whichever their edges."""
     count = len(run.work.steps)
     if all(before is None or before < after for before, after, _ in gap_pairs):
         return range(count)
-    order = _in_order(_waits_for(run, gap_pairs))
-    if len(order) == count:
-        return order
-    waits_for = _waits_for(run, [pair for pair in gap_pairs if is_precedence(pair.gap)])
-    order = _in_order(waits_for)
+    waits_for: list[dict[StepId, Gap | None]] = [{} for _ in range(count)]
+    for pair in gap_pairs:
+        if pair.before is not None:
+            waits_for[pair.after][pair.before] = pair.gap
+    for before, after in (*run.work.precedences, *((arc.source.step, arc.target.step) for arc in run.work.arcs)):
+        if BOUNDARY not in (before, after):
+            waits_for[after][before] = None
+    followers: list[list[StepId]] = [[] for _ in range(count)]
+    for after, earlier in enumerate(waits_for):
+        for before in earlier:
+            followers[before].append(after)
+    order = topological_order(followers)
     if len(order) == count:
         return order
     _report_circle(run, _circle(waits_for, set(order)), waits_for, findings)
     return range(count)
-
-
-def _waits_for(run: JobRun, gap_pairs: Sequence[GapPair]) -> list[dict[StepId, Gap | None]]:
-    """For each step those that come before it, each with the gap that says so, unless the workflow does."""
-    waits_for: list[dict[StepId, Gap | None]] = [{} for _ in run.work.steps]
-    for before, after, gap in gap_pairs:
-        if before is not None:
-            waits_for[after][before] = gap
-    for before, after in (*run.work.precedences, *((arc.source.step, arc.target.step) for arc in run.work.arcs)):
-        if BOUNDARY not in (before, after):
-            waits_for[after][before] = None
-    return waits_for
-
-
-def _in_order(waits_for: list[dict[StepId, Gap | None]]) -> Sequence[StepId]:
-    """Without the steps that are on a circle, or after one."""
-    followers: list[list[StepId]] = [[] for _ in waits_for]
-    for after, earlier in enumerate(waits_for):
-        for before in earlier:
-            followers[before].append(after)
-    return topological_order(followers)
 
 
 def _circle(waits_for: list[dict[StepId, Gap | None]], placed: set[StepId]) -> list[StepId]:
@@ -141,14 +95,18 @@ def report_unknown_job(job: str, runs: Sequence[JobRun], path: Path, findings: F
         findings.error("unknown_job", f"no job is named {job}{hint}", path, like=job)
 
 
+def _finder(work: Work) -> StepFinder:
+    return StepFinder([step.path for step in work.steps])
+
+
 def _pairs_skipped_steps(work: Work, gap: Gap) -> bool:
-    return work.whole is not None and any(_Finder(work.whole).gap_pairs(gap))
+    return work.whole is not None and any(_finder(work.whole).gap_pairs(gap))
 
 
-def _report_unmatched(gap: Gap, finders: list[_Finder], findings: Findings) -> None:
+def _report_unmatched(gap: Gap, finders: list[StepFinder], findings: Findings) -> None:
     for key, pattern in (("from", gap.before), ("to", gap.after)):
         if pattern is not None and not any(finder.matches(pattern) for finder in finders):
-            shapes = {shape(step.path): None for finder in finders for step in finder.work.steps}
+            shapes = {shape(path): None for finder in finders for path in finder.paths}
             hint = did_you_mean(path_text(pattern), map(path_text, shapes))
             message = f"{path_text(pattern)} matches no step{of_job(gap.job)}"
             findings.error("gap_matches_no_step", message + hint, (*gap.path, key))
@@ -170,4 +128,6 @@ def _report_circle(
         f"the gap {gap_text(gap)} puts {first} before {second}{of_job(run.id)}, but under {reason} it cannot "
         "come first: remove a gap, or swap its `from` and `to`"
     )
+    if before == after:
+        message = f"the gap {gap_text(gap)} pairs {first}{of_job(run.id)} with itself: a gap lies between two steps"
     findings.error("limits_conflict", message, gap.path, like=gap.path)
