@@ -3,7 +3,7 @@
 from copy import deepcopy
 
 from ofplang.schedule.testing import Scenario
-from tests.analysis.labs import changed, jobs, on, plates, resting
+from tests.analysis.labs import changed, jobs, later, on, plates, resting
 
 BLOCK = {state: on("block", 10, **{"x-state": state}) for state in ("hot", "warm", "cold")}
 BLOCK |= {"rest": on("block", 10), "read": on("reader", 20)}
@@ -89,13 +89,28 @@ def a_minimum_counts_from_time_zero():
     return plates(1, STOP_AND_READ, document={"x-gaps": [{"to": "Each/*/Read", "min": 41}]}), (41 + 20 + 2,)
 
 
-def a_spread_may_keep_a_plate_waiting():
+def a_spread_may_call_for_a_slower_mode():
     """The first read can start at 2. The second starts at 26, as the first plate keeps the reader for 24.
 
     So they cannot be within 5 unless one plate goes to the slow reader: it is there at 2, and back at 2 + 60 + 2.
     """
     read = {"modes": on("reader", 20)["modes"] + on("slow", 60)["modes"]}
     return plates(2, {"read": read}, document={"x-gaps": [{"to": "Each/*/Read", "spread": 5}]}), (64,)
+
+
+def a_spread_puts_off_a_plates_first_step():
+    """The second plate can be stopped from 16 to 26, but not read before 38. The first plate waits only 2.
+
+    To wait no more than 2 + 4 and still be read at 38, the second is stopped later, which costs nothing.
+    """
+    gap = {"from": "Each/*/Stop", "to": "Each/*/Read", "spread": 4}
+    return plates(2, STOP_AND_READ, document={"x-gaps": [gap]}), (38 + 20 + 2,)
+
+
+def a_spread_is_missed_by_least_on_a_replan():
+    """One plate is on its way to the reader, and is read from 2. The other follows at 26, which is 19 too late."""
+    gap = {"to": "Each/*/Read", "spread": 5}
+    return changed(later(plates(2, {"read": on("reader", 20)}), 1), {"x-gaps": [gap]}), (19, 19, 48)
 
 
 def each_priority_has_its_own_stages():
@@ -122,7 +137,9 @@ CASES = [
     travel_avoids_downtime_that_repeats,
     a_minimum_counts_from_a_start_to_an_end,
     a_minimum_counts_from_time_zero,
-    a_spread_may_keep_a_plate_waiting,
+    a_spread_may_call_for_a_slower_mode,
+    a_spread_puts_off_a_plates_first_step,
+    a_spread_is_missed_by_least_on_a_replan,
     each_priority_has_its_own_stages,
     a_plate_parks_only_where_that_helps,
 ]

@@ -4,7 +4,8 @@ import pyscipopt
 import pytest
 
 from ofplang.schedule.diagnostics import UsageError
-from tests.analysis.labs import ASSAY, changed, plates, washes
+from tests.analysis.labs import ASSAY, changed, jobs, on, plates, washes
+from tests.cpsat.workcells import each_priority_has_its_own_stages
 
 
 def solved(path):
@@ -28,6 +29,22 @@ def test_each_stage_has_a_column(tmp_path):
     washes(3, capacity=1, level=1, refill=30).plan("mip", export=tmp_path / "model.lp")
     _, columns = solved(tmp_path / "model.lp")
     assert (columns["makespan"], columns["replenishment_count"]) == (102, 2)
+
+
+def test_a_stage_that_comes_again_has_a_numbered_column(tmp_path):
+    scenario, _ = each_priority_has_its_own_stages()
+    scenario.plan("mip", export=tmp_path / "model.lp")
+    _, columns = solved(tmp_path / "model.lp")
+    assert [columns[name] for name in ("lateness", "lateness_2", "lateness_3")] == [4, 8, 12]
+
+
+def test_stages_too_many_to_weigh_are_left_out_of_the_objective(solver, tmp_path):
+    terms = {job: {"x-priority": priority, "x-due": 100} for priority, job in enumerate("abcd")}
+    scenario = jobs(dict.fromkeys(terms, "read"), {"read": on("reader", 10_000)}, terms=terms)
+    report = scenario.plan("mip", solver=solver, export=tmp_path / "model.lp")
+    (message,) = [found.message for found in report.diagnostics if found.code == "model_imprecise"]
+    assert "of the 9 stages" in message
+    assert solved(tmp_path / "model.lp")[1]["lateness"] == 10_004 - 100
 
 
 def test_a_model_too_large_is_not_written(tmp_path):

@@ -23,7 +23,7 @@ def optimum(scenario, solver):
 
 
 def model_of(problem, start):
-    return whole_model(problem, Options(start=start))
+    return whole_model(problem, Options(start=start)).matrix
 
 
 def broken_by_hints(matrix):

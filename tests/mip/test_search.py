@@ -93,3 +93,9 @@ def test_the_page_states_the_limits():
     page = (Path(__file__).parents[2] / "docs" / "mip.md").read_text(encoding="utf-8")
     limits = budget.LARGEST, budget.SIZE_A_SECOND, budget.ALWAYS_BUILT, running.LARGEST_SAFE_FACTOR
     assert [limit for limit in (*limits, running.MOST_ROWS_IN_THIS_PROCESS) if f" {limit:,} " not in page] == []
+
+
+def test_batches_are_declined_by_name():
+    report = plates(2, {"spin": on("rotor.*", 50, **{"x-batch": 2})}, bays={"rotor": 2}).plan("mip")
+    (refusal,) = report.diagnostics
+    assert refusal.code == "planner_unsupported" and "batches" in refusal.message

@@ -41,6 +41,11 @@ def python(tmp_path_factory):
     return installed(EXAMPLE, tmp_path_factory)
 
 
+@pytest.fixture(scope="module")
+def python_with_pairs(tmp_path_factory):
+    return installed(NETWORK_EXAMPLE, tmp_path_factory)
+
+
 def test_the_tutorials_commands_list_it_plan_with_it_and_compare_it(python):
     listed, plan, compared = (
         python("-m", "ofplang.schedule", *line.split())
@@ -57,10 +62,17 @@ def test_it_passes_the_suite_but_for_the_features_that_it_lacks(python):
     assert f"7 passed, {len(Feature) - 3} skipped" in python("-c", f"{SEEDED}; {fewer}")
 
 
-def test_the_planner_that_translates_the_network_passes_the_suite_for_every_feature(tmp_path_factory):
+def test_the_planner_that_translates_the_network_passes_the_suite_for_its_features(python_with_pairs):
     fewer = "import pytest, test_pairs as t; t.TestPairs.examples = 4; raise SystemExit(pytest.main(['-q']))"
-    summary = installed(NETWORK_EXAMPLE, tmp_path_factory)("-c", f"{SEEDED}; {fewer}").splitlines()[-1]
-    assert summary.startswith(f"{len(Feature) + 4} passed")
+    summary = python_with_pairs("-c", f"{SEEDED}; {fewer}").splitlines()[-1]
+    assert summary.startswith(f"17 passed, {len(Feature) - 13} skipped")
+
+
+@pytest.mark.parametrize(("planner", "fixture"), [("shuffle", "python"), ("pairs", "python_with_pairs")])
+def test_each_is_refused_for_the_rules_that_it_does_not_declare(planner, fixture, request):
+    codes = f"{{found.code for case in CASES for found in case()[0].plan({planner!r}).diagnostics}}"
+    script = f"import sys; sys.path.append({str(ROOT)!r}); from tests.cpsat.workcells import CASES; print(*{codes})"
+    assert request.getfixturevalue(fixture)("-c", script).split() == ["planner_unsupported"]
 
 
 def test_the_networks_page_shows_that_planner_as_it_is():
