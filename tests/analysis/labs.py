@@ -115,6 +115,13 @@ def changed(scenario, sections):
     return Scenario(scenario.workflows, scenario.environment, scenario.document | sections)
 
 
+def with_keys(scenario, **machines):
+    """The scenario with further keys on some devices and arms."""
+    kinds = {kind: scenario.environment[kind] for kind in ("devices", "transporters")}
+    keyed = {kind: [one | machines.get(one["id"], {}) for one in listed] for kind, listed in kinds.items()}
+    return Scenario(scenario.workflows, scenario.environment | keyed, scenario.document)
+
+
 def later(scenario, now, planner="greedy"):
     """The scenario once its plan has been followed until `now`."""
     return Scenario(scenario.workflows, scenario.environment, at(now, scenario.plan(planner).plan))

@@ -123,8 +123,8 @@ def test_a_step_needs_one_of_its_machines_in_service():
 def test_plates_cannot_trade_places():
     assert said(deadlock(problem_of(swap()))) == [
         "objects_deadlocked: every order gets stuck; at best, ps[0] of job a waits for reader.s0, which holds ps[0] of "
-        "job b; ps[0] of job b waits for washer.s0, which holds ps[0] of job a: add a spot to wait on, or plan fewer "
-        "Objects at once"
+        "job b; ps[0] of job b waits for washer.s0, which holds ps[0] of job a: give hotel `x-parking: true`, so "
+        "that an Object can wait there, or plan fewer Objects at once"
     ]
 
 

@@ -6,7 +6,19 @@ from ortools.sat.python import cp_model
 from ofp_cpsat.model import Model
 from ofplang.schedule.analysis.reduction import Reduction
 from ofplang.schedule.model import FOREVER, Repeat, Setups, Stage
-from ofplang.schedule.network import Choice, Cost, Event, Lag, Network, Option, Resource, StateUse, Use, end_of, start_of
+from ofplang.schedule.network import (
+    Choice,
+    Cost,
+    Event,
+    Lag,
+    Network,
+    Option,
+    Resource,
+    StateUse,
+    Use,
+    end_of,
+    start_of,
+)
 from ofplang.schedule.testing import Trial
 from tests.analysis.labs import on, plates
 from tests.cpsat.workcells import CASES, fitted, hot_block
