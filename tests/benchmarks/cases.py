@@ -88,10 +88,11 @@ def not_started(lab, **sections):
 
 def halfway(case, plan):
     """The same run at half time, with the running step that ends last a minute late."""
-    document = copy_plain({key: plan[key] for key in ("jobs", "interface", "inventories", "activities") if key in plan})
+    kept = (key for key in plan if key in ("jobs", "interface", "inventories", "activities") or key.startswith("x-"))
+    document = copy_plain({key: plan[key] for key in kept})
     activities = document["activities"]
     now = document["now"] = max(activity["end"] for activity in activities) // 2
-    for activity in activities:
+    for activity in *activities, *document.get("x-setups", ()):
         if activity["start"] < now:
             activity["status"] = "completed" if activity["end"] <= now else "running"
     if running := [a for a in activities if a.get("status") == "running" and a["kind"] == "processing"]:

@@ -55,6 +55,12 @@ SUITES = {
         planner="greedy",
         has_peer=False,
     ),
+    "rules": Suite(
+        "Every rule of a workcell, by `greedy`",
+        "workcell:20 workcell:200 workcell:2000",
+        planner="greedy",
+        has_peer=False,
+    ),
     "rnaseq": Suite("The S-LAB RNA-seq case", "rnaseq:1 rnaseq:2 rnaseq:5 rnaseq:10", seconds=40),
 }
 
