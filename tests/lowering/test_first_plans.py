@@ -235,3 +235,12 @@ def test_a_flood_of_different_faults_is_cut_short():
         Case(one_plate(occupied=[{"spot": f"shelf{i}.a", "since": 0} for i in range(500)]))
     assert len(refused.value.diagnostics) == 20
     assert refused.value.diagnostics[-1].message.endswith("(and 480 more like it)")
+
+
+def test_a_plan_repeats_its_clock_and_the_working_hours():
+    environment = lab()
+    environment["replenishers"][0]["x-hours"] = ["Mon-Fri 08:00-17:00"]
+    clock = {"x-start": "2027-01-04 08:00", "x-zone": "Europe/Berlin"}
+    plan = Case(one_plate(time={"unit": "second"}) | clock, environment).plan()
+    assert plan.items() >= clock.items()
+    assert plan["meta"]["hours"] == {"operator": ["Mon-Fri 08:00-17:00"]}

@@ -112,7 +112,11 @@ def crossings(problem: Problem) -> list[Crossings]:
 def _table(problem: Problem, move: Move, source: ModeKeys, target: ModeKeys) -> Crossings:
     def within_reach(left: int) -> Iterable[tuple[int, list[int]]]:
         """From a mode that does not park, a move that unparks stays put. Pairing all bays would take their square."""
-        if move.unparks and move.pairs is None and not problem.activities[move.source].modes[source.modes[left][0]].parks:
+        if (
+            move.unparks
+            and move.pairs is None
+            and not problem.activities[move.source].modes[source.modes[left][0]].parks
+        ):
             return [(left, target.modes[left])] if left in target.modes else []
         return target.modes.items()
 
