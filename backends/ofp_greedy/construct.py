@@ -112,7 +112,10 @@ class _Builder:
         table = Timetable(self.pooled)
         if around:
             table.adopt(around)
-        inserter, scan_starts = Inserter(table, self.budget, parks_early=parks_early), ScanStarts(table, outline.sequenced)
+        inserter, scan_starts = (
+            Inserter(table, self.budget, parks_early=parks_early),
+            ScanStarts(table, outline.sequenced),
+        )
         is_placed = table.open_arrivals() and inserter.insert(outline.visits, scan_starts, self.should_stop)
         return is_placed and self.offer(table.schedule())
 

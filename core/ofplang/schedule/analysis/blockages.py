@@ -94,7 +94,9 @@ def _parking_device(pooled: Pooled, state: UntimedState) -> str | None:
 
     def could_help(spot: SpotId) -> bool:
         return any(
-            (origin, spot) in problem.routes and spot not in wanted and any((spot, to) in problem.routes for to in wanted)
+            (origin, spot) in problem.routes
+            and spot not in wanted
+            and any((spot, to) in problem.routes for to in wanted)
             for origin, wanted in ways
         )
 
