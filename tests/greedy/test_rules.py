@@ -37,13 +37,13 @@ def test_an_arm_travels_back_for_the_next_plate_but_not_before_its_first_move():
 
 @pytest.mark.parametrize("planner", ["greedy", "local"])
 def test_travel_waits_for_the_end_of_the_arms_downtime(planner):
-    """The second plate is fetched from the hotel at 22 + 5, since the arm is left at the washer, and is down until 22."""
+    """The arm is left at the washer, and is down until 22 before it can go back for the second plate."""
     scenario = with_keys(
         plates(2, {"wash": resting("washer.*", 100)}, bays={"washer": 2}),
         arm0={"x-travel": [{"between": ["hotel", "washer"], "duration": 5}]},
     )
     report = changed(scenario, {"x-downtime": [{"machine": "arm0", "start": 4, "end": 22}]}).plan(planner)
-    assert [(setup["start"], setup["end"]) for setup in report.plan["x-setups"]][0] == (22, 27)
+    assert [(setup["start"], setup["end"]) for setup in report.plan["x-setups"][:1]] == [(22, 27)]
 
 
 def test_a_changeover_comes_before_the_move_in_if_the_plate_may_not_wait():

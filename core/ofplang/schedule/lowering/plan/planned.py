@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
+from ofplang.schedule.analysis.setups import batches_in
 from ofplang.schedule.analysis.stocks import refill_amounts
 from ofplang.schedule.documents import Entry, ProcessMode, RouteKey
 from ofplang.schedule.lowering.future.activities import Remainder
@@ -15,8 +16,8 @@ from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.plan.entries import echo_of, leg_entry, relay_entry, step_entry
 from ofplang.schedule.lowering.plan.settled import relay_after
 from ofplang.schedule.lowering.roster import ArcId
-from ofplang.schedule.model import Batch, Problem, Schedule
-from ofplang.schedule.network import EventId
+from ofplang.schedule.model import Problem, Schedule
+from ofplang.schedule.network import EventId, solution_of
 from ofplang.schedule.network.solutions import refill_events
 
 
@@ -53,16 +54,12 @@ def _workcell_keys(offer: ProcessMode, recoveries: Mapping[str, int]) -> Entry:
 
 def mark_batches(listed: Iterable[Listed], problem: Problem, schedule: Schedule, taken: Iterable[int]) -> None:
     """Give the steps of each run that is shared one number, counting on from those that are `taken`."""
-    runs: dict[tuple[Batch, int], list[Entry]] = {}
-    for entry, event in listed:
-        if event is None or entry["kind"] != "processing":
-            continue
-        if batch := problem.activities[event].modes[schedule.modes[event]].batch:
-            runs.setdefault((batch, entry["start"]), []).append(entry)
-    shared = (entries for entries in runs.values() if len(entries) > 1)
-    for number, entries in enumerate(shared, max(taken, default=0) + 1):
-        for entry in entries:
-            entry["x-batched"] = number
+    solution = solution_of(problem, schedule)
+    batches = sorted(batches_in(solution), key=lambda steps: solution.starts[steps[0]])
+    numbers = {step: number for number, steps in enumerate(batches, max(taken, default=0) + 1) for step in steps}
+    for entry, event in listed if numbers else ():
+        if event in numbers:
+            entry["x-batched"] = numbers[event]
 
 
 def without_idle_refills(problem: Problem, schedule: Schedule) -> Schedule:
