@@ -96,9 +96,13 @@ class _Circuit:
         terms.after(start, constant(successions.ready), made)
         lengths = {n: terms.boolean(hint is not None and hint.length == n) for n in successions.lengths(visit)}
         terms.require(sum(taken.literal for taken in lengths.values()) == made.literal)
-        over = start.expression + sum(length * taken.literal for length, taken in lengths.items())
-        terms.require(over == end.expression if successions.setups.is_attached else over <= end.expression)
+        terms.after(end, start)
         terms.after(start, end, *(taken.negated() for length, taken in lengths.items() if length))
+        # CP-SAT sees a circle of differences at once. With the lengths in one sum, it moves the times a little at a time.
+        for length, taken in lengths.items():
+            terms.after(end, start.plus(length), taken)
+            if successions.setups.is_attached:
+                terms.after(start.plus(length), end, taken)
         return _Setup(start, lengths)
 
     def _new_arc(self, first: EventId | None, second: EventId | None) -> Boolean:

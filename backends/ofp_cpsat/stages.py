@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from ortools.sat.python import cp_model
@@ -14,6 +15,7 @@ from ofp_cpsat.unpooled import unpooled_classes
 from ofp_cpsat.variables import OutOfTime
 from ofplang.schedule.analysis.bounds import lower_bound
 from ofplang.schedule.analysis.crossings import viable_modes
+from ofplang.schedule.analysis.horizons import count_spans, ever_further
 from ofplang.schedule.analysis.objective import stage_values
 from ofplang.schedule.analysis.paths import common_period, last_end
 from ofplang.schedule.analysis.reduction import Reduction, count_repeats, model_sizes, written_out
@@ -54,6 +56,9 @@ class _StageSearch:
 
     def result(self) -> Result:
         outcome = Outcome.OPTIMAL
+        if self.best is None:
+            with suppress(OutOfTime):
+                self._find_early_schedule()
         for stage in range(len(self.problem.objective)):
             self.bound.append(self._known_bound(stage))
             if not (self.best and stage_values(self.problem, self.best)[stage] == self.bound[stage]):
@@ -61,6 +66,20 @@ class _StageSearch:
             if outcome is not Outcome.OPTIMAL:
                 break
         return Result(outcome, self.best, tuple(self.bound) if self.best else None, self.statistics, tuple(self.notes))
+
+    def _find_early_schedule(self) -> None:
+        """Among a year's busy spans the solver may find nothing at all, and any schedule rules most of them out."""
+        options, (network, _) = self.options, self.reduction.network()
+        if all(len(resource.busy) <= _MOST_SPANS for resource in network.resources):
+            return
+        for until in ever_further(network):
+            if self.best or count_spans(network, until) > _MOST_SPANS:
+                return
+            model = Model(written_out(network, until), None, options.should_stop)
+            solver = thorough_solver(options, options.effort * _WORK_PER_EFFORT)
+            if run(solver, model.terms.model, options.should_stop) in (cp_model.OPTIMAL, cp_model.FEASIBLE):
+                self._offer(model, solver.value)
+            self.statistics["deterministic_time"] += solver.response_proto.deterministic_time
 
     def _known_bound(self, stage: int) -> int:
         given = self.options.bound

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,15 +15,16 @@ from ofp_mip.running import LARGEST_SAFE_FACTOR, minimise
 from ofp_mip.scale import coarsest_scale
 from ofp_mip.solvers.interface import ColumnValues
 from ofplang.schedule.analysis.bounds import lower_bound
+from ofplang.schedule.analysis.horizons import ever_further
 from ofplang.schedule.analysis.objective import stage_values, worth
-from ofplang.schedule.analysis.paths import last_end, network_horizon
+from ofplang.schedule.analysis.paths import last_end
 from ofplang.schedule.analysis.pools import PoolOverfull
 from ofplang.schedule.analysis.reduction import Reduction, count_repeats, model_sizes, seen_until, written_out
 from ofplang.schedule.analysis.timing import retime
 from ofplang.schedule.contract import Options, Outcome, Result
 from ofplang.schedule.diagnostics import Diagnostic, warning
-from ofplang.schedule.model import FOREVER, Problem, Schedule
-from ofplang.schedule.network import Network, Solution
+from ofplang.schedule.model import Problem, Schedule
+from ofplang.schedule.network import Solution
 
 _IMPRECISE = (
     f"planner mip gives no proof where times or amounts span more than {LARGEST_SAFE_FACTOR:,} units, "
@@ -66,7 +66,7 @@ class _Search:
         """Returns the least that the stage can come to, with those before it no worse than in the best schedule."""
         least: float = self._known_bound(stage)
         try:
-            for until in _ever_further(self.reduction.network()[0]) if least < self._value(stage) else ():
+            for until in ever_further(self.reduction.network()[0]) if least < self._value(stage) else ():
                 if self.best is None:
                     # Any schedule at all makes the next model much narrower.
                     least = self._solve(until, stage, least, any_will_do=True)
@@ -134,18 +134,3 @@ class _Search:
 
     def _note(self, code: str, message: str) -> None:
         self.notes.setdefault(code, warning(code, message))
-
-
-def _ever_further(network: Network) -> Iterator[int]:
-    """Times up to which to look at the downtime, each showing more of it, and the last all that can matter.
-
-    Downtime may repeat for years. A bound that holds without some of it holds with all of it.
-    """
-    ahead = 2 * (network_horizon(seen_until(network, network.now)) - network.now) + 1
-    horizon, seen = network_horizon(network), None
-    while (until := network.now + ahead) < horizon:
-        spans = sum(start <= until for resource in network.resources for start, _ in resource.busy)
-        if (count := spans + count_repeats(network, until)) != seen:
-            yield until
-        seen, ahead = count, 4 * ahead
-    yield FOREVER

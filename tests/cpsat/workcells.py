@@ -57,6 +57,13 @@ def a_changeover_avoids_downtime():
     return down(hot_block(plates(1, BLOCK, "cold"), 5), "block", 4, 10), (15 + 10 + 2,)
 
 
+def a_changeover_keeps_to_working_hours():
+    """The day ends at 32,400, so the block cools the next morning."""
+    steps = BLOCK | {"hot": on("block", 32_000, **{"x-state": "hot"})}
+    scenario = plates(1, steps, "hot cold", document={"x-start": "2027-01-04 08:00"}, **{"x-zone": "Europe/Berlin"})
+    return fitted(hot_block(scenario, 1000), "block", {"x-hours": ["Mon-Fri 08:00-17:00"]}), (86_400 + 1000 + 10 + 2,)
+
+
 def two_baked():
     """A move takes 7, and the way back empty 5."""
     return on_a_rail(plates(2, {"bake": resting("oven.*", 30)}, bays={"oven": 2}), hotel=0, oven=5)
@@ -132,6 +139,7 @@ CASES = [
     no_move_interrupts_a_changeover,
     a_changeover_follows_a_step_that_has_no_state,
     a_changeover_avoids_downtime,
+    a_changeover_keeps_to_working_hours,
     an_arm_travels_empty,
     travel_directly_precedes_its_move_and_avoids_downtime,
     travel_avoids_downtime_that_repeats,

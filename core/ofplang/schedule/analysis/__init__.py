@@ -17,6 +17,7 @@ Smaller things to solve:
     reduction       the Network that an exact planner is given
     neighbourhood   a stretch of a schedule as a Network
     spreads         a Problem whose spreads are plain limits
+    horizons        how far ahead to look at downtime
     successions     which uses of a resource with setups may follow which, and how soon
     excerpts        part of a Problem as a Problem of its own
 
