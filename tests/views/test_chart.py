@@ -49,6 +49,13 @@ def test_the_device_view_has_a_row_for_each_busy_bay_and_one_for_a_hotel():
     ]
 
 
+@pytest.mark.parametrize(("count", "order"), [(12, ["incubator", "arm"]), (13, ["arm", "incubator"])])
+def test_a_device_with_many_bays_comes_after_the_arm(count, order):
+    steps = [step(f"S{bay}", 1, 2, f"incubator.s{bay}") for bay in range(count)]
+    document = plan(move("p", "S0.plate", 0, 1, "hotel.s1", "incubator.s0"), *steps)
+    assert [row.title for row in rows(document, "device") if row.title] == [*order, "hotel"]
+
+
 def test_many_loading_bays_share_a_row():
     moves = [move(f"p[{i}]", f"S{i}.plate", i, i + 1, f"inbox{i}.s", f"outbox{i}.s") for i in range(6)]
     assert [row.title for row in rows(plan(*moves), "device")] == ["arm", "12 devices"]

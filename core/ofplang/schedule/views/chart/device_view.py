@@ -11,6 +11,7 @@ from ofplang.schedule.views.chart.rows import Band, Row, Section
 from ofplang.schedule.views.words import naturally, percent
 
 _MOST_STORES = 4
+_FEW_BAYS = 12  # a device with more comes after the arms, which it would otherwise push out of sight
 
 
 def device_view(bars: Bars) -> list[Section]:
@@ -20,16 +21,13 @@ def device_view(bars: Bars) -> list[Section]:
     sections: dict[str, list[Band]] = defaultdict(list)
     for machine in _like_together(machines):
         role = roles.get(machine, "device" if machine in lab.bays else "unused")
-        if role == "device" and lab.only_stores(machine):
-            role = "store"
-        elif role == "device" and lab.only_parks(machine):
-            role = "parking"
-        sections[role].append(lab.band(machine))
+        sections[lab.kind_of(machine) if role == "device" else role].append(lab.band(machine))
     return [
         Section("Instruments", sections["device"], "in use"),
-        Section("Parking", sections["parking"]),
         Section("Arms", sections["arm"]),
         Section("Replenishers", sections["replenisher"]),
+        Section("Instruments with many bays", sections["large"]),
+        Section("Parking", sections["parking"]),
         Section("Not used", sections["unused"]),
         Section("Loading and delivery", _folded(sections["store"])),
         Section("On no device", [Band("steps", [lab.deviceless])] if lab.deviceless.groups else []),
@@ -79,13 +77,15 @@ class _Lab:
             if isinstance(move, PlanMove) and move.travels:
                 self._add_move(move)
 
-    def only_stores(self, device: str) -> bool:
-        return not (self.bays.get(device) or self._own[device].groups or device in self.unavailable)
-
-    def only_parks(self, device: str) -> bool:
-        rows = self.bays.get(device, {}).values()
-        is_worked = bool(self._own[device].groups) or any(row.groups for row in rows)
-        return not is_worked and any(bar.look == "parked" for row in rows for bar in row.marks)
+    def kind_of(self, device: str) -> str:
+        """`store` if it only loads or receives plates, `parking` if it also parks some, or else `large` or `device`."""
+        bays = self.bays.get(device, {}).values()
+        is_worked = any(row.groups for row in (self._own[device], *bays))
+        if not (is_worked or bays or device in self.unavailable):
+            return "store"
+        if not is_worked and any(bar.look == "parked" for row in bays for bar in row.marks):
+            return "parking"
+        return "large" if len(bays) > _FEW_BAYS else "device"
 
     def band(self, machine: str) -> Band:
         bays, own = self.bays.get(machine, {}), self._own[machine]
