@@ -1,8 +1,12 @@
 """The views agree with the planner about the plans that it writes."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from ofplang.schedule import schedule
+from ofplang.schedule.cli import main
 from ofplang.schedule.views import notebook_html, render_report, render_svg, summarize
 
 PLATE = {"type": "Plate", "phase": "data"}
@@ -67,3 +71,20 @@ def test_the_misses_of_a_replan_are_each_reported_once(report):
         "  sample waits 5m at Heat; the limit is 1m",
         "  the run finishes at 15m 40s; its deadline is 11m 40s",
     ]
+
+
+def test_a_late_job_is_named_alike_by_the_plan_the_closing_line_and_the_report(tmp_path, monkeypatch, capsys):
+    """With the arm's 40 s of moves and the oven's minute of warming up, the plate is back 20 s after it is due."""
+    monkeypatch.chdir(tmp_path)
+    oven = LAB["devices"][1] | {"x-changeovers": [{"duration": "1m"}]}
+    lab = LAB | {"devices": [LAB["devices"][0], oven], "processes": {"heat": {"x-state": "hot", "modes": [MODE]}}}
+    job = {"id": "urgent", "interface": DOCUMENT["interface"], "x-due": "2027-01-04 08:11:20"}
+    document = {"x-start": "2027-01-04 08:00", "x-zone": "Asia/Tokyo", "jobs": [job], "activities": []}
+    for name, content in (("workflow", WORKFLOW), ("env", lab), ("document", document)):
+        Path(f"{name}.json").write_text(json.dumps(content))
+    command = "schedule urgent=workflow.json --env env.json --document document.json --planner greedy -o plan.yaml"
+    assert main(command.split()) == 0
+    assert "; ends Mon 4 Jan 08:11:40; late: urgent by 20s; wrote plan.yaml" in capsys.readouterr().err
+    screen = render_report("plan.yaml")
+    assert "urgent  finishes at Mon 4 Jan 08:11:40  due Mon 4 Jan 08:11:20, 20s LATE" in screen
+    assert "with 1m of changeovers" in screen

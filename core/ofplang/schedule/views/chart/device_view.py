@@ -57,7 +57,7 @@ class _Lab:
         self._bars = bars
         self.bays: dict[str, dict[str, Row]] = defaultdict(dict)
         self._own: dict[str, Row] = defaultdict(Row)
-        self._batches: dict[str, Row] = {}
+        self._above_bays: dict[str, dict[str, Row]] = defaultdict(dict)
         self.unavailable = defaultdict(list, bars.downtime_by_machine())
         self.deviceless = Row()
         timeline = bars.timeline
@@ -69,6 +69,9 @@ class _Lab:
             elif isinstance(activity, PlanRefill):
                 for machine in activity.machines:
                     self._own[machine].groups.append([bars.refill(activity)])
+            elif isinstance(activity, PlanSetup) and activity.kind == "changeover":
+                # Not on a bay's row, where it would cover a plate that rests there meanwhile.
+                self._row_above_bays(activity.machine, "changeovers").groups.append([bars.setup(activity)])
             elif isinstance(activity, PlanSetup):
                 self._own[activity.machine].groups.append([bars.setup(activity)])
         self._add_waits()
@@ -80,7 +83,7 @@ class _Lab:
     def kind_of(self, device: str) -> str:
         """`store` if it only loads or receives plates, `parking` if it also parks some, or else `large` or `device`."""
         bays = self.bays.get(device, {}).values()
-        is_worked = any(row.groups for row in (self._own[device], *bays))
+        is_worked = any(row.groups for row in (self._own[device], *self._above_bays[device].values(), *bays))
         if not (is_worked or bays or device in self.unavailable):
             return "store"
         if not is_worked and any(bar.look == "parked" for row in bays for bar in row.marks):
@@ -94,8 +97,7 @@ class _Lab:
             rows[0].groups += own.groups
         elif own.groups or own.marks or not rows:
             rows.append(Row("other" if rows else "", own.groups, own.marks))
-        if machine in self._batches:
-            rows.insert(0, self._batches[machine])
+        rows = [*self._above_bays[machine].values(), *rows]
         for row in rows:
             row.marks += self.unavailable.get(machine, [])
         use = self._bars.timeline.use.get(machine)
@@ -104,6 +106,9 @@ class _Lab:
     def _bay(self, spot: str) -> Row:
         device, _, bay = spot.partition(".")
         return self.bays[device].setdefault(spot, Row(bay))
+
+    def _row_above_bays(self, device: str, label: str) -> Row:
+        return self._above_bays[device].setdefault(label, Row(label))
 
     def _add_step(self, step: PlanStep) -> None:
         for spot in step.spots:
@@ -119,7 +124,7 @@ class _Lab:
         for device in with_bays if step in self._bars.timeline.batches else ():
             # The line that follows a plate goes through its bay.
             run = [bar._replace(is_step=False) for bar in self._bars.run(step)]
-            self._batches.setdefault(device, Row("batches")).groups.append(run)
+            self._row_above_bays(device, "batches").groups.append(run)
         if step.attendant:
             self._own[step.attendant].groups.append([self._bars.run(step)[0]._replace(end=step.attended_until)])
         for device in step.recovers if not step.cancelled else ():
