@@ -26,6 +26,7 @@ from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.log import reading
 from ofplang.schedule.lowering import Settings
 from tests.live import lab
+from tests.live.workcell_bench import WorkcellBench
 
 
 class Bench:
@@ -41,7 +42,7 @@ class Bench:
             assert (data["work"], data["attempt"]) not in self.begun
             self.begun.add((data["work"], data["attempt"]))
             self.entries[data["work"]] = data["entry"]
-            self._start(data["work"], data["entry"])
+            self._start(data["work"], data["entry"], data.get("batch", ()))
         elif event.kind in ("completed", "failed"):
             self.busy = {machine: work for machine, work in self.busy.items() if work != data["work"]}
             if event.kind == "completed":
@@ -76,7 +77,7 @@ class Bench:
         before, after = self._spots(self.entries[work])
         self._empty({spot for spot in after - before if self.filled_by.get(spot) == work})
 
-    def _start(self, work, entry):
+    def _start(self, work, entry, batch):
         before, after = self._spots(entry)
         assert all(self.plates.get(spot) == entry["job"] for spot in before), f"{work} finds no plate"
         for spot in after - before:
@@ -87,10 +88,10 @@ class Bench:
             self.names[entry["to_spot"]] = name
         elif entry["kind"] == "processing" and after != before:
             self.names = {spot: name for spot, name in self.names.items() if spot not in before | after}
-        machines = {entry.get("transporter"), entry.get("device"), entry.get("replenisher")} - {None}
+        machines = {entry.get(key) for key in ("transporter", "device", "replenisher", "machine")} - {None}
         if entry["kind"] != "load" and entry.get("device_access", True):
             machines |= {spot.partition(".")[0] for spot in before | after}
-        assert not machines & self.busy.keys(), f"{work} finds a machine busy"
+        assert all(self.busy[machine] in batch for machine in machines & self.busy.keys()), f"{work} finds a machine busy"
         self.busy |= dict.fromkeys(machines, work)
 
     def _empty(self, these, but=frozenset()):
@@ -129,6 +130,7 @@ class Rehearsal:
             with reading(folder) as log:
                 self.run, self.events = Run(*log.replay(), Offering(), self.archive), list(log.events())
         self.bench, self.stretch, self.failing, self.reasons = Bench(), {}, set(), ()
+        self.workcell_bench = WorkcellBench(self.events[0].data)
         self.run.record(EventKind.SERVED, {"executor": "http", "simulated": False, "speed": 1})
         self.turn()
 
@@ -186,6 +188,7 @@ class Rehearsal:
             self.ask_for_plan()()
             return True
         running = [self.state.attempts[work] for work in sorted(self.state.running)]
+        running = [one for one in running if one.leads or one.key in self.failing]
         ends = {one.key: self._end_of(one) for one in running if one.needs_a_report or one.key in self.failing}
         first = min(ends, key=ends.get, default=None)
         time = min(ends.get(first, math.inf), self.run.next_time())
@@ -244,6 +247,8 @@ class Rehearsal:
             event = event._replace(data=json.loads(json.dumps(event.data)))
             self.events.append(event)
             self.bench.hear(event)
+            self.workcell_bench.hear(event)
+        self.workcell_bench.check_batches()
         withdrawn = {event.data["job"] for event in self.kinds("withdrawn")}
         for job in withdrawn.difference(self.state.jobs):
             self.bench.collect(job, [held["spot"] for held in self.state.terms.get("occupied", ())])

@@ -18,7 +18,7 @@ from ofplang.schedule.live.store.snapshots import freeze, thaw
 from ofplang.schedule.testing.first_plans import first_plan
 from ofplang.schedule.testing.sampler import Sampler
 from ofplang.schedule.views import chart_data, render_report
-from tests.live import lab
+from tests.live import lab, workcell
 from tests.live.judging import needlessly_stopped
 from tests.live.rehearsal import Rehearsal
 
@@ -60,7 +60,7 @@ class Mishaps:
             self.rehearsal.end(work, ok=False)
 
     def retry(self):
-        for work in self.one_of(self.rehearsal.state.failures):
+        for work in self.one_of([*self.rehearsal.state.failures, *self.rehearsal.state.failed_setups.values()]):
             self.rehearsal.stretch.pop(work, None)
             self.rehearsal.command("retry", work=work)
 
@@ -127,7 +127,7 @@ class Mishaps:
             rehearsal.command("up", machine=machine)
         rehearsal.go()
         for item in rehearsal.status()["to_do"]:
-            if item["kind"] in ("failed", "refill_failed"):
+            if item["kind"] in ("failed", "refill_failed", "setup_failed"):
                 assert rehearsal.command("retry", work=item["work"]).ok
             elif item["kind"] == "clear":
                 assert rehearsal.command("clear", spot=item["spot"]).ok
@@ -162,6 +162,35 @@ def test_a_run_full_of_mishaps(seed):
     assert {step["status"] for step in steps} <= {"completed"}
     stops = {(step["job"], step["node"][1]): step["end"] for step in steps if step["node"][2] == "Stop"}
     assert all(s["start"] >= stops.get((s["job"], s["node"][1]), -15) + 15 for s in steps if s["node"][2] == "Read")
+
+
+@pytest.mark.parametrize("seed", range(RUNS // 2))
+def test_mishaps_in_a_workcell_find_every_machine_ready_and_keep_every_minimum(seed):
+    """The benches object to a wrong state, a missing arm, closed hours and a batch that comes apart."""
+    environment = workcell.environment(hours=("Mon-Fri 08:00-17:00", "Mon-Fri 08:00-08:15")[seed % 2])
+    environment["processes"]["spin"]["x-retries"] = seed % 3 // 2
+    gaps = [
+        {"from": "Each/*/Stop", "since": "start", "to": "Each/*/Read", "min": 50, "max": 300},
+        {"from": "Each/*/Add", "to": "Each/*/Spin", "until": "end", "spread": 120},
+    ]
+    jobs = [{"id": "a", **lab.interface(0, 1)}, {"id": "b", "x-priority": seed % 4 // 2, **lab.interface(2)}]
+    rehearsal = Rehearsal(workcell.two_jobs(jobs=jobs, **{"x-gaps": gaps}), environment, workcell.workflow())
+    mishaps = Mishaps(seed, rehearsal, workcell.workflow())
+    for count in range(mishaps.random.randint(60, 200)):
+        mishaps.happen()
+        if count % 40 == seed % 40:
+            render_report(rehearsal.verified_export())
+            rehearsal.verified_export("a")
+            chart_data(recent_record(rehearsal.state, rehearsal.run.plan, int(rehearsal.run.now), rehearsal.archive))
+    mishaps.settle()
+    mishaps.mend_everything()
+    assert rehearsal.go().state.finished, (rehearsal.reasons, rehearsal.status()["to_do"])
+    for job in ("a", "b"):
+        rehearsal.verified_export(job)
+    steps = [entry for entry in rehearsal.verified_export()["activities"] if entry["kind"] == "processing"]
+    starts = {(step["job"], *step["node"][1:]): step["start"] for step in steps if step["status"] == "completed"}
+    for (job, plate, name), start in starts.items():
+        assert name != "Read" or start >= starts.get((job, plate, "Stop"), -50) + 50
 
 
 @pytest.mark.parametrize("seed", range(RUNS))

@@ -38,7 +38,7 @@ def after_refill(state: State, refill: Attempt) -> State:
 
 
 def _is_history(attempt: Attempt, state: State) -> bool:
-    return attempt.counts and attempt.entry["job"] not in state.withdrawn
+    return attempt.counts and attempt.entry.get("job") not in state.withdrawn
 
 
 def _gains(refill: Attempt) -> Iterator[StockChange]:
