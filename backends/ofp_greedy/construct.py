@@ -19,13 +19,15 @@ from ofplang.schedule.analysis.objective import Worth, sums_completions, worth
 from ofplang.schedule.analysis.pools import Pooled, pool
 from ofplang.schedule.analysis.strands import Strand, strands
 from ofplang.schedule.analysis.timing import retime
-from ofplang.schedule.contract import Options
+from ofplang.schedule.contract import Feature, Options, features_needed
 from ofplang.schedule.model import UNPLANNED, Problem, Schedule
 
 SMALL = 500
 """Up to this many activities, trying both ways of building takes no time to speak of."""
 _TINY = 100
 """Up to this many, one search of all the work has a chance."""
+_MOST_TO_PARK_EARLY = 200
+"""With more activities, the last pass could not take back all the parkings that gain nothing."""
 _CLOSE_ENOUGH = 0.12
 """The gap to the bound below which a second way is not worth its time."""
 _CROWDINGS = (1.8, 1.2, 0.85)
@@ -46,6 +48,8 @@ def build(problem: Problem, options: Options, *, persists: bool = True) -> Sched
         builder.insert(urgent_first)
     if outline and builder.is_small and not any(pooled.contended):
         builder.insert_visits(side_by_side(pooled.problem, outline))
+    if outline and len(problem.activities) <= _MOST_TO_PARK_EARLY and Feature.PARKING in features_needed(problem):
+        builder.insert_visits(outline, parks_early=True)
     if outline and builder.should_dispatch():
         ways = itineraries(pooled, order, outline.visits)
         for crowding in _CROWDINGS[: None if builder.is_small else 1]:
@@ -103,12 +107,15 @@ class _Builder:
                 break
         return first
 
-    def insert_visits(self, outline: Outline, around: Schedule | None = None) -> bool:
+    def insert_visits(self, outline: Outline, around: Schedule | None = None, *, parks_early: bool = False) -> bool:
         """Returns whether that gave a valid schedule."""
         table = Timetable(self.pooled)
         if around:
             table.adopt(around)
-        inserter, scan_starts = Inserter(table, self.budget), ScanStarts(table, outline.sequenced)
+        inserter, scan_starts = (
+            Inserter(table, self.budget, parks_early=parks_early),
+            ScanStarts(table, outline.sequenced),
+        )
         is_placed = table.open_arrivals() and inserter.insert(outline.visits, scan_starts, self.should_stop)
         return is_placed and self.offer(table.schedule())
 

@@ -11,6 +11,7 @@ from ofplang.schedule.views.chart.rows import Band, Row, Section
 from ofplang.schedule.views.words import naturally, percent
 
 _MOST_STORES = 4
+_FEW_BAYS = 12  # a device with more comes after the arms, which it would otherwise push out of sight
 
 
 def device_view(bars: Bars) -> list[Section]:
@@ -20,16 +21,13 @@ def device_view(bars: Bars) -> list[Section]:
     sections: dict[str, list[Band]] = defaultdict(list)
     for machine in _like_together(machines):
         role = roles.get(machine, "device" if machine in lab.bays else "unused")
-        if role == "device" and lab.only_stores(machine):
-            role = "store"
-        elif role == "device" and lab.only_parks(machine):
-            role = "parking"
-        sections[role].append(lab.band(machine))
+        sections[lab.kind_of(machine) if role == "device" else role].append(lab.band(machine))
     return [
         Section("Instruments", sections["device"], "in use"),
-        Section("Parking", sections["parking"]),
         Section("Arms", sections["arm"]),
         Section("Replenishers", sections["replenisher"]),
+        Section("Instruments with many bays", sections["large"]),
+        Section("Parking", sections["parking"]),
         Section("Not used", sections["unused"]),
         Section("Loading and delivery", _folded(sections["store"])),
         Section("On no device", [Band("steps", [lab.deviceless])] if lab.deviceless.groups else []),
@@ -59,7 +57,7 @@ class _Lab:
         self._bars = bars
         self.bays: dict[str, dict[str, Row]] = defaultdict(dict)
         self._own: dict[str, Row] = defaultdict(Row)
-        self._batches: dict[str, Row] = {}
+        self._above_bays: dict[str, dict[str, Row]] = defaultdict(dict)
         self.unavailable = defaultdict(list, bars.downtime_by_machine())
         self.deviceless = Row()
         timeline = bars.timeline
@@ -71,6 +69,9 @@ class _Lab:
             elif isinstance(activity, PlanRefill):
                 for machine in activity.machines:
                     self._own[machine].groups.append([bars.refill(activity)])
+            elif isinstance(activity, PlanSetup) and activity.kind == "changeover":
+                # Not on a bay's row, where it would cover a plate that rests there meanwhile.
+                self._row_above_bays(activity.machine, "changeovers").groups.append([bars.setup(activity)])
             elif isinstance(activity, PlanSetup):
                 self._own[activity.machine].groups.append([bars.setup(activity)])
         self._add_waits()
@@ -79,13 +80,15 @@ class _Lab:
             if isinstance(move, PlanMove) and move.travels:
                 self._add_move(move)
 
-    def only_stores(self, device: str) -> bool:
-        return not (self.bays.get(device) or self._own[device].groups or device in self.unavailable)
-
-    def only_parks(self, device: str) -> bool:
-        rows = self.bays.get(device, {}).values()
-        is_worked = bool(self._own[device].groups) or any(row.groups for row in rows)
-        return not is_worked and any(bar.look == "parked" for row in rows for bar in row.marks)
+    def kind_of(self, device: str) -> str:
+        """`store` if it only loads or receives plates, `parking` if it also parks some, or else `large` or `device`."""
+        bays = self.bays.get(device, {}).values()
+        is_worked = any(row.groups for row in (self._own[device], *self._above_bays[device].values(), *bays))
+        if not (is_worked or bays or device in self.unavailable):
+            return "store"
+        if not is_worked and any(bar.look == "parked" for row in bays for bar in row.marks):
+            return "parking"
+        return "large" if len(bays) > _FEW_BAYS else "device"
 
     def band(self, machine: str) -> Band:
         bays, own = self.bays.get(machine, {}), self._own[machine]
@@ -94,8 +97,7 @@ class _Lab:
             rows[0].groups += own.groups
         elif own.groups or own.marks or not rows:
             rows.append(Row("other" if rows else "", own.groups, own.marks))
-        if machine in self._batches:
-            rows.insert(0, self._batches[machine])
+        rows = [*self._above_bays[machine].values(), *rows]
         for row in rows:
             row.marks += self.unavailable.get(machine, [])
         use = self._bars.timeline.use.get(machine)
@@ -104,6 +106,9 @@ class _Lab:
     def _bay(self, spot: str) -> Row:
         device, _, bay = spot.partition(".")
         return self.bays[device].setdefault(spot, Row(bay))
+
+    def _row_above_bays(self, device: str, label: str) -> Row:
+        return self._above_bays[device].setdefault(label, Row(label))
 
     def _add_step(self, step: PlanStep) -> None:
         for spot in step.spots:
@@ -119,7 +124,7 @@ class _Lab:
         for device in with_bays if step in self._bars.timeline.batches else ():
             # The line that follows a plate goes through its bay.
             run = [bar._replace(is_step=False) for bar in self._bars.run(step)]
-            self._batches.setdefault(device, Row("batches")).groups.append(run)
+            self._row_above_bays(device, "batches").groups.append(run)
         if step.attendant:
             self._own[step.attendant].groups.append([self._bars.run(step)[0]._replace(end=step.attended_until)])
         for device in step.recovers if not step.cancelled else ():
