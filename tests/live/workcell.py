@@ -21,7 +21,7 @@ def environment(command=None, hours="Mon-Fri 08:00-17:00"):
     cell["devices"].append({"id": "centrifuge", "spots": ["b0", "b1"]})
     cell["transporters"][0]["x-rail"] = {"handling": 4, "positions": PLACES}
     cell["replenishers"][0]["x-hours"] = [hours]
-    del cell["x-routes"]
+    cell["x-routes"] = [{"transporter": "arm", "from": "hotel", "to": "hotel", "duration": 5}]
     buckets = {"input_spots": {"plate": "centrifuge.*"}, "output_spots": {"plate": "centrifuge.*"}}
     processes = cell["processes"]
     processes["spin"] = {"x-batch": 2, "modes": [{"devices": ["centrifuge"], "duration": 300, **buckets, **run}]}

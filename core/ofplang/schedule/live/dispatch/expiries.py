@@ -30,7 +30,8 @@ class _Expiry(NamedTuple):
 
 
 class Expiries:
-    def __init__(self, plan: Plan, state: State) -> None:
+    def __init__(self, plan: Plan, state: State, ask_for_replan: Callable[[str], None]) -> None:
+        self._ask_for_replan = ask_for_replan
         self._heap: list[_Expiry] = []
         self._tickets = count()
         self._margin = least_miss(state.unit)
@@ -61,6 +62,7 @@ class Expiries:
                 actual = time_of(key, edge, state) - counts_from(watch, state)
                 if actual - watch.most >= self._margin:
                     self._missed.append(watch.about | {"limit": watch.most, "actual": round(actual), "measured": True})
+                    self._ask_for_replan(f"{key} was too late for a limit")
 
     def next_time(self, state: State) -> float:
         while self._heap and not self._still_runs(self._heap[0], state):

@@ -20,7 +20,6 @@ from ofplang.schedule.live.state.plan import META_BY_JOB, Plan
 from ofplang.schedule.live.state.record import cancelled, history_of, setup_history, status_document
 from ofplang.schedule.live.state.retirement import Archive, attempts_of, past_jobs, retirement_of
 from ofplang.schedule.live.state.run import RunSettings, State
-from ofplang.schedule.live.state.work import SETUPS
 
 NO_SEARCH = Search(0)
 """A planner then gives its start, which is the plan in force timed anew unless it can build a better one."""
@@ -135,10 +134,11 @@ def _with_past_jobs(document: Data, past: list[Data]) -> Data:
 
 
 def _one_open_job(job: str, whole: Data, state: State, as_is: bool) -> Data:
-    """Setups and batches depend on other jobs' work. If it has any ahead, it is planned as if it were alone."""
+    """Setups and batches depend on other jobs' work. If it may have any ahead, it is planned as if it were alone."""
     document = _only(job, whole)
-    pending = (entry for entry in (*whole["activities"], *whole.get("x-setups", ())) if "status" not in entry)
-    if as_is or not any("x-batched" in entry or entry["kind"] in SETUPS for entry in pending):
+    has_setups = bool(state.workcell.changeovers or state.workcell.travel)
+    pending = (entry for entry in document["activities"] if "status" not in entry and entry["kind"] != "relay")
+    if as_is or not any(has_setups or "x-batched" in entry for entry in pending):
         return document
     alone = state._replace(roster=tuple(document["jobs"]), settings=_for_one_job(state))
     with suppress(Refused):

@@ -20,7 +20,7 @@ from ofplang.schedule.live.service.endings import ending, for_each_step
 from ofplang.schedule.live.state import work
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.events import Change, Event, EventKind
-from ofplang.schedule.live.state.messages import miss_in_words, sentence
+from ofplang.schedule.live.state.messages import sentence
 from ofplang.schedule.live.state.plan import Plan, PlanTask, is_to_do
 from ofplang.schedule.live.state.retirement import Archive, finished_jobs, retirement_of
 from ofplang.schedule.live.state.run import Attempt, State, Status
@@ -175,7 +175,7 @@ class Run:
         self._dispatcher = Dispatcher(plan, self.state, self.want_plan)
         self._ends = Alarms(self._end_of, self.state)
         self._timeouts = Alarms(overdue_at, self.state)
-        self._limit_timers = Expiries(plan, self.state), Spreads(plan, self.state, self.want_plan)
+        self._limit_timers = Expiries(plan, self.state, self.want_plan), Spreads(plan, self.state, self.want_plan)
 
     def _forecast(self, attempt: Attempt) -> Forecast | None:
         """None unless a simulator has the attempt, and has yet to report on it. Any step can fail its batch."""
@@ -202,11 +202,8 @@ class Run:
         self._tell_of_misses()
 
     def _tell_of_misses(self) -> None:
-        """A limit that has only run out changes nothing that a new plan could use."""
         misses = [miss for timer in self._limit_timers for miss in timer.take_due(self.state, self.now)]
         self.record_all(notices.of_misses(misses, self.state))
-        if late := [miss for miss in misses if "is_open" not in miss]:
-            self.want_plan(miss_in_words(late[0]))
 
     def _start(self, together: list[PlanTask]) -> None:
         """One task, or the steps of a batch."""
