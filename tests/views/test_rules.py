@@ -19,7 +19,7 @@ def test_the_screen_of_a_workcell():
 
 EXPECTED = """\
 Makespan    20h
-Runs        Mon 4 Jan 2027 08:00 to Tue 5 Jan 04:00 (Europe/Berlin)
+Dates       Mon 4 Jan 2027 08:00 to Tue 5 Jan 04:00 (Europe/Berlin)
 Work        2 plates, 4 steps, 7 moves, 2 changeovers
 Bottleneck  reader, in use 98% of the time
 Late        urgent (30m late)

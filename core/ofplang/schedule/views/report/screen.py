@@ -60,7 +60,7 @@ def _headline(timeline: PlanTimeline) -> list[str]:
     counts = {"plate": len(timeline.plates)} | {noun: found[kind] for kind, noun in kinds.items()}
     facts = {
         "Makespan": f"{makespan} ({timeline.verdict})" if timeline.verdict else makespan,
-        "Runs": clock.extent(timeline.makespan),
+        "Dates": clock.extent(timeline.makespan),
         "Objective": _objective(timeline),
         "Work": ", ".join(counted(count, noun) for noun, count in counts.items() if count) or "none",
         "Now": "" if timeline.now is None else f"{clock.at(timeline.now)}, {_progress(timeline)}",
