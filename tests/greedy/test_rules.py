@@ -101,3 +101,10 @@ def test_no_plate_waits_longer_than_another_under_a_spread_of_nothing(planner):
     steps = [a for a in plates(4, ASSAY, document=gaps).plan(planner).plan["activities"] if a["kind"] == "processing"]
     times = {(a["node"][1], a["process"]): a for a in steps}
     assert {times[plate, "read"]["start"] - times[plate, "wash"]["end"] for plate in range(4)} == {2}
+
+
+def test_a_device_is_set_up_while_its_first_plate_is_still_elsewhere():
+    """The plate is washed by 12, and the block is ready at 20. To bring it at once would put that off until 34."""
+    processes = {"wash": ASSAY["wash"], "melt": on("block", 10) | {"x-state": "hot"}}
+    scenario = with_keys(plates(1, processes), block={"x-changeovers": [{"duration": 20}]})
+    assert scenario.plan("greedy").makespan == 20 + 2 + 10 + 2

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from ofp_greedy.booking.setup_timelines import SetupTimeline
 from ofp_greedy.booking.timetable import OpenStay, Timetable
 from ofplang.schedule.analysis.crossings import Crossing, crossings
 from ofplang.schedule.analysis.timeline import Needs, Timeline
@@ -146,11 +147,19 @@ class Placer:
         if way is None:
             return FOREVER, STAY_PUT, Needs([], [])
         earliest = max(table.ends[source], since, self.not_before.get(self.first_move + move, 0))
-        if (in_time := ready - way.routes[0].duration) > earliest:
+        in_time = ready - way.routes[0].duration
+        if table.has_setups:
+            in_time = max(in_time, self._set_up_by(self.problem.moves[move].target, choice, earliest))
+        if earliest < in_time < FOREVER:
             found = self._first_gap(move, way, choice, in_time)
             if found[0] + found[1].duration < table.deadline(table.waiting[move]):
                 return found
         return self._first_gap(move, way, choice, earliest)
+
+    def _set_up_by(self, activity: ActivityId, choice: int, earliest: int) -> int:
+        """A move that came any sooner would be in the way of a changeover, which would then have to start afresh."""
+        lines = self.table.timelines[self.events[activity].choice.options[choice]].lines
+        return max([line.fit(earliest, length) for line, length in lines if isinstance(line, SetupTimeline)], default=0)
 
     def _first_gap(self, move: MoveId, way: Crossing, choice: int, earliest: int) -> tuple[int, Route, Needs]:
         table, event = self.table, self.first_move + move
