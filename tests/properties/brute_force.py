@@ -14,6 +14,16 @@ class TooLarge(Exception):
     pass
 
 
+class Rest(NamedTuple):
+    """A machine that needs setups, since its last step or, if it is an arm, its last move."""
+
+    state: int
+    free_for: int = 0
+    """How long nothing has touched it, and it has not been down."""
+    longest: int = 0
+    """The most that this has been."""
+
+
 class State(NamedTuple):
     """A schedule up to `time`, with None for what is undecided."""
 
@@ -26,6 +36,8 @@ class State(NamedTuple):
     departures: tuple
     refills: tuple
     levels: tuple
+    rests: tuple
+    """For each machine, or None if it needs no setups."""
 
 
 def best_schedule(problem, most_states=5000):
@@ -63,7 +75,9 @@ class _Search:
         problem, ticket, seen = self.problem, count(), set()
         activities, moves = (None,) * len(problem.activities), (None,) * len(problem.moves)
         levels = tuple(stock.level for stock in problem.stocks)
-        queue, found = [], self.tick(State(problem.now - 1, False, activities, activities, moves, moves, (), levels))
+        rests = tuple(machine.setups and Rest(machine.setups.state) for machine in problem.machines)
+        first = State(problem.now - 1, False, activities, activities, moves, moves, (), levels, rests)
+        queue, found = [], self.tick(first)
         while True:
             for state in map(self.with_arrived, found):
                 values, future = self.measure(state)
@@ -149,11 +163,14 @@ class _Search:
         ends += [self.end(state, index) for index in range(len(state.starts))] + [r.end for r in state.refills]
         ends += [self.landing(state, move) for move in range(len(state.routes))]
         ends += [self.ready_at(state, machine) for machine in self.recovering]
-        if state.time >= self.last_fixed and not any(state.time < end < FOREVER for end in ends):
+        ends += [self.time_of(state, since) + least for since, _, least in self.problem.min_gaps]
+        rests = self.rested(state) if state.time >= self.problem.now else state.rests
+        goes_on = rests != state.rests or any(state.time < end < FOREVER for end in ends) or self.is_stretching(state)
+        if state.time >= self.last_fixed and not goes_on:
             return
         if self.script and self.is_behind(state):
             return
-        state = state._replace(time=state.time + 1, starting=False)
+        state = state._replace(time=state.time + 1, starting=False, rests=rests)
         held = self.held_spots(state)
         if not all(self.is_free(state, (), spot) for spot in held):
             return
@@ -166,6 +183,41 @@ class _Search:
                     modes=_with(state.modes, index, 0), starts=_with(state.starts, index, state.time)
                 )
         yield state
+
+    def rested(self, state):
+        """A tick later. Time beyond the longest setup that a machine could need is not counted."""
+        taken = self.taken_machines(state) if any(state.rests) else ()
+        rests = list(state.rests)
+        for machine, rest in enumerate(rests):
+            if rest:
+                setups = self.problem.machines[machine].setups
+                enough = max(setups.times[rest.state])
+                free_for = min(rest.free_for + 1, enough) if self.can_use(state, taken, [machine], 1) else 0
+                longest = free_for if setups.is_attached else max(rest.longest, free_for)
+                rests[machine] = Rest(rest.state, enough if longest == enough else free_for, longest)
+        return tuple(rests)
+
+    def set_up(self, rests, machines, needs, leaves):
+        """The rests once work has begun, or None if some machine has had no time for its setup."""
+        for machine in machines:
+            if rest := rests[machine]:
+                if needs is not None and rest.longest < self.problem.machines[machine].setups.times[rest.state][needs]:
+                    return None
+                rests = _with(rests, machine, Rest(rest.state if leaves is None else leaves))
+        return rests
+
+    def after_move(self, rests, move, modes, route):
+        """Even a move of no length interrupts a changeover. None if its arm has not got there."""
+        for machine in self.needs(move, modes, route) - {route.transporter}:
+            rests = _with(rests, machine, rests[machine] and rests[machine]._replace(free_for=0))
+        spots = self.problem.spots_of(move, modes[move.source], modes[move.target])
+        return self.set_up(rests, {route.transporter} - {None}, *(self.problem.spots[spot].device for spot in spots))
+
+    def is_stretching(self, state):
+        """Waiting may be the only way to make one plate's treatment as long as another's."""
+        stretches = (stretch for spread in self.problem.spreads for stretch in spread.stretches)
+        ends = ((self.time_of(state, since), self.time_of(state, until)) for since, until, _ in stretches)
+        return any(min(pair) < FOREVER == max(pair) for pair in ends)
 
     def is_behind(self, state):
         script, kinds = self.script, (activity.kind for activity in self.problem.activities)
@@ -204,17 +256,32 @@ class _Search:
             is_due = not self.script or self.script.starts[index] == state.time
             for choice in self.choices(state, index) if activity.kind is Kind.STEP and is_due else ():
                 mode = activity.modes[choice]
-                if not self.is_ready(state, index) or not self.can_use(state, taken, mode.machines, mode.duration):
+                if not self.is_ready(state, index):
                     continue
-                if any(self.ready_at(state, machine) > state.time for machine in mode.machines):
-                    continue
-                if mode.attendance and not self.can_use(state, taken, mode.attendance[:1], mode.attendance.duration):
+                rests = state.rests if self.can_join(state, mode) else self.begin_run(state, taken, mode)
+                if rests is None:
                     continue
                 levels = tuple(level - dict(mode.draws).get(stock, 0) for stock, level in enumerate(state.levels))
                 has_room = all(self.is_free(state, held, spot) for spot in mode.outputs if spot not in mode.inputs)
                 if has_room and min(levels, default=0) >= 0:
                     modes, starts = _with(state.modes, index, choice), _with(state.starts, index, state.time)
-                    yield state._replace(starting=mode.duration > 0, modes=modes, starts=starts, levels=levels)
+                    starting = mode.duration > 0
+                    yield state._replace(starting=starting, modes=modes, starts=starts, levels=levels, rests=rests)
+
+    def can_join(self, state, mode):
+        """Whether a batch with room for it starts at this instant."""
+        begun = [self.mode(state, index).batch for index, start in enumerate(state.starts) if start == state.time]
+        return mode.batch is not None and 0 < begun.count(mode.batch) < mode.batch.size
+
+    def begin_run(self, state, taken, mode):
+        """The rests once the mode has its machines and its attendant, or None if it cannot have them now."""
+        if not self.can_use(state, taken, mode.machines, mode.duration):
+            return None
+        if any(self.ready_at(state, machine) > state.time for machine in mode.machines):
+            return None
+        if mode.attendance and not self.can_use(state, taken, mode.attendance[:1], mode.attendance.duration):
+            return None
+        return self.set_up(state.rests, mode.machines, mode.state, mode.state)
 
     def moves(self, state, taken, held):
         for index, move in enumerate(self.problem.moves):
@@ -231,13 +298,14 @@ class _Search:
                         state.time,
                     ):
                         continue
-                    if self.can_use(state, taken, self.needs(move, modes, route), route.duration):
+                    rests = self.after_move(state.rests, move, modes, route)
+                    if rests and self.can_use(state, taken, self.needs(move, modes, route), route.duration):
                         routes, departures = (
                             _with(state.routes, index, route),
                             _with(state.departures, index, state.time),
                         )
                         yield state._replace(
-                            starting=route.duration > 0, modes=modes, routes=routes, departures=departures
+                            starting=route.duration > 0, modes=modes, routes=routes, departures=departures, rests=rests
                         )
 
     def refills(self, state, taken):
@@ -279,7 +347,9 @@ class _Search:
                 done[activity.job] = max(done[activity.job], ends[-1])
         return done, max(done + last)
 
-    def time_of(self, state, moment, done):
+    def time_of(self, state, moment, done=None):
+        if moment is None:
+            return 0
         edge, of = moment
         if edge is Edge.JOB_COMPLETION:
             return done[of]
@@ -296,7 +366,7 @@ class _Search:
             choice = state.modes[limit.when[0]] if limit.when else None
             if choice is not None and choice not in limit.when[1]:
                 continue
-            since = self.time_of(state, limit.since, done) if limit.since else 0
+            since = self.time_of(state, limit.since, done)
             until = self.time_of(state, limit.until, done)
             undecided = limit.when is not None and choice is None
             open_limits.append((since, until) if undecided or FOREVER in (since, until) else None)
@@ -308,6 +378,17 @@ class _Search:
                 if not limit.soft:
                     return None, None
                 (late if limit.kind is LimitKind.DEADLINE else missed).append(excess)
+        for since, until, least in self.problem.min_gaps:
+            since, until = self.time_of(state, since), self.time_of(state, until)
+            open_limits.append((since, until) if FOREVER in (since, until) else None)
+            if until < (state.time if since == FOREVER else since) + least:
+                return None, None
+        for spread in self.problem.spreads:
+            excess, undecided = self.excess_of(state, spread)
+            open_limits.append(undecided)
+            if excess and not spread.soft:
+                return None, None
+            missed.append(excess)
         if not self.script and any(
             j.promise is not None and end > j.promise for j, end in zip(self.problem.jobs, done, strict=True)
         ):
@@ -320,9 +401,12 @@ class _Search:
             Stage.COMPLETION_TIME_SUM: sum(done),
             Stage.MAKESPAN: last,
             Stage.REPLENISHMENT_COUNT: len(state.refills),
+            Stage.PARKINGS: sum(self.mode(state, i).parks for i, mode in enumerate(state.modes) if mode is not None),
         }
+        by_priority = self.priority_values(done)
+        stages = tuple(values[stage] if stage in values else next(by_priority) for stage in self.problem.objective)
         # A later miss can make the worst so far matter no more, so states that differ in it are both kept.
-        return tuple(values[stage] for stage in self.problem.objective), (
+        return stages, (
             self.outlook(state),
             values[Stage.WORST_MISS],
             *done,
@@ -330,12 +414,37 @@ class _Search:
             *open_limits,
         )
 
+    def excess_of(self, state, spread):
+        """The least by which it will be missed, and what is still to decide that."""
+        known, growing, undecided = list(spread.settled), [], []
+        for since, until, offset in spread.stretches:
+            since, until = self.time_of(state, since), self.time_of(state, until)
+            if FOREVER not in (since, until):
+                known.append(until - since - offset)
+                continue
+            undecided.append((since, until))
+            if since < FOREVER:
+                growing.append(state.time - since - offset)
+        excess = max(0, max(known + growing) - min(known) - spread.most) if known else 0
+        return excess, (min(known, default=0), max(known, default=0), *undecided) if undecided else None
+
+    def priority_values(self, done):
+        """For each priority, from the highest: how late its jobs are and, unless it is the lowest, when they end."""
+        jobs = self.problem.jobs
+        for priority in sorted({job.priority for job in jobs}, reverse=True):
+            peers = [(job.due, end) for job, end in zip(jobs, done, strict=True) if job.priority == priority]
+            if late := [max(0, end - due) for due, end in peers if due is not None]:
+                yield sum(late)
+            if any(job.priority < priority for job in jobs):
+                yield sum(end for _, end in peers)
+
     def outlook(self, state):
         """The state, less how long ago things ended."""
         time, activities = state.time, range(len(state.starts))
         return (
             state[:3],
             state.levels,
+            state.rests,
             frozenset(self.attending(state)),
             tuple([self.ready_at(state, machine) for machine in self.recovering]),
             tuple([max(time, self.end(state, index)) for index in activities]),

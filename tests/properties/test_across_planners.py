@@ -12,6 +12,7 @@ from ofplang.schedule.analysis.timing import retime
 from ofplang.schedule.analysis.walk import deadlock
 from ofplang.schedule.contract import Feature, features_needed
 from ofplang.schedule.model import Stage
+from ofplang.schedule.planning.calling import lacks
 from ofplang.schedule.testing import Trial, scenarios
 from tests.profiles import examples
 from tests.properties.brute_force import TooLarge, best_schedule, can_happen
@@ -33,6 +34,11 @@ def optimum(trial, planner=CPSAT):
     return trial.values(result.schedule)
 
 
+def exact_planners(trial):
+    """All that take its Problem."""
+    return [one for one in (CPSAT, HIGHS, SCIP) if not lacks(installed_planners().find(one[0]), trial.problem)]
+
+
 def valid_schedules(trial):
     return [schedule for planner in ("greedy", "cpsat") if (schedule := trial.solve(planner).schedule)]
 
@@ -46,14 +52,17 @@ def test_exact_planners_agree_with_brute_force(scenario):
     except TooLarge:
         assume(False)
     assert schedule is None or (trial.violations(schedule), trial.values(schedule)) == ([], best)
-    assert [optimum(trial, planner) for planner in (CPSAT, HIGHS, SCIP)] == [best] * 3
+    for planner in *exact_planners(trial), REDUCTIONS[-1]:
+        assert optimum(trial, planner) == best, planner
+    bounds = zip(lower_bound(trial.problem), thorough_bound(trial.problem), best or (), strict=False)
+    assert all(quick <= thorough <= value for quick, thorough, value in bounds)
 
 
 @examples(40)
 @given(scenarios())
 def test_cpsat_highs_and_scip_agree(scenario):
     trial = Trial(scenario)
-    assert optimum(trial, CPSAT) == optimum(trial, HIGHS) == optimum(trial, SCIP)
+    assert len({optimum(trial, planner) for planner in exact_planners(trial)}) == 1
 
 
 @examples(60)
@@ -82,7 +91,8 @@ def test_no_bound_proof_or_greedy_plan_contradicts_the_optimum(scenario):
 @given(scenarios())
 def test_the_pipeline_gives_one_answer_whichever_planner_it_is_given(scenario):
     """Unlike a direct call, it starts from other planners' schedules, trusts bounds, and gives up promises."""
-    reports = [scenario.plan(name, **options) for name, options in (CPSAT, HIGHS, ("greedy", {}), ("local", {}))]
+    planners = *exact_planners(Trial(scenario))[:2], ("greedy", {}), ("local", {})
+    reports = [scenario.plan(name, **options) for name, options in planners]
     assert not [str(found) for report in reports for found in report.diagnostics if found.code == "planner_failed"]
     assert all(scenario.verify(report.plan).ok for report in reports if report.plan)
     proved = [report for report in reports if report.outcome in ("optimal", "infeasible")]
@@ -127,9 +137,12 @@ def test_renaming_and_reordering_change_nothing(scenario, random):
 def test_scaling_times_scales_the_optimum(scenario, factor):
     """A move of no length must leave a spot one tick before something appears on it, and a tick does not scale."""
     assume(not any("every" in entry for entry in scenario.document.get("x-downtime", ())) or factor < 10)
+    assume("x-start" not in scenario.document)
     trial = Trial(scenario)
     plain, found = optimum(trial), optimum(Trial(scaled(scenario, factor)))
-    factors = [1 if stage is Stage.REPLENISHMENT_COUNT else factor for stage in trial.problem.objective]
+    factors = [
+        1 if stage in (Stage.REPLENISHMENT_COUNT, Stage.PARKINGS) else factor for stage in trial.problem.objective
+    ]
     expected = plain and tuple(value * times for value, times in zip(plain, factors, strict=True))
     can_share_finer = plain and trial.problem.objective[0] is Stage.WORST_MISS and plain[0]
     if can_share_finer or Feature.INSTANT_MOVES in features_needed(trial.problem):

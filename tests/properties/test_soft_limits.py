@@ -16,6 +16,7 @@ from ofplang.schedule.planning.repeats import call_planner
 from ofplang.schedule.testing import Trial, scenarios
 from tests.profiles import examples
 from tests.properties import brute_force
+from tests.properties.test_across_planners import exact_planners
 
 
 def limited(tiny=False):
@@ -75,4 +76,5 @@ def test_exact_planners_agree_with_brute_force_where_limits_must_be_missed(scena
     except brute_force.TooLarge:
         assume(False)
     assume(best and best[0])
-    assert [trial.values(trial.solve(planner).schedule) for planner in ("cpsat", "mip")] == [best] * 2
+    for planner in exact_planners(trial):
+        assert trial.values(trial.solve(*planner).schedule) == best, planner

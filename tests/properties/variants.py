@@ -8,7 +8,7 @@ from dataclasses import replace
 from ofplang.schedule.model import Kind
 
 TIMES = {"duration", "start", "end", "now", "since", "at", "every", "release", "bound", "min", "max", "x-max-wait"}
-TIMES |= {"x-recovery", "x-recovers", "x-recovering", "for"}
+TIMES |= {"x-recovery", "x-recovers", "x-recovering", "for", "x-due", "spread"}
 UNORDERED = {
     "devices",
     "spots",
@@ -19,6 +19,8 @@ UNORDERED = {
     "nodes",
     "x-gaps",
     "x-downtime",
+    "x-changeovers",
+    "x-travel",
 }
 
 
@@ -51,7 +53,7 @@ def scaled(scenario, factor):
             return {k: scale(v, is_time or k in TIMES or k == "x-deadline") for k, v in data.items() if k != "meta"}
         if isinstance(data, list):
             return [scale(item) for item in data]
-        return data * factor if is_time else data
+        return data * factor if is_time and isinstance(data, int) else data
 
     settings = scenario.settings._replace(running_margin=scenario.settings.running_margin * factor)
     return replace(

@@ -9,14 +9,15 @@ def one_run(**keys):
     """Both plates are in the oven by 4, and are heated together until 14."""
     run = two_jobs()
     process = run.environment["processes"]["heat"]
-    process.update({"x-batch": 2, "modes": [mode | {"device_access": True} for mode in process["modes"]]})
+    modes = [mode | {"id": f"gentle_oven_{mode['id']}", "device_access": True} for mode in process["modes"]]
+    process.update({"x-batch": 2, "modes": modes})
     use_right_bay(run)
     run.delay(2, "heat_a", "store_a")
     run.delay(-12, "fetch_b", "heat_b")
     run.delay(-10, "store_b")
     run.promise(a=16, b=18)
     for name in "heat_a", "heat_b":
-        run[name].update(keys)
+        run[name].update(keys, mode=f"gentle_oven_{run[name]['mode']}")
     return run
 
 
@@ -28,6 +29,10 @@ def too_many(run):
 
 
 def another_mode(run):
+    run.environment["processes"]["heat"]["modes"][1]["id"] = run["heat_b"]["mode"] = "fierce_oven_right"
+
+
+def another_command(run):
     run.environment["processes"]["heat"]["modes"][1]["x-command"] = "bake"
 
 
@@ -53,7 +58,7 @@ def test_a_batch_has_one_attendant():
     assert run.broken() == {"batch"}
 
 
-@pytest.mark.parametrize("fault", [too_many, another_mode, other_data, apart])
+@pytest.mark.parametrize("fault", [too_many, another_mode, another_command, other_data, apart])
 def test_steps_share_a_run_only_if_it_suits_them_all(fault):
     run = one_run(**BATCHED)
     fault(run)

@@ -82,12 +82,10 @@ class WorkingHours:
 
 def _read_shift(text: str) -> _Shift:
     """`Mon-Fri 08:00-17:00`. One that closes no later than it opens goes on past midnight."""
-    days, _, times = text.strip().rpartition(" ")
+    days, times = text.lower().split()
     opens, closes = map(_since_midnight, times.split("-"))
-    weekdays: set[int] = set()
-    for span in (days or "Mon-Sun").lower().split(","):
-        ends = [_DAYS.index(name.strip()[:3]) for name in span.split("-")]
-        weekdays.update((ends[0] + later) % 7 for later in range((ends[-1] - ends[0]) % 7 + 1))
+    ends = [_DAYS.index(name) for name in days.split("-")]
+    weekdays = {(ends[0] + later) % 7 for later in range((ends[-1] - ends[0]) % 7 + 1)}
     return _Shift(weekdays, opens, closes if closes > opens else closes + _DAY)
 
 

@@ -8,6 +8,7 @@ _NAMES = {
     60_000: ("m", "min", "mins", "minute", "minutes"),
     3_600_000: ("h", "hr", "hrs", "hour", "hours"),
     86_400_000: ("d", "day", "days"),
+    604_800_000: ("w", "week", "weeks"),
 }
 
 

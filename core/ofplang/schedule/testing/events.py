@@ -11,15 +11,16 @@ from dataclasses import replace
 from ofplang.schedule.contract import Feature
 from ofplang.schedule.documents import Data
 from ofplang.schedule.testing.first_plans import downtime, interface
-from ofplang.schedule.testing.labs import spots_of
+from ofplang.schedule.testing.labs import add_bay
 from ofplang.schedule.testing.sampler import Sampler
 from ofplang.schedule.testing.scenario import Scenario
+from ofplang.schedule.testing.workcells import urgency
 
 
 def advance(scenario: Scenario, plan: Data, now: int) -> Scenario:
     """The run has followed the plan until `now`."""
     status: Data = deepcopy(plan) | {"now": now}
-    for entry in status["activities"]:
+    for entry in _entries(status):
         if entry["start"] < now and entry.get("status", "pending") in ("pending", "running"):
             entry["status"] = "completed" if entry["end"] <= now else "running"
     return replace(scenario, document=status, settings=scenario.settings._replace(running_margin=0, withdraw=()))
@@ -31,18 +32,22 @@ def overrun(sampler: Sampler, scenario: Scenario) -> Scenario:
         return replace(scenario, settings=scenario.settings._replace(running_margin=sampler.time(1, 6)))
     status = deepcopy(scenario.document)
     if running := _with_status(status, "running"):
-        sampler.pick(running)["end"] += sampler.time(1, 9)
+        delay = sampler.time(1, 9)
+        for entry in _with_its_batch(sampler.pick(running), running):
+            entry["end"] += delay
     return replace(scenario, document=status)
 
 
 def fail(sampler: Sampler, scenario: Scenario) -> Scenario:
-    """A step, move or refill fails, or a job is given up. Another job is left to go on."""
+    """A step, move, refill or setup fails, or a job is given up. Another job is left to go on."""
     status = deepcopy(scenario.document)
     going = scenario.workflows.keys() - _stopped(status)
-    running = [entry for entry in _with_status(status, "running") if going - {entry.get("job")}]
+    running = _with_status(status, "running")
+    running = [entry for entry in running if going - {other.get("job") for other in _with_its_batch(entry, running)}]
     pending = [entry for entry in _with_status(status, "pending") if entry["kind"] == "processing"]
     if running:
-        sampler.pick(running).update(status="failed", end=status["now"])
+        for entry in _with_its_batch(sampler.pick(running), running):
+            entry.update(status="failed", end=status["now"])
     elif pending and len(going) > 1:
         sampler.pick(pending)["status"] = "cancelled"
     return replace(scenario, document=status)
@@ -69,11 +74,12 @@ def arrive(sampler: Sampler, scenario: Scenario) -> Scenario:
         return scenario
     workflow = sampler.pick(list(scenario.workflows.values()))
     plates = len(workflow["processes"]["main"]["body"]["nodes"][-1]["each"]["n"]["value"])
-    bays = [_add_bay(environment) for _ in range(plates)]
+    bays = [add_bay(environment, "hotel") for _ in range(plates)]
     job = f"late_{bays[0].partition('.')[2]}"
     bound = interface(workflow, bays, None if sampler.chance(30) else bays)
     release = status["now"] + sampler.pick((0, 0, 3))
-    status["jobs"].append({"id": job, "release": release, "interface": bound})
+    terms = urgency(sampler, release) if sampler.uses(Feature.PRIORITIES, 25) else {}
+    status["jobs"].append({"id": job, "release": release, "interface": bound, **terms})
     return replace(scenario, workflows=scenario.workflows | {job: workflow}, document=status, environment=environment)
 
 
@@ -101,18 +107,19 @@ def forget(sampler: Sampler, scenario: Scenario) -> Scenario:
 EVENTS = (overrun, outage, fail, arrive, withdraw, forget)
 
 
+def _entries(status: Data) -> list[Data]:
+    return [*status["activities"], *status.get("x-setups", ())]
+
+
 def _with_status(status: Data, wanted: str) -> list[Data]:
-    return [entry for entry in status["activities"] if entry.get("status", "pending") == wanted]
+    return [entry for entry in _entries(status) if entry.get("status", "pending") == wanted]
+
+
+def _with_its_batch(entry: Data, entries: list[Data]) -> list[Data]:
+    if "x-batched" not in entry:
+        return [entry]
+    return [other for other in entries if other.get("x-batched") == entry["x-batched"]]
 
 
 def _stopped(status: Data) -> set[str | None]:
     return {entry["job"] for word in ("failed", "cancelled") for entry in _with_status(status, word) if "job" in entry}
-
-
-def _add_bay(environment: Data) -> str:
-    hotel = spots_of(environment, "hotel")
-    environment["devices"][0]["spots"].append(f"s{len(hotel)}")
-    bay = f"hotel.s{len(hotel)}"
-    rows = environment["transports"]
-    rows += [row | {end: bay} for row in rows for end in ("from", "to") if row[end] == hotel[0]]
-    return bay

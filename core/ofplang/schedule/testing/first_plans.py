@@ -7,9 +7,10 @@ from itertools import combinations
 from ofplang.schedule.contract import Feature
 from ofplang.schedule.documents import Data
 from ofplang.schedule.lowering import Settings
-from ofplang.schedule.testing.labs import laboratory, spots_of
+from ofplang.schedule.testing.labs import laboratory, machines_of, spots_of
 from ofplang.schedule.testing.sampler import Sampler
 from ofplang.schedule.testing.scenario import Scenario
+from ofplang.schedule.testing.workcells import add_rules
 from ofplang.schedule.testing.workflows import RandomWorkflow, random_workflow
 
 _STAGES = ("makespan", "completion_time_sum", "replenishment_count")
@@ -17,7 +18,7 @@ _STAGES = ("makespan", "completion_time_sum", "replenishment_count")
 
 def first_plan(sampler: Sampler, *, named: bool = False) -> Scenario:
     """Unless jobs must be `named`, there is often a lone workflow."""
-    named = named or sampler.focus is Feature.PROMISES or sampler.chance(45)
+    named = named or sampler.focus in (Feature.PROMISES, Feature.PRIORITIES) or sampler.chance(45)
     job_count = sampler.pick((2, 1, 2, 2 if sampler.tiny else 3)) if named else 1
     jobs = _jobs(sampler, job_count)
     processes = list(dict.fromkeys(name for job in jobs for name in job.processes))
@@ -30,6 +31,7 @@ def first_plan(sampler: Sampler, *, named: bool = False) -> Scenario:
     document |= _obstacles(sampler, environment)
     if sampler.chance(30):
         document["objective"] = {"kind": sampler.shuffled(_STAGES)[: sampler.between(1, 3)]}
+    add_rules(sampler, environment, document)
     workflows = {entry["id"] if named else None: job.workflow for entry, job in zip(entries, jobs, strict=True)}
     return Scenario(workflows, environment, document | {"activities": []}, Settings(max_transport_legs=most_legs))
 
@@ -44,7 +46,7 @@ def interface(workflow: Data, starts: list[str], ends: list[str] | None) -> Data
 
 
 def downtime(sampler: Sampler, environment: Data, since: int) -> Data:
-    machines = [m["id"] for kind in ("transporters", "devices", "replenishers") for m in environment.get(kind, ())]
+    machines = [machine["id"] for machine in machines_of(environment)]
     start = since + sampler.time(0, 12)
     entry = {"machine": sampler.pick(machines), "start": start, "end": start + sampler.time(1, 8)}
     if sampler.chance(10):
@@ -99,6 +101,11 @@ def _limits(sampler: Sampler, jobs: list[RandomWorkflow], named: bool) -> Data:
     limits: Data = {}
     number = sampler.between(0, len(jobs) - 1)
     gaps = _gaps(sampler, jobs[number]) if sampler.uses(Feature.GAPS, 25) else []
+    if sampler.uses(Feature.GAP_EDGES, 10):
+        gaps += [_with_other_edges(sampler, gap) for gap in _gaps(sampler, jobs[number])]
+        gaps += _gaps_from_zero(sampler, jobs[number])
+    if sampler.uses(Feature.SPREADS, 10):
+        gaps += _spreads(sampler, jobs[number])
     if gaps:
         alike = all(job is jobs[0] for job in jobs) and not sampler.chance(25)
         if named and not alike:
@@ -111,7 +118,7 @@ def _limits(sampler: Sampler, jobs: list[RandomWorkflow], named: bool) -> Data:
 
 
 def _gaps(sampler: Sampler, job: RandomWorkflow) -> list[Data]:
-    steps = [f"S{number}" for number in range(len(job.recipe))]
+    steps = job.steps
     pairs = [(f"Each/*/{first}", f"Each/*/{second}") for first, second in combinations(steps, 2)]
     if steps and job.plates > 1:
         pairs.append((f"Each/1/{sampler.pick(steps)}", f"Each/0/{sampler.pick(steps)}"))
@@ -121,6 +128,31 @@ def _gaps(sampler: Sampler, job: RandomWorkflow) -> list[Data]:
         most = {} if least and sampler.chance(40) else {"max": least + sampler.time(2, 16)}
         gaps.append({"from": first, "to": second, "min": least, **most})
     return gaps
+
+
+def _with_other_edges(sampler: Sampler, gap: Data) -> Data:
+    """It then takes in a step or two, and so needs a greater `max`."""
+    since, until = sampler.pick((("start", "start"), ("end", "end"), ("start", "end")))
+    most = {"max": gap["max"] + sampler.time(3, 12)} if "max" in gap else {}
+    return gap | {"since": since, "until": until, **most}
+
+
+def _gaps_from_zero(sampler: Sampler, job: RandomWorkflow) -> list[Data]:
+    if not job.steps or not sampler.chance(30):
+        return []
+    least = sampler.time(0, 15)
+    most = {"max": least + sampler.time(15, 45)} if sampler.chance(50) else {}
+    return [{"to": f"Each/*/{sampler.pick(job.steps)}", "until": sampler.pick(("start", "end")), "min": least, **most}]
+
+
+def _spreads(sampler: Sampler, job: RandomWorkflow) -> list[Data]:
+    """Counted from zero, a spread must leave the plates time to take turns."""
+    pairs = list(combinations(job.steps, 2))
+    if pairs and not sampler.chance(30):
+        first, second = sampler.pick(pairs)
+        gap = {"from": f"Each/*/{first}", "to": f"Each/*/{second}", "spread": sampler.time(0, 3)}
+        return [_with_other_edges(sampler, gap) if sampler.uses(Feature.GAP_EDGES, 25) else gap]
+    return [{"to": f"Each/*/{step}", "spread": sampler.time(0, 30)} for step in sampler.shuffled(job.steps)[:1]]
 
 
 def _obstacles(sampler: Sampler, environment: Data) -> Data:

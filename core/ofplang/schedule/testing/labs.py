@@ -76,6 +76,20 @@ def spots_of(environment: Data, device: str) -> Station:
     return [f"{device}.{spot}" for found in environment["devices"] if found["id"] == device for spot in found["spots"]]
 
 
+def machines_of(environment: Data) -> list[Data]:
+    return [machine for kind in ("transporters", "devices", "replenishers") for machine in environment.get(kind, ())]
+
+
+def add_bay(environment: Data, device: str) -> str:
+    """It is reached as the device's first is."""
+    bays = spots_of(environment, device)
+    next(found for found in environment["devices"] if found["id"] == device)["spots"].append(f"s{len(bays)}")
+    bay = f"{device}.s{len(bays)}"
+    rows = environment["transports"]
+    rows += [row | {end: bay} for row in rows for end in ("from", "to") if row[end] == bays[0]]
+    return bay
+
+
 def _device(spot: str) -> str:
     return spot.partition(".")[0]
 

@@ -8,7 +8,7 @@ from typing import ClassVar
 import pytest
 from hypothesis import HealthCheck, assume, given, settings
 
-from ofplang.schedule.contract import Cancel, Feature, Outcome, Planner, Role
+from ofplang.schedule.contract import Cancel, Feature, Outcome, Planner, Role, features_needed
 from ofplang.schedule.model import Schedule
 from ofplang.schedule.planning.calling import lacks
 from ofplang.schedule.planning.counted_misses import with_declared_stages
@@ -38,7 +38,7 @@ class PlannerSuite:
 
         def check(_: Scenario, trial: Trial) -> None:
             planner, start = self._announced(), _start(trial)
-            witness = trial.solve(self.referee).schedule
+            witness = self._witness(trial)
             if planner.role is not Role.IMPROVER:
                 result = trial.solve(planner, self.options, previous=trial.previous)
                 trial.check_claims(result, witness)
@@ -76,7 +76,7 @@ class PlannerSuite:
 
     def test_it_claims_nothing_false_when_stopped_at_once(self) -> None:
         def check(_: Scenario, trial: Trial) -> None:
-            witness = trial.solve(self.referee).schedule
+            witness = self._witness(trial)
             start = self._needed_start(trial)
             cancel = Cancel()
             cancel.set()
@@ -87,6 +87,11 @@ class PlannerSuite:
 
     def _announced(self) -> Planner:
         return installed_planners().find(self.planner)
+
+    def _witness(self, trial: Trial) -> Schedule | None:
+        """Where the referee lacks a feature, the usual one stands in for it."""
+        declines = features_needed(trial.problem) - installed_planners().find(self.referee).features
+        return trial.solve(PlannerSuite.referee if declines else self.referee).schedule
 
     def _needed_start(self, trial: Trial) -> Schedule | None:
         if self._announced().role is not Role.IMPROVER:

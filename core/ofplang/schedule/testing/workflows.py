@@ -19,12 +19,17 @@ class RandomWorkflow(NamedTuple):
     """The process of each plate's steps `Each/*/S0`, `Each/*/S1` and so on."""
 
     @property
+    def steps(self) -> list[str]:
+        return [f"S{number}" for number in range(len(self.recipe))]
+
+    @property
     def processes(self) -> list[str]:
         return [name for name in self.workflow["processes"] if name in PORTS]
 
 
 def random_workflow(sampler: Sampler, most_steps: int) -> RandomWorkflow:
-    plates = min(sampler.pick((1, 2, 2, 3)), most_steps)
+    needs_like_plates = sampler.focus in (Feature.BATCHES, Feature.SPREADS)
+    plates = min(sampler.pick((2, 2, 3) if needs_like_plates else (1, 2, 2, 3)), most_steps)
     recipe = _recipe(sampler, min(4, most_steps // plates))
     enters = Feature.MOVES in sampler.features and recipe[:1] != ["fetch"]
     leaves = Feature.MOVES in sampler.features and recipe[-1:] != ["discard"]
