@@ -6,7 +6,7 @@ import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta, timezone
-from itertools import count
+from itertools import count, product
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -43,7 +43,7 @@ class WorkingHours:
 
     def _closed_during(self, start: datetime, end: datetime) -> tuple[int, float] | None:
         closed = start - 2 * _DAY
-        for opens, closes in self._open_from(start.astimezone(self._zone).date() - _DAY):
+        for opens, closes in self._open_from(start.date() - _DAY):
             if closed >= end:
                 break
             if opens > max(start, closed):
@@ -54,21 +54,22 @@ class WorkingHours:
     def _open_from(self, first: date) -> Iterator[tuple[datetime, datetime]]:
         for day in (first + days * _DAY for days in count()):
             if day not in self._open_on:
-                self._open_on[day] = sorted(self._shifts_of(day))
+                self._open_on[day] = sorted(self._open_within(day))
             yield from self._open_on[day]
 
-    def _shifts_of(self, day: date) -> Iterator[tuple[datetime, datetime]]:
-        """Whenever the wall clock is within a shift: twice for an hour that repeats, never for one that is skipped."""
+    def _open_within(self, day: date) -> Iterator[tuple[datetime, datetime]]:
+        """When, in a day of UTC, the wall clock is within a shift: twice if that hour repeats."""
         midnight = datetime.combine(day, time(), timezone.utc)
-        for since, until in self._steady_periods(midnight - _DAY, midnight + 3 * _DAY):
-            local_midnight = midnight - self._offset(since)
-            for shift in self._shifts:
-                opens, closes = max(since, local_midnight + shift.opens), min(until, local_midnight + shift.closes)
-                if day.weekday() in shift.weekdays and opens < closes:
+        near = [midnight + days * _DAY for days in range(-2, 2)]
+        for since, until in self._steady_periods(midnight, midnight + _DAY):
+            offset = self._offset(since)
+            for begins, shift in product(near, self._shifts):
+                opens, closes = max(since, begins + shift.opens - offset), min(until, begins + shift.closes - offset)
+                if begins.weekday() in shift.weekdays and opens < closes:
                     yield opens, closes
 
     def _steady_periods(self, since: datetime, until: datetime) -> list[tuple[datetime, datetime]]:
-        """A few days, cut where the clocks change."""
+        """A day, cut where the clocks change."""
         last = self._offset(until)
         if self._offset(since) == last:
             return [(since, until)]
