@@ -93,7 +93,7 @@ def _add_changeovers(sampler: Sampler, environment: Data, document: Data) -> Non
 
 
 def _add_travel(sampler: Sampler, environment: Data, document: Data) -> None:
-    """Along a rail, or by a table in which a way round may be the quicker. An arm with a route of no length has none."""
+    """Along a rail, or by a table in which a detour may be quicker. An arm with a route of no length has none."""
     devices = [device["id"] for device in _with_spots(environment)]
     places = {device: sampler.time(0, 6) for device in devices}
     times = {(here, there): abs(places[here] - places[there]) for here, there in permutations(devices, 2)}
