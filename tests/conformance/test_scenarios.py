@@ -10,6 +10,7 @@ from ofplang.schedule.cli import main
 from ofplang.schedule.contract import Feature, features_needed
 from ofplang.schedule.documents import load
 from ofplang.schedule.testing import Trial, scenarios
+from tests.conformance.test_declared_features import RULES
 from tests.profiles import count, examples
 
 
@@ -32,6 +33,8 @@ def traits(scenario):
         "several devices": any(len(mode.machines) > 1 for mode in modes),
         "shared bays": len(set(bays)) < len(bays),
         "unbound outputs": any(a.kind.value == "delivery" and len(a.modes) > 1 for a in problem.activities),
+        "working hours": "x-start" in document,
+        "several rules of a workcell": len(features_needed(problem).intersection(RULES)) > 2,
         "history": document.get("now"),
         "a stopped job": statuses & {"failed", "cancelled"},
         "soft limits": any(limit.soft for limit in problem.limits),

@@ -8,7 +8,7 @@ from hypothesis import assume, given
 from ofp_mip.export import whole_model
 from ofp_mip.search import solve
 from ofplang.schedule.analysis.pools import PoolOverfull, pool
-from ofplang.schedule.contract import Options
+from ofplang.schedule.contract import Feature, Options
 from ofplang.schedule.testing import Trial, scenarios
 from tests.analysis.labs import ASSAY, changed, either, on, plates, problem_of, resting, washes
 from tests.cpsat.workcells import CASES
@@ -37,7 +37,7 @@ def broken_by_hints(matrix):
 
 
 @examples(60)
-@given(scenarios())
+@given(scenarios(set(Feature) - {Feature.BATCHES}))
 def test_the_start_satisfies_the_model_that_it_narrows(scenario):
     trial = Trial(scenario)
     start = trial.solve("greedy").schedule

@@ -7,6 +7,7 @@ from ofplang.schedule.analysis.timeline import SingleTimeline
 from ofplang.schedule.analysis.timing import retime
 from ofplang.schedule.model import Activity, Job, Kind, Machine, Mode, Move, Problem, Route, Schedule, Spot, Stage
 from ofplang.schedule.testing import Scenario, Trial
+from tests.analysis.labs import either, on, plates
 from tests.api import lab
 from tests.plugins.fakes import delayed
 
@@ -62,3 +63,17 @@ def test_retiming_finds_who_goes_first_over_a_bridge_within_one_instant():
     )
     at_once = Schedule(modes=(0,) * 6, starts=(0,) * 6, routes=(Route(None, 0),) * 4, departures=(0,) * 4)
     assert retime(problem, at_once) == at_once
+
+
+def test_greedy_forms_no_batch_that_draws_more_than_a_full_stock_holds():
+    """It booked refills for such a batch without end."""
+    spin = on("spinner.*", 50, consumption={"spinner.buffer": 3}) | {"x-batch": 3}
+    levels = {"inventories": {"levels": {"spinner": {"buffer": 7}}}}
+    scenario = plates(3, {"spin": spin}, bays={"spinner": 3}, stocks={"spinner": 7}, refill=5, document=levels)
+    assert sum("x-batched" in entry for entry in scenario.plan("greedy").plan["activities"]) == 2
+
+
+def test_like_devices_with_no_changeovers_are_pooled_whatever_the_states_of_their_modes():
+    heat = either(on("left", 10), on("right", 10, **{"x-state": "hot"}))
+    trial = Trial(plates(2, {"heat": heat}))
+    assert trial.values(trial.solve("cpsat").schedule) == (16,)

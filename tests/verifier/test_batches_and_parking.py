@@ -9,7 +9,7 @@ def one_run(**keys):
     """Both plates are in the oven by 4, and are heated together until 14."""
     run = two_jobs()
     process = run.environment["processes"]["heat"]
-    modes = [mode | {"id": f"gentle_oven_{mode['id']}", "device_access": True} for mode in process["modes"]]
+    modes = [mode | {"x-batch-group": "gentle", "device_access": True} for mode in process["modes"]]
     process.update({"x-batch": 2, "modes": modes})
     use_right_bay(run)
     run.delay(2, "heat_a", "store_a")
@@ -17,7 +17,7 @@ def one_run(**keys):
     run.delay(-10, "store_b")
     run.promise(a=16, b=18)
     for name in "heat_a", "heat_b":
-        run[name].update(keys, mode=f"gentle_oven_{run[name]['mode']}")
+        run[name].update(keys)
     return run
 
 
@@ -29,7 +29,12 @@ def too_many(run):
 
 
 def another_mode(run):
-    run.environment["processes"]["heat"]["modes"][1]["id"] = run["heat_b"]["mode"] = "fierce_oven_right"
+    run.environment["processes"]["heat"]["modes"][1]["x-batch-group"] = "fierce"
+
+
+def written_apart(run):
+    for mode in run.environment["processes"]["heat"]["modes"]:
+        del mode["x-batch-group"]
 
 
 def another_command(run):
@@ -58,7 +63,7 @@ def test_a_batch_has_one_attendant():
     assert run.broken() == {"batch"}
 
 
-@pytest.mark.parametrize("fault", [too_many, another_mode, another_command, other_data, apart])
+@pytest.mark.parametrize("fault", [too_many, another_mode, written_apart, another_command, other_data, apart])
 def test_steps_share_a_run_only_if_it_suits_them_all(fault):
     run = one_run(**BATCHED)
     fault(run)

@@ -30,14 +30,5 @@ def apart_from_bays(step: Step, lab: Lab) -> Data:
     terms = dict(lab.terms_of(step.entry))
     for side in ("input_spots", "output_spots"):
         terms[side] = {port: device_of(spot) for port, spot in terms.get(side, {}).items()}
-    return terms | {"id": (step.entry["process"], _written_id(step))}
-
-
-def _written_id(step: Step) -> str:
-    """`fast` and `centrifuge.*` stand for modes such as `fast_centrifuge_b1`, whose ids end with their bays."""
-    name: str = f"_{step.entry['mode']}"
-    endings = {f"_{spot.replace('.', '_')}" for spot in step.mode.spots} if step.mode else set()
-    while ending := max(filter(name.endswith, endings), key=len, default=None):
-        name = name.removesuffix(ending)
-        endings.remove(ending)
-    return name
+    # `device.*` stands for a mode for each bay, and these have one `x-batch-group`.
+    return terms | {"id": (step.entry["process"], None if "x-batch-group" in terms else step.entry["mode"])}

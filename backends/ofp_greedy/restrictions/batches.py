@@ -26,7 +26,7 @@ _MOST_ARRANGEMENTS = 6
 def likely_batches(problem: Problem, order: Sequence[Strand]) -> list[Steps]:
     """Strands of one priority that have the same steps to share, at about the same time, go through them together."""
     heads, activities = heads_of(problem), problem.activities
-    sizes = {id(modes): _size(modes) for modes in {id(a.modes): a.modes for a in activities}.values()}
+    sizes = {id(modes): _size(problem, modes) for modes in {id(a.modes): a.modes for a in activities}.values()}
     cohorts: list[list[list[ActivityId]]] = []
     filling: dict[Hashable, list[list[ActivityId]]] = {}
     for strand in order:
@@ -122,7 +122,8 @@ class _Merger:
         apart: dict[Batch, list[int]] = defaultdict(list)
         taken: dict[Batch, set[SpotId]] = defaultdict(self._held.copy)
         for place, mode in enumerate(modes):
-            if mode.batch and mode.batch.size >= count and taken[mode.batch].isdisjoint(mode.inputs + mode.outputs):
+            fits = _room(self.problem, mode) >= count
+            if mode.batch and fits and taken[mode.batch].isdisjoint(mode.inputs + mode.outputs):
                 taken[mode.batch].update(mode.inputs + mode.outputs)
                 apart[mode.batch] += [place] * (1 if mode.inputs or mode.outputs else count)
         ways = (islice(permutations(places, count), _MOST_ARRANGEMENTS) for places in apart.values())
@@ -151,11 +152,18 @@ def _in_order(problem: Problem, batches: Sequence[Steps]) -> list[Steps] | None:
     return [members.get(index, (index,)) for index in order if leader.get(index, index) == index]
 
 
-def _size(modes: tuple[Mode, ...]) -> int:
+def _room(problem: Problem, mode: Mode) -> int:
+    """No refill can come between the draws of one batch, so full stocks must cover them all."""
+    covered = [problem.stocks[stock].capacity // amount for stock, amount in mode.draws if amount]
+    return min([mode.batch.size, *covered]) if mode.batch else 1
+
+
+def _size(problem: Problem, modes: tuple[Mode, ...]) -> int:
     """The most steps that can share a run, given that each needs spots of its own."""
     bays = Counter(mode.batch for mode in modes if mode.batch)
     has_spots = bool(modes[0].inputs or modes[0].outputs)
-    return max((min(batch.size, count) if has_spots else batch.size for batch, count in bays.items()), default=1)
+    rooms = {mode.batch: _room(problem, mode) for mode in modes if mode.batch}
+    return max((min(room, bays[batch]) if has_spots else room for batch, room in rooms.items()), default=1)
 
 
 def _length(activity: Activity) -> int:

@@ -106,7 +106,8 @@ class Pooled:
         first = self.first_spot.get
         machines = tuple(sorted([machine for machine in mode.machines if machine not in self.implied]))
         inputs, outputs = tuple([first(s, s) for s in mode.inputs]), tuple([first(s, s) for s in mode.outputs])
-        return mode._replace(machines=machines, inputs=inputs, outputs=outputs)
+        state = mode.state if any(self.original.machines[machine].setups for machine in machines) else None
+        return mode._replace(machines=machines, inputs=inputs, outputs=outputs, state=state)
 
     def _pooled_route(self, route: Route) -> Route:
         arm = route.transporter
