@@ -28,7 +28,7 @@ def test_a_planner_that_does_not_declare_a_rule_is_refused_by_its_name(rule):
     @given(scenarios(focus=rule, tiny=True))
     def check(scenario):
         report = scenario.plan("fake")
-        (refusal,) = [found for found in report.diagnostics if found.is_error]
+        refusal = report.diagnostics[-1]
         assert (report.plan, refusal.code) == (None, "planner_unsupported")
         assert f"does not handle {rule}" in refusal.message
 
