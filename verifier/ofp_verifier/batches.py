@@ -26,8 +26,9 @@ def find_batches(jobs: Sequence[Job], lab: Lab, is_plain: bool) -> list[list[Ste
 
 
 def apart_from_bays(step: Step, lab: Lab) -> Data:
-    """What the modes of the steps of one batch have in common. Each choice of bays has an `id` of its own."""
-    terms = {**lab.terms_of(step.entry), "id": step.entry["process"]}
+    """What the modes of the steps of one batch have in common."""
+    terms = dict(lab.terms_of(step.entry))
     for side in ("input_spots", "output_spots"):
         terms[side] = {port: device_of(spot) for port, spot in terms.get(side, {}).items()}
-    return terms
+    # `device.*` stands for a mode for each bay, and these have one `x-batch-group`.
+    return terms | {"id": (step.entry["process"], None if "x-batch-group" in terms else step.entry["mode"])}
