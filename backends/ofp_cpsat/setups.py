@@ -98,7 +98,7 @@ class _Circuit:
         terms.require(sum(taken.literal for taken in lengths.values()) == made.literal)
         terms.after(end, start)
         terms.after(start, end, *(taken.negated() for length, taken in lengths.items() if length))
-        # CP-SAT sees a circle of differences at once. With the lengths in one sum, it moves the times a little at a time.
+        # CP-SAT sees a circle of differences at once. Given one sum of all lengths, it moves times bit by bit.
         for length, taken in lengths.items():
             terms.after(end, start.plus(length), taken)
             if successions.setups.is_attached:
