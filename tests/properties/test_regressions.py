@@ -7,7 +7,7 @@ from ofplang.schedule.analysis.timeline import SingleTimeline
 from ofplang.schedule.analysis.timing import retime
 from ofplang.schedule.model import Activity, Job, Kind, Machine, Mode, Move, Problem, Route, Schedule, Spot, Stage
 from ofplang.schedule.testing import Scenario, Trial
-from tests.analysis.labs import either, on, plates
+from tests.analysis.labs import either, on, plates, washes
 from tests.api import lab
 from tests.plugins.fakes import delayed
 
@@ -77,3 +77,12 @@ def test_like_devices_with_no_changeovers_are_pooled_whatever_the_states_of_thei
     heat = either(on("left", 10), on("right", 10, **{"x-state": "hot"}))
     trial = Trial(plates(2, {"heat": heat}))
     assert trial.values(trial.solve("cpsat").schedule) == (16,)
+
+
+def test_greedy_books_no_refill_in_the_room_that_a_changeover_needs():
+    """The washer takes 2 for the plate, 9 to warm up and 3 to refill, one after another."""
+    scenario = washes(1, capacity=1, level=0, refill=3)
+    scenario.environment["processes"]["wash"]["x-state"] = "warm"
+    scenario.environment["devices"][0]["x-changeovers"] = [{"duration": 9}]
+    trial = Trial(scenario)
+    assert trial.values(trial.solve("greedy").schedule) == (14 + 10 + 2, 1)

@@ -183,8 +183,11 @@ class Placer:
         for move in moves_in:
             start = max(start, table.ends[self.first_move + move])
         start = self._gap_for_step(index, choice, start)
-        while option.draws and start < FOREVER and (later := table.stocked(option, start)) > start:
-            start = self._gap_for_step(index, choice, later)
+        while option.draws and start < FOREVER:
+            # Even a refill that is over in time may have taken the room for the step's changeover.
+            if (later := self._gap_for_step(index, choice, table.stocked(option, start))) == start:
+                break
+            start = later
         if start >= FOREVER:
             raise DeadEnd
         table.starts[index] = start
