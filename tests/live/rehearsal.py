@@ -91,7 +91,9 @@ class Bench:
         machines = {entry.get(key) for key in ("transporter", "device", "replenisher", "machine")} - {None}
         if entry["kind"] != "load" and entry.get("device_access", True):
             machines |= {spot.partition(".")[0] for spot in before | after}
-        assert all(self.busy[machine] in batch for machine in machines & self.busy.keys()), f"{work} finds a machine busy"
+        assert all(self.busy[machine] in batch for machine in machines & self.busy.keys()), (
+            f"{work} finds a machine busy"
+        )
         self.busy |= dict.fromkeys(machines, work)
 
     def _empty(self, these, but=frozenset()):

@@ -17,7 +17,9 @@ def environment(command=None, hours="Mon-Fri 08:00-17:00"):
     run = {"x-command": command} if command else {}
     devices = {device["id"]: device for device in cell["devices"]}
     devices["hotel"]["x-parking"] = True
-    devices["dispenser"] |= {"x-changeovers": [{"duration": 25}, {"from": "acid", "to": "sample", "duration": 40}]} | run
+    devices["dispenser"] |= {
+        "x-changeovers": [{"duration": 25}, {"from": "acid", "to": "sample", "duration": 40}]
+    } | run
     cell["devices"].append({"id": "centrifuge", "spots": ["b0", "b1"]})
     cell["transporters"][0]["x-rail"] = {"handling": 4, "positions": PLACES}
     cell["replenishers"][0]["x-hours"] = [hours]

@@ -39,7 +39,9 @@ class WorkcellBench:
 
     def _check_ready(self, work, entry):
         machines = {entry.get("machine"), entry.get("transporter"), *entry.get("devices", ())}
-        assert entry.get("device_access") is False or not machines & self.broken.keys(), f"{work} follows a failed setup"
+        assert entry.get("device_access") is False or not machines & self.broken.keys(), (
+            f"{work} follows a failed setup"
+        )
         if "machine" in entry:
             assert self.states.get(entry["machine"]) == entry.get("from"), f"{work} sets out from elsewhere"
         elif arm := entry.get("transporter"):
@@ -60,7 +62,9 @@ class WorkcellBench:
     def _check_hours(self, entry, time):
         length, attendant = entry["end"] - entry["start"], entry.get("x-attendant", {})
         machines = [entry.get(key) for key in ("machine", "transporter", "replenisher", "device")]
-        needs = dict.fromkeys([*machines, *(entry.get("devices", ()) if entry.get("device_access", True) else ())], length)
+        needs = dict.fromkeys(
+            [*machines, *(entry.get("devices", ()) if entry.get("device_access", True) else ())], length
+        )
         needs[attendant.get("id")] = attendant.get("for", length)
         for machine in needs.keys() & self.lab.hours.keys():
             closed = self.clock.off_hours(self.lab.hours[machine], int(time), int(time) + needs[machine])

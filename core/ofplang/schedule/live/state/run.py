@@ -244,9 +244,9 @@ class State(NamedTuple):
         return [self.attempts[key].entry for key in attempt.steps_together]
 
     def failed_with(self, attempt: Attempt) -> list[Key]:
-        """The other steps of its batch whose failure in that batch still waits for a decision."""
-        others = (key for key in attempt.batch if key != attempt.key and key in self.failures)
-        return [key for key in others if self.attempts[key].entry.get("x-batched") == attempt.entry["x-batched"]]
+        """The other steps of its batch that wait for a decision, and whose plates are as the batch left them."""
+        others = (self.attempts[key] for key in attempt.batch if key != attempt.key and key in self.failures)
+        return [one.key for one in others if one.counts and one.entry.get("x-batched") == attempt.entry["x-batched"]]
 
     @property
     def stopped_jobs(self) -> frozenset[str]:
