@@ -12,6 +12,9 @@ from ofplang.schedule.analysis.successions import Successions, Visit, succession
 from ofplang.schedule.model import State
 from ofplang.schedule.network import EventId, end_of, start_of
 
+_Order = dict[tuple[EventId, EventId], Boolean]
+"""Whether one visit comes before another, for those that may be neighbours."""
+
 
 def add_setups(variables: Variables) -> Iterator[Claim]:
     """Yields the setups that have to be kept apart from other uses and from downtime."""
@@ -20,28 +23,30 @@ def add_setups(variables: Variables) -> Iterator[Claim]:
             for state, condition in visit.needs.items():
                 soonest = constant(successions.ready + successions.least[successions.state, state])
                 variables.terms.after(variables.times[start_of(visit.event)], soonest, variables.uses_if(condition))
-        if successions.pairs_suffice:
-            _order_pairs(variables, successions)
-        else:
-            yield from _Circuit(variables, successions).claims()
+        comes_first = _order_pairs(variables, successions)
+        if not successions.pairs_suffice:
+            yield from _Circuit(variables, successions, comes_first).claims()
 
 
-def _order_pairs(variables: Variables, successions: Successions) -> None:
-    """Of two visits, one comes first, and leaves time for the other's setup."""
+def _order_pairs(variables: Variables, successions: Successions) -> _Order:
+    """Of two visits, one comes first, and leaves the least time that lies between their states."""
     times = variables.times
-    comes_first: dict[tuple[EventId, EventId], Boolean] = {}
+    comes_first: _Order = {}
     for first in successions.visits:
         variables.checkpoint()
         for second in successions.successors(first):
             if not successions.may_precede(second, first):
+                comes_first[first.event, second.event] = ALWAYS
                 _leave_time(variables, successions, first, second, ALWAYS)
             elif (second.event, first.event) not in comes_first:
                 is_first = variables.terms.boolean(
                     times[start_of(first.event)].hint < times[start_of(second.event)].hint
                 )
                 comes_first[first.event, second.event] = is_first
+                comes_first[second.event, first.event] = is_first.negated()
                 _leave_time(variables, successions, first, second, is_first)
                 _leave_time(variables, successions, second, first, is_first.negated())
+    return comes_first
 
 
 def _leave_time(variables: Variables, successions: Successions, first: Visit, second: Visit, when: Boolean) -> None:
@@ -65,7 +70,8 @@ class _Setup(NamedTuple):
 class _Circuit:
     """The visits in order, as a circuit through a node that stands for the beginning and the end."""
 
-    def __init__(self, variables: Variables, successions: Successions) -> None:
+    def __init__(self, variables: Variables, successions: Successions, comes_first: _Order) -> None:
+        self._comes_first = comes_first
         self.variables, self.terms, self.successions = variables, variables.terms, successions
         self.setups = {visit.event: self._new_setup(visit) for visit in successions.visits}
         self._hinted = set(pairwise([None, *successions.hints, None]))
@@ -118,6 +124,7 @@ class _Circuit:
         self._new_arc(visit.event, None)
         for successor in self.successions.successors(visit):
             is_next = self._new_arc(visit.event, successor.event)
+            self.terms.model.add_implication(is_next.literal, self._comes_first[visit.event, successor.event].literal)
             self.terms.after(self.setups[successor.event].start, variables.times[end_of(visit.event)], is_next)
             for state, condition in visit.leaves.items():
                 self._set_up_from(state, successor, is_next, variables.uses_if(condition))
