@@ -7,7 +7,7 @@ import pytest
 from ofplang.schedule.network import solution_of
 from ofplang.schedule.testing import Scenario, Trial
 from ofplang.schedule.testing.events import advance
-from tests.analysis.labs import either, environment, on, plates, resting, stays_on, workflow
+from tests.analysis.labs import either, environment, jobs, on, plates, resting, stays_on, workflow
 from tests.properties.protocols import protocol
 from tests.workflow.building import atomic, composite, node
 
@@ -62,3 +62,10 @@ def test_a_deadline_is_kept_though_the_first_step_must_take_its_slower_mode():
 def test_a_search_that_is_short_goes_on_when_time_is_up(seed):
     trial, schedule = built(protocol(seed, units=3), deadline=-math.inf)
     assert trial.violations(schedule) == []
+
+
+def test_no_plate_passes_over_one_that_stays_put():
+    """Job b's plate appears under job a's, which never leaves, and could be gone again within the instant."""
+    terms = {"b": {"release": 1, "interface": {"inputs": {"ps": ["hotel.s0"]}, "outputs": {"ps": ["hotel.s1"]}}}}
+    scenario = jobs({"a": "", "b": "wash"}, {"wash": on("washer", 1)}, terms=terms, move=0)
+    assert Trial(scenario).solve("greedy").schedule is None

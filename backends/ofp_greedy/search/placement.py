@@ -47,7 +47,7 @@ class Claim(NamedTuple):
     start: Node
     end: Instant
     instant_closer: EventId | None = None
-    """The move that ends an occupancy, if it may take no time."""
+    """The move that ends an occupancy, if it may take no time or stay put."""
 
 
 class Demand(NamedTuple):
@@ -186,7 +186,8 @@ class Placement:
         if (start := needs.fit(times[node])) > times[node]:
             delays[node] = start
         for stay in stays:
-            start, end = times[stay.start], self.end(stay)
+            # Nothing may pass over the spot in the instant in which an Object stays put on it.
+            start, end = times[stay.start], self.end(stay) + self._stays_put(stay)
             while start < FOREVER and (full := stay.line.free_until(start)) < end:
                 start = stay.line.fit(max(start, full), self.events[event].choice.options[place].duration or 1)
             if start > delays.get(stay.start, times[stay.start]):
@@ -244,10 +245,19 @@ class Placement:
                 self.narrow(other, domain, self.narrowed_by[event])
 
     def _is_left_instantly(self, claim: Claim) -> bool:
+        move = self._instant_move(claim)
+        return move is not None and not move.stays_put
+
+    def _stays_put(self, claim: Claim) -> bool:
+        move = self._instant_move(claim)
+        return move is not None and move.stays_put
+
+    def _instant_move(self, claim: Claim) -> Option | None:
+        """The option that ends an occupancy, once that is decided, if it takes no time."""
         if claim.instant_closer is None or len(self.domains[claim.instant_closer]) > 1:
-            return False
-        (place,) = self.domains[claim.instant_closer]
-        return _is_instant(self.events[claim.instant_closer].choice.options[place])
+            return None
+        option = self.events[claim.instant_closer].choice.options[self.domains[claim.instant_closer][0]]
+        return None if option.duration else option
 
     def _demand(self, event: EventId, option: Option) -> Demand:
         table, node = self.table, self.node(event)
@@ -256,7 +266,7 @@ class Placement:
             demand.uses.append(Claim(resource, line, event, event, node, Instant(node, length)))
         for resource, opener, closer in table.network.occupancies(event, option):
             end = Instant(ZERO, FOREVER) if closer is None else self.instant(end_of(closer))
-            if closer is not None and not any(map(_is_instant, self.events[closer].choice.options)):
+            if closer is not None and self.events[closer].choice.shortest:
                 closer = None
             demand.stays.append(
                 Claim(resource, table.occupied(resource), event, opener, self.node(opener), end, closer)
@@ -294,7 +304,3 @@ def _as_maximum(minimum: Lag) -> Lag:
     """The same rule, read from its other end."""
     assert minimum.since is not None
     return Lag(minimum.until, minimum.since, -minimum.length, minimum.when)
-
-
-def _is_instant(option: Option) -> bool:
-    return not (option.duration or option.stays_put)
