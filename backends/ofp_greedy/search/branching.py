@@ -20,6 +20,7 @@ Decision = Callable[[Reasons], None]
 
 _WAITS_FOR_STOCK = 3
 """Past all other work, a draw that has been put off so often has pulled the draws before it along."""
+_WORK_PER_BOOKING = 3
 _EVENTS_PER_CHOICE = 100
 """Looking for overloads takes linear time, so a large block makes one choice more in between for so many events."""
 
@@ -106,6 +107,7 @@ class BacktrackingSearch:
         if not (table.periods or table.has_setups):
             return None
         before, placed = table.mark(), self.placement.placed()
+        self.temporal.work += _WORK_PER_BOOKING * len(placed.choices)
         shortage = table.book_events(placed.choices, placed.starts)
         table.go_back(before)
         return shortage
