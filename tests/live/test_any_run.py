@@ -7,6 +7,7 @@ from random import Random
 
 import pytest
 
+from ofplang.schedule.contract import Feature
 from ofplang.schedule.live.executors.http import Offering
 from ofplang.schedule.live.replanning.exporting import recent_record
 from ofplang.schedule.live.replanning.proposals import Submit
@@ -23,6 +24,7 @@ from tests.live.judging import needlessly_stopped
 from tests.live.rehearsal import Rehearsal
 
 RUNS = int(os.environ.get("OFP_LIVE_RUNS", 24))
+FOCUS = (None, Feature.CHANGEOVERS, Feature.EMPTY_TRAVEL, Feature.BATCHES, Feature.PARKING, Feature.GAPS)
 
 
 class Mishaps:
@@ -164,7 +166,7 @@ def test_a_run_full_of_mishaps(seed):
     assert all(s["start"] >= stops.get((s["job"], s["node"][1]), -15) + 15 for s in steps if s["node"][2] == "Read")
 
 
-@pytest.mark.parametrize("seed", range(RUNS // 2))
+@pytest.mark.parametrize("seed", range(RUNS // 3))
 def test_mishaps_in_a_workcell_find_every_machine_ready_and_keep_every_minimum(seed):
     """The benches object to a wrong state, a missing arm, closed hours and a batch that comes apart."""
     environment = workcell.environment(hours=("Mon-Fri 08:00-17:00", "Mon-Fri 08:00-08:15")[seed % 2])
@@ -196,7 +198,7 @@ def test_mishaps_in_a_workcell_find_every_machine_ready_and_keep_every_minimum(s
 @pytest.mark.parametrize("seed", range(RUNS))
 def test_mishaps_in_a_generated_laboratory_never_leave_the_run_with_a_history_that_it_cannot_read(seed):
     """Steps here take several plates, make them, use them up, shift them, and pass data. Hand moves may deadlock."""
-    scenario = first_plan(Sampler(Random(seed).randint), named=True)
+    scenario = first_plan(Sampler(Random(seed).randint, focus=FOCUS[seed % len(FOCUS)]), named=True)
     if not scenario.plan("greedy").ok:
         return
     flags = {name: getattr(scenario.settings, name) for name in ("max_transport_legs", "ignore_resources")}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import yaml
 
-from ofplang.schedule.cli import command_parser
+from ofplang.schedule.cli import command_parser, main
 from ofplang.schedule.live.hooks.settings import read_hooks
 from tests.live import lab
 from tests.live.served import PATIENCE, eventually
@@ -19,13 +19,16 @@ def test_the_guides_commands_run(tmp_path):
     """Faster, on any port, and with no browser."""
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     lines = re.findall(r"^ofp-schedule (.*)", GUIDE, re.MULTILINE)
-    assert len(lines) == 4
+    assert len(lines) == 6
     for line in lines:
-        words = shlex.split(line.replace("--speed 60 --open", "--speed 20000 --port 0 --exit-when-done"))
+        words = shlex.split(re.sub("--speed [0-9]+ --open", "--speed 200000 --port 0 --exit-when-done", line))
         subprocess.run([sys.executable, "-m", "ofplang.schedule", *words], cwd=tmp_path, check=True, timeout=300)
     assert {entry["status"] for entry in yaml.safe_load((tmp_path / "record.yaml").read_text())["activities"]} == {
         "completed"
     }
+    jobs = [f"{job}={tmp_path}/cell/inputs/workflows/{job}.yaml" for job in ("assay", "culture", "elisa")]
+    assert main(["run", "export", f"{tmp_path}/cell", "-o", f"{tmp_path}/cell.json"]) == 0
+    assert main(["verify", f"{tmp_path}/cell.json", *jobs, "--env", f"{tmp_path}/cell/inputs/env.yaml"]) == 0
 
 
 def test_the_recovery_guides_day_finishes_without_its_cracked_plate(tmp_path):
