@@ -55,6 +55,7 @@ def test_the_optimum_is_that_of_a_circuit_through_any_two_visits(focus):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(Successions, "pairs_suffice", False)
             patch.setattr(Successions, "successors", lambda self, one: [v for v in self.visits if v is not one])
+            patch.setattr(Successions, "may_precede", lambda self, first, second: True)
             whole = trial.solve("cpsat")
         trial.check_claims(reduced, whole.schedule)
         trial.check_claims(whole, reduced.schedule)
