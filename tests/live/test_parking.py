@@ -2,6 +2,8 @@
 
 import pytest
 
+from ofplang.schedule.live.replanning.exporting import recent_record
+from ofplang.schedule.views import chart_data
 from tests.live import lab
 from tests.live.rehearsal import Rehearsal
 
@@ -22,6 +24,9 @@ def test_two_plates_trade_places_by_way_of_a_parking_spot(fails):
         key for key, task in rehearsal.run.plan.tasks.items() if task.entry.get("from_spot") == "washer.stage"
     ]
     rehearsal.go_until_running(second_leg).end(second_leg, ok=not fails)
+    shown = recent_record(rehearsal.state, rehearsal.run.plan, int(rehearsal.run.now), rehearsal.archive)
+    assert [entry["spot"] for entry in shown["activities"] if "x-parked" in entry] == ["washer.stage"]
+    chart_data(shown)
     if fails:
         assert rehearsal.go().command("retry", work=second_leg).ok
     assert rehearsal.go().state.finished

@@ -2,8 +2,11 @@
 
 import math
 
+import pytest
+
 from ofplang.schedule.live.dispatch.gates import obstacle
 from ofplang.schedule.live.replanning.proposals import Reload, Submit
+from ofplang.schedule.live.service.reports import Claim, claim
 from tests.live import lab, workcell
 from tests.live.rehearsal import Rehearsal
 
@@ -56,9 +59,7 @@ def test_the_gates_hold_to_the_facts_whatever_a_plan_says():
 
     assert reason("job1/Each.0.Stop", input_spots={}, output_spots={}) == "dispenser has not been changed over to acid"
     assert reason(TO_ACID, **{"from": "water"}) == "dispenser is not as the plan expects"
-    away = state._replace(
-        machine_states=state.machine_states.set("arm", state.machine_states["arm"]._replace(state="hotel"))
-    )
+    away = state._replace(machine_states=state.machine_states.set("arm", "hotel"))
     move = tasks["job1/move-Each.0.Wash-plate"]
     assert obstacle([move], away._replace(machines=type(state.machines)()), 0).reason == "arm has not got to centrifuge"
 
@@ -127,3 +128,24 @@ def test_no_setup_begins_for_a_job_that_has_been_withdrawn():
     for job in ("a", "b"):
         rehearsal.command("withdraw", job=job)
     assert changeovers(rehearsal.go(replanning=False)) == [(None, "sample")]
+
+
+@pytest.mark.parametrize("last", [TRAVEL, TO_ACID])
+def test_a_plan_from_a_tick_in_which_several_pieces_of_work_have_come_and_gone_does_not_stall_the_run(last):
+    """A record's whole numbers do not say which of them was the last."""
+    rehearsal = rehearse()
+    rehearsal.stretch |= dict.fromkeys(rehearsal.run.plan.tasks, 0)
+    rehearsal.command("pause")
+    rehearsal.go(replanning=False).run.now = 5000
+    rehearsal.command("resume")
+    rehearsal.go_until_running(last, replanning=False).command("pause")
+    assert rehearsal.go().state.attempts[last].end == rehearsal.run.plan.document["now"] == 5000
+    rehearsal.command("resume")
+    assert rehearsal.go().state.finished
+
+
+def test_a_driver_that_comes_late_can_still_claim_its_changeover():
+    rehearsal = rehearse()
+    rehearsal.stretch[TO_SAMPLE] = math.inf
+    assert rehearsal.go().state.overdue == {TO_SAMPLE}
+    assert claim(rehearsal.run, Claim(["dispenser"], None), "test").key == TO_SAMPLE

@@ -76,4 +76,4 @@ class WorkcellBench:
             self.broken |= {} if has_completed else {entry["machine"]: work}
         elif arm := entry.get("transporter"):
             self.states[arm] = entry["to_spot"].partition(".")[0] if has_completed else None
-        self.states |= {device: entry["x-state"] for device in self._devices_in_a_state(entry)}
+        self.states |= dict.fromkeys(self._devices_in_a_state(entry), entry.get("x-state"))

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from heapq import heappop, heappush
 
 from ofplang.schedule.documents import Data
-from ofplang.schedule.live.dispatch.gates import obstacle
+from ofplang.schedule.live.dispatch.gates import Obstacle, obstacle
 from ofplang.schedule.live.dispatch.ready_queue import ReadyQueue
 from ofplang.schedule.live.state import terms, work
 from ofplang.schedule.live.state.events import Event, EventKind
@@ -79,9 +79,7 @@ class Dispatcher:
             if not caution.allows(together):
                 self._queue.park(task, _CAUTION, math.inf)
             elif found := obstacle(together, state, now):
-                self._queue.park(task, found.cause, found.until)
-                if found.is_downtime:
-                    self._ask_for_replan(found.reason)
+                self._set_aside(task, found, now)
             else:
                 return together
         return []
@@ -111,6 +109,14 @@ class Dispatcher:
         for job, deadline in terms.deadlines(state).items():
             if job in jobs:
                 yield {"kind": "deadline", "job": job, "limit": deadline}
+
+    def _set_aside(self, task: PlanTask, found: Obstacle, now: float) -> None:
+        """A document does not give the order of what happened within its last tick, so a replan awaits the next."""
+        next_tick = self.plan.document["now"] + 1
+        is_too_soon = found.calls_for_replan and now < next_tick
+        self._queue.park(task, found.cause, min(found.until, next_tick) if is_too_soon else found.until)
+        if found.calls_for_replan and not is_too_soon:
+            self._ask_for_replan(found.reason)
 
     def _note_start(self, task: PlanTask, state: State) -> None:
         heappush(self._late, (task.entry["end"] + self._lateness, task.key))

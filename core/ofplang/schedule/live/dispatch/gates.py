@@ -17,7 +17,7 @@ class Obstacle(NamedTuple):
     """A job, a machine or a spot."""
     reason: str
     until: float = math.inf
-    is_downtime: bool = False
+    calls_for_replan: bool = False
 
 
 def obstacle(together: list[PlanTask], state: State, now: float) -> Obstacle | None:
@@ -41,10 +41,10 @@ def machines_are_up(entry: Entry, state: State, now: float) -> Iterator[Obstacle
     needs, start = work.needs_of(entry), int(now)
     for down in terms.all_downtime(state):
         if down["machine"] in needs and (until := down_until(down, start, start + needs[down["machine"]])):
-            yield Obstacle(down["machine"], f"{down['machine']} is down", until, is_downtime=True)
+            yield Obstacle(down["machine"], f"{down['machine']} is down", until, calls_for_replan=True)
     for machine, length in needs.items():
         if reopens := times.closed_until(machine, start, start + length, state):
-            yield Obstacle(machine, f"it does not fit the working hours of {machine}", reopens, is_downtime=True)
+            yield Obstacle(machine, f"it does not fit the working hours of {machine}", reopens, calls_for_replan=True)
 
 
 def down_until(down: Data, start: int, end: int) -> float | None:
@@ -103,11 +103,11 @@ def _machines_are_free(entry: Entry, state: State, now: float) -> Iterator[Obsta
 def _machines_are_set_up(entry: Entry, state: State) -> Iterator[Obstacle]:
     """A setup's time and its driver's orders hold only from the state that it was planned from."""
     if entry["kind"] in work.SETUPS and setups.state_of(entry["machine"], state) != entry.get("from"):
-        yield Obstacle(entry["machine"], f"{entry['machine']} is not as the plan expects")
+        yield Obstacle(entry["machine"], f"{entry['machine']} is not as the plan expects", calls_for_replan=True)
     for machine, wanted in work.states_before(entry).items():
         if setups.time_to_set_up(machine, wanted, state):
             how = "got to" if entry["kind"] == work.MOVE else "been changed over to"
-            yield Obstacle(machine, f"{machine} has not {how} {wanted}")
+            yield Obstacle(machine, f"{machine} has not {how} {wanted}", calls_for_replan=True)
 
 
 def _devices_have_recovered(entry: Entry, state: State, now: float) -> Iterator[Obstacle]:

@@ -20,6 +20,7 @@ from ofplang.schedule.live.state.plan import META_BY_JOB, Plan
 from ofplang.schedule.live.state.record import cancelled, history_of, setup_history, status_document
 from ofplang.schedule.live.state.retirement import Archive, attempts_of, past_jobs, retirement_of
 from ofplang.schedule.live.state.run import RunSettings, State
+from ofplang.schedule.live.state.work import MOVE, key_of
 
 NO_SEARCH = Search(0)
 """A planner then gives its start, which is the plan in force timed anew unless it can build a better one."""
@@ -63,10 +64,18 @@ def recent_record(state: State, plan: Plan, now: int, archive: Archive) -> Data:
     past = [*retired, *_unretired(state, plan, now).values()]
     document = _open_jobs(state, plan, now, as_is=True).document
     refills = history_of((refill for one in retired for refill in attempts_of(one["record"], "refills")), now)
-    document |= {"activities": [*refills, *document["activities"]]}
+    document |= {"activities": [*refills, *document["activities"], *_parkings(document, plan)]}
     setups = setup_history((setup for one in retired for setup in attempts_of(one["record"], "setups")), now)
     document |= _filled({"x-setups": [*setups, *document.get("x-setups", ())]})
     return without_job_name(_with_past_jobs(document, past), state)
+
+
+def _parkings(document: Data, plan: Plan) -> list[Entry]:
+    """The plan's relays at which a plate parks, each at the time that the document has for the move before it."""
+    parked = [entry for entry in plan.document["activities"] if "x-parked" in entry]
+    moves = {key_of(entry): entry for entry in document["activities"] if parked and entry["kind"] == MOVE}
+    found = ((relay, moves.get(key_of(relay | {"seq": relay["seq"] - 1}))) for relay in parked)
+    return [relay | {"start": move["end"], "end": move["end"]} for relay, move in found if move]
 
 
 def _unretired(state: State, plan: Plan, now: int) -> dict[str, Data]:
@@ -95,8 +104,10 @@ def _unplanned(document: Data, state: State, plan: Plan) -> Data:
     """Where nothing was planned, nothing was minimised."""
     blocked = [one.as_data() for one in plan.blocked]
     meta = {"limits_missed": standing_misses(plan.misses, state), "blocked": blocked, "limits_at_risk": plan.risks}
+    meta["late"] = plan.late
     meta = {name: [one for one in entries if one["job"] in state.workflows] for name, entries in meta.items()}
-    return {name: value for name, value in document.items() if name != "objective"} | {"meta": _filled(meta)}
+    hours = {"hours": state.workcell.hours} if state.workcell.hours else {}
+    return {name: value for name, value in document.items() if name != "objective"} | {"meta": _filled(meta) | hours}
 
 
 def _written(plan: Data, state: State) -> Data:

@@ -26,7 +26,7 @@ def started(state: State, event: Event) -> State:
         folder=data.get("folder"),
         batch=tuple(data.get("batch", ())),
     )
-    return setups.after_start(state, attempt)._replace(
+    return setups.after_start(state, entry)._replace(
         attempts=state.attempts.set(key, attempt),
         running=state.running | {key},
         machines=state.machines.update(dict.fromkeys(work.machines_of(entry), attempt.steps_together[0])),

@@ -25,8 +25,8 @@ def status_document(state: State, plan: Plan | None, now: int, given_up: frozens
     roster = [{k: v for k, v in job.items() if k != "bound" or job["id"] not in unfinished} for job in state.roster]
     derived: Data = {"occupied": terms.taken_spots(state, now), "x-keep-going": True, "x-no-refills": state.no_refills}
     derived["x-recovering"] = {device: int(time) for device, time in terms.recovering(state, now).items()}
-    derived["x-downtime"] = terms.all_downtime(state)
-    derived["x-states"] = setups.states_section(state)
+    derived["x-downtime"] = [*terms.all_downtime(state), *_silent_machines(state, now)]
+    derived["x-states"] = setups.states_section(state, now)
     derived["x-setups"] = [*setup_history(state.attempts.values(), now), *_setups_not_started(state, plan, rest)]
     sections = terms.with_sections(state, derived).terms
     return {"time": {"unit": state.unit}, "now": now, "jobs": roster, **sections, "activities": activities}
@@ -74,6 +74,12 @@ def _as_history(attempt: Attempt, now: int) -> Entry:
 
 def _without_id(setup: Entry) -> Data:
     return {name: value for name, value in setup.items() if name != "id"}
+
+
+def _silent_machines(state: State, now: int) -> list[Data]:
+    """No plan may count on a machine whose setup is overdue, so it is written as down with no end."""
+    overdue = (state.attempts[key].entry for key in sorted(state.overdue))
+    return [{"machine": entry["machine"], "start": now} for entry in overdue if entry["kind"] in work.SETUPS]
 
 
 def _setups_not_started(state: State, plan: Plan | None, rest: list[Entry]) -> list[Data]:

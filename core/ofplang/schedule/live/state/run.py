@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from immutables import Map
 
 from ofplang.schedule.diagnostics import Word
-from ofplang.schedule.documents import Data, Entry, KnownState, unit_in_milliseconds
+from ofplang.schedule.documents import Data, Entry, unit_in_milliseconds
 from ofplang.schedule.live.state.work import LOAD, Key, duration_of, is_rest
 
 MACHINE_SECTIONS = ("devices", "transporters", "replenishers")
@@ -176,8 +176,8 @@ class State(NamedTuple):
     """When work last drew on each device's stocks."""
     recovering: Map[str, float] = Map()
     """When each device that must recover has done so from its last step."""
-    machine_states: Map[str, KnownState] = Map()
-    """The state that work has last left each device in, and the device at which it has left each arm."""
+    machine_states: Map[str, str | None] = Map()
+    """The state that work has left each device in, and the device at which it has left each arm. None is unknown."""
     setups_begun: Map[str, int] = Map()
     """How many, by machine."""
     failed_setups: Map[str, Key] = Map()

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from ofplang.schedule.documents import ChangeoverRow, Data, Entry, KnownState
+from ofplang.schedule.documents import ChangeoverRow, Data, Entry
 from ofplang.schedule.documents.changeovers import ChangeoverTimes
 from ofplang.schedule.documents.document import known_state
 from ofplang.schedule.live.state import work
 from ofplang.schedule.live.state.run import Attempt, State, Status
 
 
-def after_start(state: State, attempt: Attempt) -> State:
-    entry = attempt.entry
-    if entry["kind"] in work.SETUPS:
-        return state._replace(setups_begun=state.setups_begun.set(entry["machine"], int(entry["id"])))
-    return _left_by(state, entry, attempt.start, is_known=True) if entry["kind"] == work.STEP else state
+def after_start(state: State, entry: Entry) -> State:
+    if entry["kind"] not in work.SETUPS:
+        return state
+    return state._replace(setups_begun=state.setups_begun.set(entry["machine"], int(entry["id"])))
 
 
 def after_end(state: State, attempt: Attempt) -> State:
@@ -21,12 +20,16 @@ def after_end(state: State, attempt: Attempt) -> State:
     entry, has_failed = attempt.entry, attempt.status is Status.FAILED
     if has_failed and entry["kind"] in work.SETUPS:
         state = state._replace(failed_setups=state.failed_setups.set(entry["machine"], attempt.key))
-    return _left_by(state, entry, attempt.end, is_known=not has_failed or entry["kind"] == work.STEP)
+    is_known = not has_failed or entry["kind"] == work.STEP
+    left = {machine: name if is_known else None for machine, name in work.states_after(entry).items()}
+    return state._replace(machine_states=state.machine_states.update(left)) if left else state
 
 
 def state_of(machine: str, state: State) -> str | None:
     """None if it is unknown."""
-    return (state.machine_states.get(machine) or known_state(state.terms.get("x-states", {}).get(machine))).state
+    if machine in state.machine_states:
+        return state.machine_states[machine]
+    return known_state(state.terms.get("x-states", {}).get(machine)).state
 
 
 def time_to_set_up(machine: str, wanted: str, state: State) -> int:
@@ -38,16 +41,11 @@ def time_to_set_up(machine: str, wanted: str, state: State) -> int:
     return 0
 
 
-def states_section(state: State) -> Data:
-    """The document's `x-states`. The history alone would not do, as it lacks retired jobs and retried attempts."""
-    machines = (*state.workcell.changeovers, *state.workcell.travel)
-    stated = state.terms.get("x-states", {})
-    section = {machine: stated[machine] for machine in machines if machine in stated}
-    known = {machine: state.machine_states[machine] for machine in machines if machine in state.machine_states}
-    return section | {machine: one._asdict() for machine, one in known.items()}
+def states_section(state: State, now: int) -> Data:
+    """The document's `x-states`. The history alone would not do, as it lacks retired jobs and retried attempts.
 
-
-def _left_by(state: State, entry: Entry, time: float, *, is_known: bool) -> State:
-    left = work.states_after(entry)
-    states = {machine: KnownState(name if is_known else None, int(time)) for machine, name in left.items()}
-    return state._replace(machine_states=state.machine_states.update(states)) if states else state
+    It need say nothing of a machine whose running work leaves it in some state.
+    """
+    changing = {machine for key in state.running for machine in work.states_after(state.attempts[key].entry)}
+    machines = (machine for machine in (*state.workcell.changeovers, *state.workcell.travel) if machine not in changing)
+    return {machine: {"state": state_of(machine, state), "at": now} for machine in machines}

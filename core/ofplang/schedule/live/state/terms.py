@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from ofplang.schedule.documents import Data, KnownState
+from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.extensions import SECTIONS, ByJob
 from ofplang.schedule.live.state import setups, stocks, work
 from ofplang.schedule.live.state.events import Event
@@ -75,7 +75,7 @@ def reloaded(state: State, event: Event) -> State:
     machines = set(state.machine_names)
     lost = [arm for arm in state.workcell.travel if setups.state_of(arm, state) not in (None, *machines)]
     state = state._replace(
-        machine_states=state.machine_states.update(dict.fromkeys(lost, KnownState(None, int(event.time)))),
+        machine_states=state.machine_states.update(dict.fromkeys(lost)),
         failed_setups=without(state.failed_setups, set(state.failed_setups) - machines),
     )
     changed: Data = {"x-downtime": [down for down in downtime(state) if down["machine"] in machines]}
@@ -126,11 +126,9 @@ def downtime(state: State) -> list[Data]:
 
 
 def all_downtime(state: State) -> list[Data]:
-    """A machine whose setup has failed, or has not reported, counts as down too. Nobody knows what state it is in."""
-    failed = [(machine, state.attempts[key].end) for machine, key in sorted(state.failed_setups.items())]
-    overdue = (state.attempts[key] for key in sorted(state.overdue))
-    silent = [(one.entry["machine"], state.time) for one in overdue if one.entry["kind"] in work.SETUPS]
-    return [*downtime(state), *({"machine": machine, "start": int(since)} for machine, since in (*failed, *silent))]
+    """A machine whose setup has failed is down too, until a person has looked at it."""
+    failed = sorted(state.failed_setups.items())
+    return [*downtime(state), *({"machine": machine, "start": int(state.attempts[key].end)} for machine, key in failed)]
 
 
 def occupied(state: State) -> list[Data]:

@@ -8,7 +8,6 @@ from typing import Any
 
 from immutables import Map
 
-from ofplang.schedule.documents import KnownState
 from ofplang.schedule.live.state.run import Attempt, Delivered, Resting, RunSettings, Serving, State, Workcell
 
 _REVISION = 1
@@ -31,7 +30,6 @@ def thaw(frozen: bytes) -> State:
     return stored._replace(**collections)._replace(
         settings=RunSettings(*stored.settings),
         workcell=Workcell(*stored.workcell),
-        machine_states=Map({machine: KnownState(*fields) for machine, fields in stored.machine_states.items()}),
         serving=stored.serving and Serving(*stored.serving),
         attempts=Map({key: Attempt.from_stored(list(fields)) for key, fields in stored.attempts.items()}),
         spots=Map({spot: Resting(*fields) for spot, fields in stored.spots.items()}),
