@@ -17,9 +17,8 @@ def release_order(problem: Problem, schedule: Schedule, events: Sequence[EventId
     """`events` has the event of each entry. None if no order is found for the moves of some instant.
 
     Work that may begin while an earlier piece still runs does not wait for its end, and is not listed as waiting.
-    Nor are gaps from a start or to an end listed, as they say nothing of when the earlier step is over.
     """
-    order = Order(replace(problem, min_gaps=()) if problem.min_gaps else problem, schedule)
+    order = Order(_without_timed_waits(problem), schedule)
     if len(order.events) < len(order.durations):
         return None
     places = {event: place for place, event in enumerate(events) if event is not None}
@@ -34,3 +33,11 @@ def release_order(problem: Problem, schedule: Schedule, events: Sequence[EventId
     pending = [event for event in order.events if event in places]
     pending.sort(key=lambda event: (order.solution.starts[event], order.durations[event] > 0))
     return {places[event]: waits[event] for event in pending}
+
+
+def _without_timed_waits(problem: Problem) -> Problem:
+    """A run waits for a setup itself, and for the edge that a gap counts from, not for their planned times."""
+    if not problem.min_gaps and not any(machine.setups for machine in problem.machines):
+        return problem
+    machines = tuple(machine._replace(setups=None) for machine in problem.machines)
+    return replace(problem, machines=machines, min_gaps=())
