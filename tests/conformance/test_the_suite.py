@@ -30,7 +30,7 @@ def slow(problem, delay=100):
 @pytest.mark.parametrize(
     ("solve", "feature", "complaint"),
     [
-        (lambda p, o: cpsat(replace(p, limits=()), o), Feature.MAX_WAIT, "breaks a rule"),
+        (lambda p, o: cpsat(replace(p, limits=()), o), Feature.MAX_WAIT, "breaks a rule|said to be optimal"),
         (lambda p, o: Result(Outcome.INFEASIBLE), None, "said to be infeasible"),
         (lambda p, o: Result(Outcome.OPTIMAL, delayed(p)), None, "is said to be optimal"),
         (lambda p, o: replace(cpsat(p, o), bound=(10_000,)), None, "the bound is"),

@@ -1,5 +1,6 @@
 """Every planner, reduction, bound and proof must tell the same story about one scenario."""
 
+import pytest
 from hypothesis import assume, event, given
 from hypothesis import strategies as st
 
@@ -14,6 +15,7 @@ from ofplang.schedule.contract import Feature, features_needed
 from ofplang.schedule.model import Stage
 from ofplang.schedule.planning.calling import lacks
 from ofplang.schedule.testing import Trial, scenarios
+from tests.conformance.test_declared_features import RULES
 from tests.profiles import examples
 from tests.properties.brute_force import TooLarge, best_schedule, can_happen
 from tests.properties.variants import broken_plans, nudged, renamed_and_reordered, scaled
@@ -46,6 +48,15 @@ def valid_schedules(trial):
 @examples(60)
 @given(scenarios(tiny=True))
 def test_exact_planners_agree_with_brute_force(scenario):
+    check_against_brute_force(scenario)
+
+
+@pytest.mark.parametrize("rule", RULES, ids=str)
+def test_they_also_agree_under_each_rule_of_a_workcell(rule):
+    examples(5)(given(scenarios(focus=rule, tiny=True))(check_against_brute_force))()
+
+
+def check_against_brute_force(scenario):
     trial = Trial(scenario)
     try:
         best, schedule = best_schedule(trial.problem)

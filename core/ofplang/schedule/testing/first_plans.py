@@ -101,10 +101,10 @@ def _limits(sampler: Sampler, jobs: list[RandomWorkflow], named: bool) -> Data:
     limits: Data = {}
     number = sampler.between(0, len(jobs) - 1)
     gaps = _gaps(sampler, jobs[number]) if sampler.uses(Feature.GAPS, 25) else []
-    if sampler.uses(Feature.GAP_EDGES, 10):
+    if sampler.uses(Feature.GAP_EDGES, 5):
         gaps += [_with_other_edges(sampler, gap) for gap in _gaps(sampler, jobs[number])]
         gaps += _gaps_from_zero(sampler, jobs[number])
-    if sampler.uses(Feature.SPREADS, 10):
+    if sampler.uses(Feature.SPREADS, 5):
         gaps += _spreads(sampler, jobs[number])
     if gaps:
         alike = all(job is jobs[0] for job in jobs) and not sampler.chance(25)

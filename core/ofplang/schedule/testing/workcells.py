@@ -14,7 +14,7 @@ _STATES = ("hot", "cold", "warm")
 
 def add_rules(sampler: Sampler, environment: Data, document: Data) -> None:
     """Mostly there are few, so that each occurs alone. Now and then most of them come together."""
-    percent = 60 if sampler.chance(15) else 10
+    percent = 60 if sampler.chance(5) else 5
     for feature, add in (
         (Feature.BATCHES, _add_batches),
         (Feature.PARKING, _add_parking),
@@ -24,7 +24,7 @@ def add_rules(sampler: Sampler, environment: Data, document: Data) -> None:
     ):
         if sampler.uses(feature, percent):
             add(sampler, environment, document)
-    if Feature.BUSY in sampler.features and not sampler.tiny and sampler.uses(Feature.DOWNTIME, percent // 2):
+    if Feature.BUSY in sampler.features and not sampler.tiny and sampler.uses(Feature.DOWNTIME, min(percent, 20)):
         _add_hours(sampler, environment, document)
 
 
