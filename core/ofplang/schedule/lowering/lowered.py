@@ -26,7 +26,7 @@ from ofplang.schedule.lowering.plan.planned import (
     work_entries,
 )
 from ofplang.schedule.lowering.plan.release import ReleaseOrder, release_order
-from ofplang.schedule.lowering.plan.setups import ListedSetup, setup_entries
+from ofplang.schedule.lowering.plan.setups import setup_entries
 from ofplang.schedule.lowering.recovery.leaving_out import blocked_warnings
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import Problem, Schedule
@@ -40,8 +40,6 @@ class Rendered(NamedTuple):
     values: tuple[int, ...]
     """Of each of the Problem's stages."""
     release_order: Callable[[], ReleaseOrder | None]
-    setups: Sequence[ListedSetup]
-    """The plan's `x-setups`, in their order."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -103,7 +101,7 @@ class Lowered:
         listed = self._activities(schedule)
         plan["activities"] = [one.entry for one in listed]
         if setups := setup_entries(self.begun_setups, self.problem, schedule):
-            plan["x-setups"] = [one.entry for one in setups]
+            plan["x-setups"] = setups
         plan["meta"] = copy_plain(dict(meta or {}))
         if hours := self.lab.environment.hours:
             plan["meta"]["hours"] = {machine: list(shifts) for machine, shifts in hours.items()}
@@ -123,7 +121,7 @@ class Lowered:
             warnings += limit_warnings("limit_at_risk", "at risk", risks)
         warnings += limit_warnings("limit_missed", "missed", misses)
         order = partial(release_order, self.problem, schedule, [one.event for one in listed])
-        rendered = Rendered(plan, makespan(self.problem, schedule), tuple(warnings), values, order, setups)
+        rendered = Rendered(plan, makespan(self.problem, schedule), tuple(warnings), values, order)
         self.conclude(rendered, outcome, bound)
         return rendered
 

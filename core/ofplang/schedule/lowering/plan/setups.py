@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from ofplang.schedule.analysis.setups import Setup, setups_in
 from ofplang.schedule.documents import Data, SetupRecord, copy_plain
@@ -11,19 +10,13 @@ from ofplang.schedule.model import UNKNOWN_STATE, Problem, Schedule
 from ofplang.schedule.network import solution_of
 
 
-class ListedSetup(NamedTuple):
-    entry: Data
-    setup: Setup | None = None
-    """Its place among the Network's events, if it is still to do."""
-
-
-def setup_entries(begun: Sequence[SetupRecord], problem: Problem, schedule: Schedule) -> list[ListedSetup]:
+def setup_entries(begun: Sequence[SetupRecord], problem: Problem, schedule: Schedule) -> list[Data]:
     """In order of start. One that takes no time is not listed."""
-    listed = [ListedSetup(copy_plain(record.entry) | {"end": record.end}) for record in begun]
+    listed = [copy_plain(record.entry) | {"end": record.end} for record in begun]
     if any(machine.setups for machine in problem.machines):
         planned = setups_in(solution_of(problem, schedule))
-        listed += [ListedSetup(_entry(setup, problem), setup) for setup in planned if setup.length]
-    return sorted(listed, key=lambda one: one.entry["start"])
+        listed += [_entry(setup, problem) for setup in planned if setup.length]
+    return sorted(listed, key=lambda entry: entry["start"])
 
 
 def _entry(setup: Setup, problem: Problem) -> Data:
