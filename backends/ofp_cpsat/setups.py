@@ -30,7 +30,7 @@ def add_setups(variables: Variables) -> Iterator[Claim]:
 
 def _order_pairs(variables: Variables, successions: Successions) -> _Order:
     """Of two visits, one comes first, and leaves the least time that lies between their states."""
-    times = variables.times
+    hints = {visit.event: variables.times[start_of(visit.event)].hint for visit in successions.visits}
     comes_first: _Order = {}
     for first in successions.visits:
         variables.checkpoint()
@@ -39,9 +39,7 @@ def _order_pairs(variables: Variables, successions: Successions) -> _Order:
                 comes_first[first.event, second.event] = ALWAYS
                 _leave_time(variables, successions, first, second, ALWAYS)
             elif (second.event, first.event) not in comes_first:
-                is_first = variables.terms.boolean(
-                    times[start_of(first.event)].hint < times[start_of(second.event)].hint
-                )
+                is_first = variables.terms.boolean(hints[first.event] < hints[second.event])
                 comes_first[first.event, second.event] = is_first
                 comes_first[second.event, first.event] = is_first.negated()
                 _leave_time(variables, successions, first, second, is_first)
@@ -64,7 +62,7 @@ def _leave_time(variables: Variables, successions: Successions, first: Visit, se
 class _Setup(NamedTuple):
     start: Number
     lengths: dict[int, Boolean]
-    """None is taken if the visit is not made."""
+    """Whether it takes so long. All are false if the visit is not made."""
 
 
 class _Circuit:
