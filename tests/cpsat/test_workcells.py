@@ -66,9 +66,9 @@ def test_the_optimum_is_proved_and_makes_a_complete_hint(case):
     assert tuple(map(solver.value, model.costs)) == optimum
 
 
-def visit(index, state, earliest, length=4, is_fixed=False):
+def visit(index, state, earliest, length=4):
     option = Option(4, (Use(0, length),), states=(StateUse(0, state, state),))
-    return Event(f"e{index}", Choice("", (option,)), (index,), earliest, is_fixed)
+    return Event(f"e{index}", Choice("", (option,)), (index,), earliest)
 
 
 def model_of(events, resource, deadline=1000):
@@ -99,8 +99,8 @@ def test_the_past_leaves_a_state_and_a_use_for_good_needs_one(busy):
 
     A use for good is in the way of any later busy span, so with one the last visit ends at 514.
     """
-    events = [visit(0, 1, 8, is_fixed=True), visit(1, 0, 10), visit(2, 1, 10, FOREVER)]
-    model = model_of(events, Resource("block", busy=busy, setups=SETUPS))
+    events = [visit(0, 0, 10), visit(1, 1, 10, FOREVER)]
+    model = model_of(events, Resource("block", busy=((8, 12), *busy), setups=SETUPS._replace(state=1)))
     assert solved(model).objective_value == (514 if busy else 12 + 5 + 4 + 3 + 4)
 
 

@@ -26,7 +26,7 @@ class Visit(NamedTuple):
 
 
 class Successions:
-    """The visits to one resource. A fixed event that starts by `Network.now` is none: it only leaves a state."""
+    """The visits to one resource."""
 
     def __init__(
         self, network: Network, resource: ResourceId, setups: Setups, windows: Sequence[Window], later: Sequence[int]
@@ -46,7 +46,7 @@ class Successions:
         self._has_other_uses = False
         self._shortest: dict[tuple[State, State], int] = {}
         """Of the visits that need one state and leave another."""
-        for event in sorted(range(len(network.events)), key=lambda event: network.events[event].earliest):
+        for event in range(len(network.events)):
             self._add(event)
         for start, end in network.resources[resource].busy:
             if start <= self.ready < end < FOREVER:
@@ -99,10 +99,7 @@ class Successions:
             if length is None:
                 continue
             use = next((one for one in option.states if one.resource == self.resource), None)
-            if event.is_fixed and event.earliest <= self.network.now:
-                self.ready = max(self.ready, event.earliest + length)
-                self.state = self.state if use is None or use.leaves is None else use.leaves
-            elif use is None:
+            if use is None:
                 self._has_other_uses = True
             elif use.needs is None or use.leaves is None:
                 stateless.append(place)
