@@ -49,7 +49,7 @@ _STAGES = frozenset(
 
 
 def _load_greedy() -> Solve:
-    from ofp_greedy.attempts import solve
+    from ofp_greedy.greedy import solve
 
     return solve
 

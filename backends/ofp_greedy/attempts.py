@@ -1,4 +1,4 @@
-"""The greedy planner: it settles spreads, parking and batches in a few ways, and builds a schedule for each."""
+"""Settling spreads, parking and batches in a few ways, and building a schedule for each."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ from ofplang.schedule.analysis.shortages import least_length
 from ofplang.schedule.analysis.spreads import with_spreads_from
 from ofplang.schedule.analysis.strands import strands
 from ofplang.schedule.analysis.windows import heads_of
-from ofplang.schedule.contract import Feature, Options, Outcome, Result, features_needed
+from ofplang.schedule.contract import Feature, Options, features_needed
 from ofplang.schedule.model import Problem, Schedule
 from ofplang.schedule.network import Lag, event_at, network_of, solution_of
 
@@ -26,16 +26,7 @@ _SHARES = (0.0, 0.5, 1.0)
 """How far up the lengths that a spread's stretches take when left alone its shortest one is put."""
 
 
-def solve(problem: Problem, options: Options) -> Result:
-    needed = features_needed(problem)
-    if needed.isdisjoint({Feature.SPREADS, Feature.PARKING, Feature.BATCHES}):
-        schedule = build(problem, options)
-    else:
-        schedule = _Attempts(problem, options).run()
-    return Result(Outcome.FEASIBLE if schedule else Outcome.UNKNOWN, schedule)
-
-
-class _Attempts:
+class Attempts:
     def __init__(self, problem: Problem, options: Options) -> None:
         self.problem, self.options = problem, options
         self.direct = without_parking(problem)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ofplang.schedule.diagnostics import Word
 from ofplang.schedule.model import PRIORITY_STAGES, Edge, Kind, Limit, LimitKind, Problem
+from ofplang.schedule.model.caching import once_per_problem
 
 
 class Feature(Word):
@@ -42,6 +43,7 @@ class Feature(Word):
     SPREADS = "spreads"
 
 
+@once_per_problem
 def features_needed(problem: Problem) -> frozenset[Feature]:
     limits = {limit.kind for limit in problem.limits}
     shared = {id(activity.modes): activity.modes for activity in problem.activities}
