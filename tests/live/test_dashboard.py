@@ -2,7 +2,7 @@
 import pytest
 
 from tests.browser import browser, page  # noqa: F401
-from tests.live import lab
+from tests.live import lab, workcell
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=60_000)
@@ -101,3 +101,20 @@ def test_a_second_click_does_not_act_on_what_has_moved_under_the_pointer(create,
     page.get_by_role("button", name="Cleared hotel.s7").press("Enter")
     expect(page.locator("#to-do")).not_to_contain_text("hotel.s7")
     assert [event.kind for event in served.events("cleared", "paused", "resumed")] == ["cleared", "paused", "cleared"]
+
+
+def test_a_workcell_is_shown_in_the_laboratorys_clock_time(create, page):
+    jobs = [{"id": "stat", "x-priority": 1, "x-due": "2027-01-04 08:05", **lab.interface(0)}]
+    jobs.append({"id": "later", "release": "2027-01-05 09:00", **lab.interface(1)})
+    environment = workcell.environment()
+    served = create(document=workcell.two_jobs(jobs=jobs), environment=environment, workflow=workcell.workflow())
+    served.serve("--executor", "http", "--speed", 5)
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.goto(served.folder.sign_in_page.as_uri())
+    expect(page.locator("#clock")).to_contain_text("Mon 4 Jan 08:0")
+    expect(page.locator("#jobs")).to_contain_text("due at 08:05:00 · late by 0:0")
+    expect(page.locator("#to-do")).to_contain_text("At Tue 5 Jan 09:00:00")
+    served.report(served.claim(machines=["dispenser"], wait=60), "failed")
+    expect(page.locator("#machines")).to_contain_text("state unknown")
+    page.locator("#to-do").get_by_role("button", name="Retry lab/changeover-dispenser-1").click()
+    expect(page.locator("#running")).to_contain_text("change dispenser over to sample")

@@ -1,8 +1,10 @@
 """Gaps from or to either edge of a step, and spreads, are kept and timed on the facts."""
 
+from itertools import pairwise
+
 import pytest
 
-from tests.live import lab
+from tests.live import lab, workcell
 from tests.live.rehearsal import Rehearsal
 
 ADD, READ = "job1/Each.0.Add", "job1/Each.0.Read"
@@ -65,3 +67,12 @@ def test_a_spread_runs_out_once_and_is_in_the_record():
     assert rehearsal.go().state.finished
     assert len(misses(rehearsal)) == 1
     assert [miss["kind"] for miss in rehearsal.verified_export()["meta"]["limits_missed"]] == ["spread"]
+
+
+def test_a_step_that_must_start_between_two_steps_of_a_batch_starts_with_them():
+    steps = "Each/0/Spin", "Each/2/Add", "Each/1/Spin"
+    gaps = [{"from": first, "since": "start", "to": second, "max": 0} for first, second in pairwise(steps)]
+    workflow = lab.workflow({"Add": "dispense", "Spin": "spin"})
+    rehearsal = Rehearsal(workcell.plates(3, **{"x-gaps": gaps}), workcell.environment(), workflow, planner="cpsat")
+    attempts = rehearsal.go().state.attempts
+    assert len({attempts[f"job1/{step.replace('/', '.')}"].start for step in steps}) == 1

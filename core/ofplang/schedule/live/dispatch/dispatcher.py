@@ -33,7 +33,7 @@ class Caution(Enum):
 
     def allows(self, together: list[PlanTask]) -> bool:
         """A batch goes on for the sake of any one plate whose time is running."""
-        if self is Caution.NONE or any(task.is_within_limit for task in together):
+        if self is Caution.NONE or together[0].is_within_limit:
             return True
         return self is Caution.NO_NEW_LIMITS and not any(task.opens_limit for task in together)
 

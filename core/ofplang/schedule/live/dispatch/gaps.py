@@ -6,18 +6,9 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Entry, Gap
-from ofplang.schedule.documents.document import Edge
+from ofplang.schedule.live.dispatch.waits import Dependency
 from ofplang.schedule.live.state.plan import SpreadWatch
 from ofplang.schedule.live.state.work import Key, duration_of
-
-
-class Dependency(NamedTuple):
-    """One piece of work starts at least so long after an edge of another."""
-
-    before: Key
-    after: Key
-    least: int = 0
-    since: Edge = "end"
 
 
 class JobGap(NamedTuple):

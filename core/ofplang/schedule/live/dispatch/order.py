@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Data, Entry
-from ofplang.schedule.documents.document import Edge
-from ofplang.schedule.live.dispatch.gaps import Dependency, JobGap, minimums, spread_watches
+from ofplang.schedule.live.dispatch.gaps import JobGap, minimums, spread_watches
 from ofplang.schedule.live.dispatch.setups import setups_of, turns_around_setups, work_served
+from ofplang.schedule.live.dispatch.waits import Dependency, Waits
 from ofplang.schedule.live.dispatch.watches import under_limits, watches_of
 from ofplang.schedule.live.state import terms, work
 from ofplang.schedule.live.state.journeys import Journey, journeys_of
@@ -20,9 +20,6 @@ from ofplang.schedule.live.state.record import expected_end
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.work import Key
 from ofplang.schedule.lowering.plan.release import ReleaseOrder
-
-Waits = dict[Key, dict[Key, int]]
-"""For each piece of work, the others that it waits for, and for how long after them."""
 
 
 class Relations(NamedTuple):
@@ -58,29 +55,31 @@ def as_plan(
     journeys = list(journeys_of(everything).values())
     gaps = [gap.among(everything) for gap in relations.gaps]
 
-    implied = *_handovers(journeys), *_after_loading(entries), *relations.precedences, *_turns(sequence, entries)
-    dependencies = [
-        *(one for one in implied if not (one.before in planned and one.after in planned)),
-        *turns_around_setups(sequence, entries),
-        *(one for gap in gaps for one in minimums(gap, everything)),
-    ]
     batches = _batches(sequence, entries)
-    waits = _waits(entries, planned, dependencies, batches)
+    waits = Waits(entries, batches)
+    waits.add(Dependency(before, after, lag) for after, over in planned.items() for before, lag in over.items())
+    implied = *_handovers(journeys), *_after_loading(entries), *relations.precedences, *_turns(sequence, entries)
+    waits.add(one for one in implied if not (one.before in planned and one.after in planned))
+    waits.add(turns_around_setups(sequence, entries))
+    waits.add_without_circles(one for gap in gaps for one in minimums(gap, everything))
+
     watches = watches_of(journeys, everything, gaps)
     opening, within = under_limits(journeys, watches)
     served = work_served(sequence, entries) if setups else {}
+    within |= {key for key, batch in batches.items() if not within.isdisjoint(batch)}
+    within |= {setup for setup, key in served.items() if key in within}
     folders = _folders(listed, state)
     tasks = {
         key: PlanTask(
             key=key,
             entry=entries[key],
             handling=handling_of(entries[key]),
-            waits=waits["end"].get(key, {}),
+            waits=waits.for_ends.get(key, {}),
             watches=watches.get(key, []),
             opens_limit=key in opening,
-            is_within_limit=not within.isdisjoint(batches.get(served.get(key, ""), [served.get(key, key)])),
+            is_within_limit=key in within,
             folder=folders(key),
-            waits_for_starts=waits["start"].get(key, {}),
+            waits_for_starts=waits.for_starts.get(key, {}),
             batch=batches.get(key, []),
             serves=served.get(key),
         )
@@ -96,21 +95,6 @@ def _batches(sequence: list[Key], entries: dict[Key, Entry]) -> dict[Key, list[K
         if "x-batched" in entries[key] and "status" not in entries[key]:
             by_number.setdefault(entries[key]["x-batched"], []).append(key)
     return {key: batch for batch in by_number.values() for key in batch}
-
-
-def _waits(
-    entries: dict[Key, Entry], planned: Waits, dependencies: list[Dependency], batches: dict[Key, list[Key]]
-) -> dict[Edge, Waits]:
-    """By the edge that is waited for. A batch waits for all that any of its steps waits for."""
-    waits: dict[Edge, Waits] = {"start": {}, "end": {}}
-    of_the_order = (Dependency(before, after, lag) for after, over in planned.items() for before, lag in over.items())
-    for before, after, least, since in chain(of_the_order, dependencies):
-        together = batches.get(after, [after])
-        if after in entries and (before in entries or least) and before not in together:
-            for key in together:
-                own = waits[since].setdefault(key, {})
-                own[before] = max(least, own.get(before, 0))
-    return waits
 
 
 def _loads(document: Data, state: State) -> Iterator[Entry]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from ofplang.schedule.documents import Data, Entry
-from ofplang.schedule.live.dispatch.gaps import Dependency
+from ofplang.schedule.live.dispatch.waits import Dependency
 from ofplang.schedule.live.state import work
 from ofplang.schedule.live.state.record import expected_end
 from ofplang.schedule.live.state.run import State

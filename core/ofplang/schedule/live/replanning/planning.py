@@ -11,8 +11,9 @@ from ofplang.schedule.api import Cancel, JobInput, Outcome, Refused
 from ofplang.schedule.api.case import Case, read_case
 from ofplang.schedule.api.solving import make_request, solve
 from ofplang.schedule.documents import Data, Path, Source, load
-from ofplang.schedule.live.dispatch.gaps import Dependency, JobGap
+from ofplang.schedule.live.dispatch.gaps import JobGap
 from ofplang.schedule.live.dispatch.order import Relations, as_plan
+from ofplang.schedule.live.dispatch.waits import Dependency
 from ofplang.schedule.live.replanning.answers import THE_RUN
 from ofplang.schedule.live.replanning.environments import handling_in
 from ofplang.schedule.live.state.plan import Handling, Plan, is_to_do

@@ -61,7 +61,7 @@ class PlanTask(NamedTuple):
     opens_limit: bool = False
     """Whether it starts the time of a longest wait or a gap for a plate."""
     is_within_limit: bool = False
-    """Whether such a time is already running for its plate."""
+    """Whether such a time is already running for its plate, or for another of its batch."""
     folder: str | None = None
     """Where its logs go, if its key differs from another's only in case."""
     waits_for_starts: dict[Key, int] = {}  # noqa: RUF012
