@@ -66,9 +66,8 @@ def nudged(problem, schedule, random):
     shift = random.choice((-3, -2, -1, -1, 1, 1, 2, 3))
     starts, departures, refills = list(schedule.starts), list(schedule.departures), list(schedule.refills)
     events = [(starts, index) for index, activity in enumerate(problem.activities) if activity.kind is Kind.STEP]
-    # Padding legs leave no trace in a plan, so the verifier cannot know when they were.
-    padded = {move.object for move in problem.moves if move.folds}
-    events += [(departures, index) for index, move in enumerate(problem.moves) if move.object not in padded]
+    padding = [index for index, move in enumerate(problem.moves) if _is_padding(problem, schedule, move)]
+    events += [(departures, index) for index in range(len(departures)) if index not in padding]
     if refills and random.random() < 0.3:
         refill = refills.pop(random.randrange(len(refills)))
         refills += random.choice(
@@ -86,7 +85,17 @@ def nudged(problem, schedule, random):
         since = times[index]
         for other, place in events if shift > 0 and random.random() < 0.4 else [(times, index)]:
             other[place] = max(0, other[place] + shift * (other[place] >= since))
+    # Padding legs leave no trace in a plan, so they follow their Object's arrival at once.
+    for index in padding:
+        source = problem.moves[index].source
+        landings = [departures[move] + schedule.routes[move].duration for move in problem.moves_in[source]]
+        departures[index] = max(landings, default=starts[source] + problem.activities[source].modes[0].duration)
     return replace(schedule, starts=tuple(starts), departures=tuple(departures), refills=tuple(refills))
+
+
+def _is_padding(problem, schedule, move):
+    origin, destination = problem.spots_of(move, schedule.modes[move.source], schedule.modes[move.target])
+    return move.folds and origin == destination
 
 
 def broken_plans(plan, random):
