@@ -96,6 +96,12 @@ class _Search:
             taken, held = self.taken_machines(state), self.held_spots(state)
             found = [*self.tick(state), *self.refills(state, taken)]
             found += [*self.steps(state, taken, held), *self.moves(state, taken, held)]
+            if self.script:  # a move that needs nothing is in nobody's way, so its turn need not be searched for
+                found = [after for after in found if self.adds_padding(state, after)][:1] or found
+
+    def adds_padding(self, before, after):
+        moves = zip(self.problem.moves, before.routes, after.routes, strict=True)
+        return any(old != new and not self.needs(move, after.modes, new) for move, old, new in moves)
 
     def mode(self, state, index):
         return self.problem.activities[index].modes[state.modes[index]]
