@@ -16,7 +16,7 @@ from ofplang.schedule.model import Stage
 from ofplang.schedule.planning.calling import lacks
 from ofplang.schedule.testing import Trial, scenarios
 from tests.conformance.test_declared_features import RULES
-from tests.profiles import examples
+from tests.profiles import DEPTH, examples
 from tests.properties.brute_force import TooLarge, best_schedule, can_happen
 from tests.properties.variants import broken_plans, nudged, renamed_and_reordered, scaled
 
@@ -26,6 +26,8 @@ REDUCTIONS = [
     ("cpsat", {"symmetry": "off"}),
     ("cpsat", {"pools": "off", "symmetry": "off"}),
 ]
+# The rules of a workcell make proofs slow, so only a deep run has them in scenarios of full size.
+solvable = scenarios() if DEPTH else scenarios(set(Feature) - set(RULES)) | scenarios(tiny=True)
 randoms = st.randoms(use_true_random=True)
 
 
@@ -70,21 +72,21 @@ def check_against_brute_force(scenario):
 
 
 @examples(40)
-@given(scenarios())
+@given(solvable)
 def test_cpsat_highs_and_scip_agree(scenario):
     trial = Trial(scenario)
     assert len({optimum(trial, planner) for planner in exact_planners(trial)}) == 1
 
 
 @examples(60)
-@given(scenarios())
+@given(solvable)
 def test_pools_and_symmetry_do_not_change_the_optimum(scenario):
     trial = Trial(scenario)
     assert [optimum(trial, planner) for planner in REDUCTIONS] == [optimum(trial)] * len(REDUCTIONS)
 
 
 @examples(100)
-@given(scenarios())
+@given(solvable)
 def test_no_bound_proof_or_greedy_plan_contradicts_the_optimum(scenario):
     trial = Trial(scenario)
     problem, exact, greedy = trial.problem, trial.solve("cpsat"), trial.solve("greedy", previous=trial.previous)
@@ -99,7 +101,7 @@ def test_no_bound_proof_or_greedy_plan_contradicts_the_optimum(scenario):
 
 
 @examples(30)
-@given(scenarios())
+@given(solvable)
 def test_the_pipeline_gives_one_answer_whichever_planner_it_is_given(scenario):
     """Unlike a direct call, it starts from other planners' schedules, trusts bounds, and gives up promises."""
     planners = *exact_planners(Trial(scenario))[:2], ("greedy", {}), ("local", {})
@@ -111,7 +113,7 @@ def test_the_pipeline_gives_one_answer_whichever_planner_it_is_given(scenario):
 
 
 @examples(25)
-@given(scenarios())
+@given(solvable)
 def test_improvers_and_partners_never_break_or_worsen_a_schedule(scenario):
     """The pipeline seldom needs them for so small a case."""
     trial, planners = Trial(scenario), [installed_planners().find(name) for name in ("local", "cpsat")]
@@ -123,7 +125,7 @@ def test_improvers_and_partners_never_break_or_worsen_a_schedule(scenario):
 
 
 @examples(60)
-@given(scenarios(), randoms)
+@given(solvable, randoms)
 def test_retiming_and_settling_never_break_or_worsen_a_schedule(scenario, random):
     trial = Trial(scenario)
     problem, schedules = trial.problem, valid_schedules(trial)
@@ -138,13 +140,13 @@ def test_retiming_and_settling_never_break_or_worsen_a_schedule(scenario, random
 
 
 @examples(30)
-@given(scenarios(), randoms)
+@given(solvable, randoms)
 def test_renaming_and_reordering_change_nothing(scenario, random):
     assert optimum(Trial(renamed_and_reordered(scenario, random))) == optimum(Trial(scenario))
 
 
 @examples(30)
-@given(scenarios(), st.sampled_from([2, 7, 3600, 10**6]))
+@given(solvable, st.sampled_from([2, 7, 3600, 10**6]))
 def test_scaling_times_scales_the_optimum(scenario, factor):
     """A move of no length must leave a spot one tick before something appears on it, and a tick does not scale."""
     assume(not any("every" in entry for entry in scenario.document.get("x-downtime", ())) or factor < 10)
@@ -163,7 +165,7 @@ def test_scaling_times_scales_the_optimum(scenario, factor):
 
 
 @examples(40)
-@given(scenarios(), randoms)
+@given(solvable, randoms)
 def test_the_verifier_rejects_mutated_plans(scenario, random):
     plan = scenario.plan("greedy").plan
     assume(plan)
@@ -171,7 +173,7 @@ def test_the_verifier_rejects_mutated_plans(scenario, random):
 
 
 @examples(40)
-@given(scenarios(), randoms)
+@given(solvable, randoms)
 def test_the_verifier_accepts_just_the_schedules_that_can_happen(scenario, random):
     trial = Trial(scenario)
     for schedule in valid_schedules(trial):
