@@ -10,7 +10,7 @@ from ofp_greedy.dispatch.dispatcher import ForwardDispatcher, can_dispatch, revi
 from ofp_greedy.dispatch.itineraries import itineraries
 from ofp_greedy.insertion.inserter import Inserter
 from ofp_greedy.insertion.scanning import ScanStarts
-from ofp_greedy.ordering.outline import Outline, outlines, side_by_side
+from ofp_greedy.ordering.outline import Outline, Outliner, side_by_side
 from ofp_greedy.ordering.priorities import by_priority, by_urgency, shuffled
 from ofp_greedy.search.blocks import all_work
 from ofp_greedy.search.placer import BlockPlacer, Budget
@@ -34,8 +34,8 @@ _CROWDINGS = (1.8, 1.2, 0.85)
 """Only the first is tried on a case that is not small."""
 _RETRIES, _RETRY_ACTIVITIES = 30, 3000
 """How many other orders are tried if the first fails or breaks a promise, and how many activities they may place."""
-_RETRY_WORK = 30_000
-"""None is tried once the searches for blocks have taken so much."""
+_RETRY_WORK, _RETRY_WALKS = 30_000, 400_000
+"""None is tried once the searches for blocks, or the walks that failed, have taken so much."""
 
 
 def build(problem: Problem, options: Options, *, persists: bool = True) -> Schedule | None:
@@ -85,7 +85,7 @@ class _Builder:
         self.attempts = 0
         self.is_small = len(pooled.problem.activities) <= SMALL
         self.persists = persists
-        self.budget = Budget(options.should_stop)
+        self.budget, self.outliner = Budget(options.should_stop), Outliner(pooled, options.should_stop)
 
     def should_stop(self) -> bool:
         """The first attempt takes linear time, and goes on even when time is up: some plan is better than none."""
@@ -98,7 +98,7 @@ class _Builder:
     def insert(self, order: list[Strand], around: Schedule | None = None) -> Outline | None:
         """Insert strands in order, around a partial schedule if there is one. Returns the first outline tried."""
         first = None
-        for outline in outlines(self.pooled, order, self.options.should_stop, around):
+        for outline in self.outliner.outlines(order, around):
             first = first or outline
             is_valid = self.insert_visits(outline, around)
             self.attempts += is_valid or not around
@@ -138,7 +138,8 @@ class _Builder:
 
     def should_retry(self) -> bool:
         is_content = self.worth is not None and not any(self.worth.broken_promises)
-        return not is_content and self.budget.spent < _RETRY_WORK and not self.options.should_stop()
+        has_work_left = self.budget.spent < _RETRY_WORK and self.outliner.wasted < _RETRY_WALKS
+        return not is_content and has_work_left and not self.options.should_stop()
 
     def should_dispatch(self) -> bool:
         if not can_dispatch(self.pooled.problem):

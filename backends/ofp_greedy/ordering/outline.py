@@ -29,41 +29,44 @@ class Outline(NamedTuple):
     visits: list[Visit]
 
 
-def outlines(
-    pooled: Pooled, order: list[Strand], should_stop: Callable[[], bool], around: Schedule | None = None
-) -> Iterator[Outline]:
-    """The most promising first: with modes left free, and then as the deadlock walk chose them."""
-    sequenced = sequence(pooled.problem, order)
-    for actions in _walks(pooled, sequenced, should_stop, around):
-        for keep_modes in False, True:
-            yield Outline(order, sequenced, _visits(pooled.problem, actions, keep_modes))
+class Outliner:
+    def __init__(self, pooled: Pooled, should_stop: Callable[[], bool]) -> None:
+        self.pooled, self.should_stop = pooled, should_stop
+        self.wasted = 0
+        """The work of the walks that came to nothing."""
+
+    def outlines(self, order: list[Strand], around: Schedule | None = None) -> Iterator[Outline]:
+        """The most promising first: with modes left free, and then as the deadlock walk chose them."""
+        sequenced = sequence(self.pooled.problem, order)
+        for actions in self._walks(sequenced, around):
+            for keep_modes in False, True:
+                yield Outline(order, sequenced, _visits(self.pooled.problem, actions, keep_modes))
+
+    def _walks(self, sequenced: Sequenced, around: Schedule | None) -> Iterator[list[Action]]:
+        """First as if later arrivals were there already, which is safe; then as if they could come at any time."""
+        problem, activities = self.pooled.problem, self.pooled.problem.activities
+        arrivals = [a for a in sequenced.activities if activities[a].kind is Kind.ARRIVAL]
+        arrivals.sort(key=lambda a: activities[a].earliest)
+        resting = [a for a in arrivals if is_resting(problem, activities[a])]
+        planned = zip(activities, around.modes, strict=True) if around else ()
+        taken = {a.modes[mode].inputs[0] for a, mode in planned if a.kind is Kind.DELIVERY and mode != UNPLANNED}
+        for present in [arrivals] + [resting] * (resting != arrivals):
+            for thorough in False, True:
+                walk = Walk(self.pooled, sequenced.activities, is_strict=True)
+                walk.state.held |= taken
+                walk.appear(present)
+                allowed = walk.work_left
+                actions = walk.search(thorough=thorough, should_stop=_when_long(walk, self.should_stop))
+                if actions is not None:
+                    yield actions
+                    break
+                self.wasted += allowed - walk.work_left
 
 
 def side_by_side(problem: Problem, outline: Outline) -> Outline:
     """The visits of all strands by their earliest starts. That is safe only if no spot can be short of room."""
     heads = windows(problem).heads
     return outline._replace(visits=sorted(outline.visits, key=lambda visit: heads[visit.activity]))
-
-
-def _walks(
-    pooled: Pooled, sequenced: Sequenced, should_stop: Callable[[], bool], around: Schedule | None
-) -> Iterator[list[Action]]:
-    """First as if later arrivals were there already, which is safe; then as if they could come at any time."""
-    problem, activities = pooled.problem, pooled.problem.activities
-    arrivals = sorted(
-        (a for a in sequenced.activities if activities[a].kind is Kind.ARRIVAL), key=lambda a: activities[a].earliest
-    )
-    resting = [a for a in arrivals if is_resting(problem, activities[a])]
-    planned = zip(activities, around.modes, strict=True) if around else ()
-    taken = {a.modes[mode].inputs[0] for a, mode in planned if a.kind is Kind.DELIVERY and mode != UNPLANNED}
-    for present in [arrivals] + [resting] * (resting != arrivals):
-        for thorough in False, True:
-            walk = Walk(pooled, sequenced.activities, is_strict=True)
-            walk.state.held |= taken
-            walk.appear(present)
-            if (actions := walk.search(thorough=thorough, should_stop=_when_long(walk, should_stop))) is not None:
-                yield actions
-                break
 
 
 def _when_long(walk: Walk, should_stop: Callable[[], bool]) -> Callable[[], bool]:
