@@ -67,6 +67,13 @@ def build(problem: Problem, options: Options, *, persists: bool = True) -> Sched
     return builder.best and pooled.spread(builder.best, options.previous)
 
 
+def build_in_order(problem: Problem, options: Options, order: list[Strand]) -> Schedule | None:
+    """By gap insertion alone. The order may have strands in parts."""
+    builder = _Builder(pooled := pool(problem), options, persists=False)
+    builder.insert(order)
+    return builder.best and pooled.spread(builder.best)
+
+
 def extend(problem: Problem, options: Options) -> Schedule | None:
     """Only insert what a partial plan leaves out. It may break a spread."""
     if options.previous is None or UNPLANNED not in options.previous.modes:
@@ -101,7 +108,10 @@ class _Builder:
         for outline in self.outliner.outlines(order, around):
             first = first or outline
             is_valid = self.insert_visits(outline, around)
-            self.attempts += is_valid or not around
+            # To fit an urgent job into the old plan's gaps is not enough of an attempt.
+            self.attempts += not around or (
+                is_valid and Feature.PRIORITIES not in features_needed(self.pooled.original)
+            )
             # A search takes the first placement that it finds, which another outline may well beat.
             if (is_valid and not (self.is_small and self.budget.spent)) or self.should_stop() or not self.persists:
                 break

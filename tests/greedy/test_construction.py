@@ -5,7 +5,7 @@ import pytest
 from ofp_greedy.booking.placing import Placer
 from ofp_greedy.dispatch.dispatcher import ForwardDispatcher, can_dispatch
 from ofp_greedy.dispatch.itineraries import itineraries
-from ofp_greedy.ordering.outline import outlines
+from ofp_greedy.ordering.outline import Outliner
 from ofplang.schedule.analysis.pools import pool
 from ofplang.schedule.analysis.strands import strands
 from ofplang.schedule.contract import Cancel
@@ -42,7 +42,7 @@ def dispatched(scenario, crowding):
     trial = Trial(scenario)
     pooled = pool(trial.problem)
     order = strands(pooled.problem)
-    outline = next(outlines(pooled, order, lambda: False))
+    outline = next(Outliner(pooled, lambda: False).outlines(order))
     schedule = pooled.spread(
         ForwardDispatcher(pooled, itineraries(pooled, order, outline.visits), crowding, longest_first=False).run(
             lambda: False

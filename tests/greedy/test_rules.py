@@ -108,3 +108,17 @@ def test_a_device_is_set_up_while_its_first_plate_is_still_elsewhere():
     processes = {"wash": ASSAY["wash"], "melt": on("block", 10) | {"x-state": "hot"}}
     scenario = with_keys(plates(1, processes), block={"x-changeovers": [{"duration": 20}]})
     assert scenario.plan("greedy").makespan == 20 + 2 + 10 + 2
+
+
+@pytest.mark.parametrize(("shelves", "changeovers"), [(4, 1), (2, 3)])
+def test_as_many_plates_as_can_park_share_a_changeover(shelves, changeovers):
+    processes = {name: on("block", 10) | {"x-state": name} for name in ("hot", "cold")}
+    keys = {"block": {"x-changeovers": [{"from": "hot", "duration": 200}, {"from": "cold", "duration": 200}]}}
+    scenario = with_keys(plates(4, processes, bays={"shelf": shelves}), shelf={"x-parking": True}, **keys)
+    assert len(scenario.plan("greedy").plan["x-setups"]) == changeovers
+
+
+def test_a_rest_cannot_keep_its_device_in_a_state():
+    scenario = plates(1, {"chill": resting("block", 10) | {"x-state": "cold"}})
+    report = with_keys(scenario, block={"x-changeovers": [{"duration": 20}]}).plan("greedy")
+    assert [found.code for found in report.diagnostics] == ["state_not_held"]

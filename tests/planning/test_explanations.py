@@ -38,6 +38,7 @@ def test_a_limit_that_several_plates_break_is_said_once():
     (message,) = refusal(plates(2, tight, document=gaps))
     assert message.startswith("limits_conflict: no plan keeps these limits together: ")
     assert [message.count(word) for word in ("wash", "read", "deadline")] == [1, 1, 0]
+    assert message.endswith("while each gap keeps its `min`")
 
 
 def test_only_the_downtime_that_matters_is_named():

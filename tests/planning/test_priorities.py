@@ -2,10 +2,11 @@
 
 import pytest
 
+from ofplang.schedule import schedule_jobs
 from ofplang.schedule.analysis.bounds import lower_bound
 from ofplang.schedule.analysis.pools import pool
 from ofplang.schedule.analysis.strands import like_strands
-from tests.analysis.labs import jobs, problem_of
+from tests.analysis.labs import jobs, later, plates, problem_of, round_trips, with_keys
 from tests.planning.test_promises import READ, ends, relaxed
 
 PLANNERS = ["greedy", "local", "cpsat", "mip"]
@@ -52,3 +53,22 @@ def test_each_stage_has_a_bound_of_its_own():
 def test_jobs_of_different_priorities_are_not_alike():
     problem = problem_of(jobs(dict.fromkeys("abc", "read"), READ, terms={"c": URGENT}))
     assert [len(like) for like in like_strands(pool(problem))] == [2]
+
+
+@pytest.mark.parametrize("parks", [False, True])
+def test_an_urgent_job_that_arrives_goes_first_even_with_no_time_to_search(parks):
+    """Job a's first plate is being read until 22, and off the reader at 24. The urgent one is next."""
+
+    def lab(steps):
+        return with_keys(jobs(steps, READ, each=3, bays={"hotel": 6}), hotel={"x-parking": parks})
+
+    document = later(lab({"a": "read"}), 10).document
+    document["jobs"].append({"id": "b", "release": 10, "interface": round_trips([3])} | URGENT)
+    both = lab({"a": "read", "b": "read"})
+    report = schedule_jobs(both.jobs, both.environment, document_path=document, planner="greedy", max_time_seconds=0)
+    assert ends(report) == {"a": 96, "b": 48}
+
+
+def test_a_due_time_outside_a_job_is_ignored_with_a_warning():
+    report = plates(1, READ, document={"x-due": "30s"}).plan("greedy")
+    assert (report.ok, report.diagnostics[0].code) == (True, "misplaced_extension")

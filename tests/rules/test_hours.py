@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import pytest
 
 from ofplang.schedule.documents import clock_of
-from tests.analysis.labs import changed, later, on, plates, problem_of, resting, said
+from tests.analysis.labs import changed, later, on, plates, problem_of, resting, said, with_keys
 
 PLANNERS = ["greedy", "local", "cpsat", "mip"]
 DAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
@@ -135,3 +135,11 @@ def test_machines_that_never_work_together_are_named():
     (found,) = [one for one in working(scenario, "2027-01-04 08:00", **hours).plan("cpsat").diagnostics if one.is_error]
     assert found.message == "no plan exists while bench has its working hours and hotel has its working hours"
     assert found.path == "devices[0].x-hours"
+
+
+def test_a_changeover_that_fits_no_shift_is_named():
+    scenario = with_keys(
+        plates(1, {"melt": on("block", 5) | {"x-state": "hot"}}), block={"x-changeovers": [{"duration": "10h"}]}
+    )
+    (message,) = said(working(scenario, "2027-01-04 08:00", block=OFFICE).plan("greedy").diagnostics)
+    assert message.startswith("infeasible: block must change over for 600 or more before Each/0/Melt, but its working")

@@ -16,10 +16,14 @@ from ofplang.schedule.network import event_at, network_of
 
 
 def by_priority(pooled: Pooled, strands: list[Strand]) -> list[Strand]:
-    """Objects under way, then by priority what is due first, then the shortest job or else the longest way."""
+    """Objects that have begun go with the highest priority.
+
+    Within one come Objects under way, then what is due first, then the shortest job or else the longest way.
+    """
     problem = pooled.problem
     durations, _, heads, tails = windows(problem)
-    due = _due_times(problem)
+    due, activities = _due_times(problem), problem.activities
+    highest = max((job.priority for job in problem.jobs), default=0)
     work: Counter[int] = Counter()
     if sums_completions(problem):
         for activity, duration in zip(problem.activities, durations, strict=True):
@@ -28,9 +32,12 @@ def by_priority(pooled: Pooled, strands: list[Strand]) -> list[Strand]:
     def priority(strand: Strand) -> tuple[int, ...]:
         first = strand.activities[0]
         job, length = problem.activities[first].job, max(tails[a] for a in strand.activities)
+        rank = highest - problem.jobs[job].priority
+        if rank and any(activities[a].kind is Kind.ARRIVAL and not activities[a].untouched for a in strand.activities):
+            rank = 0
         if is_under_way(pooled, strand):
-            return 0, length
-        return 1, -problem.jobs[job].priority, due[job], heads[first] + work[job], job if work else 0, -length
+            return rank, 0, length
+        return rank, 1, due[job], heads[first] + work[job], job if work else 0, -length
 
     return sorted(strands, key=priority)
 

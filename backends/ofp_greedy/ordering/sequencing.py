@@ -30,9 +30,12 @@ class _Sequencer:
         self.rank: dict[ActivityId, int] = {}
         self.anchors: dict[ActivityId, tuple[ActivityId, int]] = {}
         self.wanted: list[ActivityId] = []
+        self.own: set[ActivityId] = set()
+        """Of the strand in hand, which may be only a part of one."""
 
     def add(self, strand: Strand) -> None:
         activities, moves, tails = self.problem.activities, self.problem.moves, self.tails
+        self.own = set(strand.activities)
         arrivals = [a for a in strand.activities if activities[a].kind is Kind.ARRIVAL]
         self.taken += arrivals
         self.rank.update(dict.fromkeys(arrivals, -1))
@@ -70,7 +73,7 @@ class _Sequencer:
                 continue
             rank[activity] = len(self.taken)
             self.taken.append(activity)
-            onward = [moves[move].target for move in self.problem.moves_out[activity]]
+            onward = [moves[move].target for move in self.problem.moves_out[activity] if moves[move].target in self.own]
             if len(onward) > 1:
                 onward.sort(key=self.tails.__getitem__, reverse=True)
             for target in onward:

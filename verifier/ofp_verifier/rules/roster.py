@@ -82,7 +82,8 @@ def check_late(case: Case) -> Iterator[Violation]:
     stated = {str(entry.get("job")): [entry.get(key) for key in ("due", "end", "by")] for entry in listed}
     unfinished = _unfinished(case)
     for job in case.jobs:
-        said, due, end = stated.pop(str(job.id), None), job.terms.get("x-due"), case.completions.get(job.id)
+        said, end = stated.pop(str(job.id), None), case.completions.get(job.id)
+        due = None if job.id is None else job.terms.get("x-due")
         true = [due, end, end - due] if due is not None and end is not None and end > due else None
         if said != true and job.id not in unfinished:
             verdict = f"is due at {due} and ends at {end}" if true else "is not late"

@@ -23,6 +23,7 @@ Smaller things to solve:
 
 Proofs that there is no schedule:
     shortages       by counting stocks, places to rest, machines and time
+    hours           by work that fits no working hours
     walk            by trying every order in an `untimed` laboratory
     blockages       what blocks what, for the user; `findings` has what such messages share
 

@@ -13,7 +13,7 @@ from ofplang.schedule.phrases import listed
 class Culprit(NamedTuple):
     """What the user would change, by its name or a limit's label."""
 
-    kind: Literal["spot", "machine", "hours", "recovery", "setups", "attendant", "stock", "limit", "job"]
+    kind: Literal["spot", "machine", "hours", "recovery", "setups", "attendant", "stock", "limit", "minimums", "job"]
     name: str
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from functools import cache
 
 from ofplang.schedule.analysis.crossings import viable_modes
 from ofplang.schedule.analysis.earliest import EarliestStarts
@@ -15,12 +14,13 @@ from ofplang.schedule.analysis.findings import (
     limits_conflict,
     object_name,
 )
+from ofplang.schedule.analysis.hours import work_outside_hours
 from ofplang.schedule.analysis.paths import StartLag, common_period, start_lags
 from ofplang.schedule.analysis.stocks import least_draws
 from ofplang.schedule.analysis.windows import heads_of, least_completions
 from ofplang.schedule.model import FOREVER, ActivityId, Edge, JobId, Kind, LimitKind, Problem, SpotId
 from ofplang.schedule.model.caching import once_per_problem
-from ofplang.schedule.network import Choice, EventId, Lag, Use, network_of
+from ofplang.schedule.network import EventId, Lag, network_of
 from ofplang.schedule.phrases import listed
 
 
@@ -30,7 +30,7 @@ def shortages(problem: Problem) -> list[Finding]:
         exhausted_stocks,
         crowded_outputs,
         machines_out_of_service,
-        work_longer_than_shifts,
+        work_outside_hours,
         hopeless_deadlines,
         hopeless_gaps,
     )
@@ -152,35 +152,6 @@ def machines_out_of_service(problem: Problem) -> list[Finding]:
             culprit=Culprit("machine", names[0]),
         )
         for names, steps in blocked.items()
-    ]
-
-
-def work_longer_than_shifts(problem: Problem) -> list[Finding]:
-    """Steps whose every mode needs some machine for longer than its working hours ever go on."""
-    shifts = {index: m.longest_shift for index, m in enumerate(problem.machines) if m.longest_shift is not None}
-
-    @cache
-    def too_long(choice: Choice) -> Use | None:
-        """One for the choice, if each of its options has such a use."""
-        uses = [
-            next((use for use in option.uses if use.length > shifts.get(use.resource, FOREVER)), None)
-            for option in choice.options
-        ]
-        return uses[0] if uses and all(uses) else None
-
-    blocked: dict[Use, list[ActivityId]] = defaultdict(list)
-    for index, activity in enumerate(problem.activities if shifts else ()):
-        if activity.kind is Kind.STEP and (use := too_long(network_of(problem).events[index].choice)):
-            blocked[use].append(index)
-    return [
-        Finding(
-            "infeasible",
-            f"{problem.machines[machine].name} is needed for {length} by "
-            f"{listed((activity_name(problem, step) for step in steps), most=2)}, but its working hours never go on "
-            f"for more than {shifts[machine]}, and work is not split: lengthen a shift in `x-hours`",
-            culprit=Culprit("hours", problem.machines[machine].name),
-        )
-        for (machine, length), steps in blocked.items()
     ]
 
 

@@ -49,6 +49,8 @@ def _place(culprit: Culprit, document: Document) -> Path | None:
     kind, name = culprit
     if kind == "hours":
         return None
+    if kind == "minimums":
+        return next((gap.path for gap in document.gaps if gap.least), None)
     if kind == "stock":
         return "inventories", "levels", *name.split(".")
     if kind == "recovery":

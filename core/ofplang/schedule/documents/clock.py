@@ -174,6 +174,7 @@ def read_zone(name: str) -> tzinfo:
         return ZoneInfo(name)
     zones = {spelling: zone for zone in sorted(available_timezones()) for spelling in (zone.split("/")[-1], zone)}
     meant = name if name in zones else closest(name, zones, among=len(zones))
+    meant = None if any(map(str.isdigit, name)) else meant  # UTC is no guess for UTC+1
     hint = f"did you mean {shown(zones[meant])}?" if meant else "write one such as Europe/Berlin"
     raise BadValue("unknown_zone", f"there is no time zone {shown(name)}; {hint}")
 

@@ -21,7 +21,7 @@ from ofplang.schedule.documents.schema import (
     unique,
 )
 from ofplang.schedule.documents.scope import Scope
-from ofplang.schedule.documents.spelling import closest, shown
+from ofplang.schedule.documents.spelling import shown
 from ofplang.schedule.documents.spot_ranges import SpotRanges
 from ofplang.schedule.documents.times import time
 from ofplang.schedule.documents.values import (
@@ -155,9 +155,10 @@ def _required_sections(lab: dict[str, Any]) -> Iterator[Fault]:
 
 
 def _changeovers_apply(lab: dict[str, Any]) -> Iterator[Fault]:
-    """A misspelt state would silently lose its changeover. One in `from` may be a state that only a document gives."""
+    """A misspelt state would silently lose its changeover, and so would a step that does not hold its device."""
     devices = [(index, device) for index, device in entries(lab.get("devices")) if device.get("x-changeovers")]
     needed = _states_by_device(lab) if devices else {}
+    yield from _rests_with_a_state(lab, {str(device.get("id")) for _, device in devices})
     for index, device in devices:
         path = "devices", index, "x-changeovers"
         states = needed.get(str(device.get("id")), set())
@@ -168,10 +169,23 @@ def _changeovers_apply(lab: dict[str, Any]) -> Iterator[Fault]:
         for place, row in entries(device["x-changeovers"]):
             for key in ("from", "to"):
                 state = row.get(key)
-                if type(state) is str and state not in states and (key == "to" or closest(state, states)):
+                if type(state) is str and state not in states:
                     message = f"no mode on {shown(device.get('id'))} has the x-state {shown(state)}"
                     at = (*path, place, key)
                     yield Fault("state_not_used", message, at, is_warning=True, misspelt=(state, states))
+
+
+def _rests_with_a_state(lab: dict[str, Any], changing: set[str]) -> Iterator[Fault]:
+    for name, process in as_mapping(lab.get("processes")).items() if changing else ():
+        for place, mode in entries(as_mapping(process).get("modes")):
+            has_state = "x-state" in mode or "x-state" in process
+            is_rest = as_boolean(mode.get("device_access")) is False
+            for device in changing.intersection(texts(mode.get("devices"))) if has_state and is_rest else ():
+                message = (
+                    f"a step that leaves {shown(device)} free cannot keep it from changing over: "
+                    "remove 'device_access', or the x-state"
+                )
+                yield Fault("state_not_held", message, ("processes", name, "modes", place, "device_access"))
 
 
 def _states_by_device(lab: dict[str, Any]) -> dict[str, set[str]]:

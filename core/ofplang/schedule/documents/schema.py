@@ -178,11 +178,11 @@ def _stray_key(key: object, fields: Collection[str]) -> Sequence[Fault]:
     path: Any = (key,)
     if not (isinstance(key, str) and key.startswith("x-")):
         return [Fault("unknown_key", f"unknown key {shown(key)}", path, at_key=True, misspelt=(key, fields))]
-    return _stray_extension(key)
+    return _stray_extension(key, tuple(field for field in fields if field.startswith("x-")))
 
 
 @lru_cache(maxsize=1024)
-def _stray_extension(key: str) -> Sequence[Fault]:
+def _stray_extension(key: str, here: tuple[str, ...]) -> Sequence[Fault]:
     """A warning if the key is ours, or nearly. Another tool's key is left alone."""
     # The declarations hold checks that are built from this module's parts.
     from ofplang.schedule.documents.extensions import EXTENSIONS
@@ -191,7 +191,9 @@ def _stray_extension(key: str) -> Sequence[Fault]:
     if key in homes:
         message = f"{key!r} is ignored here; it belongs {homes[key]}"
         return [Fault("misplaced_extension", message, (key,), at_key=True, is_warning=True)]
-    if meant := closest(key[2:], [ours[2:] for ours in homes], similarity=0.8):
+    name = key[2:]
+    begin_alike = (ours[2:] for ours in here if (len(name) > 3 and ours.startswith(key)) or key.startswith(f"{ours}-"))
+    if meant := next(begin_alike, None) or closest(name, [ours[2:] for ours in homes], similarity=0.8):
         message = f"{shown(key)} is ignored; did you mean 'x-{meant}'?"
         return [Fault("misspelt_extension", message, (key,), at_key=True, is_warning=True)]
     return SOUND

@@ -20,6 +20,7 @@ from ofplang.schedule.planning.promises import with_promises
 
 _SECONDS = 10
 """The user already has the answer, and waits only for the explanation."""
+_MINIMUMS = Culprit("minimums", "")
 
 
 class ConflictSearch:
@@ -99,6 +100,8 @@ def _suspects(problem: Problem) -> dict[Culprit, str]:
     """What the user has stated and could lift, each in words for a message. Limits come first."""
     words = {Culprit("limit", limit.label): limit.label for limit in problem.limits if not limit.soft}
     words |= {Culprit("limit", spread.label): spread.label for spread in problem.spreads if not spread.soft}
+    if any(precedence.lag for precedence in problem.precedences) or any(gap.least for gap in problem.min_gaps):
+        words[_MINIMUMS] = "each gap keeps its `min`"
     words |= {Culprit("spot", spot.name): holding(spot) for spot in problem.spots if spot.held_by}
     words |= {Culprit("machine", m.name): downtime_of(m) for m in problem.machines if m.is_ever_down}
     recovering = (machine for machine in problem.machines if machine.recovery or machine.recovers_until > problem.now)
@@ -141,6 +144,8 @@ def _with_only(problem: Problem, suspects: Collection[Culprit]) -> Problem:
         activities=tuple(activity._replace(modes=unattended(activity.modes)) for activity in problem.activities),
         limits=tuple(limit for limit in problem.limits if not limit.soft and ("limit", limit.label) in suspects),
         spreads=tuple(spread for spread in problem.spreads if not spread.soft and ("limit", spread.label) in suspects),
+        precedences=tuple(one if _MINIMUMS in suspects else one._replace(lag=0) for one in problem.precedences),
+        min_gaps=tuple(gap if _MINIMUMS in suspects else gap._replace(least=0) for gap in problem.min_gaps),
         spots=tuple(
             spot if ("spot", spot.name) in suspects else spot._replace(busy=_passing(spot.busy), held_by="")
             for spot in problem.spots
