@@ -13,7 +13,7 @@ from ofp_greedy.insertion.scanning import ScanStarts
 from ofp_greedy.ordering.outline import Outline, Outliner, side_by_side
 from ofp_greedy.ordering.priorities import by_priority, by_urgency, shuffled
 from ofp_greedy.search.blocks import all_work
-from ofp_greedy.search.placer import BlockPlacer, Budget
+from ofp_greedy.search.budget import Budget
 from ofplang.schedule.analysis.bounds import lower_bound
 from ofplang.schedule.analysis.objective import Worth, sums_completions, worth
 from ofplang.schedule.analysis.pools import Pooled, pool
@@ -131,6 +131,8 @@ class _Builder:
 
     def search_all_work(self) -> None:
         """The last resort, for when work that is placed first must leave room for later work, or keep a deadline."""
+        from ofp_greedy.search.placer import BlockPlacer  # Start-up time counts.
+
         table, budget = Timetable(self.pooled), Budget(self.options.should_stop)
         if self.options.should_stop() or not table.open_arrivals():
             return

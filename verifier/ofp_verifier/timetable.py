@@ -1,7 +1,5 @@
 """The activities of a plan or a document, sorted by kind."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple

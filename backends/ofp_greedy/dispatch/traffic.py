@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ofp_greedy.dispatch.itineraries import WHERE_IT_IS, Itinerary
+from ofp_greedy.dispatch.itineraries import WHERE_IT_IS, Itinerary, Leg
 from ofplang.schedule.analysis.pools import Pooled
 from ofplang.schedule.model import FOREVER, SpotId
 
@@ -17,7 +17,7 @@ class Traffic:
     def __init__(self, pooled: Pooled, itineraries: Sequence[Itinerary]) -> None:
         held = (sum(end == FOREVER for _, end in spot.busy) for spot in pooled.problem.spots)
         self.room = [capacity - taken for capacity, taken in zip(pooled.spot_capacity, held, strict=True)]
-        self.stops = [[tuple(dict.fromkeys(leg.spots.values())) for leg in legs] for _, legs in itineraries]
+        self.stops = [[_stops(leg) for leg in legs] for _, legs in itineraries]
         self.where: dict[int, tuple[SpotId, int]] = {}
         """For each strand that is in the way: its spot, and its next leg."""
         for strand, (spot, _) in enumerate(itineraries):
@@ -58,17 +58,26 @@ class Traffic:
 
     def _clear_away(self, strand: int, spot: SpotId, leg: int, changed: list[tuple[SpotId, int]]) -> bool:
         room, stops = self.room, self.stops[strand]
+        room[spot] += 1
         for index in range(leg, len(stops)):
-            if None in stops[index]:
+            if (choices := stops[index]) is None:
                 break
-            if WHERE_IT_IS not in stops[index]:
-                free, refuge = max([(room[s] + (s == spot), s) for s in stops[index] if s is not None])
-                if free <= 0:
+            if choices:
+                refuge = max(choices, key=room.__getitem__) if len(choices) > 1 else choices[0]
+                if room[refuge] <= 0:
+                    room[spot] -= 1
                     return False
-                if free > 1:
+                if room[refuge] > 1:
                     room[refuge] -= 1
                     changed.append((refuge, -1))
                     break
-        room[spot] += 1
         changed.append((spot, 1))
         return True
+
+
+def _stops(leg: Leg) -> list[SpotId] | None:
+    """The spots that a leg may end on: none if it need not move, and None if it can end in nobody's way."""
+    spots = {spot for spot in leg.spots.values() if spot is not None}
+    if None in leg.spots.values():
+        return None
+    return [] if WHERE_IT_IS in spots else sorted(spots, reverse=True)

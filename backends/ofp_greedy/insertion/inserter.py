@@ -8,15 +8,18 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ofp_greedy.booking.placing import DeadEnd, Overstay, Placer, Visit
 from ofp_greedy.booking.timetable import Mark, Timetable
 from ofp_greedy.insertion.max_lags import MaxLags
 from ofp_greedy.search.blocks import Block, blocks_from
-from ofp_greedy.search.placer import BlockPlacer, Budget
+from ofp_greedy.search.budget import Budget
 from ofplang.schedule.model import ActivityId
 from ofplang.schedule.network import EventId
+
+if TYPE_CHECKING:
+    from ofp_greedy.search.placer import BlockPlacer
 
 ScanStart = Callable[[ActivityId], int]
 """When an activity, and the moves into it, may start at the earliest."""
@@ -48,6 +51,8 @@ class Inserter:
 
     def _place_by_blocks(self, request: _Request) -> bool:
         """Go on from the visit at which insertion stuck."""
+        from ofp_greedy.search.placer import BlockPlacer  # Start-up time counts.
+
         stuck = len(self._marks) - 1
         searcher = BlockPlacer(self.table, self.budget)
         for block in blocks_from(self.table.problem, request.visits, stuck):

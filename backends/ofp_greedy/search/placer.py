@@ -1,7 +1,4 @@
-"""Placing one block after another by search, within a bound on the work.
-
-A unit of work is about one node visited, or 5 microseconds.
-"""
+"""Placing one block after another by search, within a bound on the work."""
 
 from __future__ import annotations
 
@@ -13,6 +10,7 @@ from ofp_greedy.booking.timetable import Timetable
 from ofp_greedy.search.allowances import miss_least
 from ofp_greedy.search.blocks import Block
 from ofp_greedy.search.branching import BacktrackingSearch
+from ofp_greedy.search.budget import Budget
 from ofp_greedy.search.placement import Placed, Placement
 from ofp_greedy.search.temporal import Calendar, Contradiction
 from ofplang.schedule.model import FOREVER
@@ -20,25 +18,10 @@ from ofplang.schedule.network import Lag
 
 _WORK_PER_EVENT, _MOST_WORK = 150, 100_000
 """An attempt's own share, which it may take whatever the time."""
-_SPARE_WORK = 100_000
-"""What all the attempts for a plan may take beyond their shares, while there is time."""
 _WORK_TO_MISS_LESS = 150_000
 """For each block."""
 _MOST_PERIODS = 8
 """Downtimes of unlike periods may take very long to come round together."""
-
-
-class Budget:
-    """The work of the searches for one plan."""
-
-    def __init__(self, should_stop: Callable[[], bool]) -> None:
-        self.should_stop, self.spare = should_stop, _SPARE_WORK
-        self.spent = 0
-        """All their work, spare or not."""
-
-    def take(self, work: int) -> bool:
-        self.spare -= work
-        return self.spare > 0 and not self.should_stop()
 
 
 class _Example(NamedTuple):

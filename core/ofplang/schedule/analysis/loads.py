@@ -82,14 +82,14 @@ def _of_the_work(
     """Only what must be over before some job is complete."""
     network = network_of(problem)
     shortest = [event.choice.shortest for event in network.events]
-    choices = {event.choice.options for event in network.events}
-    usages = {options: list(groups_used(options)) for options in choices}
-    stays = {options: list(groups_occupied(network, options)) for options in choices}
+    choices = {event.choice for event in network.events}
+    usages = {choice: list(groups_used(choice.options)) for choice in choices}
+    stays = {choice: list(groups_occupied(network, choice.options)) for choice in choices}
     for owner, event in enumerate(network.events):
-        for group, length, overrun, sharers in usages[event.choice.options] if jobs[owner] is not None else ():
+        for group, length, overrun, sharers in usages[event.choice] if jobs[owner] is not None else ():
             if share := length // sharers:
                 yield group, Demand(heads[owner], share, tails[owner] - shortest[owner] - overrun, jobs[owner])
-        for group, opening, closing in stays[event.choice.options]:
+        for group, opening, closing in stays[event.choice]:
             parts = dict.fromkeys((event.related[opening], owner, event.related[closing]))
             counted = [part for part in parts if jobs[part] is not None]
             if length := sum([shortest[part] for part in counted]):

@@ -3,8 +3,6 @@
 Each `path` is the entry's place in the file, for `Source.error`.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 

@@ -1,7 +1,5 @@
 """A laboratory as its environment file describes it. Spots and stocks go by their full names, `device.name`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import product
 from typing import Any, NamedTuple, TypeVar
 
@@ -87,9 +87,11 @@ def shape_of(problem: Problem, move: Move) -> tuple[object, ...]:
 
 @once_per_problem
 def crossings(problem: Problem) -> list[Crossings]:
-    """Each move's crossings. Moves of one shape share one table."""
-    tables: dict[tuple[object, ...], Crossings] = {}
+    """Each move's crossings. Moves between the same spots share one table."""
+    by_shape: dict[tuple[object, ...], Crossings] = {}
     known: dict[tuple[int, int, bool], ModeKeys] = {}
+    by_keys: dict[tuple[ModeKeys, ModeKeys, bool], Crossings] = {}
+    shared_keys = cache(ModeKeys)
 
     def keys_at(move: Move, is_source: bool) -> ModeKeys:
         """A mode's key is its spot and whether it parks or, where only some pairs are allowed, the very mode."""
@@ -98,13 +100,16 @@ def crossings(problem: Problem) -> list[Crossings]:
         if move.pairs is not None:
             return ModeKeys(range(len(modes)))
         if (end := (id(modes), port, is_source)) not in known:
-            known[end] = ModeKeys([2 * (m.outputs if is_source else m.inputs)[port] + m.parks for m in modes])
+            known[end] = shared_keys(tuple([2 * (m.outputs if is_source else m.inputs)[port] + m.parks for m in modes]))
         return known[end]
 
     found = []
     for move in problem.moves:
-        if (table := tables.get(shape := shape_of(problem, move))) is None:
-            table = tables[shape] = _table(problem, move, keys_at(move, True), keys_at(move, False))
+        if (table := by_shape.get(shape := shape_of(problem, move))) is None:
+            source, target = keys_at(move, True), keys_at(move, False)
+            if (source, target, move.unparks) not in by_keys:
+                by_keys[source, target, move.unparks] = _table(problem, move, source, target)
+            table = by_shape[shape] = by_keys[source, target, move.unparks]
         found.append(table)
     return found
 

@@ -1,7 +1,5 @@
 """The laboratory: machines, spots, routes and stocks. An id is a position in the Problem's tuple of that kind."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import NamedTuple
 

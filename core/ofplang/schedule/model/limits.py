@@ -1,7 +1,5 @@
 """Limits on the time between two moments: longest waits, gaps, spreads and deadlines."""
 
-from __future__ import annotations
-
 from enum import Enum
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The work still to do: activities, the moves between them, and the jobs that they belong to."""
 
-from __future__ import annotations
-
 from enum import Enum
 from typing import NamedTuple
 

@@ -139,7 +139,7 @@ def _recovery_uses(problem: Problem, mode: Mode) -> Iterator[Use]:
 
 def _activities(problem: Problem) -> Iterator[Event]:
     """An activity is related to its moves in and then its moves out. An arrival comes at its time."""
-    first_move = len(problem.activities)
+    first_move, moves_in, moves_out = len(problem.activities), problem.moves_in, problem.moves_out
     choices: dict[tuple[int, bool], Choice] = {}
     for index, activity in enumerate(problem.activities):
         is_delivery = activity.kind is Kind.DELIVERY
@@ -147,8 +147,8 @@ def _activities(problem: Problem) -> Iterator[Event]:
         if choice is None:
             choice = Choice("mode", tuple(mode_option(problem, mode, is_delivery) for mode in activity.modes))
             choices[id(activity.modes), is_delivery] = choice
-        moves = [first_move + move for move in problem.moves_in[index] + problem.moves_out[index]]
-        yield Event(f"a{index}", choice, (index, *moves), activity.earliest, activity.kind is Kind.ARRIVAL)
+        related = index, *[first_move + move for move in moves_in[index] + moves_out[index]]
+        yield Event(f"a{index}", choice, related, activity.earliest, activity.kind is Kind.ARRIVAL)
 
 
 def mode_option(problem: Problem, mode: Mode, is_delivery: bool = False) -> Option:

@@ -1,7 +1,5 @@
 """The parts of a Network. They know nothing of plates, instruments or the rules that they stand for."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeVar
@@ -68,7 +66,7 @@ class Occupancy(NamedTuple):
     """None if it is held for good."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Option:
     """One way for an event to take place."""
 

@@ -21,7 +21,6 @@ from ofplang.schedule.planning.incumbent import Candidate, Incumbent
 from ofplang.schedule.planning.promises import KeptPromises, choose_promises, kept_by
 from ofplang.schedule.planning.registry import installed_planners, settings_for
 from ofplang.schedule.planning.request import Judge, Planned, Request
-from ofplang.schedule.planning.rounds import search
 from ofplang.schedule.planning.stats import Stats, model_stats
 
 _SETTLING_SECONDS = 40e-6
@@ -104,6 +103,8 @@ class _Run:
             kept = kept_by(self.problem, best.worth) if best else KeptPromises(self.problem, certain=False)
         if kept.infeasible or self.chosen.role is Role.CONSTRUCTOR or (self.chosen.role is Role.IMPROVER and not best):
             return kept
+        from ofplang.schedule.planning.rounds import search  # Start-up time counts.
+
         self.incumbent.raise_bound(self.caller.options.should_stop)
         return kept._replace(infeasible=search(self.caller, kept.problem))
 

@@ -1,7 +1,5 @@
 """What a plan cost to find. None of it enters the plan."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """One node of a composite's body."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
