@@ -7,6 +7,7 @@ from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents.bay_modes import batch_size
 from ofplang.schedule.documents.environment_schema import SIDES
 from ofplang.schedule.documents.names import Names
+from ofplang.schedule.documents.overruns import Overrun, read_overrun
 from ofplang.schedule.documents.source import Path, Source
 from ofplang.schedule.documents.values import as_boolean
 
@@ -65,6 +66,8 @@ class ProcessMode(NamedTuple):
     timeout: int | None
     retries: int
     """Its own `x-timeout` and `x-retries`, or else its process's."""
+    overrun: Overrun | None
+    """Its own `x-overrun`, or else its process's."""
     attended: Attended | None
     state: str | None
     batch: int
@@ -97,6 +100,9 @@ class Environment(NamedTuple):
     """For each transporter that needs any, its empty time from one device to another. Other pairs take none."""
     hours: Mapping[str, tuple[str, ...]]
     """The `x-hours` of each machine that has them, as written."""
+    overrun: Overrun | None
+    """The `x-overrun` at its top."""
+    transporter_overruns: Mapping[str, Overrun]
     transports: tuple[Transport, ...]
     """Rows from a spot to itself say nothing, and are left out."""
     replenishments: tuple[Replenishment, ...]
@@ -150,6 +156,8 @@ def build_environment(
         },
         travel=travel,
         hours={machine["id"]: tuple(machine["x-hours"]) for machine in machines if "x-hours" in machine},
+        overrun=read_overrun(lab),
+        transporter_overruns={arm["id"]: own for arm in lab.get("transporters", ()) if (own := read_overrun(arm))},
         transports=tuple(
             Transport(row["transporter"], row["from"], row["to"], row["duration"])
             for row in transports
@@ -196,6 +204,7 @@ def _mode(mode: dict[str, Any], position: int, process: dict[str, Any], path: Pa
         mode.get("x-command"),
         mode.get("x-timeout", process.get("x-timeout")),
         mode.get("x-retries", process.get("x-retries", 0)),
+        read_overrun(mode, process),
         _attended(mode.get("x-attended", process.get("x-attended")), mode["duration"]),
         mode.get("x-state", process.get("x-state")),
         batch,

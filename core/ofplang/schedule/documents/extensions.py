@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from ofplang.schedule.documents import extension_schema as checks
 from ofplang.schedule.documents.limits import MAX_RETRIES
+from ofplang.schedule.documents.overruns import overrun
 from ofplang.schedule.documents.schema import (
     Check,
     Fault,
@@ -223,6 +224,14 @@ EXTENSIONS = (
         where="on a mode, a transporter or a device of an environment",
         meaning="What a live run [executes](live-api.md#commands). A device's is for its changeovers",
         check=lambda _: anything,
+    ),
+    Extension(
+        "x-overrun",
+        homes={Home.MODE, Home.PROCESS, Home.TRANSPORTER, Home.ENVIRONMENT},
+        where="on a mode, a process or a transporter of an environment, or at its top",
+        meaning="How much [longer than planned](lateness.md) the work may take: a percentage such as `10%`, or a "
+        "duration",
+        check=overrun,
     ),
     Extension(
         "x-timeout",

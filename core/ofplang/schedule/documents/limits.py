@@ -18,5 +18,6 @@ MAX_SPOTS = 200_000
 MAX_MODE_TEXT = 20_000_000
 """The characters of the modes that `device.*` may stand for."""
 MAX_RETRIES = 100
+MAX_OVERRUN_PERCENT = 1000
 MAX_FAULTS = 1_000
 """How many diagnostics of one file are spelt out."""

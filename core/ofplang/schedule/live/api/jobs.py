@@ -8,13 +8,13 @@ from pydantic import Field
 
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import did_you_mean, shown
+from ofplang.schedule.execution.work import all_in_words
 from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, Performer, Service, as_json, sender_of, unauthorized
 from ofplang.schedule.live.api.commands import Name, Note, RequestBody
 from ofplang.schedule.live.api.guards import bearer
 from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.service import reports
 from ofplang.schedule.live.state.run import Attempt
-from ofplang.schedule.live.state.work import all_in_words
 from ofplang.schedule.live.store.output import append_output
 from ofplang.schedule.live.store.tokens import is_same
 

@@ -11,6 +11,7 @@ from typing import Annotated
 from fastapi import APIRouter, Header, HTTPException, Query, Response
 from fastapi.responses import StreamingResponse
 
+from ofplang.schedule.execution.work import is_hand_off
 from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, Reader, Service, as_json
 from ofplang.schedule.live.replanning.worker import WorkerCrashed
 from ofplang.schedule.live.replanning.worker_calls import draw_chart, write_record
@@ -19,7 +20,6 @@ from ofplang.schedule.live.service.replanner import PATIENCE_SECONDS
 from ofplang.schedule.live.service.status import attempt_data, status_of
 from ofplang.schedule.live.state.messages import as_data
 from ofplang.schedule.live.state.retirement import attempts_of, recent_jobs
-from ofplang.schedule.live.state.work import is_hand_off
 from ofplang.schedule.live.store.log import LAST
 from ofplang.schedule.live.store.output import STREAMS, tail_of_output
 

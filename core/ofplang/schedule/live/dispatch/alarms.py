@@ -7,8 +7,8 @@ from collections.abc import Callable
 from heapq import heappop, heappush
 from typing import NamedTuple
 
+from ofplang.schedule.execution.work import Key, duration_of, is_rest
 from ofplang.schedule.live.state.run import Attempt, State
-from ofplang.schedule.live.state.work import Key, duration_of, is_rest
 
 SLACK_SECONDS = 60
 """By default a report may be late by half the planned time, or by this much if that is more."""

@@ -8,13 +8,14 @@ from enum import Enum, auto
 from heapq import heappop, heappush
 
 from ofplang.schedule.documents import Data
+from ofplang.schedule.execution import work
+from ofplang.schedule.execution.work import Key
 from ofplang.schedule.live.dispatch.gates import Obstacle, obstacle
 from ofplang.schedule.live.dispatch.ready_queue import ReadyQueue
-from ofplang.schedule.live.state import terms, work
+from ofplang.schedule.live.state import terms
 from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.plan import Plan, PlanTask, has_completed, has_passed, is_to_do
 from ofplang.schedule.live.state.run import State
-from ofplang.schedule.live.state.work import Key
 
 LEAST_DRIFT_SECONDS = 0.25
 """Of real time. A fast simulation would otherwise take its own overhead for drift."""

@@ -9,17 +9,17 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from heapq import heappop, heappush
-from itertools import count
+from itertools import count, pairwise
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.document import Edge
 from ofplang.schedule.documents.rounding import least_miss
-from ofplang.schedule.live.dispatch.watches import counts_from
+from ofplang.schedule.execution.watches import Watch
+from ofplang.schedule.execution.work import Key
 from ofplang.schedule.live.state import terms
-from ofplang.schedule.live.state.plan import Plan, Watch, has_completed, has_passed, time_of
+from ofplang.schedule.live.state.plan import Plan, has_completed, has_passed, time_of
 from ofplang.schedule.live.state.run import State
-from ofplang.schedule.live.state.work import Key
 
 
 class _Expiry(NamedTuple):
@@ -59,7 +59,7 @@ class Expiries:
             self._begin(last, watch, state)
         for watch in self._tasks[key].watches if key in self._tasks else ():
             if watch.about and watch.until == edge and _has_begun(watch, state):
-                actual = time_of(key, edge, state) - counts_from(watch, state)
+                actual = time_of(key, edge, state) - _counts_from(watch, state)
                 if actual - watch.most >= self._margin:
                     self._missed.append(watch.about | {"limit": watch.most, "actual": round(actual), "measured": True})
                     self._ask_for_replan(f"{key} was too late for a limit")
@@ -80,7 +80,9 @@ class Expiries:
     def _begin(self, last: Key, watch: Watch, state: State) -> None:
         if watch.about:
             limit = watch.about | {"limit": watch.most}
-            self._add(counts_from(watch, state) + watch.most, limit, lambda now: not has_passed(last, watch.until, now))
+            self._add(
+                _counts_from(watch, state) + watch.most, limit, lambda now: not has_passed(last, watch.until, now)
+            )
 
     def _add(self, runs_out: float, limit: Data, is_open: Callable[[State], bool]) -> None:
         heappush(self._heap, _Expiry(runs_out, next(self._tickets), limit, is_open))
@@ -89,6 +91,15 @@ class Expiries:
         """A job that awaits a plan gets its limits from that one."""
         job = expiry.limit["job"]
         return state.goes_on(job) and job not in state.awaiting_plan and expiry.is_open(state)
+
+
+def _counts_from(watch: Watch, state: State) -> float:
+    """When its time would have begun if it had run without a break. Its last span must have begun."""
+    if not watch.earlier:
+        return 0
+    chain = [state.attempts[key] for key in watch.earlier]
+    idle = sum(after.start - before.end for before, after in pairwise(chain))
+    return time_of(watch.earlier[-1], watch.since, state) - idle
 
 
 def _has_begun(watch: Watch, state: State) -> bool:

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Data, Entry
-from ofplang.schedule.live.state import setups, terms, times, work
+from ofplang.schedule.execution import work
+from ofplang.schedule.live.state import setups, terms, times
 from ofplang.schedule.live.state.plan import PlanTask
 from ofplang.schedule.live.state.run import State
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from ofplang.schedule.execution.work import untimed
 from ofplang.schedule.live.dispatch.ready_queue import free_from, has_its_turn
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.run import Attempt, State
-from ofplang.schedule.live.state.work import untimed
 
 
 def overtaken(plan: Plan, basis: int, state: State) -> str | None:

@@ -8,10 +8,10 @@ from heapq import heappop, heappush
 from itertools import count
 
 from ofplang.schedule.documents.document import Edge
+from ofplang.schedule.execution.work import Key
 from ofplang.schedule.live.dispatch.alarms import Alarm
 from ofplang.schedule.live.state.plan import Plan, PlanTask, has_passed, is_to_do, time_of
 from ofplang.schedule.live.state.run import State
-from ofplang.schedule.live.state.work import Key
 
 
 class ReadyQueue:

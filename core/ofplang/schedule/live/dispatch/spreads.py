@@ -8,9 +8,10 @@ from collections.abc import Callable
 from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.document import Edge
 from ofplang.schedule.documents.rounding import least_miss
-from ofplang.schedule.live.state.plan import Plan, SpreadWatch, has_passed, time_of
+from ofplang.schedule.execution.gaps import SpreadWatch
+from ofplang.schedule.execution.work import Key
+from ofplang.schedule.live.state.plan import Plan, has_passed, time_of
 from ofplang.schedule.live.state.run import State
-from ofplang.schedule.live.state.work import Key
 
 
 class _Spread:

@@ -12,8 +12,8 @@ from contextlib import nullcontext
 from pathlib import Path
 
 from ofplang.schedule.documents import Entry
+from ofplang.schedule.execution.work import duration_of, is_rest
 from ofplang.schedule.live.executors import Assignment, ExecutorType, Report, Setting, hookimpl
-from ofplang.schedule.live.state.work import duration_of, is_rest
 from ofplang.schedule.live.threads import in_thread
 
 _KEEPER = Path(__file__).with_name("keeper.py")

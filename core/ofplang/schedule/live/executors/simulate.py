@@ -8,9 +8,9 @@ from fnmatch import fnmatchcase
 from random import Random
 
 from ofplang.schedule.documents import Entry
+from ofplang.schedule.execution.work import is_rest
 from ofplang.schedule.live.executors import ExecutorType, Report, Setting, hookimpl
 from ofplang.schedule.live.executors.contract import Forecast
-from ofplang.schedule.live.state.work import is_rest
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from ofplang.schedule.documents import Data, Loadable, did_you_mean, load, schem
 from ofplang.schedule.documents.schema import SOUND, Fault
 from ofplang.schedule.documents.source import dotted
 from ofplang.schedule.documents.values import one_of, text, whole
+from ofplang.schedule.execution.work import command_fault
 from ofplang.schedule.live.state.events import EventKind
-from ofplang.schedule.live.state.work import command_fault
 
 OCCASIONS = {
     "failure": EventKind.FAILED,

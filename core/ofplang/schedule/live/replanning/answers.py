@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import Refused, UsageError
 from ofplang.schedule.documents import Data
+from ofplang.schedule.execution.work import LOAD
 from ofplang.schedule.live.state.events import Change
 from ofplang.schedule.live.state.plan import Plan
-from ofplang.schedule.live.state.work import LOAD
 
 MOST_REASONS = 10
 THE_RUN = "the run"

@@ -11,14 +11,14 @@ from ofplang.schedule.api.case import Case
 from ofplang.schedule.api.solving import solve
 from ofplang.schedule.documents import Data, dump
 from ofplang.schedule.documents.extensions import SECTIONS, InNewRun
+from ofplang.schedule.execution.work import LONE_JOB, marked
 from ofplang.schedule.live.replanning.answers import announcement
 from ofplang.schedule.live.replanning.environments import commands_of, workcell_of
 from ofplang.schedule.live.replanning.planning import to_carry_out
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.events import Event, EventKind
-from ofplang.schedule.live.state.lone_job import LONE_JOB, with_job_name
+from ofplang.schedule.live.state.lone_job import with_job_name
 from ofplang.schedule.live.state.run import RunSettings, State
-from ofplang.schedule.live.state.work import marked
 from ofplang.schedule.live.store.folder import Folder, write_private
 from ofplang.schedule.live.store.log import create_log, pack
 from ofplang.schedule.live.store.tokens import Tokens

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ofplang.schedule.diagnostics import Refused
 from ofplang.schedule.documents import Data, Entry, Environment, Path
-from ofplang.schedule.live.state import work
+from ofplang.schedule.execution import work
 from ofplang.schedule.live.state.plan import Handling
 from ofplang.schedule.live.state.run import Workcell
 
@@ -103,7 +103,7 @@ def _compare(old: Mapping[str, object], new: Mapping[str, object]) -> Iterator[s
 
 def _parts(lab: Environment) -> list[Mapping[str, object]]:
     return [
-        {"x-timeout": lab.plain["x-timeout"]} if "x-timeout" in lab.plain else {},
+        {key: lab.plain[key] for key in ("x-overrun", "x-timeout") if key in lab.plain},
         {name: _without_parts(machine) for name, machine, _ in _driven_machines(lab)},
         dict.fromkeys(f"spot {name}" for name in lab.spots),
         {f"stock {name}": capacity for name, capacity in lab.capacities.items()},

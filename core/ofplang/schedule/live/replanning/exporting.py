@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ofplang.schedule.api import Refused
 from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.extensions import SECTIONS, ByJob
+from ofplang.schedule.execution.work import MOVE, key_of
 from ofplang.schedule.live.replanning.answers import reasons_for
 from ofplang.schedule.live.replanning.planning import Search, plan_document, replan
 from ofplang.schedule.live.state import retirement, terms, times
@@ -20,7 +21,6 @@ from ofplang.schedule.live.state.plan import META_BY_JOB, Plan
 from ofplang.schedule.live.state.record import cancelled, history_of, setup_history, status_document
 from ofplang.schedule.live.state.retirement import Archive, attempts_of, past_jobs, retirement_of
 from ofplang.schedule.live.state.run import RunSettings, State
-from ofplang.schedule.live.state.work import MOVE, key_of
 
 NO_SEARCH = Search(0)
 """A planner then gives its start, which is the plan in force timed anew unless it can build a better one."""

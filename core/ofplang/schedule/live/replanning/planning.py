@@ -10,16 +10,15 @@ from ofplang.schedule import lowering
 from ofplang.schedule.api import Cancel, JobInput, Outcome, Refused
 from ofplang.schedule.api.case import Case, read_case
 from ofplang.schedule.api.solving import make_request, solve
-from ofplang.schedule.documents import Data, Path, Source, load
-from ofplang.schedule.live.dispatch.gaps import JobGap
-from ofplang.schedule.live.dispatch.order import Relations, as_plan
-from ofplang.schedule.live.dispatch.waits import Dependency
+from ofplang.schedule.documents import Data, Source, load
+from ofplang.schedule.execution.relations import Relations, relations_of
+from ofplang.schedule.execution.work import load_key
+from ofplang.schedule.live.dispatch.order import as_plan
 from ofplang.schedule.live.replanning.answers import THE_RUN
 from ofplang.schedule.live.replanning.environments import handling_in
 from ofplang.schedule.live.state.plan import Handling, Plan, is_to_do
 from ofplang.schedule.live.state.record import status_document
 from ofplang.schedule.live.state.run import State
-from ofplang.schedule.live.state.work import load_key, step_key
 from ofplang.schedule.lowering import Rendered
 from ofplang.schedule.lowering.findings import Findings
 from ofplang.schedule.lowering.limits import gaps
@@ -73,7 +72,7 @@ def to_carry_out(case: Case, rendered: Rendered, state: State) -> Plan:
     if order is None:
         message = "the plan has too many moves of no length at one time to carry out: give the routes a duration"
         raise Refused([case.environment.source.error("plan_not_found", message, ("transports",))])
-    return as_plan(rendered.plan, order, _relations(case), state, handling_in(case.environment))
+    return as_plan(rendered.plan, order, relations_of(_gaps(case)), state, handling_in(case.environment))
 
 
 def case_of(state: State, document: Data) -> Case:
@@ -94,19 +93,6 @@ def _gaps(case: Case) -> dict[JobRun, list[gaps.GapPair]]:
     document = case.document or no_document()
     unheeded = Findings(document.source)  # planning reports them
     return gaps.match_gaps(enrol(case.jobs, document, read_log(document), unheeded), document, (), unheeded)
-
-
-def _relations(case: Case) -> Relations:
-    precedences: list[Dependency] = []
-    job_gaps: dict[tuple[str, Path], JobGap] = {}
-    for run, matched in _gaps(case).items():
-        job = str(run.id)
-        keys = [step_key(job, step.path) for step in run.work.steps]
-        precedences += [Dependency(keys[before], keys[after]) for before, after in run.work.precedences]
-        for before, after, gap in matched:
-            pairs = job_gaps.setdefault((job, gap.path), JobGap(job, gap, [])).pairs
-            pairs.append((None if before is None else keys[before], keys[after]))
-    return Relations(precedences, list(job_gaps.values()))
 
 
 def _with_loading_put_off(document: Data, state: State) -> Iterator[Data]:

@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import Data, Entry, shown
+from ofplang.schedule.execution import work
+from ofplang.schedule.execution.journeys import Journey
+from ofplang.schedule.execution.work import Key
 from ofplang.schedule.live.replanning.planning import case_of
 from ofplang.schedule.live.replanning.proposals import Situation
-from ofplang.schedule.live.state import work
 from ofplang.schedule.live.state.apply import after
 from ofplang.schedule.live.state.events import Change, EventKind
-from ofplang.schedule.live.state.journeys import Journey
 from ofplang.schedule.live.state.plan import Plan, is_to_do
 from ofplang.schedule.live.state.plates import PlateState, next_leg, plates_of
 from ofplang.schedule.live.state.record import status_document
 from ofplang.schedule.live.state.repeats import AlreadyDone, attempt_at, check_meant
 from ofplang.schedule.live.state.retirement import past_jobs
 from ofplang.schedule.live.state.run import Attempt, State, Status
-from ofplang.schedule.live.state.work import Key
 from ofplang.schedule.workflow import StepId, Work
 from ofplang.schedule.workflow.skipping import can_be_skipped
 
@@ -46,7 +46,7 @@ class Skip(NamedTuple):
         replaced, legs = [], []
         for plate in plates:
             arriving, leaving = _journeys_at(self.work, plate)
-            made = arriving.attempts(state)
+            made = state.attempts_on(arriving)
             _check_at_rest(plate, made)
             joined = leaving.move | {"arc": {"from": arriving.move["arc"]["from"], "to": leaving.move["arc"]["to"]}}
             replaced += arriving.legs
@@ -84,7 +84,7 @@ class Redo(NamedTuple):
         replaced, legs = [], []
         for plate in plates:
             arriving, leaving = _journeys_at(self.work, plate)
-            _check_at_rest(plate, leaving.attempts(state))
+            _check_at_rest(plate, state.attempts_on(leaving))
             replaced += leaving.legs
             legs += _way_back(arriving, leaving, plate.spots[0], state)
         data = {"work": self.work, "job": job, "message": self.message, "replaced": replaced, "legs": legs}
@@ -160,8 +160,8 @@ def _counted_towards(move: Entry, leg: Attempt, seq: int) -> Data:
 
 def _way_back(arriving: Journey, leaving: Journey, spot: str, state: State) -> list[Data]:
     """With no move since the step, a hand-off lets the plate's wait at the step count from now."""
-    last = arriving.attempts(state)[-1].entry
-    since = leaving.attempts(state)
+    last = state.attempts_on(arriving)[-1].entry
+    since = state.attempts_on(leaving)
     if not since:
         return [{"entry": next_leg(arriving, [last], last["to_spot"], spot)}]
     legs = [_counted_towards(arriving.move, leg, last.get("seq", 0) + 2 * count) for count, leg in enumerate(since, 1)]

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import Data, did_you_mean, shown
+from ofplang.schedule.execution.work import is_rest
 from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.service import plate_commands
 from ofplang.schedule.live.service.endings import ending, for_each_step
@@ -21,7 +22,6 @@ from ofplang.schedule.live.state.repeats import AlreadyDone, attempt_at, check_m
 from ofplang.schedule.live.state.retirement import past_jobs
 from ofplang.schedule.live.state.run import Attempt, Status
 from ofplang.schedule.live.state.times import WrittenTime
-from ofplang.schedule.live.state.work import is_rest
 
 
 class CommandResult(NamedTuple):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ofplang.schedule.documents import Data
+from ofplang.schedule.execution import work
 from ofplang.schedule.live.executors import Report
-from ofplang.schedule.live.state import work
 from ofplang.schedule.live.state.events import Change, EventKind
 from ofplang.schedule.live.state.run import Attempt, State
 

@@ -7,13 +7,13 @@ from contextlib import suppress
 
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import copy_plain
+from ofplang.schedule.execution.work import Key, duration_of, in_words
 from ofplang.schedule.live.executors import Assignment, Executor, Report
 from ofplang.schedule.live.executors.contract import Forecaster
 from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.service.reports import report
 from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.run import Attempt
-from ofplang.schedule.live.state.work import Key, duration_of, in_words
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.output import append_output
 from ofplang.schedule.live.store.tokens import Tokens

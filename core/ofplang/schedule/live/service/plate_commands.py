@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import shown
+from ofplang.schedule.execution import work
 from ofplang.schedule.live.service.run import Run
-from ofplang.schedule.live.state import terms, work
+from ofplang.schedule.live.state import terms
 from ofplang.schedule.live.state.events import Change, EventKind
 from ofplang.schedule.live.state.plan import is_to_do
 from ofplang.schedule.live.state.plates import PlateState, next_leg, plates_of
@@ -44,7 +45,7 @@ def move(run: Run, plate: str, spot: str, message: str = "", origin: str | None 
     _check_can_move(found, plates, state, run.now)
     _check_free(spot, found, state)
     failed = found.attempt
-    made = [leg.entry for leg in found.journey.attempts(state) if leg is not failed]
+    made = [leg.entry for leg in state.attempts_on(found.journey) if leg is not failed]
     start = made[-1]["to_spot"] if made else found.spots[0]
     legs = [{"entry": next_leg(found.journey, made, start, spot) | {"x-by-hand": True}}] if start != spot else []
     data = {"job": found.job, "object": found.name, "spot": spot, "spots": found.spots, "message": message}

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import UsageError
+from ofplang.schedule.execution.work import Key, performers_of
 from ofplang.schedule.live.dispatch.gates import machines_are_up
 from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.service.endings import ending, for_each_step
@@ -14,7 +15,6 @@ from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state.events import EventKind
 from ofplang.schedule.live.state.retirement import latest_attempt
 from ofplang.schedule.live.state.run import Attempt, State, Status
-from ofplang.schedule.live.state.work import Key, performers_of
 
 
 class Claim(NamedTuple):

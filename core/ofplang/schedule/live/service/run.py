@@ -8,6 +8,7 @@ from typing import cast
 
 from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.document import Edge
+from ofplang.schedule.execution import work
 from ofplang.schedule.live.dispatch.alarms import Alarms, end_of_rest, overdue_at
 from ofplang.schedule.live.dispatch.dispatcher import Caution, Dispatcher
 from ofplang.schedule.live.dispatch.expiries import Expiries
@@ -17,7 +18,6 @@ from ofplang.schedule.live.executors.contract import Executor, Forecast, Forecas
 from ofplang.schedule.live.replanning.answers import Answer, announcement
 from ofplang.schedule.live.service import notices
 from ofplang.schedule.live.service.endings import ending, for_each_step
-from ofplang.schedule.live.state import work
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.events import Change, Event, EventKind
 from ofplang.schedule.live.state.messages import sentence

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from ofplang.schedule.documents import Data, Entry
+from ofplang.schedule.execution import work
 from ofplang.schedule.live.dispatch import gates
 from ofplang.schedule.live.dispatch.ready_queue import has_its_turn
 from ofplang.schedule.live.service.to_do import to_do
-from ofplang.schedule.live.state import setups, terms, times, work
+from ofplang.schedule.live.state import setups, terms, times
 from ofplang.schedule.live.state.messages import late_in_words, miss_in_words
 from ofplang.schedule.live.state.misses import standing_misses
 from ofplang.schedule.live.state.plan import Plan, PlanTask, has_completed, is_to_do

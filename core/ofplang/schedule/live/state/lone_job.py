@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.extensions import SECTIONS, ByJob
+from ofplang.schedule.execution.work import LONE_JOB
 from ofplang.schedule.live.state.plan import META_BY_JOB
 from ofplang.schedule.live.state.run import State
 
-LONE_JOB = "job1"
 _OF_THE_JOB = ("interface", "expansion")
 """These stand at the top of a lone workflow's document, and otherwise in the job's item of `jobs`."""
 

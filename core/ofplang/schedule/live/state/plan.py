@@ -8,39 +8,13 @@ from typing import NamedTuple
 from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.document import Edge
 from ofplang.schedule.documents.meta import Blocked
+from ofplang.schedule.execution.gaps import SpreadWatch
+from ofplang.schedule.execution.watches import Watch
+from ofplang.schedule.execution.work import Key
 from ofplang.schedule.live.state.run import State, Status
-from ofplang.schedule.live.state.work import Key
 
-META_BY_JOB = ("limits_missed", "within_rounding", "limits_at_risk", "blocked", "late")
+META_BY_JOB = ("limits_missed", "within_rounding", "limits_at_risk", "limits_unprotected", "blocked", "late")
 """The lists of a plan's `meta` whose entries name a job."""
-
-
-class Watch(NamedTuple):
-    """A longest wait or gap: the idle time from the first of `earlier`, through the others, to the task.
-
-    With nothing `earlier`, it counts from time 0.
-    """
-
-    most: int
-    earlier: list[Key]
-    about: Data | None = None
-    """Its `kind`, `job`, `object` and `node`. A plan that release 1.0.0 stored does not say."""
-    since: Edge = "end"
-    """Of the last of `earlier`."""
-    until: Edge = "start"
-    """Of the task."""
-
-
-class SpreadWatch(NamedTuple):
-    """Pairs of steps whose gaps may differ by at most so much. A pair with no first step counts from time 0."""
-
-    most: int
-    pairs: Sequence[tuple[Key | None, Key]]
-    about: Data
-    since: Edge
-    until: Edge
-    longest_planned: int
-    """A gap may last this long before the rest, as the plan has them, would miss the spread."""
 
 
 class Handling(NamedTuple):
@@ -89,6 +63,10 @@ class Plan(NamedTuple):
     @property
     def risks(self) -> list[Data]:
         return list(self.document["meta"].get("limits_at_risk", ()))
+
+    @property
+    def unprotected(self) -> list[Data]:
+        return list(self.document["meta"].get("limits_unprotected", ()))
 
     @property
     def late(self) -> list[Data]:

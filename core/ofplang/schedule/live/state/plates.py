@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from ofplang.schedule.documents import Entry
 from ofplang.schedule.documents.entries import EntryPort
-from ofplang.schedule.live.state import work
-from ofplang.schedule.live.state.journeys import Journey, journeys_of
+from ofplang.schedule.execution import work
+from ofplang.schedule.execution.journeys import Journey, journeys_of
+from ofplang.schedule.execution.work import Key
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.run import Attempt, State, Status
-from ofplang.schedule.live.state.work import Key
 
 Bindings = dict[tuple[str | int, ...], str]
 
@@ -88,7 +88,7 @@ def _plate(job: str, name: str, journeys: list[Journey], bound: dict[str, Bindin
         return PlateState(job, name, journeys, len(journeys) - 1, [], None)
     journey, start = journeys[place], journeys[place].move["arc"]["from"]
     giver, taker = attempt_at(journey.source), attempt_at(journey.target)
-    legs = journey.attempts(state)
+    legs = state.attempts_on(journey)
     if taker:
         ports = [after.move["arc"]["from"]["port"] for after in journeys[place + 1 : place + 2]]
         spots = [legs[-1].entry["to_spot"], *(taker.entry["output_spots"][port] for port in ports)]

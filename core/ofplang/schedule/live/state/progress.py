@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 from immutables import Map
 
 from ofplang.schedule.documents import Entry
-from ofplang.schedule.live.state import setups, stocks, work
+from ofplang.schedule.execution import work
+from ofplang.schedule.live.state import setups, stocks
 from ofplang.schedule.live.state.events import Event
 from ofplang.schedule.live.state.run import Attempt, Resting, State, Status
 

@@ -6,10 +6,11 @@ from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
 
 from ofplang.schedule.documents import Data, Entry
-from ofplang.schedule.live.state import setups, terms, work
+from ofplang.schedule.execution import work
+from ofplang.schedule.execution.work import Key
+from ofplang.schedule.live.state import setups, terms
 from ofplang.schedule.live.state.plan import Plan, is_to_do
 from ofplang.schedule.live.state.run import Attempt, State, Status
-from ofplang.schedule.live.state.work import Key
 
 _DOCUMENT_KINDS = (work.STEP, work.MOVE, work.REFILL)
 

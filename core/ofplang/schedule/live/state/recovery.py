@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from ofplang.schedule.documents import Data, Entry
-from ofplang.schedule.live.state import stocks, terms, work
+from ofplang.schedule.execution import work
+from ofplang.schedule.live.state import stocks, terms
 from ofplang.schedule.live.state.events import Change, Event, EventKind
 from ofplang.schedule.live.state.progress import next_attempt, without
 from ofplang.schedule.live.state.run import Resting, State, Status

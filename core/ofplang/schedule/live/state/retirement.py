@@ -8,7 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from ofplang.schedule.documents import Data
-from ofplang.schedule.live.state import recovery, stocks, terms, work
+from ofplang.schedule.execution import work
+from ofplang.schedule.live.state import recovery, stocks, terms
 from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.misses import standing_misses
 from ofplang.schedule.live.state.plan import Plan, is_to_do

@@ -8,7 +8,8 @@ from immutables import Map
 
 from ofplang.schedule.diagnostics import Word
 from ofplang.schedule.documents import Data, Entry, unit_in_milliseconds
-from ofplang.schedule.live.state.work import LOAD, Key, duration_of, is_rest
+from ofplang.schedule.execution.journeys import Journey
+from ofplang.schedule.execution.work import LOAD, Key, duration_of, is_rest
 
 MACHINE_SECTIONS = ("devices", "transporters", "replenishers")
 REFILL_TRIES = 3
@@ -235,6 +236,10 @@ class State(NamedTuple):
     def goes_on(self, job: str | None) -> bool:
         """Whether a job is open, and has not been withdrawn."""
         return job in self.workflows and job not in self.leaving
+
+    def attempts_on(self, journey: Journey) -> list[Attempt]:
+        """At its legs, all of which must have started."""
+        return [self.attempts[key] for key in journey.legs]
 
     def batch_of(self, attempt: Attempt) -> dict[Key, Entry]:
         """The steps of a running batch. Empty for any other work."""

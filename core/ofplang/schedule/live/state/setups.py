@@ -5,7 +5,7 @@ from __future__ import annotations
 from ofplang.schedule.documents import ChangeoverRow, Data, Entry
 from ofplang.schedule.documents.changeovers import ChangeoverTimes
 from ofplang.schedule.documents.document import known_state
-from ofplang.schedule.live.state import work
+from ofplang.schedule.execution import work
 from ofplang.schedule.live.state.run import Attempt, State, Status
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from ofplang.schedule.execution.work import REFILL
 from ofplang.schedule.live.state.run import Attempt, State, Status
-from ofplang.schedule.live.state.work import REFILL
 
 
 class StockChange(NamedTuple):

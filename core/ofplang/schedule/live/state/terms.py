@@ -7,7 +7,8 @@ from typing import Any
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.extensions import SECTIONS, ByJob
-from ofplang.schedule.live.state import setups, stocks, work
+from ofplang.schedule.execution import work
+from ofplang.schedule.live.state import setups, stocks
 from ofplang.schedule.live.state.events import Event
 from ofplang.schedule.live.state.progress import without
 from ofplang.schedule.live.state.run import Attempt, Resting, State, Status, Workcell

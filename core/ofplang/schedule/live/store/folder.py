@@ -13,8 +13,8 @@ from typing import TextIO
 
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import dump, sync_folder, write_text
+from ofplang.schedule.execution.work import Key, marked
 from ofplang.schedule.live.state.run import Attempt, State
-from ofplang.schedule.live.state.work import Key, marked
 
 DATABASE = "run.sqlite"
 _LONGEST_NAME = 120

@@ -10,9 +10,11 @@ from contextlib import closing, contextmanager
 from functools import reduce
 
 from ofplang.schedule.diagnostics import UsageError
+from ofplang.schedule.execution.gaps import SpreadWatch
+from ofplang.schedule.execution.watches import Watch
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.events import Event, EventKind
-from ofplang.schedule.live.state.plan import Handling, Plan, PlanTask, SpreadWatch, Watch
+from ofplang.schedule.live.state.plan import Handling, Plan, PlanTask
 from ofplang.schedule.live.state.retirement import OF_A_PAST_JOB
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.folder import Folder

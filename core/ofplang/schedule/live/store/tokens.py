@@ -6,7 +6,7 @@ import hmac
 import secrets
 
 from ofplang.schedule.diagnostics import Word
-from ofplang.schedule.live.state.work import Key
+from ofplang.schedule.execution.work import Key
 from ofplang.schedule.live.store.folder import Folder, write_private
 
 

@@ -1,16 +1,31 @@
-"""The longest waits and gaps of a plan, as spans between pieces of work that the service can time."""
+"""The longest waits and gaps of a plan, as spans between pieces of work that can be timed."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
+from typing import NamedTuple
 
 from ofplang.schedule.documents import Data, Entry
-from ofplang.schedule.live.dispatch.gaps import JobGap
-from ofplang.schedule.live.state.journeys import Journey
-from ofplang.schedule.live.state.plan import Watch, time_of
-from ofplang.schedule.live.state.run import State
-from ofplang.schedule.live.state.work import Key
+from ofplang.schedule.documents.document import Edge
+from ofplang.schedule.execution.gaps import JobGap
+from ofplang.schedule.execution.journeys import Journey
+from ofplang.schedule.execution.work import Key
+
+
+class Watch(NamedTuple):
+    """A longest wait or gap: the idle time from the first of `earlier`, through the others, to the task.
+
+    With nothing `earlier`, it counts from time 0.
+    """
+
+    most: int
+    earlier: list[Key]
+    about: Data | None = None
+    """Its `kind`, `job`, `object` and `node`. A plan that release 1.0.0 stored does not say."""
+    since: Edge = "end"
+    """Of the last of `earlier`."""
+    until: Edge = "start"
+    """Of the task."""
 
 
 def watches_of(journeys: list[Journey], entries: Mapping[Key, Entry], gaps: list[JobGap]) -> dict[Key, list[Watch]]:
@@ -35,15 +50,6 @@ def under_limits(journeys: list[Journey], watches: Mapping[Key, list[Watch]]) ->
         if first not in journey_of and last not in journey_of and watch.about and "object" in watch.about:
             within.update(_between(first, last, watch.about["object"], journey_from))
     return {watch.earlier[0] for _, watch in timed} - within, within
-
-
-def counts_from(watch: Watch, state: State) -> float:
-    """When its time would have begun if it had run without a break. Its last span must have begun."""
-    if not watch.earlier:
-        return 0
-    chain = [state.attempts[key] for key in watch.earlier]
-    idle = sum(after.start - before.end for before, after in pairwise(chain))
-    return time_of(watch.earlier[-1], watch.since, state) - idle
 
 
 def _between(first: Key, last: Key, plate: str, journey_from: Mapping[tuple[Key, str], Journey]) -> list[Key]:

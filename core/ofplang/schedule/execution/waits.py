@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ofplang.schedule.documents import Entry
 from ofplang.schedule.documents.document import Edge
-from ofplang.schedule.live.state.work import Key
+from ofplang.schedule.execution.work import Key
 
 
 class Dependency(NamedTuple):

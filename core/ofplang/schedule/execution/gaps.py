@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ofplang.schedule.documents import Entry, Gap
-from ofplang.schedule.live.dispatch.waits import Dependency
-from ofplang.schedule.live.state.plan import SpreadWatch
-from ofplang.schedule.live.state.work import Key, duration_of
+from ofplang.schedule.documents import Data, Entry, Gap
+from ofplang.schedule.documents.document import Edge
+from ofplang.schedule.execution.waits import Dependency
+from ofplang.schedule.execution.work import Key, duration_of
 
 
 class JobGap(NamedTuple):
@@ -27,6 +27,18 @@ class JobGap(NamedTuple):
     def planned_lengths(self, entries: Mapping[Key, Entry]) -> list[int]:
         since, until = self.gap.since, self.gap.until
         return [entries[after][until] - (entries[before][since] if before else 0) for before, after in self.pairs]
+
+
+class SpreadWatch(NamedTuple):
+    """Pairs of steps whose gaps may differ by at most so much. A pair with no first step counts from time 0."""
+
+    most: int
+    pairs: Sequence[tuple[Key | None, Key]]
+    about: Data
+    since: Edge
+    until: Edge
+    longest_planned: int
+    """A gap may last this long before the rest, as the plan has them, would miss the spread."""
 
 
 def minimums(gap: JobGap, entries: Mapping[Key, Entry]) -> Iterator[Dependency]:

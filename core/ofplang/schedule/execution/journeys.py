@@ -6,9 +6,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Entry
-from ofplang.schedule.live.state import work
-from ofplang.schedule.live.state.run import Attempt, State
-from ofplang.schedule.live.state.work import Key
+from ofplang.schedule.execution import work
+from ofplang.schedule.execution.work import Key
 
 
 class Journey(NamedTuple):
@@ -36,10 +35,6 @@ class Journey(NamedTuple):
     def giver(self) -> Key:
         """The work that the plate comes from: a step, or the loading of its job's inputs."""
         return self.source or work.load_key(self.move["job"])
-
-    def attempts(self, state: State) -> list[Attempt]:
-        """At its legs, all of which must have started."""
-        return [state.attempts[key] for key in self.legs]
 
 
 def journeys_of(entries: Mapping[Key, Entry]) -> dict[Key, Journey]:
