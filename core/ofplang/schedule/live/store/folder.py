@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import fcntl
 import os
 import shutil
 import time
@@ -91,7 +90,7 @@ class Folder:
         """The system lets go of the lock however the process ends."""
         with open(self._lock, "a") as file:
             for _ in range(_LOCK_TRIES):  # `is_served` holds it for a moment
-                if _take(file, fcntl.LOCK_EX):
+                if _take(file, shared=False):
                     break
                 time.sleep(0.02)
             else:
@@ -100,12 +99,12 @@ class Folder:
 
     def is_served(self) -> bool:
         with suppress(FileNotFoundError), open(self._lock) as file:
-            return not _take(file, fcntl.LOCK_SH)
+            return not _take(file, shared=True)
         return False
 
     def wait_until_unserved(self) -> None:
         with open(self._lock) as file:
-            fcntl.flock(file, fcntl.LOCK_SH)
+            _take(file, shared=True, wait=True)
 
     def remove_logs(self) -> None:
         _remove(self.log)
@@ -132,9 +131,12 @@ def write_private(file: Path, text: str) -> None:
     write_text(file, text)
 
 
-def _take(file: TextIO, kind: int) -> bool:
+def _take(file: TextIO, *, shared: bool, wait: bool = False) -> bool:
+    import fcntl  # Windows has none, and a simulation imports this module but locks no folder
+
+    kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
     try:
-        fcntl.flock(file, kind | fcntl.LOCK_NB)
+        fcntl.flock(file, kind if wait else kind | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     return True
