@@ -1,6 +1,7 @@
 """The run service, which carries a plan out and keeps it up to date. Each folder uses only those after it.
 
 serving.py    puts the parts together
+simulation/   plays a run many times on a virtual clock, with no service
 api/          HTTP: queries, commands and job messages, their tokens, and a client
 dashboard/    the page that the API serves
 service/      the one loop that writes, and what it sets going

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 from functools import reduce
+from typing import NamedTuple
 
 from ofplang.schedule.api import Refused, ScheduleReport
 from ofplang.schedule.api.case import Case
@@ -28,16 +29,42 @@ _KEPT_SECTIONS = ("inventories", "occupied", *(one.key for one in SECTIONS if on
 _REFUSED_SECTIONS = tuple(one.key for one in SECTIONS if one.in_new_run is InNewRun.REFUSED)
 
 
+class NewRun(NamedTuple):
+    """What a run's log begins with."""
+
+    events: list[Event]
+    packed_plan: bytes
+
+    @property
+    def state(self) -> State:
+        return reduce(apply, self.events, State())
+
+
 def create(
     folder: Folder, case: Case, request: Request, settings: RunSettings, hooks: Sequence[Data] = ()
 ) -> ScheduleReport:
     """The folder is made only if the report has a plan. Raises `Refused` or `UsageError`."""
     folder.check_unused()
+    report, new = new_run(case, request, settings)
+    if new is None:
+        return report
+    state = new.state
+    with folder.being_made():
+        folder.copy_inputs(state)
+        if hooks:
+            write_private(folder.hooks, dump({"hooks": list(hooks)}, "yaml"))
+        Tokens(folder)
+        create_log(folder, new.events, {state.plan_seq: new.packed_plan})
+    return report
+
+
+def new_run(case: Case, request: Request, settings: RunSettings) -> tuple[ScheduleReport, NewRun | None]:
+    """There is a run only if the report has a plan. Raises `Refused`."""
     commands_of(case.environment)
     _check_no_history(case)
     report, rendered = solve(case, request)
     if rendered is None:
-        return report
+        return report, None
     is_lone = case.jobs[0].id is None
     document = {"now": 0} | (with_job_name(rendered.plan) if is_lone else rendered.plan)
     if is_lone:
@@ -47,13 +74,7 @@ def create(
     plan = to_carry_out(case, rendered._replace(plan=document), apply(State(), created))
     events = [created, Event(2, now, wall, EventKind.PLANNED, announcement(plan, 1, "it is the first"))]
     events += [Event(3 + n, now, wall, EventKind.LIMIT_MISSED, miss) for n, miss in enumerate(_misses(document))]
-    with folder.being_made():
-        folder.copy_inputs(reduce(apply, events, State()))
-        if hooks:
-            write_private(folder.hooks, dump({"hooks": list(hooks)}, "yaml"))
-        Tokens(folder)
-        create_log(folder, events, {2: pack(plan)})
-    return report
+    return report, NewRun(events, pack(plan))
 
 
 def _check_no_history(case: Case) -> None:
