@@ -165,7 +165,8 @@ class Rehearsal:
             self.run.retire_finished_jobs()
         self._hear()
         situation = Situation(self.state, self.run.plan, self.run.now, self.archive)
-        basis, answer = self.state.seq, answer_for(situation, Search(5), proposal)
+        search = Search(5, keeps_order=proposal is None and self.run.keeps_order)
+        basis, answer = self.state.seq, answer_for(situation, search, proposal)
         self.reasons = answer.reasons
         self.run.planning += 1
 

@@ -6,7 +6,7 @@ import math
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ofplang.schedule import planning
 from ofplang.schedule.api.case import Case, check_whole
@@ -18,7 +18,10 @@ from ofplang.schedule.contract import Cancel, Outcome
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.lowering.lowered import Lowered, Rendered
 from ofplang.schedule.model import Problem
-from ofplang.schedule.planning.request import Progress, Request
+from ofplang.schedule.planning.request import Planned, Progress, Request
+
+if TYPE_CHECKING:
+    from ofplang.schedule.api.assessing import Assessed, RunSoFar
 
 DEFAULT_SECONDS = 60
 MAX_WORKERS = 1024
@@ -62,25 +65,34 @@ def make_request(
     return request
 
 
+class Found(NamedTuple):
+    """A plan, with what it takes to carry it out."""
+
+    rendered: Rendered
+    lowered: Lowered
+    shortest: Mapping[str, int]
+    """What its reserve counts on for each spread."""
+
+
 class Solved(NamedTuple):
     report: ScheduleReport
-    rendered: Rendered | None = None
+    found: Found | None = None
     """None if the report has no plan."""
 
 
-def solve(case: Case, request: Request, *, may_hold_back: bool = True) -> Solved:
-    """Raises `Refused` if the case cannot be lowered."""
+def solve(case: Case, request: Request, *, may_hold_back: bool = True, run: RunSoFar | None = None) -> Solved:
+    """A plan for a live `run` always has a reserve for late work. Raises `Refused` if the case cannot be lowered."""
     lowered = case.lower()
-    solved = _solve(case, lowered, request)
+    solved = _solve(case, lowered, request, run)
     if solved.report.outcome is not Outcome.INFEASIBLE:
         return solved
     # Only a proof that the laboratory cannot go on by itself justifies a plan that needs a person.
     if helped := lowered.counting_on_clearing():
-        return _solve(case, helped, request)
-    return _holding_back(case, request, solved) if may_hold_back and lowered.document.keep_going else solved
+        return _solve(case, helped, request, run)
+    return _holding_back(case, request, solved, run) if may_hold_back and lowered.document.keep_going else solved
 
 
-def _holding_back(case: Case, request: Request, refusal: Solved) -> Solved:
+def _holding_back(case: Case, request: Request, refusal: Solved, run: RunSoFar | None) -> Solved:
     """Go on with the Objects that are under way, and begin no more: in one job if that is enough, or else in all."""
     reason = next(found.message for found in refusal.report.diagnostics if found.is_error)
     jobs = [job.id for job in case.jobs]
@@ -89,19 +101,19 @@ def _holding_back(case: Case, request: Request, refusal: Solved) -> Solved:
         tries.append(jobs)
     for held in tries:
         lowered = case.lower(dict.fromkeys(held, f"there is no plan for all the work ({reason})"))
-        solved = _solve(case, lowered, request)
-        if solved.rendered:
+        solved = _solve(case, lowered, request, run)
+        if solved.found:
             return solved
     return refusal
 
 
-def _solve(case: Case, lowered: Lowered, request: Request) -> Solved:
+def _solve(case: Case, lowered: Lowered, request: Request, run: RunSoFar | None) -> Solved:
     problem, judge = lowered.problem, Judge(case, lowered)
     history = len(case.document.steps) + len(case.document.legs) if case.document else 0
     reserve = SECONDS_PER_ACTIVITY * (len(problem.activities) + len(problem.moves) + history)
     request = replace(request, deadline=request.deadline - reserve, on_progress=_as_in_plan(request, problem))
     with cancel_on_interrupt(request.cancel):
-        planned = planning.plan(problem, request, judge=judge, previous=lowered.previous)
+        planned, assessed = _plan(lowered, request, judge, run)
         diagnostics = [*case.warnings, *lowered.warnings]
         diagnostics += [located(found, case, lowered) for found in planned.diagnostics]
         if planned.schedule is None:
@@ -110,9 +122,20 @@ def _solve(case: Case, lowered: Lowered, request: Request) -> Solved:
         lowered.conclude(rendered, str(planned.outcome), planned.bound)
         rendered.plan["meta"]["planner"] = request.planner
         diagnostics += rendered.warnings
+        diagnostics += lowered.name_unprotected(rendered, assessed.unprotected) if assessed else ()
         changes = lowered.changes(planned.schedule)
     report = ScheduleReport(planned.outcome, rendered.makespan, rendered.plan, diagnostics, planned.stats, changes)
-    return Solved(report, rendered)
+    return Solved(report, Found(rendered, lowered, assessed.shortest if assessed else {}))
+
+
+def _plan(lowered: Lowered, request: Request, judge: Judge, run: RunSoFar | None) -> tuple[Planned, Assessed | None]:
+    problem = lowered.problem
+    has_limits = problem.limits or problem.spreads or problem.min_gaps
+    if has_limits and (run or lowered.lab.environment.states_overruns) and planning.can_plan(request, problem):
+        from ofplang.schedule.api.reserving import plan_with_reserve  # Start-up time counts.
+
+        return plan_with_reserve(lowered, request, judge, run)
+    return planning.plan(problem, request, judge=judge, previous=lowered.previous), None
 
 
 def _as_in_plan(request: Request, problem: Problem) -> Callable[[Progress], None] | None:

@@ -114,8 +114,8 @@ def _solve_with_each(case: Case, specs: Sequence[PlannerSpec], arguments: Namesp
     for label, planner, options in specs:
         began = time.monotonic()
         request = make_request(planner, options, arguments.max_time, arguments.seed, arguments.workers, cancel=cancel)
-        report, rendered = solve(case, request)
-        yield TimedReport(label, report, time.monotonic() - began, rendered.values if rendered else ())
+        report, found = solve(case, request)
+        yield TimedReport(label, report, time.monotonic() - began, found.rendered.values if found else ())
         if cancel.is_set:
             return
 

@@ -112,6 +112,11 @@ class Environment(NamedTuple):
     source: Source
     warnings: tuple[Diagnostic, ...]
 
+    @property
+    def states_overruns(self) -> bool:
+        own = (mode.overrun for modes in self.processes.values() for mode in modes)
+        return any(any(overrun) for overrun in (self.overrun, *self.transporter_overruns.values(), *own) if overrun)
+
     def path_of(self, machine: str) -> Path:
         """Where a machine is written."""
         sections = {"devices": self.devices, "transporters": self.transporters, "replenishers": self.replenishers}

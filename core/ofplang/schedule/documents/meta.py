@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import NamedTuple
 
 from ofplang.schedule.documents.document import NodePath
@@ -79,6 +79,21 @@ class Risk(NamedTuple):
 
     def as_data(self) -> Data:
         return _limit_data(self) | {"runs_out": self.runs_out}
+
+
+def limit_of(miss: Data) -> Hashable:
+    """What two reports of one miss have in common. A gap is between steps, whichever plate it is named for."""
+    plate = miss.get("object") if miss["kind"] == "max_wait" else None
+    return miss["kind"], miss["job"], plate, tuple(miss.get("node", ())), miss["limit"]
+
+
+def tolerance_in_words(unprotected: Data) -> str:
+    """Of an item of `limits_unprotected`."""
+    if not unprotected["share"]:
+        return "any lateness may break it"
+    if "percent" in unprotected:
+        return f"it can take an overrun of {unprotected['percent']:g}%"
+    return f"it can take {unprotected['share']:.0%} of each overrun"
 
 
 def _limit_data(one: Miss | Risk) -> Data:

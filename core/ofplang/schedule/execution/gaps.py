@@ -9,6 +9,8 @@ from ofplang.schedule.documents import Data, Entry, Gap
 from ofplang.schedule.documents.document import Edge
 from ofplang.schedule.execution.waits import Dependency
 from ofplang.schedule.execution.work import Key, duration_of
+from ofplang.schedule.lowering.limits.gaps import gap_text
+from ofplang.schedule.model import FOREVER
 
 
 class JobGap(NamedTuple):
@@ -17,12 +19,31 @@ class JobGap(NamedTuple):
     job: str
     gap: Gap
     pairs: list[tuple[Key | None, Key]]
+    shortest: int = 0
+    """Under a spread, what no pair may fall short of. With the spread added, it is what none should exceed."""
 
-    def among(self, entries: Mapping[Key, Entry]) -> JobGap:
+    @property
+    def name(self) -> str:
+        """The same in each plan of a run."""
+        return f"{gap_text(self.gap._replace(job=self.job))} within {self.gap.spread}"
+
+    @property
+    def about_spread(self) -> Data:
+        return {"kind": "spread", "job": self.job, "limit": self.gap.spread}
+
+    def among(self, entries: Mapping[Key, Entry], shortest: Mapping[str, int]) -> JobGap:
+        """`shortest` has what an earlier plan in the same order chose, by name."""
         pairs = [
             (before, after) for before, after in self.pairs if after in entries and (not before or before in entries)
         ]
-        return self._replace(pairs=pairs)
+        found = self._replace(pairs=pairs)
+        if self.gap.spread is None or not pairs:
+            return found
+        return found._replace(shortest=min(*found.planned_lengths(entries), shortest.get(self.name, FOREVER)))
+
+    def leader(self, entries: Mapping[Key, Entry]) -> Key:
+        """The second step that is planned to come first."""
+        return min((after for _, after in self.pairs), key=lambda key: entries[key][self.gap.until])
 
     def planned_lengths(self, entries: Mapping[Key, Entry]) -> list[int]:
         since, until = self.gap.since, self.gap.until
@@ -39,28 +60,49 @@ class SpreadWatch(NamedTuple):
     until: Edge
     longest_planned: int
     """A gap may last this long before the rest, as the plan has them, would miss the spread."""
+    name: str = ""
+    shortest: int = 0
+    """Those of its `JobGap`."""
+
+
+class LeastLength(NamedTuple):
+    """A step starts at least so long after an edge of another. That may be less than nothing."""
+
+    before: Key
+    since: Edge
+    after: Key
+    least: int
+
+
+def least_lengths(gap: JobGap, entries: Mapping[Key, Entry]) -> Iterator[LeastLength]:
+    """A spread is a minimum too. Only a start can be held back, so an end is taken to come at its planned time."""
+
+    def until_start(key: Key) -> int:
+        return duration_of(entries[key]) if gap.gap.until == "end" else 0
+
+    if gap.gap.before is not None:
+        least = max(gap.gap.least, gap.shortest)
+        for before, after in gap.pairs:
+            assert before is not None
+            yield LeastLength(before, gap.gap.since, after, least - until_start(after))
+    elif gap.gap.spread is not None and gap.pairs:
+        leader = gap.leader(entries)
+        for _, after in gap.pairs:
+            if after != leader and "status" not in entries[after]:
+                yield LeastLength(leader, "start", after, until_start(leader) - until_start(after))
 
 
 def minimums(gap: JobGap, entries: Mapping[Key, Entry]) -> Iterator[Dependency]:
-    """A spread is a minimum too: no pair may fall that far short of the longest, unless the plan itself lets it."""
-    spread, lengths = gap.gap.spread, gap.planned_lengths(entries)
-    shortest_wanted = 0 if spread is None else max(lengths, default=0) - spread
-    for (before, after), planned in zip(gap.pairs, lengths, strict=True):
-        if before is None:
-            continue  # nothing starts before its planned time
-        least = max(gap.gap.least, min(planned, shortest_wanted))
-        # Only a start can be held back, so a step's end is taken to come after its planned time.
-        lag = least - (duration_of(entries[after]) if gap.gap.until == "end" else 0)
-        if lag >= 0:
-            yield Dependency(before, after, lag, gap.gap.since)
-        elif gap.gap.since == "end" and lag + duration_of(entries[before]) >= 0:
-            yield Dependency(before, after, lag + duration_of(entries[before]), "start")
+    for before, since, after, least in least_lengths(gap, entries):
+        if least >= 0:
+            yield Dependency(before, after, least, since)
+        elif since == "end" and least + duration_of(entries[before]) >= 0:
+            yield Dependency(before, after, least + duration_of(entries[before]), "start")
 
 
 def spread_watches(gaps: list[JobGap], entries: Mapping[Key, Entry]) -> Iterator[SpreadWatch]:
     for one in gaps:
         if (most := one.gap.spread) is not None and len(one.pairs) > 1:
-            about = {"kind": "spread", "job": one.job}
-            lengths = one.planned_lengths(entries)
+            about, lengths = one.about_spread, one.planned_lengths(entries)
             longest = max(min(lengths) + most, *lengths)
-            yield SpreadWatch(most, one.pairs, about, one.gap.since, one.gap.until, longest)
+            yield SpreadWatch(most, one.pairs, about, one.gap.since, one.gap.until, longest, one.name, one.shortest)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -31,7 +31,9 @@ class WorkGraph(NamedTuple):
     gaps: list[JobGap]
 
 
-def graph_of(document: Data, order: ReleaseOrder, relations: Relations, others: Iterable[Entry]) -> WorkGraph:
+def graph_of(
+    document: Data, order: ReleaseOrder, relations: Relations, others: Iterable[Entry], shortest: Mapping[str, int]
+) -> WorkGraph:
     """`order` covers the steps, moves and refills that were planned, and `others` are the loads and the setups.
 
     A planner knows of the rest only as facts or as pauses, so what waits for history, for running work, for setups and
@@ -45,7 +47,7 @@ def graph_of(document: Data, order: ReleaseOrder, relations: Relations, others: 
     unsorted = [*running, *((key, timed[key]) for key in planned), *((work.key_of(one), one) for one in others)]
     entries = dict(sorted(unsorted, key=lambda item: _place_in_line(item[1])))
     journeys = list(journeys_of(timed).values())
-    gaps = [gap.among(timed) for gap in relations.gaps]
+    gaps = [gap.among(timed, shortest) for gap in relations.gaps]
 
     batches = _batches(entries)
     waits = Waits(entries, batches)
@@ -53,6 +55,7 @@ def graph_of(document: Data, order: ReleaseOrder, relations: Relations, others: 
     implied = *_handovers(journeys), *_after_loading(entries), *relations.precedences, *_turns(entries)
     waits.add(one for one in implied if not (one.before in planned and one.after in planned))
     waits.add(turns_around_setups(entries))
+    waits.add(_after_partial_uses(entries))
     waits.add_without_circles(one for gap in gaps for one in minimums(gap, timed))
     return WorkGraph(entries, timed, waits, watches_of(journeys, timed, gaps), batches, journeys, gaps)
 
@@ -91,3 +94,18 @@ def _turns(entries: dict[Key, Entry]) -> Iterator[Dependency]:
             if resource in last:
                 yield Dependency(last[resource], key)
             last[resource] = key
+
+
+def _after_partial_uses(entries: dict[Key, Entry]) -> Iterator[Dependency]:
+    """A person may leave a step before its end, and a device must recover after it."""
+    attended: dict[str, Dependency] = {}
+    recovering: dict[str, Dependency] = {}
+    for key, entry in entries.items():
+        for machine in work.needs_of(entry) if attended or recovering or "x-attendant" in entry else ():
+            if machine in attended:
+                yield attended.pop(machine)._replace(after=key)
+            if machine in recovering and entry["kind"] == work.STEP and not work.is_rest(entry):
+                yield recovering.pop(machine)._replace(after=key)
+        if "for" in (attendant := entry.get("x-attendant", {})):
+            attended[attendant["id"]] = Dependency(key, key, attendant["for"], "start")
+        recovering |= {device: Dependency(key, key, time) for device, time in entry.get("x-recovers", {}).items()}

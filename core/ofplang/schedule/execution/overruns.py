@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 
 from ofplang.schedule.documents import Entry, Environment, ProcessMode
@@ -24,6 +25,11 @@ class Overruns:
             mode = self._modes.get((entry["process"], entry["mode"]))
             return NONE if work.is_rest(entry) else self.of_mode(mode) if mode else self.general
         return self.of_transporter(entry["machine"] if entry["kind"] == work.TRAVEL else entry.get("transporter"))
+
+    def common_percent(self, entries: Iterable[Entry]) -> float | None:
+        """None unless it is the same for all of that work, apart from rests."""
+        stated = {self.of(entry) for entry in entries if work.duration_of(entry) and not work.is_rest(entry)}
+        return stated.pop().percent or None if len(stated) == 1 else None
 
     def of_mode(self, mode: ProcessMode) -> Overrun:
         return (mode.overrun or self.general) if mode.device_access else NONE

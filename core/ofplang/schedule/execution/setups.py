@@ -10,6 +10,12 @@ from ofplang.schedule.execution.waits import Dependency
 from ofplang.schedule.execution.work import Key
 
 
+def all_setups(document: Data) -> list[Entry]:
+    """Those that are running or still to do, where no run has numbered them."""
+    running = (setup | {"id": "0"} for setup in document.get("x-setups", ()) if setup.get("status") == "running")
+    return [*running, *numbered(document, {})]
+
+
 def numbered(document: Data, begun: Mapping[str, int]) -> Iterator[Entry]:
     """The setups that are still to do, each with an `id`. `begun` counts those that each machine has had."""
     counts = dict(begun)

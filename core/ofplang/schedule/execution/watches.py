@@ -67,13 +67,13 @@ def _gaps(journeys: list[Journey], entries: Mapping[Key, Entry], gaps: list[JobG
     plates: dict[Key | None, list[str]] = {}
     for journey in journeys:
         plates.setdefault(journey.target, []).append(journey.plate)
-    for _, gap, pairs in gaps:
+    for _, gap, pairs, _ in gaps:
         if gap.most is None:
             continue
         for before, after in pairs:
             first, second = plates.get(before, []) if before else [], plates.get(after, [])
             plate = next(iter([name for name in second if name in first] or second or first), None)
-            about = _about("gap", entries[after], plate)
+            about = about_step("gap", entries[after], plate)
             yield after, Watch(gap.most, [before] if before else [], about, gap.since, gap.until)
 
 
@@ -85,11 +85,11 @@ def _waits(journeys: list[Journey], entries: Mapping[Key, Entry]) -> Iterator[tu
     for journey in journeys:
         giver, target, plate = journey.giver, journey.target, journey.plate
         if target and target in limits:
-            yield target, Watch(limits[target], journey.legs[-1:], _about("max_wait", entries[target], plate))
+            yield target, Watch(limits[target], journey.legs[-1:], about_step("max_wait", entries[target], plate))
         if giver in limits:
             earlier = [came_by[giver, plate], giver] if (giver, plate) in came_by else [giver]
-            yield journey.legs[0], Watch(limits[giver], earlier, _about("max_wait", entries[giver], plate))
+            yield journey.legs[0], Watch(limits[giver], earlier, about_step("max_wait", entries[giver], plate))
 
 
-def _about(kind: str, step: Entry, plate: str | None) -> Data:
+def about_step(kind: str, step: Entry, plate: str | None) -> Data:
     return {"kind": kind, **({"object": plate} if plate else {}), "job": step["job"], "node": step["node"]}

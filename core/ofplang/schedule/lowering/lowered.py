@@ -14,7 +14,9 @@ from ofplang.schedule.documents.meta import Blocked
 from ofplang.schedule.lowering.future.activities import Remainder
 from ofplang.schedule.lowering.future.previous import Changes, OldPlan
 from ofplang.schedule.lowering.lab import Lab
+from ofplang.schedule.lowering.limits.gaps import GapPair
 from ofplang.schedule.lowering.limits.stated import Limits, limit_warnings
+from ofplang.schedule.lowering.limits.unprotected import not_missed, unprotected_warnings
 from ofplang.schedule.lowering.past.busy import SpotUse, busy_spots
 from ofplang.schedule.lowering.past.leftovers import Leftover, clearings
 from ofplang.schedule.lowering.plan.echoes import broken_promise, late_jobs, roster_entry
@@ -30,6 +32,7 @@ from ofplang.schedule.lowering.plan.setups import setup_entries
 from ofplang.schedule.lowering.recovery.leaving_out import blocked_warnings
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import Problem, Schedule
+from ofplang.schedule.network import EventId
 
 
 class Rendered(NamedTuple):
@@ -39,6 +42,8 @@ class Rendered(NamedTuple):
     """`job_bound_relaxed`, `job_late`, `spot_must_be_cleared`, `work_blocked`, `limit_at_risk` and `limit_missed`."""
     values: tuple[int, ...]
     """Of each of the Problem's stages."""
+    events: Sequence[EventId | None]
+    """For each of the plan's activities that is still to do."""
     release_order: Callable[[], ReleaseOrder | None]
 
 
@@ -52,6 +57,7 @@ class Lowered:
     document: Document
     runs: list[JobRun]
     remainders: list[Remainder]
+    gap_pairs: Mapping[JobRun, Sequence[GapPair]]
     limits: Limits
     levels: Mapping[str, int]
     sections: dict[str, Any]
@@ -120,8 +126,9 @@ class Lowered:
             plan["meta"]["limits_at_risk"] = [risk.as_data() for _, risk in risks]
             warnings += limit_warnings("limit_at_risk", "at risk", risks)
         warnings += limit_warnings("limit_missed", "missed", misses)
-        order = partial(release_order, self.problem, schedule, [one.event for one in listed])
-        rendered = Rendered(plan, makespan(self.problem, schedule), tuple(warnings), values, order)
+        events = [one.event for one in listed]
+        order = partial(release_order, self.problem, schedule, events)
+        rendered = Rendered(plan, makespan(self.problem, schedule), tuple(warnings), values, events, order)
         self.conclude(rendered, outcome, bound)
         return rendered
 
@@ -132,6 +139,14 @@ class Lowered:
         # The later stages of a bound say nothing of plans that do worse than it in the stages before them.
         if len(bound) == len(rendered.values) and tuple(bound[: shown.start]) == rendered.values[: shown.start]:
             plan["meta"]["bound"] = _shaped(bound[shown])
+
+    def name_unprotected(self, rendered: Rendered, limits: Sequence[Data]) -> list[Diagnostic]:
+        """Write into a plan the limits that late work may break, and warn of them."""
+        is_lone = self.runs[0].id is None
+        limits = [{key: value for key, value in one.items() if not (is_lone and key == "job")} for one in limits]
+        if limits := not_missed(limits, rendered.plan["meta"]):
+            rendered.plan["meta"]["limits_unprotected"] = limits
+        return list(unprotected_warnings(limits, self.limits, self.document.source))
 
     def _roster(self, done: Mapping[JobRun, int]) -> tuple[list[Data], list[Diagnostic]]:
         if self.runs[0].id is None:

@@ -106,6 +106,7 @@ def lower(
         document=document,
         runs=runs,
         remainders=remainders,
+        gap_pairs=gap_pairs,
         limits=limits,
         levels=levels.ahead,
         sections=sections,

@@ -32,6 +32,11 @@ def check_request(request: Request) -> None:
     settings_for(installed_planners().find(request.planner), request.planner_options)
 
 
+def can_plan(request: Request, problem: Problem) -> bool:
+    """Whether the planner declares every feature that the Problem needs."""
+    return not lacks(installed_planners().find(request.planner), problem)
+
+
 def plan(problem: Problem, request: Request, *, judge: Judge, previous: Schedule | None = None) -> Planned:
     """Schedules are verified only at the end. If that shows the search was misled, it runs again and verifies each."""
     run = _Run(problem, request, judge)
@@ -41,6 +46,11 @@ def plan(problem: Problem, request: Request, *, judge: Judge, previous: Schedule
     run = _Run(problem, request, judge)
     run.caller.trusts_assistants = False
     return run.plan(previous)
+
+
+def constructed(is_proved: bool) -> Diagnostic:
+    verdict = "it meets the lower bound, so none is better" if is_proved else "a better one may exist"
+    return warning("plan_constructed", f"this plan was built, not searched for; {verdict}")
 
 
 class _Run:
@@ -132,10 +142,7 @@ class _Run:
         stated = self.problem.stated_stages.stop
         proved = kept.certain and final.worth.values[:stated] == incumbent.bound[:stated]
         if self.chosen.role is Role.CONSTRUCTOR:
-            verdict = "it meets the lower bound, so none is better" if proved else "a better one may exist"
-            incumbent.diagnostics.append(
-                warning("plan_constructed", f"this plan was built, not searched for; {verdict}")
-            )
+            incumbent.diagnostics.append(constructed(proved))
         outcome = Outcome.OPTIMAL if proved else Outcome.FEASIBLE
         return Planned(
             outcome=outcome,

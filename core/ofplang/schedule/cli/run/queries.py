@@ -99,6 +99,7 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
             if machine["state"] == "closed"
         ],
         "Limits missed": status["limits_missed"],
+        "Limits that late work may break": status["limits_unprotected"],
     }
     for title, lines in sections.items():
         if lines:

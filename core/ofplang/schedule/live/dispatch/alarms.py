@@ -11,7 +11,7 @@ from ofplang.schedule.execution.work import Key, duration_of, is_rest
 from ofplang.schedule.live.state.run import Attempt, State
 
 SLACK_SECONDS = 60
-"""By default a report may be late by half the planned time, or by this much if that is more."""
+"""By default a report may be late by half the planned time, or by this much beyond its overrun if that is more."""
 LEAST_SLACK_SECONDS = 1
 """Of real time, so that a rehearsal at speed does not take its own overhead for silence."""
 GRACE_SECONDS = 5
@@ -65,7 +65,8 @@ def overdue_at(attempt: Attempt, state: State) -> float:
         return math.inf
     least_slack = LEAST_SLACK_SECONDS * state.rate
     if attempt.timeout is None:
-        time = attempt.due + max(duration_of(attempt.entry) / 2, SLACK_SECONDS / state.tick_seconds, least_slack)
+        slack = max(SLACK_SECONDS / state.tick_seconds, least_slack)
+        time = attempt.due + max(duration_of(attempt.entry) / 2, attempt.overrun + slack)
     else:
         time = max(attempt.start + attempt.timeout, attempt.due + least_slack if is_rest(attempt.entry) else 0)
     was_unserved = attempt.start_seq < state.served_seq and not (state.serving and state.serving.simulated)

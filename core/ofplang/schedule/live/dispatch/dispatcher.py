@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from enum import Enum, auto
 from heapq import heappop, heappush
+from typing import Protocol
 
 from ofplang.schedule.documents import Data
+from ofplang.schedule.documents.rounding import least_miss
 from ofplang.schedule.execution import work
 from ofplang.schedule.execution.work import Key
 from ofplang.schedule.live.dispatch.gates import Obstacle, obstacle
@@ -21,6 +23,10 @@ LEAST_DRIFT_SECONDS = 0.25
 """Of real time. A fast simulation would otherwise take its own overhead for drift."""
 _CAUTION = ""
 """In place of the name of a job, machine or spot, as what a task is parked for."""
+
+
+class AskForReplan(Protocol):
+    def __call__(self, reason: str, *, keeps_order: bool = False) -> None: ...
 
 
 class Caution(Enum):
@@ -42,7 +48,7 @@ class Caution(Enum):
 class Dispatcher:
     """It holds nothing that is not in the plan or the state, so a restart just makes a new one."""
 
-    def __init__(self, plan: Plan, state: State, ask_for_replan: Callable[[str], None]) -> None:
+    def __init__(self, plan: Plan, state: State, ask_for_replan: AskForReplan) -> None:
         self.plan = plan
         self._queue = ReadyQueue(plan, state)
         self._ask_for_replan = ask_for_replan
@@ -52,7 +58,7 @@ class Dispatcher:
         self._late: list[tuple[float, Key]] = []
         for key, task in plan.tasks.items():
             if key in state.running:
-                heappush(self._late, (task.entry["end"] + self._lateness, key))
+                self._watch_end(task, state)
             elif has_completed(key, state):
                 self._note_end(task, state)
 
@@ -120,9 +126,17 @@ class Dispatcher:
             self._ask_for_replan(found.reason)
 
     def _note_start(self, task: PlanTask, state: State) -> None:
-        heappush(self._late, (task.entry["end"] + self._lateness, task.key))
+        self._watch_end(task, state)
         if state.time > task.entry["start"] + self._lateness:
-            self._ask_for_replan(f"{task.key} started late")
+            is_in_range = task.latest is not None and state.time <= task.latest + self._lateness
+            self._ask_for_replan(f"{task.key} started late", keeps_order=is_in_range)
+
+    def _watch_end(self, task: PlanTask, state: State) -> None:
+        """Under a reserve, work that is within its overrun calls for no other order."""
+        attempt, late = state.attempts[task.key], task.entry["end"] + self._lateness
+        if task.latest is not None:
+            late = max(late, attempt.due + attempt.overrun + least_miss(state.unit))
+        heappush(self._late, (late, task.key))
 
     def _note_end(self, task: PlanTask, state: State) -> None:
         if state.attempts[task.key].end < task.entry["end"] - self._drift:

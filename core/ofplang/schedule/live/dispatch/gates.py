@@ -35,6 +35,7 @@ def _obstacles(task: PlanTask, state: State, now: float) -> Iterator[Obstacle]:
     yield from _machines_are_set_up(entry, state)
     yield from _devices_have_recovered(entry, state, now)
     yield from _stock_has_settled(entry, state, now)
+    yield from _has_room_before_downtime(task, state, now)
 
 
 def machines_are_up(entry: Entry, state: State, now: float) -> Iterator[Obstacle]:
@@ -115,6 +116,13 @@ def _devices_have_recovered(entry: Entry, state: State, now: float) -> Iterator[
     recovering = terms.recovering(state, now) if entry["kind"] == work.STEP else {}
     for device in filter(recovering.__contains__, work.machines_of(entry)):
         yield Obstacle(device, f"{device} is recovering", recovering[device])
+
+
+def _has_room_before_downtime(task: PlanTask, state: State, now: float) -> Iterator[Obstacle]:
+    """A plan is already a little late when it comes into force, and the next would be no less so."""
+    if task.not_after is not None and now >= task.not_after + state.plan_slip + 1:
+        reason = f"{task.key} is too late to keep its limits before downtime"
+        yield Obstacle(work.job_of(task.serves or task.key), reason, calls_for_replan=True)
 
 
 def _stock_has_settled(entry: Entry, state: State, now: float) -> Iterator[Obstacle]:

@@ -9,8 +9,10 @@ from collections.abc import Callable, Iterator
 from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.execution import work
 from ofplang.schedule.execution.gaps import spread_watches
-from ofplang.schedule.execution.graph import graph_of
-from ofplang.schedule.execution.relations import Relations
+from ofplang.schedule.execution.graph import WorkGraph
+from ofplang.schedule.execution.reserve.finding import Release, Reserve
+from ofplang.schedule.execution.reserve.pieces import Begun
+from ofplang.schedule.execution.reserve.temporal import Since
 from ofplang.schedule.execution.setups import numbered, work_served
 from ofplang.schedule.execution.watches import under_limits
 from ofplang.schedule.execution.work import Key
@@ -18,21 +20,13 @@ from ofplang.schedule.live.state import terms
 from ofplang.schedule.live.state.plan import Handling, Plan, PlanTask, is_to_do
 from ofplang.schedule.live.state.record import expected_end
 from ofplang.schedule.live.state.run import State
-from ofplang.schedule.lowering.plan.release import ReleaseOrder
+from ofplang.schedule.lowering.limits.unprotected import not_missed
 
 
-def as_plan(
-    document: Data,
-    order: ReleaseOrder,
-    relations: Relations,
-    state: State,
-    handling_of: Callable[[Entry], Handling],
-) -> Plan:
+def as_plan(document: Data, graph: WorkGraph, state: State, handling_of: Callable[[Entry], Handling]) -> Plan:
     """`document` is a verified plan from `state`."""
-    setups = [*_running_setups(document, state), *numbered(document, state.setups_begun)]
-    graph = graph_of(document, order, relations, [*_loads(document, state), *setups])
     opening, within = under_limits(graph.journeys, graph.watches)
-    served = work_served(graph.entries) if setups else {}
+    served = work_served(graph.entries)
     within |= {key for key, batch in graph.batches.items() if not within.isdisjoint(batch)}
     within |= {setup for setup, key in served.items() if key in within}
     folders = _folders([entry for entry in document["activities"] if entry["kind"] != "relay"], state)
@@ -41,18 +35,47 @@ def as_plan(
             key=key,
             entry=entry,
             handling=handling_of(entry),
-            waits=graph.waits.for_ends.get(key, {}),
+            waits=dict(graph.waits.for_ends.get(key, {})),
             watches=graph.watches.get(key, []),
             opens_limit=key in opening,
             is_within_limit=key in within,
             folder=folders(key),
-            waits_for_starts=graph.waits.for_starts.get(key, {}),
+            waits_for_starts=dict(graph.waits.for_starts.get(key, {})),
             batch=graph.batches.get(key, []),
             serves=served.get(key),
         )
         for key, entry in graph.entries.items()
     }
     return Plan(document, tasks, list(spread_watches(graph.gaps, graph.timed)))
+
+
+def with_reserve(plan: Plan, reserve: Reserve) -> Plan:
+    meta = {name: value for name, value in plan.document["meta"].items() if name != "limits_unprotected"}
+    if unprotected := not_missed(reserve.unprotected, meta):
+        meta["limits_unprotected"] = unprotected
+    tasks = {key: _released(plan.tasks[key], release) for key, release in reserve.releases.items()}
+    return plan._replace(document=plan.document | {"meta": meta}, tasks=tasks or plan.tasks)
+
+
+def loads_and_setups(document: Data, state: State) -> list[Entry]:
+    """The work of a plan that its `activities` do not list."""
+    return [*_loads(document, state), *_running_setups(document, state), *numbered(document, state.setups_begun)]
+
+
+def exact_times(state: State) -> dict[Key, Begun]:
+    begun = (attempt for attempt in state.attempts.values() if attempt.counts)
+    return {one.key: Begun(one.start, one.due if one.key in state.running else one.end) for one in begun}
+
+
+def _released(task: PlanTask, release: Release) -> PlanTask:
+    return task._replace(
+        waits=task.waits | release.waits.get(Since.END, {}),
+        waits_for_starts=task.waits_for_starts | release.waits.get(Since.START, {}),
+        waits_while_running=release.waits.get(Since.START_UNLESS_OVER, {}),
+        not_before=release.not_before,
+        latest=release.latest,
+        not_after=release.not_after,
+    )
 
 
 def _running_setups(document: Data, state: State) -> Iterator[Entry]:

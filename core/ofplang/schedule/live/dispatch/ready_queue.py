@@ -21,6 +21,7 @@ class ReadyQueue:
         self._tasks = plan.tasks
         self._unmet: dict[Key, int] = {}
         self._dependants: dict[tuple[Key, Edge], list[Key]] = {}
+        self._cut_short_by: dict[Key, list[Key]] = {}
         self._timed: list[Alarm] = []
         self._parked: dict[str, dict[Key, None]] = {}
         self._serials = count()
@@ -34,6 +35,9 @@ class ReadyQueue:
         for dependant in self._dependants.pop((key, edge), ()):
             self._unmet[dependant] -= 1
             if not self._unmet[dependant]:
+                self._ready(self._tasks[dependant], state)
+        for dependant in self._cut_short_by.pop(key, ()) if edge == "end" else ():
+            if not self._unmet[dependant] and is_to_do(dependant, state):
                 self._ready(self._tasks[dependant], state)
 
     def waiting_on(self, first: Key) -> set[Key]:
@@ -75,16 +79,19 @@ class ReadyQueue:
             self.wake(cause, state)
 
     def _enter(self, task: PlanTask, state: State) -> None:
-        unmet = [(key, edge) for key, edge, _ in waits_of(task) if not has_passed(key, edge, state)]
+        unmet = [(key, edge) for key, edge in awaited_by(task) if not has_passed(key, edge, state)]
         self._unmet[task.key] = len(unmet)
         for awaited in unmet:
             self._dependants.setdefault(awaited, []).append(task.key)
+        for key in task.waits_while_running:
+            self._cut_short_by.setdefault(key, []).append(task.key)
         if not unmet:
             self._ready(task, state)
 
     def _ready(self, task: PlanTask, state: State) -> None:
         """Nothing starts before its planned time: the plan may be keeping a plate from waiting later on."""
-        self._set_time(task.key, max(task.entry["start"], free_from(task, state)))
+        not_before = task.entry["start"] if task.not_before is None else task.not_before
+        self._set_time(task.key, max(not_before, free_from(task, state)))
 
     def _set_time(self, key: Key, time: float) -> None:
         """It replaces any earlier alarm for the task, which stays in the heap until it comes to the top."""
@@ -92,16 +99,21 @@ class ReadyQueue:
         heappush(self._timed, Alarm(time, self._serial_of[key], key))
 
 
-def waits_of(task: PlanTask) -> Iterator[tuple[Key, Edge, int]]:
-    """Each edge of other work that must have passed, and how long before."""
-    yield from ((key, "end", lag) for key, lag in task.waits.items())
-    yield from ((key, "start", lag) for key, lag in task.waits_for_starts.items())
+def awaited_by(task: PlanTask) -> Iterator[tuple[Key, Edge]]:
+    """Each edge of other work that must have passed."""
+    yield from ((key, "end") for key in task.waits)
+    yield from ((key, "start") for key in task.waits_for_starts | task.waits_while_running)
 
 
 def has_its_turn(task: PlanTask, state: State) -> bool:
-    return all(has_passed(key, edge, state) for key, edge, _ in waits_of(task))
+    return all(has_passed(key, edge, state) for key, edge in awaited_by(task))
 
 
 def free_from(task: PlanTask, state: State) -> float:
-    """When a task that has its turn may start, counting least gaps."""
-    return max((time_of(key, edge, state) + lag for key, edge, lag in waits_of(task)), default=0)
+    """When a task that has its turn may start, counting least gaps and the reserve."""
+    times = [time_of(key, "end", state) + lag for key, lag in task.waits.items()]
+    times += [time_of(key, "start", state) + lag for key, lag in task.waits_for_starts.items()]
+    for key, lag in task.waits_while_running.items():
+        end = time_of(key, "end", state) if has_passed(key, "end", state) else math.inf
+        times.append(min(time_of(key, "start", state) + lag, end))
+    return max(times, default=0)

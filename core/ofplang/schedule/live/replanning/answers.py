@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import Refused, UsageError
 from ofplang.schedule.documents import Data
+from ofplang.schedule.documents.meta import limit_of
 from ofplang.schedule.execution.work import LOAD
-from ofplang.schedule.live.state.events import Change
+from ofplang.schedule.live.state.events import Change, EventKind
+from ofplang.schedule.live.state.messages import unprotected_in_words
 from ofplang.schedule.live.state.plan import Plan
 
 MOST_REASONS = 10
@@ -38,6 +41,12 @@ def announcement(plan: Plan, basis: int, reason: str) -> Data:
         "is_blocked": bool(plan.blocked or plan.risks),
         "reason": reason,
     }
+
+
+def newly_unprotected(plan: Plan, named: Sequence[Data]) -> Iterator[Change]:
+    known = set(map(limit_of, named))
+    if limits := [one for one in plan.unprotected if limit_of(one) not in known]:
+        yield EventKind.LIMIT_UNPROTECTED, {"reasons": unprotected_in_words(limits), "limits": limits}
 
 
 def reasons_for(refusal: Refused | UsageError) -> tuple[str, ...]:

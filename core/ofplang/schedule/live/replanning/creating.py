@@ -8,12 +8,14 @@ from functools import reduce
 from typing import NamedTuple
 
 from ofplang.schedule.api import Refused, ScheduleReport
+from ofplang.schedule.api.assessing import RunSoFar
 from ofplang.schedule.api.case import Case
 from ofplang.schedule.api.solving import solve
 from ofplang.schedule.documents import Data, dump
 from ofplang.schedule.documents.extensions import SECTIONS, InNewRun
+from ofplang.schedule.documents.overruns import LIVE_DEFAULT
 from ofplang.schedule.execution.work import LONE_JOB, marked
-from ofplang.schedule.live.replanning.answers import announcement
+from ofplang.schedule.live.replanning.answers import announcement, newly_unprotected
 from ofplang.schedule.live.replanning.environments import commands_of, workcell_of
 from ofplang.schedule.live.replanning.planning import to_carry_out
 from ofplang.schedule.live.state.apply import apply
@@ -62,18 +64,20 @@ def new_run(case: Case, request: Request, settings: RunSettings) -> tuple[Schedu
     """There is a run only if the report has a plan. Raises `Refused`."""
     commands_of(case.environment)
     _check_no_history(case)
-    report, rendered = solve(case, request)
-    if rendered is None:
+    report, found = solve(case, request, run=RunSoFar(LIVE_DEFAULT))
+    if found is None:
         return report, None
+    rendered = found.rendered
     is_lone = case.jobs[0].id is None
     document = {"now": 0} | (with_job_name(rendered.plan) if is_lone else rendered.plan)
     if is_lone:
         case = case._replace(jobs=[case.jobs[0]._replace(id=LONE_JOB)])
     now, wall = document["now"], time.time()
     created = Event(1, now, wall, EventKind.CREATED, _inputs(case, document, settings, is_lone))
-    plan = to_carry_out(case, rendered._replace(plan=document), apply(State(), created))
+    plan = to_carry_out(found._replace(rendered=rendered._replace(plan=document)), apply(State(), created))
     events = [created, Event(2, now, wall, EventKind.PLANNED, announcement(plan, 1, "it is the first"))]
-    events += [Event(3 + n, now, wall, EventKind.LIMIT_MISSED, miss) for n, miss in enumerate(_misses(document))]
+    notices = [*((EventKind.LIMIT_MISSED, miss) for miss in plan.misses), *newly_unprotected(plan, ())]
+    events += [Event(seq, now, wall, *notice) for seq, notice in enumerate(notices, 3)]
     return report, NewRun(events, pack(plan))
 
 
@@ -86,10 +90,6 @@ def _check_no_history(case: Case) -> None:
         if document and document.plain.get(key):
             message = f"a run begins with a plan for all of its work, and sets {key} itself when it must: remove it"
             raise Refused([document.source.error("run_has_history", message, (key,), at_key=True)])
-
-
-def _misses(plan: Data) -> Sequence[Data]:
-    return plan["meta"].get("limits_missed") or ()
 
 
 def _inputs(case: Case, plan: Data, settings: RunSettings, is_lone: bool) -> Data:

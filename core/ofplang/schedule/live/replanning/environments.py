@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 from ofplang.schedule.diagnostics import Refused
 from ofplang.schedule.documents import Data, Entry, Environment, Path
+from ofplang.schedule.documents.overruns import LIVE_DEFAULT
 from ofplang.schedule.execution import work
+from ofplang.schedule.execution.overruns import Overruns
 from ofplang.schedule.live.state.plan import Handling
 from ofplang.schedule.live.state.run import Workcell
 
@@ -63,7 +65,13 @@ def handling_in(environment: Environment) -> Callable[[Entry], Handling]:
             known[name] = Handling(commands.get(name), mode.timeout or timeout, mode.retries)
     for name, machine, _ in _driven_machines(environment):
         known[name] = Handling(commands.get(name), machine.get("x-timeout", timeout))
-    return lambda entry: known.get(_owner_of(entry)) or Handling(timeout=timeout)
+    overruns = Overruns(environment, LIVE_DEFAULT)
+
+    def handling_of(entry: Entry) -> Handling:
+        handling = known.get(_owner_of(entry)) or Handling(timeout=timeout)
+        return handling._replace(overrun=overruns.of(entry).of(work.duration_of(entry)))
+
+    return handling_of
 
 
 def _owner_of(entry: Entry) -> str:

@@ -87,7 +87,7 @@ def _open_jobs(state: State, plan: Plan, now: int, as_is: bool) -> Export:
     if as_is or not state.roster:
         return Export(_unplanned(status_document(state, plan, now), state, plan))
     try:
-        return Export(_written(replan(state, plan, now, NO_SEARCH)[1].plan, state))
+        return Export(_written(replan(state, plan, now, NO_SEARCH).rendered.plan, state))
     except Refused as refusal:
         return Export(_cut_short(state, plan, now), reasons_for(refusal))
 
@@ -96,7 +96,7 @@ def _cut_short(state: State, plan: Plan, now: int) -> Data:
     """The record that the run would have if nothing more were started."""
     document = status_document(state, plan, now, frozenset(state.jobs))
     with suppress(Refused):
-        return _written(plan_document(state, document, NO_SEARCH)[1].plan, state)
+        return _written(plan_document(state, document, NO_SEARCH).rendered.plan, state)
     return _unplanned(document, state, plan)
 
 
@@ -104,7 +104,7 @@ def _unplanned(document: Data, state: State, plan: Plan) -> Data:
     """Where nothing was planned, nothing was minimised."""
     blocked = [one.as_data() for one in plan.blocked]
     meta = {"limits_missed": standing_misses(plan.misses, state), "blocked": blocked, "limits_at_risk": plan.risks}
-    meta["late"] = plan.late
+    meta |= {"late": plan.late, "limits_unprotected": plan.unprotected}
     meta = {name: [one for one in entries if one["job"] in state.workflows] for name, entries in meta.items()}
     hours = {"hours": state.workcell.hours} if state.workcell.hours else {}
     return {name: value for name, value in document.items() if name != "objective"} | {"meta": _filled(meta) | hours}
@@ -153,7 +153,7 @@ def _one_open_job(job: str, whole: Data, state: State, as_is: bool) -> Data:
         return document
     alone = state._replace(roster=tuple(document["jobs"]), settings=_for_one_job(state))
     with suppress(Refused):
-        return _written(plan_document(alone, document, NO_SEARCH)[1].plan, alone)
+        return _written(plan_document(alone, document, NO_SEARCH).rendered.plan, alone)
     return document
 
 
@@ -169,7 +169,7 @@ def _one_past_job(past: Data, state: State) -> Data:
     alone = after(empty._replace(settings=_for_one_job(state)), (EventKind.RESTORED, past), now)
     document = status_document(alone, None, now) | {"activities": _activities(past), "meta": {}}
     with suppress(Refused):  # it may name what the laboratory no longer has
-        document = plan_document(alone, document, NO_SEARCH)[1].plan
+        document = plan_document(alone, document, NO_SEARCH).rendered.plan
         if any("status" not in entry and entry["kind"] != "relay" for entry in document["activities"]):
             document = _cut_short(alone, Plan(document, {}), now)
     return _only(past["job"], _written(document, alone))

@@ -4,22 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from ofplang.schedule import lowering
 from ofplang.schedule.api import Cancel, JobInput, Outcome, Refused
+from ofplang.schedule.api.assessing import RunSoFar
 from ofplang.schedule.api.case import Case, read_case
-from ofplang.schedule.api.solving import make_request, solve
+from ofplang.schedule.api.solving import Found, make_request, solve
 from ofplang.schedule.documents import Data, Source, load
+from ofplang.schedule.documents.overruns import LIVE_DEFAULT
+from ofplang.schedule.execution.graph import graph_of
+from ofplang.schedule.execution.overruns import Overruns
 from ofplang.schedule.execution.relations import Relations, relations_of
+from ofplang.schedule.execution.reserve.finding import reserve_of
 from ofplang.schedule.execution.work import load_key
-from ofplang.schedule.live.dispatch.order import as_plan
+from ofplang.schedule.live.dispatch.order import as_plan, exact_times, loads_and_setups, with_reserve
 from ofplang.schedule.live.replanning.answers import THE_RUN
 from ofplang.schedule.live.replanning.environments import handling_in
 from ofplang.schedule.live.state.plan import Handling, Plan, is_to_do
 from ofplang.schedule.live.state.record import status_document
 from ofplang.schedule.live.state.run import State
-from ofplang.schedule.lowering import Rendered
 from ofplang.schedule.lowering.findings import Findings
 from ofplang.schedule.lowering.limits import gaps
 from ofplang.schedule.lowering.past.log import read_log
@@ -34,45 +39,62 @@ class Search(NamedTuple):
     cancel: Cancel | None = None
     may_hold_back: bool = True
     """Whether plates that have not begun may be left out, if there is no plan with them."""
+    keeps_order: bool = False
+    """Whether the plan in force is only timed anew, as long as that leaves its limits no less safe."""
 
 
 def next_plan(state: State, plan: Plan, now: int, search: Search) -> Plan:
     """Raises `Refused` if there is none."""
     if not state.roster:
-        return as_plan(status_document(state, None, now) | {"meta": {}}, {}, Relations(), state, lambda _: Handling())
-    return to_carry_out(*replan(state, plan, now, search), state)
+        document: Data = status_document(state, None, now) | {"meta": {}}
+        graph = graph_of(document, {}, Relations(), loads_and_setups(document, state), {})
+        return as_plan(document, graph, state, lambda _: Handling())
+    return to_carry_out(replan(state, plan, now, search), state)
 
 
-def replan(state: State, plan: Plan, now: int, search: Search) -> tuple[Case, Rendered]:
+def replan(state: State, plan: Plan, now: int, search: Search) -> Found:
     """Raises `Refused` if there is no plan."""
     documents = list(_with_loading_put_off(status_document(state, plan, now), state))
     if len(documents) > 1:
         for document in documents:
             with suppress(Refused):
-                return plan_document(state, document, search._replace(may_hold_back=False))
-    return plan_document(state, documents[0], search)
+                return plan_document(state, document, search._replace(may_hold_back=False), plan)
+    return plan_document(state, documents[0], search, plan)
 
 
-def plan_document(state: State, document: Data, search: Search) -> tuple[Case, Rendered]:
+def plan_document(state: State, document: Data, search: Search, old: Plan | None = None) -> Found:
     """If the seconds are too few to find any plan, the usual time limit is allowed. Raises `Refused`."""
     case, settings = case_of(state, document), state.settings
+    run = RunSoFar(
+        default_overrun=LIVE_DEFAULT,
+        loads_and_setups=partial(loads_and_setups, state=state),
+        begun=exact_times(state),
+        unprotected=old and old.unprotected,
+        shortest={spread.name: spread.shortest for spread in old.spreads} if old else {},
+        keeps_order=search.keeps_order and state.revision == state.plan_revision,
+    )
     for limit in (search.seconds, None):
         request = make_request(settings.planner, None, limit, settings.seed, settings.workers, cancel=search.cancel)
-        report, rendered = solve(case, request, may_hold_back=search.may_hold_back)
-        if rendered:
-            return case, rendered
+        report, found = solve(case, request, may_hold_back=search.may_hold_back, run=run)
+        if found:
+            return found
         if report.outcome != Outcome.UNKNOWN:
             break
     raise Refused(report.diagnostics)
 
 
-def to_carry_out(case: Case, rendered: Rendered, state: State) -> Plan:
+def to_carry_out(found: Found, state: State) -> Plan:
     """Raises `Refused` if the moves of some instant are too entangled to be put in order."""
-    order = rendered.release_order()
+    document, environment = found.rendered.plan, found.lowered.lab.environment
+    order = found.rendered.release_order()
     if order is None:
         message = "the plan has too many moves of no length at one time to carry out: give the routes a duration"
-        raise Refused([case.environment.source.error("plan_not_found", message, ("transports",))])
-    return as_plan(rendered.plan, order, relations_of(_gaps(case)), state, handling_in(case.environment))
+        raise Refused([environment.source.error("plan_not_found", message, ("transports",))])
+    relations = relations_of(found.lowered.gap_pairs)
+    graph = graph_of(document, order, relations, loads_and_setups(document, state), found.shortest)
+    overruns = Overruns(environment, LIVE_DEFAULT)
+    reserve = reserve_of(graph, document, overruns, found.lowered.problem.machines, exact_times(state))
+    return with_reserve(as_plan(document, graph, state, handling_in(environment)), reserve)
 
 
 def case_of(state: State, document: Data) -> Case:

@@ -9,7 +9,7 @@ from typing import NamedTuple, Protocol
 
 from ofplang.schedule.diagnostics import Refused, UsageError
 from ofplang.schedule.documents import Data, load, read_environment
-from ofplang.schedule.documents.meta import Blocked, blocked_in_words
+from ofplang.schedule.documents.meta import Blocked, blocked_in_words, limit_of
 from ofplang.schedule.documents.values import is_identifier
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.replanning.environments import commands_of, differences, workcell_of
@@ -17,7 +17,7 @@ from ofplang.schedule.live.replanning.planning import Search, next_plan
 from ofplang.schedule.live.state import times
 from ofplang.schedule.live.state.events import Change, EventKind
 from ofplang.schedule.live.state.messages import late_in_words, miss_in_words
-from ofplang.schedule.live.state.misses import limit_of, real_misses
+from ofplang.schedule.live.state.misses import real_misses
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.plates import plates_of
 from ofplang.schedule.live.state.recovery import removal

@@ -50,9 +50,9 @@ def import_planner(cancel: Cancel, planner: str) -> None:
         installed_planners().find(planner).load()
 
 
-def make_plan(cancel: Cancel, position: LogPosition, seconds: float, proposal: Proposal | None) -> Answer:
+def make_plan(cancel: Cancel, position: LogPosition, search: Search, proposal: Proposal | None) -> Answer:
     with position.read() as situation:
-        return answer_for(situation, Search(seconds, cancel), proposal)
+        return answer_for(situation, search._replace(cancel=cancel), proposal)
 
 
 def answer_for(situation: Situation, search: Search, proposal: Proposal | None) -> Answer:

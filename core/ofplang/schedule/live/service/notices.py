@@ -5,20 +5,22 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ofplang.schedule.documents import Data
-from ofplang.schedule.documents.meta import blocked_in_words
+from ofplang.schedule.documents.meta import blocked_in_words, limit_of
+from ofplang.schedule.live.replanning.answers import newly_unprotected
 from ofplang.schedule.live.service.endings import for_each_step
 from ofplang.schedule.live.state.events import Change, EventKind
 from ofplang.schedule.live.state.messages import risk_in_words
-from ofplang.schedule.live.state.misses import limit_of, real_misses
+from ofplang.schedule.live.state.misses import real_misses
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.run import Attempt, State
 
 MOST_NAMED = 20
 
 
-def of_new_plan(plan: Plan, state: State) -> Iterator[Change]:
+def of_new_plan(plan: Plan, old: Plan, state: State) -> Iterator[Change]:
     """Blocked work is told of again only when there is a new cause, or a new limit at risk."""
     yield from of_misses(real_misses(plan.misses, state), state)
+    yield from newly_unprotected(plan, old.unprotected)
     by_cause = blocked_in_words(one for one in plan.blocked if one.job not in state.leaving)
     risks = [risk for risk in plan.risks if risk["job"] not in state.leaving]
     causes = [*by_cause, *(repr(limit_of(risk)) for risk in risks)]

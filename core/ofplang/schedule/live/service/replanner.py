@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import Data
 from ofplang.schedule.live.replanning.answers import Answer
+from ofplang.schedule.live.replanning.planning import Search
 from ofplang.schedule.live.replanning.proposals import Proposal, Reload, Submit
 from ofplang.schedule.live.replanning.worker import Worker, WorkerCrashed
 from ofplang.schedule.live.replanning.worker_calls import LogPosition, import_planner, make_plan
@@ -103,10 +104,12 @@ class Replanner:
             seconds = run.state.settings.replan_seconds
             if run.is_in_a_hurry:
                 seconds = min(seconds, HOLDING_SECONDS)
-            seconds /= run.state.speed
+            search = Search(seconds / run.state.speed, keeps_order=run.keeps_order and proposal is None)
             stopping = asyncio.create_task(self._stop_search_when(_is_stale(position.seq, proposal)))
             try:
-                answer = await self._worker.run(seconds + PATIENCE_SECONDS, make_plan, position, seconds, proposal)
+                answer = await self._worker.run(
+                    search.seconds + PATIENCE_SECONDS, make_plan, position, search, proposal
+                )
                 return _WorkerReply(answer, basis=position.seq, was_cut_short=stopping.done())
             except WorkerCrashed as crash:
                 await self._loop.record(EventKind.WORKER_CRASHED, {"reason": str(crash)})

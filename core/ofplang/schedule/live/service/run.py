@@ -27,6 +27,8 @@ from ofplang.schedule.live.state.run import Attempt, State, Status
 from ofplang.schedule.live.store.log import unpack
 
 _EDGES: dict[EventKind, Edge] = {EventKind.STARTED: "start", EventKind.COMPLETED: "end"}
+SOON = 100
+"""A limit runs out soon if it does within so many times the longest search."""
 
 
 class Run:
@@ -35,6 +37,9 @@ class Run:
         self.now, self.wall = state.time, state.wall
         self.wish: str | None = None
         """Why a new plan is wanted."""
+        self.keeps_order = False
+        """Whether the last wish to be taken came only from lateness that the plan has a reserve for."""
+        self._wants_search = False
         self.planning = 0
         """The replans that are under way."""
         self.holds = 0
@@ -57,8 +62,10 @@ class Run:
 
     @property
     def is_in_a_hurry(self) -> bool:
-        """Whether work is held back for the next plan, which is then not worth a long search."""
-        return bool(self.holds) or self._caution is Caution.ONLY_WITHIN_LIMITS
+        """Whether work is held back for the next plan, or a limit could be missed for the time that a search takes."""
+        soon = self.now + SOON * self.state.settings.replan_seconds / self.state.tick_seconds
+        is_soon = any(timer.next_time(self.state) < soon for timer in self._limit_timers)
+        return bool(self.holds) or self._caution is Caution.ONLY_WITHIN_LIMITS or is_soon
 
     def record(self, kind: EventKind, data: Data, sender: str | None = None) -> Event:
         event = Event(self.state.seq + 1, self.now, self.wall, kind, data, sender)
@@ -114,12 +121,14 @@ class Run:
             *(timer.next_time(self.state) for timer in self._limit_timers),
         )
 
-    def want_plan(self, reason: str) -> None:
+    def want_plan(self, reason: str, *, keeps_order: bool = False) -> None:
         self.wish = self.wish or reason
+        self._wants_search |= not keeps_order
 
     def take_wish(self) -> str | None:
         self.retire_finished_jobs()
         wish, self.wish = self.wish, None
+        self.keeps_order, self._wants_search = not self._wants_search, False
         self._considered = self.state.seq
         return wish
 
@@ -150,14 +159,14 @@ class Run:
             return None
         old = self.plan
         asked = self.record_all(answer.changes, sender)[-1:]
-        self.wish, self._was_overtaken = None, False
+        self.wish, self._wants_search, self._was_overtaken = None, False, False
         self._considered, self._answered = basis, self.state.seq
         planned = self.record(EventKind.PLANNED, announcement(plan, basis, sentence(asked[0]) if asked else reason))
         self._plans[planned.seq] = answer.packed_plan
         self._follow(plan)
         for job in sorted(self.state.withdrawn):  # the old plan is the last to list what it leaves undone
             self.record(EventKind.RETIRED, retirement_of(job, self.state, old))
-        self.record_all(notices.of_new_plan(plan, self.state))
+        self.record_all(notices.of_new_plan(plan, old, self.state))
         return asked[0] if asked else planned
 
     @property
@@ -210,7 +219,7 @@ class Run:
         first, serving = together[0], self.state.serving
         is_automatic = self._needs_no_doing(first)
         executor = serving.executor if serving and not is_automatic and self._takes(first) else None
-        command, timeout, _ = first.handling
+        command, timeout, _, overrun = first.handling
         retries = min(map(self._retries_left, together))
         # Each plan numbers its batches anew, so the history takes the number of an event.
         batch_number: Entry = {"x-batched": self.state.seq + 1} if first.batch else {}
@@ -218,7 +227,8 @@ class Run:
             last = self.state.attempts.get(task.key)
             which = {"work": task.key, "attempt": last.number + 1 if last else 1}
             data = {"entry": task.entry | batch_number, "command": command, "executor": executor}
-            more = {"timeout": timeout, "retries": retries, "folder": task.folder, "batch": task.batch}
+            more: Data = {"timeout": timeout, "retries": retries, "folder": task.folder, "batch": task.batch}
+            more |= {"overrun": overrun}
             self.record(EventKind.STARTED, which | data | {name: value for name, value in more.items() if value})
             if is_automatic:
                 self.record(EventKind.COMPLETED, which)

@@ -12,7 +12,7 @@ from ofplang.schedule.live.dispatch import gates
 from ofplang.schedule.live.dispatch.ready_queue import has_its_turn
 from ofplang.schedule.live.service.to_do import to_do
 from ofplang.schedule.live.state import setups, terms, times
-from ofplang.schedule.live.state.messages import late_in_words, miss_in_words
+from ofplang.schedule.live.state.messages import late_in_words, miss_in_words, unprotected_in_words
 from ofplang.schedule.live.state.misses import standing_misses
 from ofplang.schedule.live.state.plan import Plan, PlanTask, has_completed, is_to_do
 from ofplang.schedule.live.state.plates import PlateState, plates_of
@@ -66,6 +66,7 @@ def status_of(state: State, plan: Plan, now: float, *, is_served: bool) -> Data:
         "to_do": to_do(state, plan, plates, running, coming, now),
         "machines": list(_machines(state, now)),
         "limits_missed": list(map(miss_in_words, misses)),
+        "limits_unprotected": unprotected_in_words([one for one in plan.unprotected if one["job"] in going]),
     }
 
 

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from operator import itemgetter
 
 from ofplang.schedule.documents import Data, Entry
-from ofplang.schedule.documents.meta import blocked_in_words
+from ofplang.schedule.documents.meta import blocked_in_words, limit_of
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.state import setups, terms
 from ofplang.schedule.live.state.messages import risk_in_words
-from ofplang.schedule.live.state.misses import limit_of
 from ofplang.schedule.live.state.plan import Plan, PlanTask
 from ofplang.schedule.live.state.plates import PlateState
 from ofplang.schedule.live.state.run import Attempt, State

@@ -97,7 +97,8 @@ class _Player:
         run = self._run
         reason = run.take_wish() or ""
         self._take_events()
-        answer = answer_for(Situation(run.state, run.plan, run.now, self._archive), _UNTIMED, None)
+        search = _UNTIMED._replace(keeps_order=run.keeps_order)
+        answer = answer_for(Situation(run.state, run.plan, run.now, self._archive), search, None)
         run.conclude(answer, run.state.seq, reason)
         self._unprotected += run.plan.unprotected
         self._idle_replans += 1

@@ -43,6 +43,7 @@ class EventKind(Word):
     REPEATED = "repeated"
 
     LIMIT_MISSED = "limit_missed"
+    LIMIT_UNPROTECTED = "limit_unprotected"
     BLOCKED = "blocked"
     STALLED = "stalled"
     RETIRED = "retired"

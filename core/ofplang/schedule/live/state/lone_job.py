@@ -22,7 +22,9 @@ def with_job_name(plan: Data) -> Data:
     for section in SECTIONS:
         if section.by_job is ByJob.EVERY_ITEM and section.key in plan:
             named[section.key] = [item | name for item in plan[section.key]]
-    named["meta"] = plan["meta"] | {"limits_missed": [miss | name for miss in plan["meta"].get("limits_missed", ())]}
+    named["meta"] = {
+        key: [item | name for item in value] if key in META_BY_JOB else value for key, value in plan["meta"].items()
+    }
     return named
 
 

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Hashable, Sequence
 from datetime import datetime, timezone
+from operator import itemgetter
 
 from ofplang.schedule.documents import Data
+from ofplang.schedule.documents.meta import tolerance_in_words
 from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.times import duration_text, time_text
@@ -31,6 +34,7 @@ _SENTENCES = {
     EventKind.REDONE: "{work} will be done again",
     EventKind.REMOVED: "{object} of job {job} was removed",
     EventKind.MOVED: "{object} of job {job} was moved by hand to {spot}",
+    EventKind.LIMIT_UNPROTECTED: "late work may break a limit",
     EventKind.BLOCKED: "some work is blocked",
     EventKind.RETIRED: "job {job} was retired, as {state}",
     EventKind.RESTORED: "job {job} is open again",
@@ -75,6 +79,22 @@ def miss_in_words(miss: Data) -> str:
 def risk_in_words(risk: Data, state: State) -> str:
     when = f", which runs out at {time_text(risk['runs_out'], state)}" if "runs_out" in risk else ""
     return f"{_whose(risk)} may miss its {_limit(risk)}{when}"
+
+
+def unprotected_in_words(limits: Sequence[Data]) -> list[str]:
+    """One sentence for all the plates of a job that have the same limit, with the least that any of them can take."""
+    alike: dict[Hashable, list[Data]] = {}
+    for one in limits:
+        step = tuple(part for part in one.get("node", ()) if isinstance(part, str))
+        alike.setdefault((one["kind"], one["job"], one["limit"], step), []).append(one)
+    sentences = []
+    for copies in alike.values():
+        weakest = min(copies, key=itemgetter("share"))
+        others = f", and {len(copies) - 1} more like it," if len(copies) > 1 else ""
+        sentences.append(
+            f"the {_limit(weakest)} for {_whose(weakest)}{others} is exposed: {tolerance_in_words(weakest)}"
+        )
+    return sentences
 
 
 def late_in_words(job: str, due: int, by: int, state: State, *, has_ended: bool = False) -> str:

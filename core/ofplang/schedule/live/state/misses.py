@@ -5,17 +5,12 @@ A plan counts in whole units, and the service takes milliseconds of its own, so 
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 
 from ofplang.schedule.documents import Data
+from ofplang.schedule.documents.meta import limit_of
 from ofplang.schedule.documents.rounding import MOST_ROUNDING, least_miss
 from ofplang.schedule.live.state.run import State
-
-
-def limit_of(miss: Data) -> Hashable:
-    """What two reports of one miss have in common. A gap is between steps, whichever plate it is named for."""
-    plate = miss.get("object") if miss["kind"] == "max_wait" else None
-    return miss["kind"], miss["job"], plate, tuple(miss.get("node", ())), miss["limit"]
 
 
 def real_misses(planned: Iterable[Data], state: State) -> list[Data]:

@@ -23,13 +23,15 @@ class Handling(NamedTuple):
     command: list[str] | None = None
     timeout: int | None = None
     retries: int = 0
+    overrun: float = 0
+    """How much longer than planned it may take."""
 
 
 class PlanTask(NamedTuple):
     key: Key
     entry: Entry
     handling: Handling
-    waits: dict[Key, int]
+    waits: dict[Key, float]
     """The work that must have completed first, and how long before."""
     watches: list[Watch]
     opens_limit: bool = False
@@ -38,12 +40,18 @@ class PlanTask(NamedTuple):
     """Whether such a time is already running for its plate, or for another of its batch."""
     folder: str | None = None
     """Where its logs go, if its key differs from another's only in case."""
-    waits_for_starts: dict[Key, int] = {}  # noqa: RUF012
+    waits_for_starts: dict[Key, float] = {}  # noqa: RUF012
     """The work that must have started first, and how long before."""
     batch: Sequence[Key] = ()
     """The steps that share its run of the device, if several do. They all wait for the same work."""
     serves: Key | None = None
     """The step or move that a setup is for."""
+    waits_while_running: dict[Key, float] = {}  # noqa: RUF012
+    """The same as `waits_for_starts`, but each wait is over as soon as that work has completed."""
+    not_before: float | None = None
+    """If not its planned start. This and the next two are those of its `Release`, in a plan that has a reserve."""
+    latest: float | None = None
+    not_after: float | None = None
 
 
 class Plan(NamedTuple):

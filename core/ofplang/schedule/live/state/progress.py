@@ -26,6 +26,7 @@ def started(state: State, event: Event) -> State:
         retries=data.get("retries", 0),
         folder=data.get("folder"),
         batch=tuple(data.get("batch", ())),
+        overrun=data.get("overrun", 0),
     )
     return setups.after_start(state, entry)._replace(
         attempts=state.attempts.set(key, attempt),

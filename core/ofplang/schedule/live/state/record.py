@@ -62,9 +62,9 @@ def cancelled(entry: Entry, now: int, *, is_blocked: bool = False) -> Entry:
 
 
 def expected_end(attempt: Attempt, now: float) -> int:
-    """Work that is overdue is given half as long again, so that waiting for it takes few replans."""
+    """Within its overrun it may end at any moment. Beyond that it is given half as long again, to save replans."""
     due = int(attempt.start) + work.duration_of(attempt.entry)
-    return max(due, int(now + (now - due) / 2))
+    return max(due, int(now if now < attempt.due + attempt.overrun else now + (now - due) / 2))
 
 
 def _as_history(attempt: Attempt, now: int) -> Entry:

@@ -77,6 +77,7 @@ class Attempt(NamedTuple):
     """Where its logs are, if not under its key."""
     batch: tuple[Key, ...] = ()
     """The steps that share one run of the device, if several do. They start and end together."""
+    overrun: float = 0
 
     @property
     def steps_together(self) -> tuple[Key, ...]:

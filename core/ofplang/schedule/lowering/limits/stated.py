@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents import Document, Path, Source
-from ofplang.schedule.documents.meta import Miss, Risk
+from ofplang.schedule.documents.meta import Miss, Risk, limit_of
 from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.future.activities import Remainder
 from ofplang.schedule.lowering.limits.gaps import report_unknown_job
@@ -98,6 +98,14 @@ class Limits:
 
     def add_risk(self, rule: StatedLimit, subject: Subject, runs_out: int) -> None:
         self.risks.append((rule, Risk(rule.kind.value, *subject, rule.limit, runs_out)))
+
+    def rules_by_subject(self) -> dict[Hashable, StatedLimit]:
+        """By `limit_of` a miss of each."""
+        copies = [(rule.kind.value, rule, subject) for rule, subject in self._about.values()]
+        copies += [("spread", rule, subject) for rule, subject, _ in self._intervals]
+        return {
+            limit_of(subject._asdict() | {"kind": kind, "limit": rule.limit}): rule for kind, rule, subject in copies
+        }
 
     def stages(self) -> tuple[Stage, ...]:
         """Those that lead the objective. A late job is still good and a spoiled plate is not, so deadlines go last."""

@@ -1,0 +1,112 @@
+"""What the order of one schedule is worth when work may overrun: its times with a reserve, and what is left exposed."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ofplang.schedule.analysis.objective import Worth, worth
+from ofplang.schedule.analysis.timing import retime
+from ofplang.schedule.documents import Data, Entry
+from ofplang.schedule.documents.meta import limit_of
+from ofplang.schedule.documents.overruns import Overrun
+from ofplang.schedule.execution import work
+from ofplang.schedule.execution.graph import graph_of
+from ofplang.schedule.execution.overruns import NONE, Overruns
+from ofplang.schedule.execution.relations import relations_of
+from ofplang.schedule.execution.reserve.finding import reserve_of
+from ofplang.schedule.execution.reserve.pieces import Begun
+from ofplang.schedule.execution.reserve.temporal import FLOAT_ERROR
+from ofplang.schedule.execution.setups import all_setups
+from ofplang.schedule.lowering import Lowered
+from ofplang.schedule.lowering.plan.planned import without_idle_refills
+from ofplang.schedule.model import FOREVER, Schedule
+from ofplang.schedule.network import solution_of
+
+_ROUNDED_SHARE = 0.05
+
+
+class RunSoFar(NamedTuple):
+    """What a live run knows beyond its document."""
+
+    default_overrun: Overrun = NONE
+    loads_and_setups: Callable[[Data], Iterable[Entry]] = all_setups
+    """Those of a plan."""
+    begun: Mapping[work.Key, Begun] = {}
+    unprotected: Sequence[Data] | None = None
+    """As the plan in force names them, if there is one."""
+    shortest: Mapping[str, int] = {}
+    """What that plan chose for each spread."""
+    keeps_order: bool = False
+    """Whether its order will do, as long as it is no less safe than it was."""
+
+
+class Assessed(NamedTuple):
+    schedule: Schedule
+    """With the times that it has if no work is late."""
+    worth: Worth
+    unprotected: list[Data]
+    shortest: Mapping[str, int]
+
+    def rank(self, named: Sequence[Data] | None) -> tuple[object, ...]:
+        """The less the better. A miss that is sure comes first, unless it is only the rounding of history."""
+        known = set(map(limit_of, self.unprotected if named is None else named))
+        exposures = []
+        for is_deadline in False, True:
+            limits = [one for one in self.unprotected if (one["kind"] == "deadline") == is_deadline]
+            exposures += [
+                sum(limit_of(one) not in known for one in limits),
+                round(sum(1 - one["share"] for one in limits), 1),
+            ]
+        misses = self.worth.soft_misses if self.unprotected else (0,) * len(self.worth.soft_misses)
+        return misses, exposures, self.worth
+
+    def is_as_safe_as(self, named: Sequence[Data] | None) -> bool:
+        shares = {limit_of(one): one["share"] for one in named or ()}
+        is_missing = bool(self.unprotected) and any(self.worth.soft_misses)
+        return not is_missing and all(
+            limit_of(one) in shares and one["share"] >= shares[limit_of(one)] - _ROUNDED_SHARE
+            for one in self.unprotected
+        )
+
+
+class Assessor:
+    def __init__(self, lowered: Lowered, run: RunSoFar) -> None:
+        self.overruns = Overruns(lowered.lab.environment, run.default_overrun)
+        self._lowered, self._run, self._relations = lowered, run, relations_of(lowered.gap_pairs)
+        self._unlimited = replace(lowered.problem, limits=(), spreads=())
+        """Here the reserve keeps the limits, and nothing else may put work off."""
+
+    def no_earlier(self, schedule: Schedule) -> Schedule | None:
+        """Its times may be out of date."""
+        return retime(self._unlimited, schedule, dict(enumerate(solution_of(self._unlimited, schedule).starts)))
+
+    def assess(self, schedule: Schedule, shortest: Mapping[str, int]) -> Assessed | None:
+        """Nothing starts earlier than the schedule says. None if the reserve leaves no valid schedule."""
+        problem, run = self._lowered.problem, self._run
+        schedule = without_idle_refills(problem, schedule)
+        rendered = self._lowered.render(schedule)
+        if (order := rendered.release_order()) is None:
+            return None
+        plan = rendered.plan if "jobs" in rendered.plan else _as_one_job(rendered.plan)
+        graph = graph_of(plan, order, self._relations, run.loads_and_setups(plan), shortest)
+        releases, unprotected = reserve_of(graph, plan, self.overruns, problem.machines, run.begun)
+        if releases:
+            planned = ((rendered.events[place], work.key_of(plan["activities"][place])) for place in order)
+            starts = {event: releases[key].on_time for event, key in planned if event is not None}
+            if max(starts.values(), default=0) >= FOREVER:
+                return None
+            not_before = {event: math.floor(start + FLOAT_ERROR) for event, start in starts.items()}
+            if (timed := retime(self._unlimited, schedule, not_before)) is None:
+                return None
+            schedule = timed
+        if (found := worth(problem, schedule)).hard_misses:
+            return None
+        return Assessed(schedule, found, unprotected, {gap.name: gap.shortest for gap in graph.gaps})
+
+
+def _as_one_job(plan: Data) -> Data:
+    named = [entry if entry["kind"] == work.REFILL else entry | {"job": work.LONE_JOB} for entry in plan["activities"]]
+    return plan | {"activities": named}

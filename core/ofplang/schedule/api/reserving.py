@@ -1,0 +1,166 @@
+"""Planning with a reserve for late work: several orders are tried, and the one that protects the most limits wins."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ofplang.schedule import planning
+from ofplang.schedule.analysis.bounds import lower_bound
+from ofplang.schedule.analysis.timing import retime
+from ofplang.schedule.api.assessing import Assessed, Assessor, RunSoFar
+from ofplang.schedule.api.judging import Judge
+from ofplang.schedule.contract import Outcome, Role
+from ofplang.schedule.execution.reserve.padding import Padding
+from ofplang.schedule.lowering import Lowered
+from ofplang.schedule.model import UNPLANNED, LimitKind, Schedule
+from ofplang.schedule.planning.pipeline import constructed
+from ofplang.schedule.planning.request import Planned, Progress, Request
+
+_QUICK_PLANNER = "greedy"
+_OF_ONE_TRY = ("plan_constructed", "plan_not_constructed", "plan_not_found")
+
+
+class _Trial(NamedTuple):
+    assessed: Assessed
+    padding: Padding | None = None
+    planned: Planned | None = None
+    """None for the order of the plan that is being replaced."""
+
+
+def plan_with_reserve(
+    lowered: Lowered, request: Request, judge: Judge, run: RunSoFar | None
+) -> tuple[Planned, Assessed | None]:
+    """The assessment is that of the schedule, if there is one."""
+    return _Search(lowered, request, judge, run or RunSoFar()).plan()
+
+
+class _Search:
+    def __init__(self, lowered: Lowered, request: Request, judge: Judge, run: RunSoFar) -> None:
+        self._lowered, self._problem, self._request, self._judge = lowered, lowered.problem, request, judge
+        self._run, self._assessor = run, Assessor(lowered, run)
+        self._is_constructor = planning.installed_planners().find(request.planner).role is Role.CONSTRUCTOR
+        self._trials: list[_Trial] = []
+        """The best first, and of equals the earliest."""
+        self._bound = lower_bound(self._problem)
+        self._assessing_seconds = 0.0
+
+    def plan(self) -> tuple[Planned, Assessed | None]:
+        if self._may_keep_order() and (kept := self._concluded(None)):
+            return kept
+        if self._previous:
+            self._offer(retime(self._problem, self._previous))
+        quick = self._request
+        if not self._is_constructor:
+            quick = replace(quick, planner=_QUICK_PLANNER, planner_options={})
+        plain = self._try(None, quick)
+        has_searched = plain.schedule is None and not self._is_constructor
+        if has_searched:
+            plain = self._try(None, self._request)
+        if not self._trials:
+            return plain, None
+        paddings = self._try_paddings(quick)
+        if not self._is_constructor:
+            self._search(paddings, has_searched=has_searched)
+        return self._concluded(plain) or (planning.plan(self._problem, self._request, judge=self._judge), None)
+
+    @property
+    def _previous(self) -> Schedule | None:
+        previous = self._lowered.previous
+        return previous if previous and UNPLANNED not in previous.modes else None
+
+    @property
+    def _is_closed(self) -> bool:
+        """Whether nothing can be better."""
+        best = self._trials[0].assessed
+        return not best.unprotected and best.worth.values <= self._bound
+
+    @property
+    def _has_time(self) -> bool:
+        return time.monotonic() < self._request.deadline - self._assessing_seconds and not self._request.cancel.is_set
+
+    def _may_keep_order(self) -> bool:
+        """The plan being replaced, with nothing earlier than before, is as safe as it was while work stays in range."""
+        if self._previous:
+            self._offer(self._assessor.no_earlier(self._previous), shortest=self._run.shortest)
+        return (
+            self._run.keeps_order
+            and bool(self._trials)
+            and self._trials[0].assessed.is_as_safe_as(self._run.unprotected)
+        )
+
+    def _try_paddings(self, quick: Request) -> list[Padding]:
+        """From the most careful on, until one protects every limit."""
+        tried: list[Padding] = []
+        for share, keeps_deadlines in self._degrees_of_padding():
+            if self._is_closed or (tried and not (self._trials[0].assessed.unprotected and self._has_time)):
+                break
+            tried.append(Padding(self._lowered, self._assessor.overruns, share, keeps_deadlines=keeps_deadlines))
+            self._try(tried[-1], quick)
+        return tried
+
+    def _degrees_of_padding(self) -> Iterator[tuple[float, bool]]:
+        yield 1, True
+        if any(limit.kind is LimitKind.DEADLINE and not limit.soft for limit in self._problem.limits):
+            yield 1, False
+        yield 0.5, False
+
+    def _search(self, paddings: Sequence[Padding], *, has_searched: bool) -> None:
+        """With padding, and then without it if time is left, as that may need no reserve and has the true bound."""
+        if paddings and self._has_time and not self._is_closed:
+            best = self._trials[0]
+            padding = paddings[0] if best.assessed.unprotected else best.padding or paddings[0]
+            self._try(padding, self._request, 0.5 if best.assessed.unprotected and not has_searched else 1)
+        if self._has_time and not (self._is_closed or has_searched):
+            self._try(None, self._request)
+
+    def _try(self, padding: Padding | None, request: Request, share_of_time: float = 1) -> Planned:
+        """Only the plan that wins is verified."""
+        now, previous = time.monotonic(), self._lowered.previous
+        deadline = now + share_of_time * (request.deadline - self._assessing_seconds - now)
+        request = replace(request, deadline=deadline, on_progress=None)
+        if padding is None:
+            planned = planning.plan(self._problem, request, judge=lambda _: (), previous=previous)
+            self._bound = max(self._bound, planned.bound)
+            self._offer(planned.schedule, planned=planned)
+        else:
+            planned = planning.plan(
+                padding.problem, request, judge=lambda _: (), previous=previous and padding.padded(previous)
+            )
+            if planned.schedule:
+                self._offer(retime(self._problem, padding.unpadded(planned.schedule)), padding, planned)
+        return planned
+
+    def _offer(
+        self,
+        schedule: Schedule | None,
+        padding: Padding | None = None,
+        planned: Planned | None = None,
+        shortest: Mapping[str, int] | None = None,
+    ) -> None:
+        began = time.monotonic()
+        if assessed := schedule and self._assessor.assess(schedule, shortest or {}):
+            self._trials.append(_Trial(assessed, padding, planned))
+            self._trials.sort(key=lambda trial: trial.assessed.rank(self._run.unprotected))
+            if self._request.on_progress:
+                self._request.on_progress(Progress(self._trials[0].assessed.worth.values, self._bound))
+        self._assessing_seconds = max(self._assessing_seconds, 2 * (time.monotonic() - began))
+
+    def _concluded(self, plain: Planned | None) -> tuple[Planned, Assessed] | None:
+        """The best that the verifier accepts."""
+        for assessed, _, planned in self._trials:
+            if not self._judge(assessed.schedule):
+                stated, found = self._problem.stated_stages.stop, planned or plain
+                is_proved = assessed.worth.values[:stated] == self._bound[:stated]
+                is_proved &= not any(assessed.worth.broken_promises)
+                notes = [one for one in found.diagnostics if one.code not in _OF_ONE_TRY] if found else []
+                return Planned(
+                    outcome=Outcome.OPTIMAL if is_proved else Outcome.FEASIBLE,
+                    schedule=assessed.schedule,
+                    bound=self._bound,
+                    diagnostics=(*notes, *[constructed(is_proved)] * self._is_constructor),
+                    stats=found.stats and found.stats._replace(bound=self._bound) if found else None,
+                ), assessed
+        return None

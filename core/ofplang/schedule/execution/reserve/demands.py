@@ -1,0 +1,156 @@
+"""What one maximum demands of its origin, found by going back from its end through all that could delay that.
+
+Each point on the way has a *need*: the origin must start at least so long after it, if the work in between overruns.
+A need below zero cannot be waited for, as the point is still to come, so it is passed on to what the point waits for.
+A need above zero becomes a wait. This is the back-propagation of Morris's test of dynamic controllability (2014), run
+from the maxima, as here all work starts as soon as it may.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from heapq import heappop, heappush
+from typing import NamedTuple
+
+from ofplang.schedule.execution.reserve.temporal import FLOAT_ERROR, Maximum, PieceId, Since, TemporalNetwork, Wait
+from ofplang.schedule.network import Point, end_of, start_of
+
+Causes = frozenset[int]
+"""The maxima whose own demands have a part in something."""
+NO_CAUSES: Causes = frozenset()
+CausesOfWaits = Mapping[tuple[PieceId, Wait | None], Causes]
+"""For the waits that were added to each piece. None stands for its `not_before`."""
+
+
+class Need(NamedTuple):
+    length: float
+    causes: Causes = NO_CAUSES
+
+
+class Conflict(Exception):
+    """The origin would have to wait for what cannot come before it."""
+
+    def __init__(self, causes: Causes) -> None:
+        self.causes = causes
+
+
+class Demands:
+    """Raises `Conflict` if waiting cannot keep the maximum while work takes that share of its overruns."""
+
+    def __init__(self, network: TemporalNetwork, causes: CausesOfWaits, maximum: Maximum, share: float) -> None:
+        self.waits: dict[Wait, Need] = {}
+        self.not_before = Need(-math.inf)
+        self.after_downtime = Need(-math.inf)
+        """The same, for work on the way that may have to wait for the end of some downtime."""
+        self.on_the_way: list[PieceId] = []
+        """The pieces that could delay its end."""
+        self._network, self._causes, self._maximum, self._share = network, causes, maximum, share
+        self._starts = network.starts(share)
+        self._needs: dict[Point, Need] = {}
+        self._leads: dict[Point, float] = {}
+        """How long before the start of the origin a point comes in any case. A need within that is met already."""
+        self._heap: list[tuple[int, Point]] = []
+        for point in maximum.points:
+            self._add_need(point, -maximum.most, NO_CAUSES)
+        if maximum.origin is not None:
+            self._add_lead(start_of(maximum.origin), 0)
+        while self._needs:
+            self._visit(heappop(self._heap)[1])
+
+    def _visit(self, point: Point) -> None:
+        """The latest first, so that a point's need and lead are complete."""
+        need, lead = self._needs.pop(point, None), self._leads.get(point)
+        piece, is_end = divmod(point, 2)
+        if need and not self._is_met(point, need.length):
+            if need.length > FLOAT_ERROR:
+                self._add_wait(Wait(piece, Since.END if is_end else Since.START), need)
+            elif is_end:
+                self._go_to_start(piece, need.length + self._length(piece), need.causes)
+            else:
+                self._go_to_waits(piece, need)
+        if lead is None:
+            return
+        if is_end:
+            self._add_lead(start_of(piece), lead + self._network.pieces[piece].duration)
+            return
+        for wait, lag in self._waits_of(piece):
+            if wait.since is Since.END:
+                self._add_lead(end_of(wait.piece), lead + lag)
+            else:
+                duration = self._network.pieces[wait.piece].duration
+                self._add_lead(start_of(wait.piece), lead + wait.after_start(lag, duration))
+
+    def _is_met(self, point: Point, need: float) -> bool:
+        if self._maximum.origin is not None:
+            return need <= self._leads.get(point, -math.inf) + FLOAT_ERROR
+        piece, is_end = divmod(point, 2)
+        return self._starts.times[piece] + is_end * self._length(piece) + need <= FLOAT_ERROR
+
+    def _go_to_waits(self, piece: PieceId, need: Need) -> None:
+        self.on_the_way.append(piece)
+        own = Need(self._network.not_before[piece] + need.length, self._with_causes(need, piece, None))
+        reopened = Need(self._starts.reopenings.get(piece, -math.inf) + need.length, need.causes)
+        if self._maximum.origin is None and (worse := max(own, reopened)).length > FLOAT_ERROR:
+            raise Conflict(worse.causes)
+        self.not_before, self.after_downtime = max(self.not_before, own), max(self.after_downtime, reopened)
+        for wait, lag in self._waits_of(piece):
+            causes = self._with_causes(need, piece, wait)
+            if wait.since is Since.START_UNLESS_OVER:
+                self._go_to_start(wait.piece, need.length + min(lag, self._length(wait.piece)), causes)
+            else:
+                point = end_of(wait.piece) if wait.since is Since.END else start_of(wait.piece)
+                self._add_need(point, need.length + lag, causes)
+
+    def _go_to_start(self, piece: PieceId, need: float, causes: Causes) -> None:
+        """The need would be met by the end of the piece too."""
+        if need <= FLOAT_ERROR:
+            self._add_need(start_of(piece), need, causes)
+        elif not self._is_met(start_of(piece), need):
+            may_be_over = need > self._network.pieces[piece].duration
+            self._add_wait(Wait(piece, Since.START_UNLESS_OVER if may_be_over else Since.START), Need(need, causes))
+
+    def _add_wait(self, wait: Wait, need: Need) -> None:
+        if (causes := self._causes_of_following(wait.piece)) is not None:
+            raise Conflict(need.causes | causes)
+        self.waits[wait] = max(need, self.waits.get(wait, need))
+
+    def _causes_of_following(self, piece: PieceId) -> Causes | None:
+        """None unless the piece is known to wait for the origin, however far behind it. All work follows time 0."""
+        origin, ranks = self._maximum.origin, self._network.ranks
+        seen, stack = {piece}, [(piece, Need(0))]
+        while stack:
+            later, way = stack.pop()
+            if origin is None or later == origin:
+                return way.causes
+            for wait, _ in self._waits_of(later):
+                if ranks[wait.piece] >= ranks[origin] and wait.piece not in seen:
+                    seen.add(wait.piece)
+                    stack.append((wait.piece, Need(0, self._with_causes(way, later, wait))))
+        return None
+
+    def _add_need(self, point: Point, length: float, causes: Causes) -> None:
+        self._queue(point)
+        if point not in self._needs or length > self._needs[point].length:
+            self._needs[point] = Need(length, causes)
+
+    def _add_lead(self, point: Point, lead: float) -> None:
+        self._queue(point)
+        self._leads[point] = max(lead, self._leads.get(point, lead))
+
+    def _queue(self, point: Point) -> None:
+        if point not in self._needs and point not in self._leads:
+            piece, is_end = divmod(point, 2)
+            heappush(self._heap, (-2 * self._network.ranks[piece] - is_end, point))
+
+    def _waits_of(self, piece: PieceId) -> list[tuple[Wait, float]]:
+        """One that goes against the ranks is left for when the network has been sorted again."""
+        ranks = self._network.ranks
+        return [(wait, lag) for wait, lag in self._network.waits[piece].items() if ranks[wait.piece] < ranks[piece]]
+
+    def _length(self, piece: PieceId) -> float:
+        return self._network.pieces[piece].length(0 if piece in self._maximum.uncounted else self._share)
+
+    def _with_causes(self, need: Need, piece: PieceId, wait: Wait | None) -> Causes:
+        more = self._causes.get((piece, wait))
+        return need.causes | more if more else need.causes

@@ -1,0 +1,87 @@
+"""The reserve of one plan."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ofplang.schedule.documents import Data
+from ofplang.schedule.documents.meta import limit_of
+from ofplang.schedule.execution.graph import WorkGraph
+from ofplang.schedule.execution.overruns import Overruns
+from ofplang.schedule.execution.reserve.controllability import MISSED, Controlled, control
+from ofplang.schedule.execution.reserve.limits import StatedMaximum, maxima_of
+from ofplang.schedule.execution.reserve.pieces import Begun, Pieces
+from ofplang.schedule.execution.reserve.temporal import PieceId, Since
+from ofplang.schedule.execution.work import Key
+from ofplang.schedule.model import Machine
+
+
+class Release(NamedTuple):
+    """When a piece of work may start."""
+
+    waits: dict[Since, dict[Key, float]]
+    """Those that the reserve adds or lengthens."""
+    not_before: float
+    on_time: float
+    """When it starts if all work takes its planned time."""
+    latest: float
+    """When it starts if all work takes its whole overrun."""
+    not_after: float | None
+    """If it starts the time of a limit, and starts later than this, work within that may run into downtime."""
+
+
+class Reserve(NamedTuple):
+    releases: dict[Key, Release]
+    unprotected: list[Data]
+    """As in a plan's `meta`. One that is missed even if all work is on time has a share of 0."""
+
+
+def reserve_of(
+    graph: WorkGraph, document: Data, overruns: Overruns, machines: Sequence[Machine], begun: Mapping[Key, Begun]
+) -> Reserve:
+    """It is empty if no limit depends on work that is still to end."""
+    pieces = Pieces(graph, document.get("now", 0), overruns, machines, begun)
+    stated = maxima_of(graph, pieces, document)
+    if not stated:
+        return Reserve({}, [])
+    controlled = control(pieces.all, pieces.waits, [one.maximum for one in stated])
+    releases = list(_releases(pieces, controlled, _last_starts(controlled, stated)))
+    percent = overruns.common_percent(graph.entries.values())
+    return Reserve(
+        {key: releases[piece] for key, piece in pieces.ids.items()}, _unprotected(stated, controlled.shares, percent)
+    )
+
+
+def _releases(pieces: Pieces, controlled: Controlled, last_starts: Mapping[PieceId, float]) -> Iterator[Release]:
+    network = controlled.network
+    on_time, latest = network.starts(0).times, network.starts(1).times
+    for piece, (planned, all_waits) in enumerate(zip(pieces.waits, network.waits, strict=True)):
+        added: dict[Since, dict[Key, float]] = {}
+        for wait, lag in all_waits.items() - planned.items():
+            added.setdefault(wait.since, {})[pieces.keys[wait.piece]] = lag
+        yield Release(added, network.not_before[piece], on_time[piece], latest[piece], last_starts.get(piece))
+
+
+def _last_starts(controlled: Controlled, stated: Sequence[StatedMaximum]) -> dict[PieceId, float]:
+    """An origin may be as much later than the reserve allows for as the work on its way has room before downtime."""
+    network, found = controlled.network, dict[PieceId, float]()
+    for index, on_the_way in controlled.on_the_way.items():
+        origin, starts = stated[index].maximum.origin, network.starts(controlled.shares[index]).times
+        calendars = ((piece, network.pieces[piece].calendar) for piece in on_the_way)
+        room = min((calendar.room(starts[piece]) for piece, calendar in calendars if calendar), default=math.inf)
+        if origin is not None and room < math.inf:
+            found[origin] = min(starts[origin] + max(0, room), found.get(origin, math.inf))
+    return found
+
+
+def _unprotected(stated: Sequence[StatedMaximum], shares: Sequence[float], percent: float | None) -> list[Data]:
+    """Each limit once, with the least that any part of it can take."""
+    least: dict[object, Data] = {}
+    for one, share in sorted(zip(stated, shares, strict=True), key=lambda pair: pair[1]):
+        if share < 1:
+            share = 0 if share == MISSED else math.floor(100 * share) / 100
+            takes = {} if percent is None else {"percent": math.floor(10 * share * percent) / 10}
+            least.setdefault(limit_of(one.about), one.about | {"share": share} | takes)
+    return list(least.values())
