@@ -6,7 +6,6 @@ process dies. So the executor's threads, or Dask's, each hand their call to a `C
 
 from __future__ import annotations
 
-import os
 import pickle
 import signal
 import threading
@@ -19,6 +18,7 @@ from importlib.metadata import version
 from queue import Empty, SimpleQueue
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
+from ofplang.schedule.cores import count_cores
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.phrases import listed, printable
 from ofplang.schedule.processes import ChildProcess, ParentProcess, ProcessEnded
@@ -45,10 +45,6 @@ class Cancellable(Protocol):
 
     @property
     def is_set(self) -> bool: ...
-
-
-def count_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def run_all(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,6 +9,7 @@ from typing import Any
 
 from ofplang.schedule.analysis.objective import Worth, worth
 from ofplang.schedule.contract import Cancel, Options, Outcome, Planner, Result, Role, features_needed
+from ofplang.schedule.cores import count_cores
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.model import Problem, Schedule
 from ofplang.schedule.planning.counted_misses import with_declared_stages
@@ -35,7 +35,7 @@ class Caller:
         request = incumbent.request
         self.incumbent, self.chosen = incumbent, chosen
         self.options = Options(
-            deadline=deadline, seed=request.seed, workers=request.workers or _cores(), cancel=request.cancel
+            deadline=deadline, seed=request.seed, workers=request.workers or count_cores(), cancel=request.cancel
         )
         self.phases: list[PhaseStats] = []
         self.failed: set[str] = set()
@@ -131,7 +131,3 @@ class Caller:
         if fault:
             self.incumbent.report_fault(planner.name, fault)
         return Result(Outcome.UNKNOWN)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

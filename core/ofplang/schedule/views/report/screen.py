@@ -18,6 +18,7 @@ from ofplang.schedule.views.limits import miss_text
 from ofplang.schedule.views.recovery import Intervention
 from ofplang.schedule.views.report import highlights
 from ofplang.schedule.views.stays import PlateStay
+from ofplang.schedule.views.tables import aligned
 from ofplang.schedule.views.timeline import PlanTimeline
 from ofplang.schedule.views.usage import MachineUse
 from ofplang.schedule.views.words import path_text, percent
@@ -36,7 +37,7 @@ def write_screen(timeline: PlanTimeline) -> str:
     most = _rows_that_fit([len(rows) for rows in tables.values()], _LINES - len(lines) - 2 * len(tables))
     for title, rows in tables.items():
         shown = rows if len(rows) <= most else rows[: most - 1]
-        lines += ["", title, *_aligned(shown)]
+        lines += ["", title, *aligned(shown)]
         if len(shown) < len(rows):
             lines.append(f"  and {len(rows) - len(shown):,} more (--format json lists all)")
     return "\n".join(lines) + "\n"
@@ -45,11 +46,6 @@ def write_screen(timeline: PlanTimeline) -> str:
 def _rows_that_fit(lengths: list[int], room: int) -> int:
     """The most lines that any one table may take, for all of them to fit."""
     return next((most for most in range(room, 3, -1) if sum(min(n, most) for n in lengths) <= room), 3)
-
-
-def _aligned(rows: Rows) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["".join(f"  {cell:<{n}}" for cell, n in zip(row, widths, strict=True) if n).rstrip() for row in rows]
 
 
 def _headline(timeline: PlanTimeline) -> list[str]:

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import csv
-import io
-
 from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanSetup, PlanStep
+from ofplang.schedule.views.tables import write_csv
 from ofplang.schedule.views.timeline import PlanTimeline
 
 Cells = dict[str, str | int | None]
@@ -18,14 +16,8 @@ _COLUMNS = (
 
 
 def write_timetable(timeline: PlanTimeline) -> str:
-    out = io.StringIO()
-    # Quoted, a text stays in one cell also where the spreadsheet splits on semicolons.
-    writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
-    writer.writerow(_COLUMNS)
-    for activity in timeline.activities:
-        row = timetable_row(activity, timeline)
-        writer.writerow(_inert(row.get(column)) for column in _COLUMNS)
-    return out.getvalue()
+    rows = (timetable_row(activity, timeline) for activity in timeline.activities)
+    return write_csv([_COLUMNS, *(map(row.get, _COLUMNS) for row in rows)])
 
 
 def timetable_row(activity: PlanActivity, timeline: PlanTimeline) -> Cells:
@@ -58,8 +50,3 @@ def _particulars(activity: PlanActivity) -> Cells:
         return {"machine": activity.machine, "from": activity.origin, "to": activity.destination}
     assert isinstance(activity, PlanRefill)
     return {"step": activity.id, "machine": activity.replenisher, "to": activity.device, "amounts": activity.contents}
-
-
-def _inert(cell: str | int | None) -> str | int | None:
-    """A spreadsheet would run a text that begins like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

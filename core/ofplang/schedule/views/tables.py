@@ -1,0 +1,29 @@
+"""Rows of cells, for a terminal or for a spreadsheet."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+
+Cell = str | int | float | None
+
+
+def aligned(rows: Sequence[Sequence[str]], indent: str = "  ") -> list[str]:
+    """A line for each row. A column with nothing in it takes no room."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    padded = ([cell.ljust(width) for cell, width in zip(row, widths, strict=True) if width] for row in rows)
+    return [(indent + "  ".join(cells)).rstrip() for cells in padded]
+
+
+def write_csv(rows: Iterable[Iterable[Cell]]) -> str:
+    out = io.StringIO()
+    # Quoted, a text stays in one cell also where the spreadsheet splits on semicolons.
+    writer = csv.writer(out, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n")
+    writer.writerows(map(_inert, row) for row in rows)
+    return out.getvalue()
+
+
+def _inert(cell: Cell) -> Cell:
+    """A spreadsheet would run a text that begins like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
