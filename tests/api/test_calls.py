@@ -54,7 +54,7 @@ def spy(monkeypatch, module, name):
 
 
 def test_the_package_offers_the_api_and_importing_it_loads_nothing():
-    assert ofplang.schedule.__all__ == api.__all__
+    assert all(hasattr(ofplang.schedule, name) for name in ofplang.schedule.__all__)
     assert all(getattr(ofplang.schedule, name) is getattr(api, name) for name in api.__all__)
     program = (
         "import sys, ofplang.schedule; print([m for m in sys.modules if m.startswith(('ofplang.schedule.', 'yaml'))])"

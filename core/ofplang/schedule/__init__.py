@@ -1,6 +1,6 @@
 """Plan ofplang workflows in an automated laboratory.
 
-The public names live in `api`. It is imported when one is first used, so importing the package costs nothing.
+Most public names live in `api`. Each is imported when it is first used, so importing the package costs nothing.
 """
 
 # ruff: noqa: F403, F405
@@ -10,19 +10,23 @@ from typing import TYPE_CHECKING
 
 __all__ = [
     "ERROR", "WARNING", "Cancel", "Diagnostic", "JobInput", "ModelStats", "Outcome", "PhaseStats", "Progress",
-    "Refused", "ScheduleReport", "SolutionEvent", "SolveStats", "UsageError", "ValidationResult", "derived_holds",
-    "installed_planners", "read_problem", "register_planner", "schedule", "schedule_jobs", "validate_document",
-    "validate_environment", "verify",
+    "Refused", "ScheduleReport", "SimulationReport", "SolutionEvent", "SolveStats", "UsageError", "ValidationResult",
+    "derived_holds", "installed_planners", "read_problem", "register_planner", "schedule", "schedule_jobs", "simulate",
+    "validate_document", "validate_environment", "verify",
 ]  # fmt: skip
+
+_ABOVE_API = {"SimulationReport": "live.simulation.report", "simulate": "live.simulation.calls"}
 
 if TYPE_CHECKING:
     from ofplang.schedule.api import *
+    from ofplang.schedule.live.simulation.calls import simulate
+    from ofplang.schedule.live.simulation.report import SimulationReport
 else:
 
     def __getattr__(name: str) -> object:
         if name not in __all__:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"{__name__}.api"), name)
+        return getattr(import_module(f"{__name__}.{_ABOVE_API.get(name, 'api')}"), name)
 
     def __dir__() -> list[str]:
         return __all__

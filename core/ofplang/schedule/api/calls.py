@@ -127,7 +127,7 @@ def verify(
     """
     settings = _settings(running_task_margin, ignore_resources, max_transport_legs, carry_levels_to_now, withdraw)
     try:
-        return verify_plan(load(plan_path), _jobs(workflows), environment_path, document_path, settings)
+        return verify_plan(load(plan_path), as_jobs(workflows), environment_path, document_path, settings)
     except Refused as refusal:
         return ValidationResult(refusal.diagnostics)
 
@@ -147,7 +147,7 @@ def read_problem(
 ) -> Problem:
     """The Problem that the planner would be given, or else one that any can read. Raises `Refused` if there is none."""
     settings = _settings(running_task_margin, ignore_resources, max_transport_legs, carry_levels_to_now, withdraw)
-    problem = read_case(_jobs(workflows), environment_path, document_path, settings).lower().problem
+    problem = read_case(as_jobs(workflows), environment_path, document_path, settings).lower().problem
     if planner is None:
         return with_counted_misses(without_repeats(problem))
     return as_given_to(installed_planners().find(planner), problem)
@@ -158,7 +158,7 @@ def derived_holds(document: Loadable) -> list[dict[str, Any]]:
     return lowering.derived_holds(read_document(document))
 
 
-def _jobs(workflows: Loadable | Workflow | Sequence[JobInput]) -> Sequence[JobInput]:
+def as_jobs(workflows: Loadable | Workflow | Sequence[JobInput]) -> Sequence[JobInput]:
     if isinstance(workflows, Sequence) and not isinstance(workflows, str):
         return workflows
     return [JobInput(None, workflows)]

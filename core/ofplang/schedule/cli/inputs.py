@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import os
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
 
 from ofplang.schedule.api.case import Case, JobInput, read_case
 from ofplang.schedule.documents import Source, load
+from ofplang.schedule.documents.units import read_duration
 from ofplang.schedule.documents.values import is_identifier
 from ofplang.schedule.lowering import Settings
 
@@ -75,6 +78,16 @@ def jobs_of(arguments: Namespace, document: Source | None) -> list[JobInput]:
     name, file = operands[0]
     sections = document.data if document and isinstance(document.data, dict) else {}
     return [JobInput(None if sections.keys() & {"interface", "expansion"} else name, file)]
+
+
+def seconds(text: str) -> float:
+    """The type of a flag that takes a number of seconds, or a duration."""
+    with suppress(ValueError):
+        length = read_duration(text)
+        value = float(text) if length is None else length.total_seconds()
+        if math.isfinite(value) and value >= 0:
+            return value
+    raise ArgumentTypeError(f"expected a number of seconds, 0 or more, or a duration such as 2m, not {text!r}")
 
 
 def _split(operand: str) -> tuple[str | None, str]:

@@ -23,19 +23,26 @@ def add_output_arguments(parser: ArgumentParser, what: str) -> None:
     parser.add_argument("--format", choices=("yaml", "json"), help="default: yaml, or json if FILE ends in .json")
 
 
-def check_output(out: str | None, inputs: Iterable[str]) -> None:
+def check_output(out: str | None, inputs: Iterable[str], flag: str = "-o") -> None:
     if out is None:
         return
     check_writable(out)
     if os.path.isfile(out) and any(os.path.isfile(file) and os.path.samefile(file, out) for file in inputs):
-        raise UsageError(f"-o {out} would overwrite an input; name another file")
+        raise UsageError(f"{flag} {out} would overwrite an input; name another file")
 
 
 def write_output(data: dict[str, Any], arguments: Namespace) -> None:
-    is_json = arguments.format == "json" or (not arguments.format and (arguments.out or "").lower().endswith(".json"))
-    text = dump(data, "json" if is_json else "yaml")
-    if arguments.out is None:
+    write_to(arguments.out, dump(data, "json" if is_json(arguments) else "yaml"))
+
+
+def is_json(arguments: Namespace) -> bool:
+    return arguments.format == "json" or (not arguments.format and (arguments.out or "").lower().endswith(".json"))
+
+
+def write_to(out: str | None, text: str) -> None:
+    """To standard output if there is no file."""
+    if out is None:
         sys.stdout.write(text)
         sys.stdout.flush()
     else:
-        write_text(arguments.out, text)
+        write_text(out, text)

@@ -24,9 +24,14 @@ class ProgressDisplay:
     def __init__(self) -> None:
         self._started = time.monotonic()
         self._progress = Progress(None, ())
+        self._tally = ""
 
     def update(self, progress: Progress) -> None:
         self._progress = progress
+
+    def count(self, noun: str, done: int, total: int) -> None:
+        """Show how many tasks are done, in place of a search."""
+        self._tally = f"{done:,} of {counted(total, noun)} done"
 
     @contextmanager
     def on_screen(self) -> Iterator[None]:
@@ -45,11 +50,11 @@ class ProgressDisplay:
 
     def closing_line(self, report: ScheduleReport, out: str | None) -> str:
         if report.plan is None:
-            return f"no plan after {self._elapsed()} ({report.outcome})"
+            return f"no plan after {self.elapsed()} ({report.outcome})"
         objective = report.plan["objective"]
         values = as_list(objective["value"])
         bound = as_list(report.plan["meta"].get("bound", []))
-        line = f"{report.outcome} plan in {self._elapsed()}: {' / '.join(as_list(objective['kind']))} "
+        line = f"{report.outcome} plan in {self.elapsed()}: {' / '.join(as_list(objective['kind']))} "
         line += describe_objective(values, bound)
         line += "".join(f"; {fact}" for fact in _describe_times(report.plan, report.makespan or 0))
         if report.changes:
@@ -58,7 +63,7 @@ class ProgressDisplay:
             line += f"; wrote {out}"
         return line
 
-    def _elapsed(self) -> str:
+    def elapsed(self) -> str:
         return f"{time.monotonic() - self._started:.2f} s"
 
     def _draw_until(self, done: threading.Event) -> None:
@@ -66,7 +71,7 @@ class ProgressDisplay:
         while not done.wait(REDRAW_SECONDS):
             values, bound = self._progress
             best = "no plan yet" if values is None else f"best {describe_objective(values, bound)}"
-            print(f"{_CLEAR_LINE}{self._elapsed()}: {best}", end="", file=sys.stderr, flush=True)
+            print(f"{_CLEAR_LINE}{self.elapsed()}: {self._tally or best}", end="", file=sys.stderr, flush=True)
             drawn = True
         if drawn:
             print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)

@@ -73,6 +73,11 @@ class Clock(NamedTuple):
         shown = self._shown(time)
         return f"{day_text(shown)} {time_of_day_text(shown)}" if shown else self.text(time)
 
+    def at_near(self, time: int, known: int) -> str:
+        """As `at`, but with no day if that is the day of the time `known`."""
+        shown, other = self._shown(time), self._shown(known)
+        return time_of_day_text(shown) if shown and other and shown.date() == other.date() else self.at(time)
+
     def stamp(self, time: int) -> str:
         """As `at`, but for programs and spreadsheets: `2027-01-04 17:30`."""
         return self.wall.text(time) if self.wall and self._shown(time) else self.text(time)
@@ -81,9 +86,7 @@ class Clock(NamedTuple):
         """As in `Mon 4 Jan 17:30 to 17:35 (5m)`."""
         if start == end:
             return f"at {self.at(start)}"
-        first, last = self._shown(start), self._shown(end)
-        until = time_of_day_text(last) if first and last and first.date() == last.date() else self.at(end)
-        return f"{self.at(start)} to {until} ({self.text(end - start)})"
+        return f"{self.at(start)} to {self.at_near(end, start)} ({self.text(end - start)})"
 
     def extent(self, end: int) -> str:
         """From time 0 to `end`, with the year and the zone. Empty with no wall clock."""

@@ -100,7 +100,11 @@ class PlanTimeline(NamedTuple):
 
 def read_timeline(plan: PlanInput) -> PlanTimeline:
     """Raises `UsageError` for a file that cannot be read, and `Refused` for one that is not a plan or status."""
-    document = _checked(plan)
+    return timeline_of(_checked(plan))
+
+
+def timeline_of(document: Data) -> PlanTimeline:
+    """Of a document that is known to be sound. Its times need not be whole numbers."""
     meta = document["meta"] if isinstance(document.get("meta"), Mapping) else {}
     recovery = read_recovery(document, meta)
     past = document.get("x-past-jobs", ())

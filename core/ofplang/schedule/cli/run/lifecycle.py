@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import math
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from ofplang.schedule.api.solving import make_request
-from ofplang.schedule.cli.inputs import case_of
+from ofplang.schedule.cli.inputs import case_of, seconds
 from ofplang.schedule.cli.progress import ProgressDisplay
 from ofplang.schedule.cli.run.actions import ActionParsers
 from ofplang.schedule.cli.run.queries import event_line
 from ofplang.schedule.cli.schedule import key_and_value
 from ofplang.schedule.cli.terminal import say, show
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.documents.units import read_duration
 
 if TYPE_CHECKING:
     from ofplang.schedule.live.api.listening import Listener
@@ -46,9 +44,9 @@ def _add_create_arguments(parser: ArgumentParser) -> None:
     add("--ignore-resources", action="store_true", help="plan as if nothing drew on any stock")
     add("--max-transport-legs", type=int, default=1, metavar="N", help="move an Object in up to N legs (default: 1)")
     add("--planner", default="cpsat", metavar="NAME", help="for every plan of the run (default: cpsat)")
-    add("--max-time", type=_seconds, default=10, metavar="SECONDS", help="for the first plan (default: 10)")
-    add("--replan-time", type=_seconds, default=10, metavar="SECONDS", help="for each later plan (default: 10)")
-    add("--drift", type=_seconds, default=60, metavar="SECONDS", help="replan when this early or late (default: 60)")
+    add("--max-time", type=seconds, default=10, metavar="SECONDS", help="for the first plan (default: 10)")
+    add("--replan-time", type=seconds, default=10, metavar="SECONDS", help="for each later plan (default: 10)")
+    add("--drift", type=seconds, default=60, metavar="SECONDS", help="replan when this early or late (default: 60)")
     add("--seed", type=int, metavar="N", help="the planner's seed")
     add("--workers", type=int, metavar="N", help="plan on at most N cores (default: all)")
 
@@ -163,12 +161,3 @@ def _open_browser(address: str) -> None:
     import webbrowser
 
     threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
-
-
-def _seconds(text: str) -> float:
-    with suppress(ValueError):
-        length = read_duration(text)
-        seconds = float(text) if length is None else length.total_seconds()
-        if math.isfinite(seconds) and seconds >= 0:
-            return seconds
-    raise ArgumentTypeError(f"expected a number of seconds, 0 or more, or a duration such as 2m, not {text!r}")

@@ -21,6 +21,7 @@ from ofplang.schedule.live.state.retirement import OF_A_PAST_JOB
 from ofplang.schedule.live.state.run import Serving
 from ofplang.schedule.live.store.log import unpack
 
+MAX_RUNS = 10_000
 MOST_IDLE_REPLANS = 200
 """A run that replans so often in a row, with no work started or ended, is taken to have stalled."""
 _UNTIMED = Search(math.inf)
@@ -38,6 +39,10 @@ class Conditions(NamedTuple):
     """The chance that an attempt fails."""
     repair_time: float = 0
     """How long after a failure a person retries the work, in the environment's unit."""
+
+    def of_run(self, number: int) -> Conditions:
+        """With a seed that no other run has, in a simulation with this seed or with another."""
+        return self._replace(seed=self.seed * MAX_RUNS + number)
 
 
 class PlayedRun(NamedTuple):

@@ -59,9 +59,17 @@ class Chart(NamedTuple):
 
 
 def check_choices(view: str, theme: str) -> None:
-    for name, choice, choices in (("view", view, VIEWS), ("theme", theme, THEME_NAMES)):
-        if choice not in choices:
-            raise UsageError(f"unknown {name} {choice!r}; choose from {', '.join(choices)}")
+    _check_choice("view", view, VIEWS)
+    check_theme(theme)
+
+
+def check_theme(theme: str) -> None:
+    _check_choice("theme", theme, THEME_NAMES)
+
+
+def _check_choice(name: str, choice: str, choices: tuple[str, ...]) -> None:
+    if choice not in choices:
+        raise UsageError(f"unknown {name} {choice!r}; choose from {', '.join(choices)}")
 
 
 def lay_out(timeline: PlanTimeline, views: Iterable[str], start: int | None = None, end: int | None = None) -> Chart:

@@ -1,0 +1,88 @@
+"""A simulation as plain data, with times in the environment's unit."""
+
+from __future__ import annotations
+
+from ofplang.schedule.documents import Data
+from ofplang.schedule.live.simulation.measuring import Limit, Margin, RunResult
+from ofplang.schedule.live.simulation.summing_up import Chance, Finishes, JobFigures, LimitFigures, Summary
+from ofplang.schedule.views.words import path_text
+
+_DIGITS = 6
+
+
+def as_data(summary: Summary) -> Data:
+    clock = summary.clock
+    return {
+        "unit": clock.unit,
+        "start": clock.stamp(0) if clock.wall else None,
+        "zone": clock.wall and str(clock.wall.zone),
+        "conditions": summary.conditions._asdict(),
+        "asked": summary.asked,
+        "finished": len(summary.finished),
+        "stalled": len(summary.stalled),
+        "interrupted": summary.was_interrupted,
+        "finish": summary.finishes and _finishes(summary.finishes, summary),
+        "jobs": [_job(job, summary) for job in summary.jobs],
+        "any_limit_missed": summary.any_missed and _chance(summary.any_missed),
+        "limits": [_limit_figures(one) for one in summary.limits],
+        "queues": [
+            one.queue._asdict() | {"mean": one.mean, "planned": one.planned, "longest": one.longest}
+            for one in summary.queues
+        ],
+        "runs": [_run(number, run, summary) for number, run in summary.runs.items()],
+    }
+
+
+def _finishes(finishes: Finishes, summary: Summary) -> Data:
+    percents = {"earliest": 0, "median": 50, "p90": 90, "latest": 100}
+    times = {"planned": finishes.planned} | {name: finishes.percentile(percent) for name, percent in percents.items()}
+    stamps = {name: summary.clock.stamp(time) for name, time in times.items()}
+    return {**times, "clock_times": stamps if summary.clock.wall else None}
+
+
+def _chance(chance: Chance) -> Data:
+    low, high = (round(share, _DIGITS) for share in chance.interval)
+    return {"runs": chance.times, "chance": round(chance.share, _DIGITS), "low": low, "high": high}
+
+
+def _job(job: JobFigures, summary: Summary) -> Data:
+    late = job.late and _chance(job.late)
+    return {"id": job.id, "finish": _finishes(job.finishes, summary), "due": job.due, "late": late}
+
+
+def _limit(limit: Limit) -> Data:
+    return {
+        "kind": limit.kind,
+        "job": limit.job,
+        "from": path_text(limit.gap.before) if limit.gap and limit.gap.before else None,
+        "step": limit.step or None,
+        "bound": "min" if limit.is_minimum else "max",
+        "limit": limit.value,
+    }
+
+
+def _limit_figures(figures: LimitFigures) -> Data:
+    return _limit(figures.limit) | {
+        "missed": _chance(figures.missed),
+        "least_spare": figures.least_spare,
+        "unprotected": figures.is_unprotected,
+        "missed_unnamed": figures.missed_unnamed,
+        "plates": figures.plates,
+    }
+
+
+def _run(number: int, run: RunResult, summary: Summary) -> Data:
+    return {
+        "number": number,
+        "seed": summary.conditions.of_run(number).seed,
+        "finish": round(run.measures.finish) if run.stall is None else None,
+        "stall": run.stall,
+        "replans": run.replans,
+        "failures": run.failures,
+        "limits_missed": [_miss(miss, run) for miss in run.measures.misses],
+    }
+
+
+def _miss(miss: Margin, run: RunResult) -> Data:
+    where = {"step": path_text(miss.node) or miss.limit.step or None, "plate": miss.plate}
+    return _limit(miss.limit) | where | {"by": round(-miss.spare), "unprotected": miss.is_among(run.unprotected)}
