@@ -10,6 +10,7 @@ import pickle
 import signal
 import threading
 import traceback
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
@@ -28,8 +29,8 @@ if TYPE_CHECKING:
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
-_Submit = Callable[[bytes], "Future[bytes | None]"]
-"""Takes a pickled call. The future gives the pickled reply, or None if the process died."""
+_Submit = Callable[[bytes, bytes], "Future[bytes | None]"]
+"""Takes a function and an item, both packed. The future gives the packed reply, or None if the process died."""
 
 ATTEMPTS = 2
 """A process may be killed from outside, but an item that ends two of them would end any number."""
@@ -59,10 +60,11 @@ def run_all(
 ) -> dict[int, _Result]:
     """The result of `function(item)` by each item's index, in order. What the function raises is raised here.
 
-    The function must be importable by its name, and items and results must pickle. `workers` is the number of
-    processes, by default one for each core. With one worker or one item the calls are made in this process, and
-    `cancel` is looked at between them. `cluster` is the address of a Dask scheduler, which then decides how many calls
-    run at once. Raises `UsageError` if the cluster cannot be used.
+    The function must be importable by its name, and items and results must pickle. What all items share is best bound
+    with `functools.partial`, as it is then pickled once. `workers` is the number of processes, by default one for each
+    core. With one worker or one item the calls are made in this process, where `cancel` cannot end one. `cluster` is
+    the address of a Dask scheduler, which then decides how many calls run at once. Raises `UsageError` if the cluster
+    cannot be used.
 
     Ctrl-C sets `cancel`. Either ends the calls that are under way, and returns the results that are done. An item whose
     process dies is tried again. If it is lost again, its result is `if_lost(item)`, or else is left out.
@@ -84,11 +86,14 @@ def run_all(
             for index, item in enumerate(items):
                 if is_cancelled():
                     break
-                keep(index, function(item))
+                result = function(item)
+                if not is_cancelled():  # or else the function may have cut its work short
+                    keep(index, result)
         else:
             with _on_this_computer(processes) if cluster is None else _on_cluster(cluster) as submit:
-                calls = (pickle.dumps((function, item)) for item in items)
-                for index, reply in _replies(submit, calls, is_cancelled):
+                packed = _pack(function)
+                futures = [submit(packed, _pack(item)) for item in items]
+                for index, reply in _replies(futures, is_cancelled):
                     if reply is not None:
                         keep(index, _result_of(reply))
                     elif if_lost:
@@ -117,11 +122,11 @@ def _interruptible(cancel: Cancellable | None) -> Iterator[None]:
 
 
 def _replies(
-    submit: _Submit, calls: Iterator[bytes], is_cancelled: Callable[[], bool]
+    futures: list[Future[bytes | None]], is_cancelled: Callable[[], bool]
 ) -> Iterator[tuple[int, bytes | None]]:
     """Each call's index and reply, as it comes."""
     done: SimpleQueue[Future[bytes | None]] = SimpleQueue()
-    pending = {submit(call): index for index, call in enumerate(calls)}
+    pending = {future: index for index, future in enumerate(futures)}
     for future in pending:
         future.add_done_callback(done.put)
     while pending and not is_cancelled():
@@ -134,20 +139,28 @@ def _replies(
         yield pending.pop(future), None if is_lost else future.result()
 
 
+def _pack(value: object) -> bytes:
+    """Dask looks into any container that it is given, but not into bytes."""
+    return zlib.compress(pickle.dumps(value), level=1)
+
+
+def _unpack(packed: bytes) -> Any:
+    return pickle.loads(zlib.decompress(packed))
+
+
 def _result_of(reply: bytes) -> Any:
-    result, fault, where = pickle.loads(reply)
+    result, fault, where = _unpack(reply)
     if fault is not None:
         raise fault from RuntimeError(f"in a worker process:\n{where}")
     return result
 
 
-def _answer(_: ParentProcess, call: bytes) -> bytes:
+def _answer(_: ParentProcess, function: bytes, item: bytes) -> bytes:
     """Runs in the child."""
     try:
-        function, item = pickle.loads(call)
-        return pickle.dumps((function(item), None, None))
+        return _pack((_unpack(function)(_unpack(item)), None, None))
     except Exception as fault:
-        return pickle.dumps((None, fault, traceback.format_exc()))
+        return _pack((None, fault, traceback.format_exc()))
 
 
 class _Children:
@@ -156,13 +169,13 @@ class _Children:
     def __init__(self) -> None:
         self._idle: SimpleQueue[ChildProcess] = SimpleQueue()
 
-    def reply_to(self, call: bytes, is_unwanted: Callable[[], bool]) -> bytes | None:
+    def reply_to(self, function: bytes, item: bytes, is_unwanted: Callable[[], bool]) -> bytes | None:
         """None if the call kept ending its process, or is no longer wanted."""
         for _ in range(ATTEMPTS):
             if is_unwanted():
                 break
             child = self._take_idle() or ChildProcess()
-            future = child.submit(_answer, call)
+            future = child.submit(_answer, function, item)
             while not future.done() and not is_unwanted():
                 wait([future], timeout=_POLL_SECONDS)
             if future.done() and not isinstance(future.exception(), ProcessEnded):
@@ -192,7 +205,7 @@ def _on_this_computer(processes: int) -> Iterator[_Submit]:
     children, over = _Children(), threading.Event()
     executor = ThreadPoolExecutor(processes)
     try:
-        yield lambda call: executor.submit(children.reply_to, call, over.is_set)
+        yield lambda function, item: executor.submit(children.reply_to, function, item, over.is_set)
     finally:
         over.set()
         executor.shutdown(cancel_futures=True)
@@ -234,10 +247,10 @@ def _check_installed(client: Client, address: str) -> None:
 _children_of_worker = _Children()
 
 
-def _reply_on_worker(call: bytes) -> bytes | None:
+def _reply_on_worker(function: bytes, item: bytes) -> bytes | None:
     """Runs on a Dask worker, which marks a task as cancelled when its client leaves, but cannot stop it."""
     from distributed import get_worker
 
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
-    return _children_of_worker.reply_to(call, lambda: task.state == "cancelled")
+    return _children_of_worker.reply_to(function, item, lambda: task.state == "cancelled")
