@@ -99,7 +99,7 @@ def schedule_jobs(
     """
     watching: dict[str, Any] = {"collect_solutions": collect_solutions, "cancel": cancel, "on_progress": on_progress}
     request = make_request(planner, planner_options, max_time_seconds, random_seed, workers, **watching)
-    settings = _settings(running_task_margin, ignore_resources, max_transport_legs, carry_levels_to_now, withdraw)
+    settings = as_settings(running_task_margin, ignore_resources, max_transport_legs, carry_levels_to_now, withdraw)
     environment = load(environment_path, environment_source)
     document = None if document_path is None else load(document_path, document_source)
     try:
@@ -125,7 +125,7 @@ def verify(
 
     Without `document_path`, the plan is held to what it echoes of the document that it answers.
     """
-    settings = _settings(running_task_margin, ignore_resources, max_transport_legs, carry_levels_to_now, withdraw)
+    settings = as_settings(running_task_margin, ignore_resources, max_transport_legs, carry_levels_to_now, withdraw)
     try:
         return verify_plan(load(plan_path), as_jobs(workflows), environment_path, document_path, settings)
     except Refused as refusal:
@@ -146,7 +146,7 @@ def read_problem(
     planner: str | None = None,
 ) -> Problem:
     """The Problem that the planner would be given, or else one that any can read. Raises `Refused` if there is none."""
-    settings = _settings(running_task_margin, ignore_resources, max_transport_legs, carry_levels_to_now, withdraw)
+    settings = as_settings(running_task_margin, ignore_resources, max_transport_legs, carry_levels_to_now, withdraw)
     problem = read_case(as_jobs(workflows), environment_path, document_path, settings).lower().problem
     if planner is None:
         return with_counted_misses(without_repeats(problem))
@@ -164,6 +164,6 @@ def as_jobs(workflows: Loadable | Workflow | Sequence[JobInput]) -> Sequence[Job
     return [JobInput(None, workflows)]
 
 
-def _settings(margin: int, ignore: bool, legs: int, carry: bool, withdraw: Iterable[str]) -> lowering.Settings:
+def as_settings(margin: int, ignore: bool, legs: int, carry: bool, withdraw: Iterable[str]) -> lowering.Settings:
     leaving = (withdraw,) if isinstance(withdraw, str) else tuple(dict.fromkeys(withdraw))
     return lowering.Settings(margin, ignore, legs, carry, leaving)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from ofplang.schedule.diagnostics import UsageError
@@ -21,6 +21,21 @@ def add_output_arguments(parser: ArgumentParser, what: str) -> None:
         help=f"write the {what} here (default: standard output)",
     )
     parser.add_argument("--format", choices=("yaml", "json"), help="default: yaml, or json if FILE ends in .json")
+
+
+def add_plot_arguments(parser: ArgumentParser) -> None:
+    from ofplang.schedule.views import THEME_NAMES  # slow to import, and most commands draw nothing
+
+    add = parser.add_argument
+    add("--plot", metavar="FILE", help="also draw the report, as SVG")
+    add("--theme", choices=THEME_NAMES, default="light", help="the colours of the plot (default: light)")
+
+
+def check_report_files(out: str | None, plot: str | None, inputs: Collection[str]) -> None:
+    if out and plot and os.path.realpath(out) == os.path.realpath(plot):
+        raise UsageError("-o and --plot name the same file")
+    check_output(out, inputs)
+    check_output(plot, inputs, "--plot")
 
 
 def check_output(out: str | None, inputs: Iterable[str], flag: str = "-o") -> None:

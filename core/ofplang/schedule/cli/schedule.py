@@ -16,14 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_case_arguments(parser)
     add = parser.add_argument
     add("--planner", default="cpsat", metavar="NAME", help="one of those that `planners` lists (default: cpsat)")
-    add(
-        "--planner-option",
-        action="append",
-        default=[],
-        type=key_and_value,
-        metavar="KEY=VALUE",
-        help="a setting of that planner (repeatable)",
-    )
+    add_planner_option(parser)
     add(
         "--max-time",
         type=float,
@@ -50,6 +43,17 @@ def run(arguments: Namespace) -> int:
         write_output(report.plan, arguments)
     say(progress.closing_line(report, arguments.out))
     return 0 if report.ok else 1
+
+
+def add_planner_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--planner-option",
+        action="append",
+        default=[],
+        type=key_and_value,
+        metavar="KEY=VALUE",
+        help="a setting of that planner (repeatable)",
+    )
 
 
 def key_and_value(option: str) -> tuple[str, str]:

@@ -10,12 +10,11 @@ from functools import partial
 from ofplang.schedule.api.solving import DEFAULT_SECONDS
 from ofplang.schedule.cli import INTERRUPTED
 from ofplang.schedule.cli.inputs import add_case_arguments, case_of, seconds
-from ofplang.schedule.cli.output import check_output, is_json, write_to
+from ofplang.schedule.cli.output import add_plot_arguments, check_report_files, is_json, write_to
 from ofplang.schedule.cli.progress import ProgressDisplay
-from ofplang.schedule.cli.schedule import key_and_value
+from ofplang.schedule.cli.schedule import add_planner_option
 from ofplang.schedule.cli.terminal import say, show
 from ofplang.schedule.contract import Cancel
-from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import write_text
 from ofplang.schedule.live.simulation.calls import (
     DEFAULT_REPAIR_SECONDS,
@@ -25,7 +24,6 @@ from ofplang.schedule.live.simulation.calls import (
     simulate_case,
 )
 from ofplang.schedule.phrases import counted
-from ofplang.schedule.views import THEME_NAMES
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -48,14 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"a person retries failed work after this long, such as 20m (default: {DEFAULT_REPAIR_SECONDS})",
     )
     add("--planner", default=REPLANNER, metavar="NAME", help=f"for the first plan (default: {REPLANNER})")
-    add(
-        "--planner-option",
-        action="append",
-        default=[],
-        type=key_and_value,
-        metavar="KEY=VALUE",
-        help="a setting of that planner (repeatable)",
-    )
+    add_planner_option(parser)
     add(
         "--max-time",
         type=float,
@@ -66,8 +57,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--cluster", metavar="ADDRESS", help="play the runs on the Dask cluster whose scheduler is there")
     add("-o", "--out", metavar="FILE", help="write the report here (default: standard output)")
     add("--format", choices=("text", "json"), help="default: text, or json if FILE ends in .json")
-    add("--plot", metavar="FILE", help="also draw the report, as SVG")
-    add("--theme", choices=THEME_NAMES, default="light", help="the colours of the plot (default: light)")
+    add_plot_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -84,14 +74,10 @@ def run(arguments: Namespace) -> int:
         cluster=arguments.cluster,
     )
     out = None if arguments.out == "-" else arguments.out
-    if out and out == arguments.plot:
-        raise UsageError("-o and --plot name the same file")
     progress, cancel = ProgressDisplay(), Cancel()
     with progress.on_screen():
         case = case_of(arguments)
-        inputs = [*case.files, *filter(None, [arguments.document])]
-        check_output(out, inputs)
-        check_output(arguments.plot, inputs, "--plot")
+        check_report_files(out, arguments.plot, [*case.files, *filter(None, [arguments.document])])
         report = simulate_case(case, options, cancel, partial(progress.count, "run"))
     show(report.diagnostics, sys.stderr)
     if not report.ok:
