@@ -10,17 +10,24 @@ from typing import TYPE_CHECKING
 
 __all__ = [
     "ERROR", "WARNING", "Cancel", "Diagnostic", "JobInput", "ModelStats", "Outcome", "PhaseStats", "Progress",
-    "Refused", "ScheduleReport", "SimulationReport", "SolutionEvent", "SolveStats", "UsageError", "ValidationResult",
-    "derived_holds", "installed_planners", "read_problem", "register_planner", "schedule", "schedule_jobs", "simulate",
-    "validate_document", "validate_environment", "verify",
+    "Refused", "ScheduleReport", "SimulationReport", "SolutionEvent", "SolveStats", "SweepReport", "UsageError",
+    "ValidationResult", "derived_holds", "installed_planners", "read_problem", "register_planner", "schedule",
+    "schedule_jobs", "simulate", "sweep", "validate_document", "validate_environment", "verify",
 ]  # fmt: skip
 
-_ABOVE_API = {"SimulationReport": "live.simulation.report", "simulate": "live.simulation.calls"}
+_ABOVE_API = {
+    "SimulationReport": "live.simulation.report",
+    "simulate": "live.simulation.calls",
+    "SweepReport": "sweeping.report",
+    "sweep": "sweeping.calls",
+}
 
 if TYPE_CHECKING:
     from ofplang.schedule.api import *
     from ofplang.schedule.live.simulation.calls import simulate
     from ofplang.schedule.live.simulation.report import SimulationReport
+    from ofplang.schedule.sweeping.calls import sweep
+    from ofplang.schedule.sweeping.report import SweepReport
 else:
 
     def __getattr__(name: str) -> object:

@@ -28,6 +28,7 @@ COMMANDS = {
     "report": "sum up a plan on one screen, or list its timetable",
     "run": "carry a plan out live, with a record, an API and a dashboard",
     "simulate": "play a run many times with lateness and failures, and say how it goes",
+    "sweep": "plan with more machines, bays or plates, or other durations, and compare",
     "expand": "write an environment or a document out without its short forms",
     "planners": "list the installed planners",
     "compare": "run several planners on one case, and check that they agree",

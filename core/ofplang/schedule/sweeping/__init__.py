@@ -1,0 +1,1 @@
+"""Planning the same work in variants of a laboratory, and comparing them."""

@@ -1,0 +1,1 @@
+"""What can be varied, and how each change is made to the plain environment and document."""

@@ -1,0 +1,106 @@
+"""A sweep in words: the table for a terminal, and the phrases that the plot shares with it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ofplang.schedule.phrases import counted, printable
+from ofplang.schedule.sweeping.rows import Row, Verdict, is_time
+from ofplang.schedule.views.clock import Clock
+from ofplang.schedule.views.tables import aligned
+from ofplang.schedule.views.words import percent
+
+
+class Layout(NamedTuple):
+    """What the rows of a sweep have in common."""
+
+    unit: str
+    names: tuple[str, ...]
+    """What is varied."""
+    durations: tuple[str, ...]
+    plate_counts: tuple[str, ...]
+    """Those of the names that are durations, and those that are numbers of plates."""
+    combinations: int
+
+    @property
+    def clock(self) -> Clock:
+        return Clock.of(printable(self.unit))
+
+    def value_text(self, row: Row, name: str) -> str:
+        value = row.values[name]
+        return self.clock.text(value) if name in self.durations and isinstance(value, int) else str(value)
+
+    def label(self, row: Row) -> str:
+        return printable(", ".join(f"{name}={self.value_text(row, name)}" for name in self.names))
+
+    def amount_text(self, amount: int | None, stage: str | None) -> str:
+        if amount is None:
+            return ""
+        return self.clock.text(amount) if is_time(stage) else str(amount)
+
+
+def write_table(rows: Sequence[Row], layout: Layout) -> str:
+    lines = aligned(_cells(rows, layout), indent="") if rows else []
+    notes = [f"{layout.label(row)}: {printable(note)}" for row in rows for note in _notes(row)]
+    paragraphs = lines, notes, list(remarks(rows, layout))
+    return "\n\n".join("\n".join(paragraph) for paragraph in paragraphs if paragraph) + "\n"
+
+
+def objective_name(rows: Sequence[Row]) -> str:
+    return next((row.objective.name for row in rows if row.objective), "objective")
+
+
+def gain_text(row: Row, layout: Layout) -> str:
+    if row.gain is None or row.objective is None:
+        return ""
+    verdict, stage, least, most = row.gain
+    if least is None or most is None:
+        return "makes a plan possible" if verdict is Verdict.MAKES_POSSIBLE else str(verdict)
+    if verdict is Verdict.NO_GAIN:
+        return "none"
+    ends = sorted({-most, -least} if verdict is Verdict.LOSS else {least, most})
+    text = " to ".join(layout.amount_text(end, stage) for end in ends)
+    if stage != row.objective.name:
+        text += f" in {stage}"
+    return {Verdict.GAIN: text, Verdict.LOSS: f"loses {text}"}.get(verdict, f"undecided ({text})")
+
+
+def bottleneck_text(row: Row) -> str:
+    return f"{row.bottleneck.machine} {percent(row.bottleneck.use)}" if row.bottleneck else ""
+
+
+def remarks(rows: Sequence[Row], layout: Layout) -> Iterator[str]:
+    """What a reader must know to read the rows rightly."""
+    if len(rows) < layout.combinations:
+        total = counted(layout.combinations, "combination")
+        yield f"This table is partial: the sweep was stopped after {len(rows):,} of {total}."
+    if layout.clock.caption:
+        yield f"Times are in the unit {layout.clock.caption}."
+    gains = [row.gain for row in rows if row.gain and row.gain.verdict is not Verdict.BASELINE]
+    if gains and layout.plate_counts:
+        yield "Each row is compared with the first that has the same number of plates."
+    if any(gain.least != gain.most for gain in gains):
+        yield "A range allows for the gap between each plan and its bound. A longer search may narrow it."
+    if any(gain.verdict is Verdict.UNDECIDED and gain.stage is None for gain in gains):
+        yield "A gain is undecided, with no range, where the baseline has no plan for the same work."
+
+
+def _cells(rows: Sequence[Row], layout: Layout) -> list[Sequence[str]]:
+    kind = objective_name(rows)
+    objectives = [row.objective for row in rows]
+    columns = [(printable(name), [layout.value_text(row, name) for row in rows]) for name in layout.names]
+    columns.append((kind, [layout.amount_text(one.value, kind) if one else "no plan" for one in objectives]))
+    columns.append(("bound", [layout.amount_text(one.bound, kind) if one else "" for one in objectives]))
+    if kind != "makespan":
+        columns.append(("makespan", [layout.amount_text(row.makespan, "makespan") for row in rows]))
+    if layout.plate_counts:
+        columns.append(("per plate", [layout.amount_text(row.time_per_plate, "makespan") for row in rows]))
+    if layout.names != layout.plate_counts:
+        columns.append(("gain", [gain_text(row, layout) for row in rows]))
+    columns.append(("bottleneck", [bottleneck_text(row) for row in rows]))
+    return list(zip(*([heading, *cells] for heading, cells in columns if any(cells)), strict=True))
+
+
+def _notes(row: Row) -> Sequence[str]:
+    return [f"{row.outcome}: {row.reason}"] if row.reason else row.warnings
