@@ -37,6 +37,7 @@ ATTEMPTS = 2
 CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.05
 _PACKAGE = "ofplang-schedule"
+_VERSION = version(_PACKAGE)
 
 
 class Cancellable(Protocol):
@@ -216,7 +217,14 @@ def _on_this_computer(processes: int) -> Iterator[_Submit]:
 def _on_cluster(address: str) -> Iterator[_Submit]:
     with _connect(address) as client:
         _check_installed(client, address)
-        yield partial(client.get_executor(pure=False).submit, _reply_on_worker)
+        executor = client.get_executor(pure=False)
+        try:
+            yield partial(executor.submit, _reply_on_worker)
+        finally:
+            if client.status == "running":
+                with suppress(OSError):  # the scheduler may go at any time
+                    executor.shutdown(wait=False)
+                    client.run(_end_idle_on_worker, on_error="ignore")
 
 
 def _connect(address: str) -> Client:
@@ -239,9 +247,8 @@ def _check_installed(client: Client, address: str) -> None:
         installed["the scheduler"] = client.run_on_scheduler(version, _PACKAGE)
     except ImportError:
         installed["the scheduler"] = None
-    ours = version(_PACKAGE)
-    if lacking := [name for name, theirs in installed.items() if theirs != ours]:
-        raise UsageError(f"the Dask cluster needs {_PACKAGE} {ours}, as here: install it on {listed(lacking)}")
+    if lacking := [name for name, theirs in installed.items() if theirs != _VERSION]:
+        raise UsageError(f"the Dask cluster needs {_PACKAGE} {_VERSION}, as here: install it on {listed(lacking)}")
 
 
 _children_of_worker = _Children()
@@ -254,3 +261,7 @@ def _reply_on_worker(function: bytes, item: bytes) -> bytes | None:
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     return _children_of_worker.reply_to(function, item, lambda: task.state == "cancelled")
+
+
+def _end_idle_on_worker() -> None:
+    _children_of_worker.end_idle()

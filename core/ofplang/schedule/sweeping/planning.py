@@ -69,7 +69,7 @@ def plan_combination(case: PlainCase, search: Search, cancel: Cancel, combinatio
 
 
 def lost_row(combination: Combination) -> Row:
-    reason = "its worker died before it was done, perhaps for lack of memory"
+    reason = "its worker died, perhaps for lack of memory, or the connection to the cluster was lost"
     return Row(values=_values(combination), outcome="failed", reason=reason)
 
 

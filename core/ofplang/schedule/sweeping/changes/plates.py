@@ -9,6 +9,7 @@ from ofplang.schedule.documents import Data, Interface, NodePath, copy_plain
 from ofplang.schedule.documents.node_paths import pattern_steps
 from ofplang.schedule.sweeping.changes.variant import CannotChange, Variant, texts_in
 from ofplang.schedule.workflow import Work
+from ofplang.schedule.workflow.work import path_text
 
 
 class PlateCount(NamedTuple):
@@ -49,6 +50,9 @@ class PlateCount(NamedTuple):
         def concerns(entry: Data) -> bool:
             return entry.get("job") == self.job or len(document.get("jobs", ())) == 1
 
+        steps = (activity for activity in document["activities"] if "node" in activity and concerns(activity))
+        if begun := next((step for step in steps if is_gone(tuple(step["node"]))), None):
+            raise CannotChange(f"the history has the step {path_text(begun['node'])}, so its plate cannot be left out")
         for spots in self._lists(owner):
             del spots[number:]
         for entries in _decisions(owner):
