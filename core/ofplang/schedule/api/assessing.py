@@ -16,14 +16,15 @@ from ofplang.schedule.execution import work
 from ofplang.schedule.execution.graph import graph_of
 from ofplang.schedule.execution.overruns import NONE, Overruns
 from ofplang.schedule.execution.relations import relations_of
-from ofplang.schedule.execution.reserve.finding import reserve_of
+from ofplang.schedule.execution.reserve.demands import Conflict
+from ofplang.schedule.execution.reserve.finding import Reserve, reserve_of
 from ofplang.schedule.execution.reserve.pieces import Begun
 from ofplang.schedule.execution.reserve.temporal import FLOAT_ERROR
 from ofplang.schedule.execution.setups import all_setups
 from ofplang.schedule.lowering import Lowered
 from ofplang.schedule.lowering.plan.planned import without_idle_refills
-from ofplang.schedule.model import FOREVER, Schedule
-from ofplang.schedule.network import solution_of
+from ofplang.schedule.model import Schedule
+from ofplang.schedule.network import EventId, solution_of
 
 _ROUNDED_SHARE = 0.05
 
@@ -83,28 +84,39 @@ class Assessor:
         """Its times may be out of date."""
         return retime(self._unlimited, schedule, dict(enumerate(solution_of(self._unlimited, schedule).starts)))
 
-    def assess(self, schedule: Schedule, shortest: Mapping[str, int]) -> Assessed | None:
-        """Nothing starts earlier than the schedule says. None if the reserve leaves no valid schedule."""
+    def assess(self, schedule: Schedule, shortest: Mapping[str, int], to_beat: Worth | None) -> Assessed | None:
+        """Nothing starts earlier than the schedule says. None if it is not valid.
+
+        With a worth `to_beat`, which is that of a plan that protects every limit, it is None too if it cannot win.
+        """
         problem, run = self._lowered.problem, self._run
         schedule = without_idle_refills(problem, schedule)
+        if to_beat and worth(problem, schedule) >= to_beat:
+            return None
         rendered = self._lowered.render(schedule)
         if (order := rendered.release_order()) is None:
             return None
         plan = rendered.plan if "jobs" in rendered.plan else _as_one_job(rendered.plan)
         graph = graph_of(plan, order, self._relations, run.loads_and_setups(plan), shortest)
-        releases, unprotected = reserve_of(graph, plan, self.overruns, problem.machines, run.begun)
-        if releases:
-            planned = ((rendered.events[place], work.key_of(plan["activities"][place])) for place in order)
-            starts = {event: releases[key].on_time for event, key in planned if event is not None}
-            if max(starts.values(), default=0) >= FOREVER:
-                return None
-            not_before = {event: math.floor(start + FLOAT_ERROR) for event, start in starts.items()}
-            if (timed := retime(self._unlimited, schedule, not_before)) is None:
-                return None
-            schedule = timed
-        if (found := worth(problem, schedule)).hard_misses:
+        try:
+            reserve = reserve_of(graph, plan, self.overruns, problem.machines, run.begun, must_protect=bool(to_beat))
+        except Conflict:
             return None
-        return Assessed(schedule, found, unprotected, {gap.name: gap.shortest for gap in graph.gaps})
+        planned = {rendered.events[place]: work.key_of(plan["activities"][place]) for place in order}
+        for timed in filter(None, (self._on_time(schedule, planned, reserve), schedule)):
+            if not (found := worth(problem, timed)).hard_misses:
+                return Assessed(timed, found, reserve.unprotected, {gap.name: gap.shortest for gap in graph.gaps})
+        return None
+
+    def _on_time(
+        self, schedule: Schedule, keys: Mapping[EventId | None, work.Key], reserve: Reserve
+    ) -> Schedule | None:
+        """Times are rounded down, so that they hold nothing back that the reserve does not."""
+        if not reserve.releases:
+            return schedule
+        starts = {event: reserve.releases[key].on_time for event, key in keys.items() if event is not None}
+        not_before = {event: math.floor(start + FLOAT_ERROR) for event, start in starts.items()}
+        return retime(self._unlimited, schedule, not_before)
 
 
 def _as_one_job(plan: Data) -> Data:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -19,7 +19,6 @@ from ofplang.schedule.model import UNPLANNED, LimitKind, Schedule
 from ofplang.schedule.planning.pipeline import constructed
 from ofplang.schedule.planning.request import Planned, Progress, Request
 
-_QUICK_PLANNER = "greedy"
 _OF_ONE_TRY = ("plan_constructed", "plan_not_constructed", "plan_not_found")
 
 
@@ -42,95 +41,80 @@ class _Search:
         self._lowered, self._problem, self._request, self._judge = lowered, lowered.problem, request, judge
         self._run, self._assessor = run, Assessor(lowered, run)
         self._is_constructor = planning.installed_planners().find(request.planner).role is Role.CONSTRUCTOR
+        self._quick = request if self._is_constructor else replace(request, planner="greedy", planner_options={})
         self._trials: list[_Trial] = []
         """The best first, and of equals the earliest."""
         self._bound = lower_bound(self._problem)
         self._assessing_seconds = 0.0
 
     def plan(self) -> tuple[Planned, Assessed | None]:
-        if self._may_keep_order() and (kept := self._concluded(None)):
-            return kept
-        if self._previous:
-            self._offer(retime(self._problem, self._previous))
-        quick = self._request
-        if not self._is_constructor:
-            quick = replace(quick, planner=_QUICK_PLANNER, planner_options={})
-        plain = self._try(None, quick)
+        previous = self._lowered.previous
+        if previous and UNPLANNED not in previous.modes:
+            # With nothing earlier than before, it is as safe as it was while all work has stayed within its overrun.
+            self._offer(self._assessor.no_earlier(previous), shortest=self._run.shortest)
+            is_as_safe = any(trial.assessed.is_as_safe_as(self._run.unprotected) for trial in self._trials)
+            if self._run.keeps_order and is_as_safe and (kept := self._concluded(None)):
+                return kept
+            self._offer(retime(self._problem, previous))
+        plain = self._plan(None, self._quick)
         has_searched = plain.schedule is None and not self._is_constructor
         if has_searched:
-            plain = self._try(None, self._request)
-        if not self._trials:
-            return plain, None
-        paddings = self._try_paddings(quick)
+            plain = self._plan(None, self._request)
+        if plain.schedule is None:
+            return self._concluded(plain) or (plain, None)
+        padding = self._build_with_padding(plain)
         if not self._is_constructor:
-            self._search(paddings, has_searched=has_searched)
+            self._search(padding, has_searched=has_searched)
         return self._concluded(plain) or (planning.plan(self._problem, self._request, judge=self._judge), None)
 
     @property
-    def _previous(self) -> Schedule | None:
-        previous = self._lowered.previous
-        return previous if previous and UNPLANNED not in previous.modes else None
+    def _is_protected(self) -> bool:
+        return bool(self._trials) and not self._trials[0].assessed.unprotected
 
     @property
     def _is_closed(self) -> bool:
         """Whether nothing can be better."""
-        best = self._trials[0].assessed
-        return not best.unprotected and best.worth.values <= self._bound
+        return self._is_protected and self._trials[0].assessed.worth.values <= self._bound
 
     @property
     def _has_time(self) -> bool:
         return time.monotonic() < self._request.deadline - self._assessing_seconds and not self._request.cancel.is_set
 
-    def _may_keep_order(self) -> bool:
-        """The plan being replaced, with nothing earlier than before, is as safe as it was while work stays in range."""
-        if self._previous:
-            self._offer(self._assessor.no_earlier(self._previous), shortest=self._run.shortest)
-        return (
-            self._run.keeps_order
-            and bool(self._trials)
-            and self._trials[0].assessed.is_as_safe_as(self._run.unprotected)
-        )
+    def _build_with_padding(self, plain: Planned) -> Padding:
+        """From the most padding to the least, until every limit is protected. Returns the one to search with."""
+        overruns = self._assessor.overruns
+        most = Padding(self._lowered, overruns, 1, keeps_deadlines=True)
+        if not self._is_closed:
+            self._try(most, self._quick)
+        self._offer(plain.schedule, planned=plain)
+        has_deadlines = any(limit.kind is LimitKind.DEADLINE and not limit.soft for limit in self._problem.limits)
+        for share in (1, 0.5) if has_deadlines else (0.5,):
+            if self._has_time and not self._is_protected:
+                self._try(Padding(self._lowered, overruns, share, keeps_deadlines=False), self._quick)
+        return (self._is_protected and self._trials[0].padding) or most
 
-    def _try_paddings(self, quick: Request) -> list[Padding]:
-        """From the most careful on, until one protects every limit."""
-        tried: list[Padding] = []
-        for share, keeps_deadlines in self._degrees_of_padding():
-            if self._is_closed or (tried and not (self._trials[0].assessed.unprotected and self._has_time)):
-                break
-            tried.append(Padding(self._lowered, self._assessor.overruns, share, keeps_deadlines=keeps_deadlines))
-            self._try(tried[-1], quick)
-        return tried
-
-    def _degrees_of_padding(self) -> Iterator[tuple[float, bool]]:
-        yield 1, True
-        if any(limit.kind is LimitKind.DEADLINE and not limit.soft for limit in self._problem.limits):
-            yield 1, False
-        yield 0.5, False
-
-    def _search(self, paddings: Sequence[Padding], *, has_searched: bool) -> None:
+    def _search(self, padding: Padding, *, has_searched: bool) -> None:
         """With padding, and then without it if time is left, as that may need no reserve and has the true bound."""
-        if paddings and self._has_time and not self._is_closed:
-            best = self._trials[0]
-            padding = paddings[0] if best.assessed.unprotected else best.padding or paddings[0]
-            self._try(padding, self._request, 0.5 if best.assessed.unprotected and not has_searched else 1)
+        if self._has_time and not self._is_closed:
+            self._try(padding, self._request, 1 if self._is_protected or has_searched else 0.5)
         if self._has_time and not (self._is_closed or has_searched):
             self._try(None, self._request)
 
-    def _try(self, padding: Padding | None, request: Request, share_of_time: float = 1) -> Planned:
+    def _try(self, padding: Padding | None, request: Request, share_of_time: float = 1) -> None:
+        planned = self._plan(padding, request, share_of_time)
+        if schedule := planned.schedule:
+            self._offer(retime(self._problem, padding.unpadded(schedule)) if padding else schedule, padding, planned)
+
+    def _plan(self, padding: Padding | None, request: Request, share_of_time: float = 1) -> Planned:
         """Only the plan that wins is verified."""
         now, previous = time.monotonic(), self._lowered.previous
         deadline = now + share_of_time * (request.deadline - self._assessing_seconds - now)
         request = replace(request, deadline=deadline, on_progress=None)
-        if padding is None:
-            planned = planning.plan(self._problem, request, judge=lambda _: (), previous=previous)
-            self._bound = max(self._bound, planned.bound)
-            self._offer(planned.schedule, planned=planned)
-        else:
-            planned = planning.plan(
-                padding.problem, request, judge=lambda _: (), previous=previous and padding.padded(previous)
-            )
-            if planned.schedule:
-                self._offer(retime(self._problem, padding.unpadded(planned.schedule)), padding, planned)
+        if padding:
+            previous = previous and padding.padded(previous)
+            return planning.plan(padding.problem, request, judge=lambda _: (), previous=previous)
+        planned = planning.plan(self._problem, request, judge=lambda _: (), previous=previous)
+        self._bound = max(self._bound, planned.bound)
         return planned
 
     def _offer(
@@ -140,8 +124,8 @@ class _Search:
         planned: Planned | None = None,
         shortest: Mapping[str, int] | None = None,
     ) -> None:
-        began = time.monotonic()
-        if assessed := schedule and self._assessor.assess(schedule, shortest or {}):
+        began, to_beat = time.monotonic(), self._trials[0].assessed.worth if self._is_protected else None
+        if assessed := schedule and self._assessor.assess(schedule, shortest or {}, to_beat):
             self._trials.append(_Trial(assessed, padding, planned))
             self._trials.sort(key=lambda trial: trial.assessed.rank(self._run.unprotected))
             if self._request.on_progress:

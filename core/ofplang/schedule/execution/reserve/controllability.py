@@ -37,20 +37,23 @@ class Controlled(NamedTuple):
     """For each maximum, the pieces that could delay its end."""
 
 
-def control(pieces: Sequence[Piece], waits: Sequence[Waits], maxima: Sequence[Maximum]) -> Controlled:
-    """The waits must make no circle."""
-    plain = TemporalNetwork(pieces, waits)
-    plain.sort()
-    shares = [_share_alone(plain, maximum) for maximum in maxima]
-    rounds = 0
-    while True:
-        attempt = _Round(TemporalNetwork(pieces, waits), maxima, shares)
-        if not attempt.conflicts:
-            return Controlled(attempt.network, shares, attempt.on_the_way)
+def control(
+    pieces: Sequence[Piece], waits: Sequence[Waits], maxima: Sequence[Maximum], *, must_protect: bool
+) -> Controlled:
+    """The waits must make no circle. If it `must_protect` every maximum and cannot, it raises `Conflict`."""
+    shares, rounds = [1.0] * len(maxima), 0
+    while (attempt := _Round(TemporalNetwork(pieces, waits), maxima, shares)).conflicts:
+        if must_protect:
+            raise Conflict(NO_CAUSES)
+        if rounds:
+            for one in {one for conflict in attempt.conflicts for one in attempt.giving_way(*conflict, rounds)}:
+                shares[one] = max(0, shares[one] - _STEP) if shares[one] else MISSED
+        else:
+            plain = TemporalNetwork(pieces, waits)
+            plain.sort()
+            shares = [_share_alone(plain, maximum) for maximum in maxima]
         rounds += 1
-        lowered = {one for conflict in attempt.conflicts for one in attempt.giving_way(*conflict, rounds)}
-        for one in lowered:
-            shares[one] = max(0, shares[one] - _STEP) if shares[one] else MISSED
+    return Controlled(attempt.network, shares, attempt.on_the_way)
 
 
 def _share_alone(network: TemporalNetwork, maximum: Maximum) -> float:

@@ -23,6 +23,13 @@ CausesOfWaits = Mapping[tuple[PieceId, Wait | None], Causes]
 """For the waits that were added to each piece. None stands for its `not_before`."""
 
 
+_MOST_WITHOUT_CLOCK = 60
+"""After so many pieces, a need is also met if the origin's own time is late enough. That is far quicker, but unlike a
+wait it does not help once work has gone beyond its overrun."""
+_MOST_LEADS = 200
+"""Leads only save waits that would be met anyway."""
+
+
 class Need(NamedTuple):
     length: float
     causes: Causes = NO_CAUSES
@@ -69,7 +76,7 @@ class Demands:
                 self._go_to_start(piece, need.length + self._length(piece), need.causes)
             else:
                 self._go_to_waits(piece, need)
-        if lead is None:
+        if lead is None or len(self._leads) > _MOST_LEADS:
             return
         if is_end:
             self._add_lead(start_of(piece), lead + self._network.pieces[piece].duration)
@@ -82,10 +89,14 @@ class Demands:
                 self._add_lead(start_of(wait.piece), lead + wait.after_start(lag, duration))
 
     def _is_met(self, point: Point, need: float) -> bool:
-        if self._maximum.origin is not None:
-            return need <= self._leads.get(point, -math.inf) + FLOAT_ERROR
+        origin = self._maximum.origin
+        if need <= self._leads.get(point, -math.inf) + FLOAT_ERROR:
+            return True
+        if origin is not None and len(self.on_the_way) < _MOST_WITHOUT_CLOCK:
+            return False
         piece, is_end = divmod(point, 2)
-        return self._starts.times[piece] + is_end * self._length(piece) + need <= FLOAT_ERROR
+        latest = self._starts.times[piece] + is_end * self._length(piece)
+        return latest + need <= (0 if origin is None else self._network.not_before[origin]) + FLOAT_ERROR
 
     def _go_to_waits(self, piece: PieceId, need: Need) -> None:
         self.on_the_way.append(piece)

@@ -39,14 +39,20 @@ class Reserve(NamedTuple):
 
 
 def reserve_of(
-    graph: WorkGraph, document: Data, overruns: Overruns, machines: Sequence[Machine], begun: Mapping[Key, Begun]
+    graph: WorkGraph,
+    document: Data,
+    overruns: Overruns,
+    machines: Sequence[Machine],
+    begun: Mapping[Key, Begun],
+    *,
+    must_protect: bool = False,
 ) -> Reserve:
-    """It is empty if no limit depends on work that is still to end."""
+    """It is empty if no limit depends on work still to end. If it `must_protect` all and cannot, raises `Conflict`."""
     pieces = Pieces(graph, document.get("now", 0), overruns, machines, begun)
     stated = maxima_of(graph, pieces, document)
     if not stated:
         return Reserve({}, [])
-    controlled = control(pieces.all, pieces.waits, [one.maximum for one in stated])
+    controlled = control(pieces.all, pieces.waits, [one.maximum for one in stated], must_protect=must_protect)
     releases = list(_releases(pieces, controlled, _last_starts(controlled, stated)))
     percent = overruns.common_percent(graph.entries.values())
     return Reserve(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from enum import Enum, auto
+from enum import IntEnum, auto
 from typing import NamedTuple
 
 from ofplang.schedule.execution.reserve.calendars import Calendar
@@ -27,7 +27,7 @@ class Piece(NamedTuple):
         return self.duration + share * self.overrun
 
 
-class Since(Enum):
+class Since(IntEnum):
     """What a wait counts from."""
 
     END = auto()

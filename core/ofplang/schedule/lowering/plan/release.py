@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from ofplang.schedule.analysis.timing import Order
 from ofplang.schedule.model import Problem, Schedule
+from ofplang.schedule.model.caching import once_per_problem
 from ofplang.schedule.network import EventId
 
 ReleaseOrder = dict[int, dict[int, int]]
@@ -35,6 +36,7 @@ def release_order(problem: Problem, schedule: Schedule, events: Sequence[EventId
     return {places[event]: waits[event] for event in pending}
 
 
+@once_per_problem
 def _without_timed_waits(problem: Problem) -> Problem:
     """A run waits for a setup itself, and for the edge that a gap counts from, not for their planned times."""
     if not problem.min_gaps and not any(machine.setups for machine in problem.machines):
