@@ -6,6 +6,7 @@ process dies. So the executor's threads, or Dask's, each hand their call to a `C
 
 from __future__ import annotations
 
+import logging
 import pickle
 import signal
 import threading
@@ -215,7 +216,7 @@ def _on_this_computer(processes: int) -> Iterator[_Submit]:
 
 @contextmanager
 def _on_cluster(address: str) -> Iterator[_Submit]:
-    with _connect(address) as client:
+    with _without_client_log(), _connect(address) as client:
         _check_installed(client, address)
         executor = client.get_executor(pure=False)
         try:
@@ -225,6 +226,17 @@ def _on_cluster(address: str) -> Iterator[_Submit]:
                 with suppress(OSError):  # the scheduler may go at any time
                     executor.shutdown(wait=False)
                     client.run(_end_idle_on_worker, on_error="ignore")
+
+
+@contextmanager
+def _without_client_log() -> Iterator[None]:
+    """Dask logs tracebacks when its scheduler goes, which our caller reports in its own words."""
+    log = logging.getLogger("distributed.client")
+    was_disabled, log.disabled = log.disabled, True
+    try:
+        yield
+    finally:
+        log.disabled = was_disabled
 
 
 def _connect(address: str) -> Client:

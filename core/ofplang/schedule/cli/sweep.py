@@ -68,12 +68,14 @@ def run(arguments: Namespace) -> int:
     if arguments.plot:
         write_text(arguments.plot, report.as_svg(arguments.theme))
     line = f"{len(report.rows):,} of {counted(report.layout.combinations, 'combination')} done in {progress.elapsed()}"
+    failed = sum(row.outcome == "failed" for row in report.rows)
+    line += f", of which {failed:,} failed" if failed else ""
     line += "".join(f"; wrote {file}" for file in (out, arguments.plot) if file)
     if not report.complete:
         say(f"interrupted, so the table is partial: {line}")
         return INTERRUPTED
     say(line)
-    return 0 if any(row.plan for row in report.rows) else 1
+    return 0 if any(row.plan for row in report.rows) and not failed else 1
 
 
 def _name_and_values(option: str) -> tuple[str, list[str]]:

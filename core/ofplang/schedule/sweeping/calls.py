@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import count
 
 from ofplang.schedule.api.calls import as_jobs, as_settings
 from ofplang.schedule.api.case import Case, JobInput, read_case
@@ -12,7 +13,6 @@ from ofplang.schedule.contract import Cancel
 from ofplang.schedule.cores import count_cores
 from ofplang.schedule.documents import Loadable
 from ofplang.schedule.parallel import run_all
-from ofplang.schedule.sweeping.changes.plates import PlateCount
 from ofplang.schedule.sweeping.parameters import Combination, Value, read_combinations
 from ofplang.schedule.sweeping.planning import PlainCase, Search, lost_row, plan_combination
 from ofplang.schedule.sweeping.report import SweepReport
@@ -64,40 +64,33 @@ def sweep_case(
     cancel: Cancel | None = None,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> SweepReport:
-    search.request()
+    search.request()  # a bad option is the caller's fault, and no row's
     combinations = read_combinations(vary, case)
     cores = search.workers or count_cores()
     # Separate searches use cores better than one search does, so a search gets only those that are left over.
     cores_each = max(1, cores // len(combinations)) if cluster is None else search.workers or 1
     cancel = cancel or Cancel()
-    done: list[int] = []
+    done = count()
 
-    def count(index: int, _: Row) -> None:
-        done.append(index)
+    def tell(*_: object) -> None:
         if on_progress:
-            on_progress(len(done), len(combinations))
+            on_progress(next(done), len(combinations))
 
-    if on_progress:
-        on_progress(0, len(combinations))
+    tell()
     plan = partial(plan_combination, PlainCase.of(case), search._replace(workers=cores_each), cancel)
-    rows = run_all(plan, combinations, workers=cores, cluster=cluster, cancel=cancel, on_done=count, if_lost=lost_row)
-
-    baselines = _baselines(combinations)
-    compared = [replace(row, gain=gain_over(rows.get(baselines[index]), row)) for index, row in rows.items()]
-    layout = Layout(
-        unit=case.environment.unit,
-        names=tuple(change.name for change in combinations[0]),
-        durations=tuple(change.name for change in combinations[0] if change.is_duration),
-        plate_counts=tuple(change.name for change in combinations[0] if isinstance(change.parameter, PlateCount)),
-        combinations=len(combinations),
-    )
-    return SweepReport(compared, layout)
+    rows = run_all(plan, combinations, workers=cores, cluster=cluster, cancel=cancel, on_done=tell, if_lost=lost_row)
+    return SweepReport(_with_gains(rows, combinations), Layout.of(combinations, case.environment.unit))
 
 
-def _baselines(combinations: list[Combination]) -> list[int]:
-    """For each combination, the first that has the same plates, and so does the same work."""
-    plates = [
-        tuple(change.value for change in combination if isinstance(change.parameter, PlateCount))
-        for combination in combinations
-    ]
-    return [plates.index(numbers) for numbers in plates]
+def _with_gains(rows: Mapping[int, Row], combinations: list[Combination]) -> list[Row]:
+    """A row's baseline is the first that is not refused among those with the same plates, which do the same work."""
+    baselines: dict[tuple[Value, ...], Row | None] = {}
+    compared = []
+    for index, combination in enumerate(combinations):
+        plates = tuple(change.value for change in combination if change.is_plate_count)
+        row = rows.get(index)
+        if row is None or row.outcome != "refused":
+            baselines.setdefault(plates, row)
+        if row:
+            compared.append(replace(row, gain=gain_over(baselines.get(plates), row)))
+    return compared

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from ofplang.schedule.api.case import Case, check_whole
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.documents import MAX_TIME, Environment, did_you_mean, shown
+from ofplang.schedule.documents import MAX_TIME, Environment, shown
+from ofplang.schedule.documents.spelling import closest
 from ofplang.schedule.sweeping.changes.bays import BayCount
 from ofplang.schedule.sweeping.changes.durations import MachineDuration, ProcessDuration
 from ofplang.schedule.sweeping.changes.machines import MachineCount
@@ -47,6 +48,10 @@ class Change(NamedTuple):
     def is_duration(self) -> bool:
         return type(self.parameter) not in _COUNTS
 
+    @property
+    def is_plate_count(self) -> bool:
+        return isinstance(self.parameter, PlateCount)
+
 
 Combination = tuple[Change, ...]
 
@@ -65,8 +70,7 @@ def read_combinations(vary: Mapping[str, Iterable[Value]], case: Case) -> list[C
             if isinstance(parameter, PlateCount) and earlier.parameter is parameter:
                 raise UsageError(f"{earlier.name} and {name} are the same; vary one of them")
         choices.append([Change(name, parameter, value) for value in _read_values(name, parameter, written, clock)])
-    if prod(map(len, choices)) > MAX_COMBINATIONS:
-        raise UsageError(f"a sweep may have {MAX_COMBINATIONS:,} combinations at most; give fewer values")
+    _check_size(prod(map(len, choices)))
     return list(product(*choices))
 
 
@@ -75,6 +79,11 @@ def make_changes(variant: Variant, combination: Combination) -> None:
     for change in sorted(combination, key=_turn):
         value: Any = change.value
         change.parameter.apply(variant, value)
+
+
+def _check_size(combinations: int) -> None:
+    if combinations > MAX_COMBINATIONS:
+        raise UsageError(f"a sweep may have {MAX_COMBINATIONS:,} combinations at most; give fewer values")
 
 
 def _turn(change: Change) -> int:
@@ -134,11 +143,15 @@ def _advice(name: object, known: Mapping[str, Parameter], case: Case) -> str:
         return f": name the job too, as in {of_jobs[0]}"
     if name == "plates" or any(name == f"{job.id}.plates" for job in case.jobs):
         return ": the document's interface.inputs gives it no list of plates"
-    # Their common ending would make any two durations look alike.
-    stem, dot, ending = str(name).rpartition(".")
-    stems = [other.removesuffix(dot + ending) for other in known if dot and other.endswith(dot + ending)]
-    guess = did_you_mean(stem, stems) if stems else did_you_mean(name, known)
-    return guess or f"; write {_FORMS}, with the names that the files use"
+    guess = _closest_name(str(name), known)
+    return f"; did you mean {shown(guess)}?" if guess else f"; write {_FORMS}, with the names that the files use"
+
+
+def _closest_name(name: str, known: Mapping[str, Parameter]) -> str | None:
+    """An ending that is spelt rightly is left out of the comparison, as it would make any two durations look alike."""
+    stem, dot, ending = name.rpartition(".")
+    by_stem = {other.rpartition(".")[0]: other for other in known if dot and other.endswith(f".{ending}")}
+    return by_stem.get(closest(stem, by_stem) or "") if by_stem else closest(name, known)
 
 
 def _read_values(name: str, parameter: Parameter, written: Iterable[Value], clock: Clock) -> list[Value]:
@@ -146,6 +159,7 @@ def _read_values(name: str, parameter: Parameter, written: Iterable[Value], cloc
     values = list(islice(written, MAX_COMBINATIONS + 1)) if is_list else []
     if not values:
         raise UsageError(f"give {name} a list of one or more values")
+    _check_size(len(values))
     if allowed := _COUNTS.get(type(parameter)):
         return list(dict.fromkeys(_read_count(name, value, allowed) for value in values))
     return list(dict.fromkeys(_read_duration(name, value, clock) for value in values))

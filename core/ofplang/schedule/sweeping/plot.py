@@ -13,20 +13,20 @@ from ofplang.schedule.views.chart.text import shortened, width
 from ofplang.schedule.views.clock import Clock
 from ofplang.schedule.views.words import in_ascii
 
-_WIDTH = 1280
+_LONGEST_BAR = 700
 _MARGIN = 20
 _TOP = 66
 _ROW = 28
 _BAR = 16
 _PADDING = 24
-_WIDEST_COLUMN = 300
+_WIDEST_COLUMN = 500
 _GAP_OPACITY = 0.35
-_COLOURS = {Verdict.GAIN: PALETTE[2], Verdict.MAKES_POSSIBLE: PALETTE[2], Verdict.LOSS: PALETTE[1]}
-_COLOURS[Verdict.BASELINE] = PALETTE[0]
+_BLUE, _ORANGE, _GREEN = PALETTE[:3]
+_COLOURS = {Verdict.BASELINE: _BLUE, Verdict.GAIN: _GREEN, Verdict.MAKES_POSSIBLE: _GREEN, Verdict.LOSS: _ORANGE}
 _LEGEND = (
-    ("baseline", _COLOURS[Verdict.BASELINE], 1),
-    ("proved gain", _COLOURS[Verdict.GAIN], 1),
-    ("proved loss", _COLOURS[Verdict.LOSS], 1),
+    ("baseline", _BLUE, 1),
+    ("proved gain", _GREEN, 1),
+    ("proved loss", _ORANGE, 1),
     ("no gain, or undecided", NEUTRAL, 1),
     ("pale: from the bound to the best plan found", NEUTRAL, _GAP_OPACITY),
 )
@@ -46,7 +46,10 @@ class _Plot:
             "bottleneck": [bottleneck_text(row) for row in rows],
         }
         self.left = _MARGIN + _room([layout.label(row) for row in rows])
-        self.right = _WIDTH - _MARGIN - sum(_room([heading, *cells]) for heading, cells in self.columns.items())
+        self.right = self.left + _LONGEST_BAR
+        self.width = (
+            self.right + _PADDING + _MARGIN + sum(_room([heading, *cells]) for heading, cells in self.columns.items())
+        )
         self.bottom = _TOP + _ROW * len(rows)
         self.longest = max([1, *(row.objective.value for row in rows if row.objective)])
 
@@ -61,11 +64,11 @@ class _Plot:
         self._legend(y)
         for remark in remarks(self.rows, self.layout):
             y += 20
-            self.pen.text(_MARGIN, y, shortened(remark, _WIDTH - 2 * _MARGIN, 11), 11, "muted")
-        return self.pen.document(_WIDTH, y + _MARGIN, title)
+            self.pen.text(_MARGIN, y, shortened(remark, self.width - 2 * _MARGIN, 11), 11, "muted")
+        return self.pen.document(self.width, y + _MARGIN, title)
 
     def _x(self, amount: float) -> float:
-        return self.left + amount * (self.right - self.left) / self.longest
+        return self.left + amount * _LONGEST_BAR / self.longest
 
     def _axis(self) -> None:
         clock = self.layout.clock if is_time(self.kind) else Clock.of(None)
@@ -76,16 +79,18 @@ class _Plot:
             self.pen.line(x, _TOP, x, self.bottom, stroke="rule")
             if x + width(clock.text(amount), 11) / 2 < self.right + _PADDING - 4:
                 self.pen.text(x, _TOP - 10, clock.text(amount), 11, "muted", text_anchor="middle")
-        self.pen.line(_MARGIN, self.bottom, _WIDTH - _MARGIN, self.bottom, stroke="rule")
+        self.pen.line(_MARGIN, self.bottom, self.width - _MARGIN, self.bottom, stroke="rule")
 
     def _row(self, row: Row, top: float, is_shaded: bool) -> None:
         middle, label = top + _ROW / 2, self.layout.label(row)
         if is_shaded:
-            self.pen.rect(_MARGIN, top, _WIDTH - 2 * _MARGIN, _ROW, label, fill="shade", fill_opacity=BAND_OPACITY)
+            self.pen.rect(_MARGIN, top, self.width - 2 * _MARGIN, _ROW, label, fill="shade", fill_opacity=BAND_OPACITY)
         self.pen.text(_MARGIN + 6, middle, shortened(label, _WIDEST_COLUMN, 12), 12, "ink")
         if row.objective is None or row.gain is None:
             reason = printable(f"no plan: {row.reason}")
-            self.pen.text(self.left + 6, middle, shortened(reason, _WIDTH - self.left - 2 * _MARGIN, 12), 12, "alarm")
+            self.pen.text(
+                self.left + 6, middle, shortened(reason, self.width - self.left - 2 * _MARGIN, 12), 12, "alarm"
+            )
             return
         colour = _COLOURS.get(row.gain.verdict, NEUTRAL)
         end, bound = self._x(row.objective.value), self._x(row.objective.bound or 0)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.phrases import counted, printable
+from ofplang.schedule.sweeping.parameters import Combination
 from ofplang.schedule.sweeping.rows import Row, Verdict, is_time
 from ofplang.schedule.views.clock import Clock
 from ofplang.schedule.views.tables import aligned
@@ -22,6 +23,17 @@ class Layout(NamedTuple):
     plate_counts: tuple[str, ...]
     """Those of the names that are durations, and those that are numbers of plates."""
     combinations: int
+
+    @classmethod
+    def of(cls, combinations: Sequence[Combination], unit: str) -> Layout:
+        changes = combinations[0]
+        return cls(
+            unit=unit,
+            names=tuple(change.name for change in changes),
+            durations=tuple(change.name for change in changes if change.is_duration),
+            plate_counts=tuple(change.name for change in changes if change.is_plate_count),
+            combinations=len(combinations),
+        )
 
     @property
     def clock(self) -> Clock:
@@ -77,6 +89,8 @@ def remarks(rows: Sequence[Row], layout: Layout) -> Iterator[str]:
         yield f"This table is partial: the sweep was stopped after {len(rows):,} of {total}."
     if layout.clock.caption:
         yield f"Times are in the unit {layout.clock.caption}."
+    if any(row.objective and row.objective.bound is None for row in rows):
+        yield "A plan has no bound until it is proved best for what counts first: limits, due times and urgent jobs."
     gains = [row.gain for row in rows if row.gain and row.gain.verdict is not Verdict.BASELINE]
     if gains and layout.plate_counts:
         yield "Each row is compared with the first that has the same number of plates."
@@ -91,7 +105,7 @@ def _cells(rows: Sequence[Row], layout: Layout) -> list[Sequence[str]]:
     objectives = [row.objective for row in rows]
     columns = [(printable(name), [layout.value_text(row, name) for row in rows]) for name in layout.names]
     columns.append((kind, [layout.amount_text(one.value, kind) if one else "no plan" for one in objectives]))
-    columns.append(("bound", [layout.amount_text(one.bound, kind) if one else "" for one in objectives]))
+    columns.append(("bound", [layout.amount_text(one.bound, kind) or "-" if one else "" for one in objectives]))
     if kind != "makespan":
         columns.append(("makespan", [layout.amount_text(row.makespan, "makespan") for row in rows]))
     if layout.plate_counts:

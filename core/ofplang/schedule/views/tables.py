@@ -6,6 +6,8 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
+from ofplang.schedule.phrases import printable
+
 Cell = str | int | float | None
 
 
@@ -26,4 +28,7 @@ def write_csv(rows: Iterable[Iterable[Cell]]) -> str:
 
 def _inert(cell: Cell) -> Cell:
     """A spreadsheet would run a text that begins like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    if not isinstance(cell, str):
+        return cell
+    text = printable(cell)
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
