@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from functools import partial
@@ -84,7 +85,7 @@ def run(arguments: Namespace) -> int:
         cluster=arguments.cluster,
     )
     out = None if arguments.out == "-" else arguments.out
-    if out and out == arguments.plot:
+    if out and arguments.plot and os.path.abspath(out) == os.path.abspath(arguments.plot):
         raise UsageError("-o and --plot name the same file")
     progress, cancel = ProgressDisplay(), Cancel()
     with progress.on_screen():

@@ -1,0 +1,88 @@
+import json
+import os
+import re
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ofplang.schedule.cli import main
+from ofplang.schedule.cli.progress import ProgressDisplay
+from ofplang.schedule.live.simulation.summing_up import Chance
+from ofplang.schedule.live.simulation.words import chance_text
+from tests.api.lab import save
+from tests.cli.test_command_line_page import table
+from tests.docs.test_pages import ROOT, blocks, read
+from tests.live import lab
+
+PAGE = "docs/simulate.md"
+COMMAND = ["simulate", "workflow.yaml", "--env", "env.yaml", "--document", "document.yaml"]
+
+
+@pytest.fixture(autouse=True)
+def inputs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    save(tmp_path, workflow=lab.workflow(), env=lab.environment(), document=lab.document())
+
+
+def test_the_answer_depends_neither_on_the_workers_nor_on_the_order_of_sets():
+    """Nor does it need a web server, or what Windows lacks."""
+    program = (
+        "import sys; sys.modules.update(fastapi=None, uvicorn=None, fcntl=None)\n"
+        "from ofplang.schedule.cli import main; sys.exit(main())"
+    )
+    answers = []
+    for start, count in ((["-c", program], "1"), (["-m", "ofplang.schedule"], "2")):
+        options = ["--runs", "3", "--failure", "0.05", "--format", "json", "--no-validate", "--workers", count]
+        variables = os.environ | {"PYTHONHASHSEED": count}
+        answers.append(subprocess.check_output([sys.executable, *start, *COMMAND, *options], env=variables))
+    assert answers[0] == answers[1] and json.loads(answers[0])["finished"] == 3
+    assert sorted(os.listdir()) == ["document.yaml", "env.yaml", "workflow.yaml"]
+
+
+def test_ctrl_c_reports_the_runs_that_are_done(monkeypatch, capsys):
+    monkeypatch.setattr(
+        ProgressDisplay, "count", lambda _, noun, done, runs: done and signal.raise_signal(signal.SIGINT)
+    )
+    assert main([*COMMAND, "--runs", "50", "--workers", "1"]) == 130
+    out, err = capsys.readouterr()
+    assert "1 finished; 49 of 50 not played, as it was interrupted" in out and "interrupted; played 1 of 50" in err
+
+
+def test_a_document_with_a_history_is_refused(tmp_path, capsys):
+    assert main(["schedule", *COMMAND[1:], "--planner", "greedy", "-o", "plan.json"]) == 0
+    plan = json.loads(Path("plan.json").read_text())
+    first = min(plan["activities"], key=lambda entry: entry["start"])
+    save(tmp_path, document=plan | {"now": first["end"], "activities": [first | {"status": "completed"}]})
+    assert main(COMMAND) == 1
+    assert re.search(r"document.yaml:\d+.*run_has_history", capsys.readouterr().err)
+
+
+@pytest.mark.parametrize("files", ["--plot env.yaml", "-o document.yaml", "-o x --plot ./x", "--plot no/folder.svg"])
+def test_a_file_that_cannot_be_written_is_refused_before_any_run(files, capsys):
+    assert main([*COMMAND, *files.split()]) == 2
+    assert capsys.readouterr().out == ""
+
+
+def test_the_examples_of_the_page(tmp_path, monkeypatch, capsys):
+    shutil.copytree(ROOT / "examples" / "lysis", tmp_path / "lysis")
+    monkeypatch.chdir(tmp_path / "lysis")
+    for script in blocks(PAGE, "sh"):
+        words = shlex.split(script.partition("ofp-schedule")[2].replace("\\\n", ""))
+        assert main([*words, "--workers", "1"]) == 0
+    exec(*blocks(PAGE, "python"), {})
+    assert capsys.readouterr().out == blocks(PAGE, "text")[0] + "2 runs; 0 missed a limit\n"
+    assert Path("day.svg").read_text().startswith("<svg")
+    figures = json.loads(Path("bad-day.json").read_text())
+    keys = [*figures, *figures["limits"][0], *figures["runs"][0], *figures["jobs"][0], *figures["queues"][0]]
+    assert [key for key in keys if f"`{key}`" not in read(PAGE)] == []
+
+
+def test_the_tables_of_the_page():
+    assert "| `--runs" + table("simulate").partition("| `--runs")[2] in read(PAGE)
+    chances = [chance_text(Chance(0, runs)).split()[-1].rstrip(")") for runs in (20, 100, 200, 1000)]
+    assert f"| The chance may still be | {' | '.join(chances)} |" in read(PAGE)
