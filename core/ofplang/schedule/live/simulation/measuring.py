@@ -10,11 +10,11 @@ from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Data, Entry, Gap, NodePath
+from ofplang.schedule.documents.meta import limit_of
 from ofplang.schedule.documents.rounding import least_miss
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.simulation.playing import PlayedRun
 from ofplang.schedule.live.state.events import Event, EventKind
-from ofplang.schedule.live.state.misses import limit_of
 from ofplang.schedule.views.activities import device_of
 from ofplang.schedule.views.gaps import MeasuredGap
 from ofplang.schedule.views.plates import Plate

@@ -9,9 +9,9 @@ from statistics import NormalDist, fmean
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Data
+from ofplang.schedule.documents.meta import limit_of
 from ofplang.schedule.live.simulation.measuring import Limit, Measures, Queue, RunResult, Waiting, margins_of, measure
 from ofplang.schedule.live.simulation.playing import Conditions
-from ofplang.schedule.live.state.misses import limit_of
 from ofplang.schedule.views.clock import Clock
 from ofplang.schedule.views.timeline import PlanTimeline
 
