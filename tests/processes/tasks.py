@@ -23,7 +23,7 @@ def die_once(mark):
 
 
 def wait_for_release(mark):
-    """Writes its process id and its parent's to the file, and goes on until that is deleted. With no file it is quick."""
+    """Writes its process id and its parent's to the file, and waits while that exists. A second call is quick."""
     if mark is not None and not Path(f"{mark}.seen").exists():
         Path(f"{mark}.seen").write_text(f"{os.getpid()} {os.getppid()}")
         os.link(f"{mark}.seen", mark)

@@ -10,7 +10,7 @@ from ofplang.schedule.sweeping.changes import variant as limits
 from ofplang.schedule.sweeping.changes.variant import CannotChange, Variant
 from ofplang.schedule.sweeping.parameters import make_changes, read_combinations
 from tests.api import lab
-from tests.workflow.building import PLATE, composite, node
+from tests.workflow.building import PLATE, PLATES, composite, node
 
 
 def workcell(readers=("reader",), arms=("arm",), people=("tech",), bays=("b1", "b2")):
