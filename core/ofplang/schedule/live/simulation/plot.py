@@ -17,7 +17,7 @@ from ofplang.schedule.views.words import in_ascii
 
 _WIDTH = 1280
 _MARGIN = 20
-_LEFT, _RIGHT = 470, 860
+_LEFT, _RIGHT = 470, 720
 """The ends of a row's bar, between its name and its figures."""
 _HISTOGRAM_LEFT, _HISTOGRAM_RIGHT = 200, _WIDTH - 3 * _MARGIN
 _HISTOGRAM_HEIGHT = 64

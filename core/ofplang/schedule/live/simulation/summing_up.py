@@ -119,7 +119,7 @@ def with_figures(summary: Summary, plan: PlanTimeline, unprotected: Iterable[Dat
         any_missed=Chance(sum(bool(run.measures.misses) for run in runs), len(runs)),
         jobs=[_job_figures(job.id, job.due, runs, planned) for job in plan.jobs if job.id in planned.job_finishes],
         limits=sorted(limits, key=lambda one: (-one.missed.times, one.least_spare)),
-        queues=sorted((one for one in queues if one.longest), key=lambda one: -one.mean),
+        queues=sorted((one for one in queues if one.mean), key=lambda one: -one.mean),
     )
 
 
