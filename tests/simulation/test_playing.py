@@ -68,7 +68,8 @@ def misses_with_the_read_at(gap, events=(), unprotected=()):
         event._replace(time=start) if event.kind == "started" and event.data["work"] == "job1/Each.0.Read" else event
         for event in run.events
     ]
-    run = run._replace(events=[*moved, *events], unprotected=list(unprotected))
+    named = Event(98, 50, 0, EventKind.LIMIT_UNPROTECTED, {"limits": unprotected})
+    run = run._replace(events=[*moved, named, *events])
     result = result_of(run, unpack(new.packed_plan).document)
     return [(miss.limit.value, miss.spare, miss.is_among(result.unprotected)) for miss in result.measures.misses]
 

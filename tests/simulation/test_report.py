@@ -38,6 +38,21 @@ def test_a_limit_that_is_never_missed_is_listed_with_the_chance_that_is_left():
     assert "Limits never missed: each in 0 of 4 runs (a chance of up to 49%)" in report.as_text()
 
 
+def test_a_limit_that_is_too_tight_to_protect_is_missed_only_as_the_first_plan_warned():
+    """The work between the two steps takes 60, and may take 66."""
+    report = simulated(lab.plates(1, **window(max=61)))
+    (limit,) = report.as_data()["limits"]
+    assert limit["missed"]["runs"] > 0 and (limit["unprotected"], limit["missed_unnamed"]) == (True, 0)
+    assert "; named as unprotected by the first plan" in report.as_text()
+    assert [found.code for found in report.diagnostics] == ["limit_unprotected"]
+
+
+def test_a_miss_that_no_plan_warned_of_is_said_to_be_one():
+    report = simulated(lab.plates(1, **window(max=200)), failure=0.3, repair_seconds=400)
+    (limit,) = report.as_data()["limits"]
+    assert limit["missed_unnamed"] > 0 and not limit["unprotected"] and "; not named as unprotected" in report.as_text()
+
+
 def test_waits_spreads_and_deadlines_are_measured_too():
     stated = environment()
     stated["processes"]["wash"]["x-max-wait"] = 5

@@ -14,6 +14,7 @@ from ofplang.schedule.live.replanning.creating import NewRun
 from ofplang.schedule.live.replanning.planning import Search
 from ofplang.schedule.live.replanning.proposals import Situation
 from ofplang.schedule.live.replanning.worker_calls import answer_for
+from ofplang.schedule.live.service import notices
 from ofplang.schedule.live.service.commands import obey
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state.events import Event, EventKind
@@ -47,12 +48,16 @@ class Conditions(NamedTuple):
 
 class PlayedRun(NamedTuple):
     events: list[Event]
-    unprotected: list[Data]
-    """The limits that any of its plans named as unprotected, once for each plan."""
     end: float
     """When the last thing happened."""
     stall: list[str] | None
     """Why it did not finish, or None if it did."""
+
+    @property
+    def unprotected(self) -> list[Data]:
+        """The limits that any of its plans named as unprotected."""
+        told = (event for event in self.events if event.kind is EventKind.LIMIT_UNPROTECTED)
+        return [limit for event in told for limit in event.data["limits"]]
 
 
 def play(new: NewRun, conditions: Conditions) -> PlayedRun:
@@ -73,7 +78,6 @@ class _Player:
         simulator = Simulator(conditions.seed, overruns if delay is None else delay, conditions.failure)
         self._run = Run(state, unpack(new.packed_plan), simulator, self._archive)
         self._events = list(new.events)
-        self._unprotected = self._run.plan.unprotected
         self._repair_time = conditions.repair_time
         self._repairs: deque[_Repair] = deque()
         self._idle_replans = 0
@@ -96,7 +100,7 @@ class _Player:
                 run.now = max(run.now, time)
             else:
                 break
-        return PlayedRun(self._events, self._unprotected, run.now, None if run.state.finished else self._why_stalled())
+        return PlayedRun(self._events, run.now, None if run.state.finished else self._why_stalled())
 
     def _replan(self) -> None:
         run = self._run
@@ -105,7 +109,6 @@ class _Player:
         search = _UNTIMED._replace(keeps_order=run.keeps_order)
         answer = answer_for(Situation(run.state, run.plan, run.now, self._archive), search, None)
         run.conclude(answer, run.state.seq, reason)
-        self._unprotected += run.plan.unprotected
         self._idle_replans += 1
 
     def _take_events(self) -> None:
@@ -124,5 +127,5 @@ class _Player:
     def _why_stalled(self) -> list[str]:
         if self._idle_replans == MOST_IDLE_REPLANS:
             return [f"it was replanned {MOST_IDLE_REPLANS} times in a row, and no work started"]
-        told = [event.data["reasons"] for event in self._events if event.kind is EventKind.STALLED]
-        return list(self._run.state.no_plan) or (told and told[-1]) or ["no work could start"]
+        _, stall = notices.of_stall(self._run.plan, self._run.state)
+        return stall["reasons"] or ["no work could start"]
