@@ -1,6 +1,5 @@
 """Sweeps of generated laboratories, some with a history."""
 
-import os
 from random import Random
 
 import pytest
@@ -11,9 +10,10 @@ from ofplang.schedule.sweeping.calls import sweep_case
 from ofplang.schedule.sweeping.planning import Search
 from ofplang.schedule.testing.sampler import Sampler
 from ofplang.schedule.testing.strategies import any_scenario
+from tests.profiles import DEPTH
 
 
-@pytest.mark.parametrize("seed", range(6 * int(os.environ.get("OFP_DEEP", 1))))
+@pytest.mark.parametrize("seed", range(6 * max(1, DEPTH)))
 def test_a_further_machine_or_bay_does_no_harm(seed):
     """Any plan of the baseline is still a plan, so a loss would show that something was not carried over."""
     random = Random(seed)
