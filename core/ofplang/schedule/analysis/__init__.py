@@ -36,6 +36,7 @@ Working on a Schedule:
     timing          the earliest times that keep its order
     shifting        the times that keep its order and miss soft limits by least
     slack           its earliest and latest times
+    margins         later times that keep its order, and keep away from the edges of limits
     parking         the same schedule without the parkings that gain nothing
     settling        the last pass, after which nothing waits on an instrument needlessly
 """

@@ -1,22 +1,27 @@
-"""The last pass over a schedule: nothing is later than it need be, and nothing waits on an instrument needlessly."""
+"""The last pass: nothing waits on an instrument needlessly, or is needlessly near the edge of a limit."""
 
 from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import chain
 
-from ofplang.schedule.analysis.parking import without_needless_parking
+from ofplang.schedule.analysis.margins import widen_margins
+from ofplang.schedule.analysis.parking import parked, without_needless_parking
 from ofplang.schedule.analysis.pools import pool
-from ofplang.schedule.analysis.stocks import without_needless_refills
+from ofplang.schedule.analysis.stocks import stocks_last, without_needless_refills
 from ofplang.schedule.analysis.strands import first_step, in_listed_order, like_strands
 from ofplang.schedule.analysis.timeline import Timelines
-from ofplang.schedule.analysis.timing import Order, retime
+from ofplang.schedule.analysis.timing import Order
 from ofplang.schedule.model import FOREVER, Kind, Problem, Schedule
 from ofplang.schedule.network import EventId, Point, end_of, event_at, start_of
 
 
 def settle(problem: Problem, schedule: Schedule) -> Schedule:
-    """No worse in any stage, with no needless refill or parking, and each Object fetched or made as late as can be."""
+    """No worse in any stage, with no needless refill or parking, and each Object fetched or made as late as can be.
+
+    The slack that is left goes to the limits that have the least margin.
+    """
     schedule = without_needless_parking(problem, without_needless_refills(problem, schedule))
     order = Order(problem, schedule)
     early = order.earliest({})
@@ -24,8 +29,11 @@ def settle(problem: Problem, schedule: Schedule) -> Schedule:
         return schedule
     late = _latest(order, early, _latest_allowed(order, early))
     fetched = {event: late[event] for event in _entries(problem) if late[event] > early[event]}
-    settled = retime(problem, order.schedule_at(late), fetched) if fetched else None
-    return settled or order.schedule_at(early)
+    if fetched:
+        requeued = order.requeued(late)
+        if (times := requeued.earliest(fetched)) and stocks_last(problem, requeued.schedule_at(times)):
+            return _with_margins(requeued, times)
+    return _with_margins(order, early)
 
 
 def listed_first(problem: Problem, schedule: Schedule) -> Schedule:
@@ -46,6 +54,19 @@ def waits(problem: Problem) -> Iterator[tuple[Point, Point]]:
             yield end_of(event), start_of(move.target)
 
 
+def _with_margins(order: Order, times: list[int]) -> Schedule:
+    def find_latest() -> list[int]:
+        """An Object that parked later would wait on an instrument instead."""
+        problem, latest = order.problem, _latest_allowed(order, times)
+        for leaving in parked(problem, order.schedule_at(times)):
+            (arriving,) = problem.moves_in[problem.moves[leaving].source]
+            event = len(problem.activities) + arriving
+            latest[event] = times[event]
+        return latest
+
+    return order.schedule_at(widen_margins(order, times, find_latest))
+
+
 def _entries(problem: Problem) -> list[EventId]:
     """The events by which Objects come into the work."""
     activities = problem.activities
@@ -56,7 +77,10 @@ def _entries(problem: Problem) -> list[EventId]:
 
 
 def _latest_allowed(order: Order, early: list[int]) -> list[int]:
-    """Completions, refills and whatever takes an Object out of the work stay where they are. No draw passes a fill."""
+    """Completions, refills and whatever takes an Object out of the work stay where they are. No draw passes a fill.
+
+    The end of a limit that counts from time zero stays too, as nothing could give its margin back.
+    """
     network, solution = order.network, order.solution
     allowed = [FOREVER] * network.completions.start + early[network.completions.start :]
     for index, activity in enumerate(order.problem.activities):
@@ -70,12 +94,9 @@ def _latest_allowed(order: Order, early: list[int]) -> list[int]:
                 allowed[event] = min(allowed[event], fills[stock][following] - option.duration)
     for event, time in order.not_after.items():
         allowed[event] = min(allowed[event], time)
-    for lag in network.max_lags:
+    for lag in chain(network.max_lags, *(spread.lags for spread in network.spreads)):
         if lag.since is None and solution.applies(lag):
-            event = event_at(lag.until)
-            allowed[event] = min(allowed[event], lag.length - solution.offset(lag.until))
-    for lag in (lag for spread in network.spreads for lag in spread.lags if lag.since is None):
-        allowed[event_at(lag.until)] = early[event_at(lag.until)]
+            allowed[event_at(lag.until)] = early[event_at(lag.until)]
     return allowed
 
 
@@ -92,6 +113,9 @@ def _latest(order: Order, early: list[int], allowed: list[int]) -> list[int]:
                 latest = min(latest, times[other] - gap)
         if latest > times[event]:
             needs[event].release(times[event])
-            times[event] = needs[event].fit_before(latest, times[event])
-            needs[event].book(times[event])
+            time = needs[event].fit_before(latest, times[event])
+            if order.setups and not order.is_clear(event, time, times):
+                time = needs[event].fit_before(min(time, order.clear_until(event, times[event])), times[event])
+            times[event] = time
+            needs[event].book(time)
     return times

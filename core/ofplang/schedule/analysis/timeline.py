@@ -151,6 +151,12 @@ class Needs:
                 return max(time, earliest)
             start = time
 
+    def clear_until(self, start: int) -> int:
+        """The latest time up to which all have room without a break, as they do at `start`."""
+        by_bookings = [line.free_until(start) - length for line, length in self.lines]
+        by_repeats = [repeat.first_ending_after(start)[0] - length for repeat, length in self.repeats]
+        return min([FOREVER, *by_bookings, *by_repeats])
+
     def book(self, start: int) -> None:
         for line, length in self.lines:
             line.book(start, start + length)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import heapq
 from collections import defaultdict
 from collections.abc import Mapping
+from copy import copy
 from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple, cast
@@ -17,7 +18,7 @@ from ofplang.schedule.analysis.stocks import stocks_last
 from ofplang.schedule.analysis.timeline import Needs, Timeline, Timelines, always_there, calendar_of
 from ofplang.schedule.graphs import topological_order
 from ofplang.schedule.model import FOREVER, UNPLANNED, Problem, Schedule
-from ofplang.schedule.network import EventId, Point, ResourceId, Solution, event_at, schedule_of, solution_of
+from ofplang.schedule.network import EventId, Lag, ResourceId, Solution, event_at, schedule_of, solution_of
 from ofplang.schedule.network.compiler import spot_resource
 
 Successors = dict[EventId, int]
@@ -50,6 +51,9 @@ class _Lead(NamedTuple):
     def fit(self, start: int, _: int) -> int:
         return max(start, min(FOREVER, self.calendar.fit(start - self.length) + self.length))
 
+    def free_until(self, start: int) -> int:
+        return self.calendar.clear_until(start - self.length) + self.length
+
 
 class Order:
     """A schedule's events, linked by their lags and by the order that it gives them on each resource."""
@@ -77,9 +81,25 @@ class Order:
         self._link_stays()
         self._link_setups()
         self._link_batches()
+        self.maxima = {
+            place: self.between_starts(lag)
+            for place, lag in enumerate(network.max_lags)
+            if lag.since is not None and self.solution.applies(lag)
+        }
+        """Those from one event to another that apply, by their places in the Network."""
         self.link_maxima({})
-        self.events = topological_order([[*one, *other] for one, other in zip(self.follows, self.queues, strict=True)])
+        self.events = self._sorted_events()
         """Fewer than all if the links make a circle, as when Objects trade places."""
+
+    def requeued(self, times: list[int]) -> Order:
+        """The Order of other times, which keep all that `follows` says. That is quicker than making it anew."""
+        other = copy(self)
+        other.solution = Solution(self.network, self.solution.choices, times)
+        other.queues = [{} for _ in times]
+        other._link_uses()
+        other.link_maxima({})
+        other.events = other._sorted_events()
+        return other
 
     def earliest(
         self, not_before: Mapping[EventId, int], not_after: Mapping[EventId, int] | None = None
@@ -108,27 +128,45 @@ class Order:
         self.pulls = defaultdict(dict)
         for before, after, gap in self._lasting_pulls:
             _link(self.pulls[before], after, gap)
-        for place, lag in enumerate(self.network.max_lags):
-            if lag.since is not None and solution.applies(lag):
-                most = lag.length
-                if lag.soft:
-                    most += allowances[place] if place in allowances else round(solution.excess(lag))
-                self._pull(lag.until, lag.since, -most)
+        for place, (first, last, most) in self.maxima.items():
+            if (lag := self.network.max_lags[place]).soft:
+                most += allowances[place] if place in allowances else round(solution.excess(lag))
+            _link(self.pulls[last], first, -most)
         spreads = zip(self.network.spreads, solution.spread_excesses, strict=True)
         self._widths = [one.most + (round(excess) if one.soft and not keeps_spreads else 0) for one, excess in spreads]
         for spread, width in zip(self.network.spreads, self._widths, strict=True):
             longest = round(max(solution.values_of(spread), default=0))
             for lag in filter(solution.applies, spread.lags):
                 if lag.since is not None:
-                    self._pull(lag.since, lag.until, lag.length + longest - width)
-                    self._pull(lag.until, lag.since, -lag.length - longest)
+                    first, last, length = self.between_starts(lag)
+                    _link(self.pulls[first], last, length + longest - width)
+                    _link(self.pulls[last], first, -length - longest)
+
+    def between_starts(self, lag: Lag) -> tuple[EventId, EventId, int]:
+        """The events of a lag, and its length as a time from the start of the one to the start of the other."""
+        assert lag.since is not None
+        first, from_end = divmod(lag.since, 2)
+        last, to_end = divmod(lag.until, 2)
+        return first, last, lag.length + from_end * self.durations[first] - to_end * self.durations[last]
+
+    def clear_until(self, event: EventId, time: int) -> int:
+        """How late an event that can start at `time` can start before it, or a setup beside it, meets downtime."""
+        latest = self._calendars[event].clear_until(time) if event in self._calendars else FOREVER
+        for length, calendar, _ in self._setups_after.get(event, ()):
+            latest = min(latest, calendar.clear_until(calendar.fit(time + length)) - length)
+        return latest
+
+    def is_clear(self, event: EventId, time: int, times: list[int]) -> bool:
+        """Whether an event and the setups beside it avoid downtime, if it starts at `time` and the rest at `times`."""
+        if event in self._calendars and self._calendars[event].fit(time) > time:
+            return False
+        return all(time + gap <= times[later] for later, gap in self._prepared_by(event, time).items())
 
     def schedule_at(self, times: list[int]) -> Schedule:
         return schedule_of(self.problem, Solution(self.network, self.solution.choices, times))
 
-    def _pull(self, since: Point, until: Point, least: int) -> None:
-        gap = self.solution.offset(since) + least - self.solution.offset(until)
-        _link(self.pulls[event_at(since)], event_at(until), gap)
+    def _sorted_events(self) -> list[EventId]:
+        return topological_order([[*one, *other] for one, other in zip(self.follows, self.queues, strict=True)])
 
     def _keep_up(self, times: list[int], timed: Solution) -> bool:
         """Put off the lags of spreads that count from time zero, to keep near the longest. Returns whether any were."""
@@ -173,7 +211,7 @@ class Order:
     def _prepared_by(self, event: EventId, time: int) -> Successors:
         """A setup that may come at any time takes the first gap in its resource's downtime."""
         successors: Successors = {}
-        for length, calendar, setup in self._setups_after[event]:
+        for length, calendar, setup in self._setups_after.get(event, ()):
             for later in setup.precedes:
                 _link(successors, later, calendar.fit(time + length) + setup.length - time)
         return successors
