@@ -68,7 +68,7 @@ def test_a_gap_begins_no_later_than_downtime_allows(outage):
 
 
 def test_the_narrowest_margin_gains_from_the_others():
-    """The mix ends by 12, so the gaps last 78 together. At the earliest times they last 38 and 40, with margins of 22 and 0."""
+    """The mix ends by 12, so the gaps last 78 together. At the earliest times their margins are 22 and 0."""
     gaps = gap("Mix", "Wash", max=60), gap("Wash", "Read", max=40)
     scenario = held_up("mix wash read", *gaps, downtime=[{"machine": "mixer", "start": 14, "end": 200}])
     assert margins(*settled(scenario)) == [11, 11]
