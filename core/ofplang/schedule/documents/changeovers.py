@@ -12,9 +12,12 @@ class ChangeoverTimes:
         self._longest = {(row.since, row.until): row.duration for row in sorted(rows, key=lambda row: row.duration)}
 
     def between(self, since: str | None, until: str) -> int:
-        """Of the rows that match, the one that names the most wins, and then the longer. None is an unknown state."""
-        if since == until:
-            return 0
+        """None is an unknown state."""
+        ends = self.winner(since, until) if since != until else None
+        return self._longest[ends] if ends else 0
+
+    def winner(self, since: str | None, until: str) -> tuple[str | None, str | None] | None:
+        """The `from` and `to` of the row that wins: the match that names the most, and then the longer."""
         possible = (since, until), (since, None), (None, until), (None, None)
-        matching = [(-ends.count(None), self._longest[ends]) for ends in possible if ends in self._longest]
-        return max(matching, default=(0, 0))[1]
+        matching = [ends for ends in possible if ends in self._longest]
+        return max(matching, key=lambda ends: (-ends.count(None), self._longest[ends]), default=None)

@@ -25,6 +25,11 @@ class Overrun(NamedTuple):
         """Work that takes no time is never late."""
         return duration * self.percent / 100 + self.fixed if duration else 0
 
+    @property
+    def written(self) -> int | str:
+        """As a file has it."""
+        return f"{self.percent:f}".rstrip("0").removesuffix(".") + "%" if self.percent else self.fixed
+
 
 LIVE_DEFAULT = Overrun(percent=10)
 """What a live run allows for where nothing is stated."""

@@ -31,6 +31,12 @@ class RouteExpander:
         self.lab = lab
         self.bays = bays
         self.faults: list[Fault] = []
+        self.route_rows: list[Row] = []
+        """Those of `x-routes` and of each rail, with just the ways that they time, after a call of `transports`."""
+        self.travel_rows: list[Row] = []
+        """Those of `x-travel`, likewise, after a call of `travel`."""
+        self.ties: list[tuple[Path, Path]] = []
+        """Rows that must take the same time, as they overlap and neither wins."""
         self._arms: list[tuple[Data, Path]] = [
             (arm, ("transporters", index)) for index, arm in enumerate(lab.get("transporters", ()))
         ]
@@ -47,6 +53,7 @@ class RouteExpander:
             ]
             self.faults += [Fault("malformed_route", _NO_TRAVEL, row.path) for row in rows if not row.ways]
             for row in self._without_overlaps(rows, set()):
+                self.travel_rows.append(row)
                 times |= {(way.origin, way.destination): row.duration for way in row.ways}
             if any(times.values()):
                 travel[arm["id"]] = {pair: time for pair, time in times.items() if time}
@@ -59,6 +66,7 @@ class RouteExpander:
             rows = []
         else:
             rows = self._further_rows({RouteKey(row["transporter"], row["from"], row["to"]) for row in stated})
+        self.route_rows = rows
         self._check_moves_take_time(stated, rows, travelling)
         return stated + [
             {"transporter": way.transporter, "from": way.origin, "to": way.destination, "duration": row.duration}
@@ -84,14 +92,18 @@ class RouteExpander:
     def _without_overlaps(self, rows: list[Row], taken: set[RouteKey]) -> list[Row]:
         """Each row with just the ways that it times. One that lies wholly within another is its exception, and wins."""
         owners: dict[RouteKey, int] = {}
-        disputes: dict[tuple[int, int], RouteKey] = {}
+        overlaps: dict[tuple[int, int], RouteKey] = {}
         for index in sorted(range(len(rows)), key=lambda index: len(rows[index].ways)):
             for way in rows[index].ways:
                 owner = index if way in taken else owners.setdefault(way, index)
-                if rows[owner].duration != rows[index].duration:
-                    disputes.setdefault((owner, index), way)
-        for (owner, other), way in disputes.items():
-            if not rows[owner].ways.keys() < rows[other].ways.keys():
+                if owner != index:
+                    overlaps.setdefault((owner, index), way)
+        for (owner, other), way in overlaps.items():
+            if rows[owner].ways.keys() < rows[other].ways.keys():
+                continue
+            if rows[owner].duration == rows[other].duration:
+                self.ties.append((rows[owner].path, rows[other].path))
+            else:
                 self.faults.append(_rows_disagree(rows[min(owner, other)], rows[max(owner, other)], way))
         return [
             row._replace(ways={way: None for way in row.ways if owners.get(way) == index})

@@ -50,6 +50,12 @@ def event_line(event: Event, state: State) -> str:
     return f"at {time_text(event.time, state)}: {sentence(event)}{sender}"
 
 
+def check_run_output(out: str | None, folder: Folder) -> None:
+    check_output(out, map(str, (folder.database, folder.hooks, *folder.inputs.rglob("*.yaml"))))
+    if out is not None and folder.owns(out):
+        raise UsageError(f"-o {out} would overwrite what belongs to the run; name another file")
+
+
 def _time_shown(folder: Folder, state: State, is_served: bool) -> float:
     """Nobody asks how long ago a run finished."""
     from ofplang.schedule.live.store.clock_mark import time_now
@@ -201,7 +207,7 @@ def _export(arguments: Namespace) -> int:
     from ofplang.schedule.live.store.log import reading
 
     folder = Folder.of_run(arguments.folder)
-    check_output(arguments.out, map(str, (folder.database, folder.hooks, *folder.inputs.rglob("*.yaml"))))
+    check_run_output(arguments.out, folder)
     with reading(folder) as log:
         state, plan = log.replay()
         archive = partial(log.archive, upto=state.seq)

@@ -117,11 +117,22 @@ class Folder:
             os.rmdir(os.path.realpath(self.path))
         return others
 
+    def owns(self, file: str) -> bool:
+        """Whether a file, which need not be there yet, is one of the run's own or lies among them."""
+        real, own = Path(os.path.realpath(file)), {path.name for path in self._own()}
+        return any(
+            path.name.lower() in own and path.parent.is_dir() and path.parent.samefile(self.path)
+            for path in (real, *real.parents)
+        )
+
     def _remove_own(self) -> None:
+        for path in self._own():
+            _remove(path)
+
+    def _own(self) -> list[Path]:
         database = [self.path / f"{DATABASE}{suffix}" for suffix in ("-wal", "-shm", "-journal", "")]
         own = [self.inputs, self.hooks, self.log, self.scratch, self.tokens, self.contact, self.sign_in_page]
-        for path in (*own, self.clock, self.clock.with_suffix(".new"), *database, self._lock):
-            _remove(path)
+        return [*own, self.clock, self.clock.with_suffix(".new"), *database, self._lock]
 
 
 def write_private(file: Path, text: str) -> None:
