@@ -28,7 +28,7 @@ def settle(problem: Problem, schedule: Schedule) -> Schedule:
     if early is None:
         return schedule
     late = _latest(order, early, _latest_allowed(order, early))
-    fetched = {event: late[event] for event in _entries(problem) if late[event] > early[event]}
+    fetched = {event: late[event] for event in entry_events(problem) if late[event] > early[event]}
     if fetched:
         requeued = order.requeued(late)
         if (times := requeued.earliest(fetched)) and stocks_last(problem, requeued.schedule_at(times)):
@@ -67,7 +67,7 @@ def _with_margins(order: Order, times: list[int]) -> Schedule:
     return order.schedule_at(widen_margins(order, times, find_latest))
 
 
-def _entries(problem: Problem) -> list[EventId]:
+def entry_events(problem: Problem) -> list[EventId]:
     """The events by which Objects come into the work."""
     activities = problem.activities
     made = [i for i, a in enumerate(activities) if a.kind is Kind.STEP and a.modes[0].outputs and not a.modes[0].inputs]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ofplang.schedule.analysis.objective import Worth, worth
+from ofplang.schedule.analysis.settling import entry_events
 from ofplang.schedule.analysis.timing import retime
 from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.meta import limit_of
@@ -23,7 +24,7 @@ from ofplang.schedule.execution.reserve.temporal import FLOAT_ERROR
 from ofplang.schedule.execution.setups import all_setups
 from ofplang.schedule.lowering import Lowered
 from ofplang.schedule.lowering.plan.planned import without_idle_refills
-from ofplang.schedule.model import Schedule
+from ofplang.schedule.model import FOREVER, Schedule
 from ofplang.schedule.network import EventId, solution_of
 
 _ROUNDED_SHARE = 0.05
@@ -111,10 +112,13 @@ class Assessor:
     def _on_time(
         self, schedule: Schedule, keys: Mapping[EventId | None, work.Key], reserve: Reserve
     ) -> Schedule | None:
-        """Times are rounded down, so that they hold nothing back that the reserve does not."""
+        """Objects are fetched as late as can be. Times are rounded down, so that they hold nothing else back."""
         if not reserve.releases:
             return schedule
-        starts = {event: reserve.releases[key].on_time for event, key in keys.items() if event is not None}
+        releases = {event: reserve.releases[key] for event, key in keys.items() if event is not None}
+        starts = {event: release.on_time for event, release in releases.items()}
+        fetches = (event for event in entry_events(self._unlimited) if event in releases)
+        starts |= {event: releases[event].harmless for event in fetches if releases[event].harmless < FOREVER}
         not_before = {event: math.floor(start + FLOAT_ERROR) for event, start in starts.items()}
         return retime(self._unlimited, schedule, not_before)
 

@@ -52,8 +52,7 @@ class _Search:
         if previous and UNPLANNED not in previous.modes:
             # With nothing earlier than before, it is as safe as it was while all work has stayed within its overrun.
             self._offer(self._assessor.no_earlier(previous), shortest=self._run.shortest)
-            is_as_safe = any(trial.assessed.is_as_safe_as(self._run.unprotected) for trial in self._trials)
-            if self._run.keeps_order and is_as_safe and (kept := self._concluded(None)):
+            if self._run.keeps_order and self._is_as_safe_as_before and (kept := self._concluded(None)):
                 return kept
             self._offer(retime(self._problem, previous))
         plain = self._plan(None, self._quick)
@@ -70,6 +69,11 @@ class _Search:
     @property
     def _is_protected(self) -> bool:
         return bool(self._trials) and not self._trials[0].assessed.unprotected
+
+    @property
+    def _is_as_safe_as_before(self) -> bool:
+        """Before a first plan, no limit has been named as unprotected."""
+        return bool(self._trials) and self._trials[0].assessed.is_as_safe_as(self._run.unprotected)
 
     @property
     def _is_closed(self) -> bool:
@@ -89,7 +93,8 @@ class _Search:
         self._offer(plain.schedule, planned=plain)
         has_deadlines = any(limit.kind is LimitKind.DEADLINE and not limit.soft for limit in self._problem.limits)
         for share in (1, 0.5) if has_deadlines else (0.5,):
-            if self._has_time and not self._is_protected:
+            is_missing = bool(self._trials) and any(self._trials[0].assessed.worth.soft_misses)
+            if self._has_time and not (self._is_as_safe_as_before or is_missing):
                 self._try(Padding(self._lowered, overruns, share, keeps_deadlines=False), self._quick)
         return (self._is_protected and self._trials[0].padding) or most
 

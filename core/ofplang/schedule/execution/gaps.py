@@ -10,7 +10,6 @@ from ofplang.schedule.documents.document import Edge
 from ofplang.schedule.execution.waits import Dependency
 from ofplang.schedule.execution.work import Key, duration_of
 from ofplang.schedule.lowering.limits.gaps import gap_text
-from ofplang.schedule.model import FOREVER
 
 
 class JobGap(NamedTuple):
@@ -39,7 +38,11 @@ class JobGap(NamedTuple):
         found = self._replace(pairs=pairs)
         if self.gap.spread is None or not pairs:
             return found
-        return found._replace(shortest=min(*found.planned_lengths(entries), shortest.get(self.name, FOREVER)))
+        lengths = found.planned_lengths(entries)
+        if self.name in shortest:
+            settled = (length for length, (_, after) in zip(lengths, pairs, strict=True) if "status" in entries[after])
+            lengths = [shortest[self.name], *settled]
+        return found._replace(shortest=min(lengths))
 
     def leader(self, entries: Mapping[Key, Entry]) -> Key:
         """The second step that is planned to come first."""

@@ -23,7 +23,7 @@ MISSED = -1.0
 _HALVINGS = 7
 _STEP = 0.25
 """By how much a share falls when maxima are in each other's way."""
-_CAREFUL_ROUNDS = 8
+_CAREFUL_ROUNDS = 6
 """After so many, all the maxima of a conflict give way together."""
 _MOST_DOWNTIMES = 6
 """Put off past one downtime, an origin may meet the next. That ends when its work fits, and it may fit nowhere."""
@@ -46,17 +46,16 @@ def control(
         if must_protect:
             raise Conflict(NO_CAUSES)
         if rounds:
-            for one in {one for conflict in attempt.conflicts for one in attempt.giving_way(*conflict, rounds)}:
-                shares[one] = max(0, shares[one] - _STEP) if shares[one] else MISSED
+            shares = attempt.lowered_shares(is_careful=rounds <= _CAREFUL_ROUNDS)
         else:
             plain = TemporalNetwork(pieces, waits)
             plain.sort()
-            shares = [_share_alone(plain, maximum) for maximum in maxima]
+            shares = [_largest_share(plain, maximum, 1) for maximum in maxima]
         rounds += 1
     return Controlled(attempt.network, shares, attempt.on_the_way)
 
 
-def _share_alone(network: TemporalNetwork, maximum: Maximum) -> float:
+def _largest_share(network: TemporalNetwork, maximum: Maximum, most: float) -> float:
     def holds(share: float) -> bool:
         try:
             Demands(network, {}, maximum, share)
@@ -64,11 +63,11 @@ def _share_alone(network: TemporalNetwork, maximum: Maximum) -> float:
             return False
         return True
 
-    if holds(1):
-        return 1
+    if holds(most):
+        return most
     if not holds(0):
         return MISSED
-    enough, too_much = 0.0, 1.0
+    enough, too_much = 0.0, most
     for _ in range(_HALVINGS):
         middle = (enough + too_much) / 2
         enough, too_much = (middle, too_much) if holds(middle) else (enough, middle)
@@ -85,22 +84,35 @@ class _Round:
         self.on_the_way: dict[int, list[PieceId]] = {}
         self._causes: dict[tuple[PieceId, Wait | None], Causes] = {}
         self._downtimes: Counter[int] = Counter()
-        self._has_changed = True
+        self._has_changed, self._has_circles = True, False
         while self._has_changed and not self.conflicts:
             self._has_changed = False
-            if network.sort():
-                self._meet_all()
-            else:
+            self._has_circles = not network.sort()
+            if self._has_circles:
                 self._note_circles()
+            else:
+                self._meet_all()
 
-    def giving_way(self, failed: int, others: Causes, rounds: int) -> list[int]:
+    def lowered_shares(self, *, is_careful: bool) -> list[float]:
+        shares = list(self._shares)
+        for failed, others in self.conflicts:
+            for one in self._giving_way(failed, others, is_careful):
+                share = self._shares[one]
+                lower = max(0, share - _STEP) if share else MISSED
+                if share and one == failed and is_careful and not self._has_circles:
+                    exact = max(0, _largest_share(self.network, self._maxima[one], share))
+                    lower = exact if exact < share else lower
+                shares[one] = min(shares[one], lower)
+        return shares
+
+    def _giving_way(self, failed: int, others: Causes, is_careful: bool) -> list[int]:
         """The least protected gives way first, so that as many as possible keep their whole reserve."""
         shares = self._shares
         if self._maxima[failed].gives_way:
             return [failed]
         involved = [one for one in (failed, *sorted(others)) if shares[one] > 0]
         if involved:
-            return involved if rounds > _CAREFUL_ROUNDS else [min(involved, key=shares.__getitem__)]
+            return [min(involved, key=shares.__getitem__)] if is_careful else involved
         # Downtime hides what made the work late for it.
         return [one for one in NO_CAUSES.union(*self._causes.values()) if shares[one] > 0] or [failed]
 

@@ -6,8 +6,9 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from ofplang.schedule.documents import Data
+from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.meta import limit_of
+from ofplang.schedule.execution import work
 from ofplang.schedule.execution.graph import WorkGraph
 from ofplang.schedule.execution.overruns import Overruns
 from ofplang.schedule.execution.reserve.controllability import MISSED, Controlled, control
@@ -16,6 +17,7 @@ from ofplang.schedule.execution.reserve.pieces import Begun, Pieces
 from ofplang.schedule.execution.reserve.temporal import PieceId, Since
 from ofplang.schedule.execution.work import Key
 from ofplang.schedule.model import Machine
+from ofplang.schedule.network import event_at
 
 
 class Release(NamedTuple):
@@ -26,6 +28,8 @@ class Release(NamedTuple):
     not_before: float
     on_time: float
     """When it starts if all work takes its planned time."""
+    harmless: float
+    """Until when it could be put off at no cost to any limit or job."""
     latest: float
     """When it starts if all work takes its whole overrun."""
     not_after: float | None
@@ -53,21 +57,33 @@ def reserve_of(
     if not stated:
         return Reserve({}, [])
     controlled = control(pieces.all, pieces.waits, [one.maximum for one in stated], must_protect=must_protect)
-    releases = list(_releases(pieces, controlled, _last_starts(controlled, stated)))
+    pinned = {event_at(point) for one in stated for point in one.maximum.points}
+    pinned |= {pieces.ids[key] for key, entry in graph.entries.items() if _may_end_a_job(entry)}
+    releases = list(_releases(pieces, controlled, pinned, _last_starts(controlled, stated)))
     percent = overruns.common_percent(graph.entries.values())
     return Reserve(
         {key: releases[piece] for key, piece in pieces.ids.items()}, _unprotected(stated, controlled.shares, percent)
     )
 
 
-def _releases(pieces: Pieces, controlled: Controlled, last_starts: Mapping[PieceId, float]) -> Iterator[Release]:
+def _may_end_a_job(entry: Entry) -> bool:
+    if entry["kind"] == work.MOVE:
+        return not entry["arc"]["to"]["node"]
+    return entry["kind"] not in work.SETUPS and not work.spots_after(entry)
+
+
+def _releases(
+    pieces: Pieces, controlled: Controlled, pinned: set[PieceId], last_starts: Mapping[PieceId, float]
+) -> Iterator[Release]:
     network = controlled.network
     on_time, latest = network.starts(0).times, network.starts(1).times
+    harmless = network.latest_harmless(pinned)
     for piece, (planned, all_waits) in enumerate(zip(pieces.waits, network.waits, strict=True)):
         added: dict[Since, dict[Key, float]] = {}
         for wait, lag in all_waits.items() - planned.items():
             added.setdefault(wait.since, {})[pieces.keys[wait.piece]] = lag
-        yield Release(added, network.not_before[piece], on_time[piece], latest[piece], last_starts.get(piece))
+        times = network.not_before[piece], on_time[piece], harmless[piece], latest[piece]
+        yield Release(added, *times, last_starts.get(piece))
 
 
 def _last_starts(controlled: Controlled, stated: Sequence[StatedMaximum]) -> dict[PieceId, float]:

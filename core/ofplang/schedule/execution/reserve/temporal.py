@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from enum import IntEnum, auto
 from typing import NamedTuple
 
@@ -103,6 +103,19 @@ class TemporalNetwork:
         if share not in self._starts:
             self._starts[share] = self._timed(share)
         return self._starts[share]
+
+    def latest_harmless(self, pinned: Container[PieceId]) -> list[float]:
+        """Until when each piece could be put off so that, even with every overrun, no pinned one is any later."""
+        on_time = self.starts(0).times
+        times = [math.inf] * len(self.pieces)
+        for piece in reversed(self._order):
+            calendar = self.pieces[piece].calendar
+            room = 0 if piece in pinned else calendar.room(on_time[piece]) if calendar else math.inf
+            times[piece] = max(on_time[piece], min(times[piece], on_time[piece] + room))
+            for wait, lag in self.waits[piece].items():
+                start = times[piece] - wait.after_start(lag, self.pieces[wait.piece].length(1))
+                times[wait.piece] = min(times[wait.piece], start)
+        return times
 
     def _timed(self, share: float) -> Starts:
         times, reopenings = self.not_before.copy(), {}
