@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -37,8 +37,8 @@ class RunSoFar(NamedTuple):
     loads_and_setups: Callable[[Data], Iterable[Entry]] = all_setups
     """Those of a plan."""
     begun: Mapping[work.Key, Begun] = {}
-    unprotected: Sequence[Data] | None = None
-    """As the plan in force names them, if there is one."""
+    shares: Mapping[Hashable, float] | None = None
+    """What the plan in force, if there is one, leaves to each limit that it does not protect, by `limit_of`."""
     shortest: Mapping[str, int] = {}
     """What that plan chose for each spread."""
     keeps_order: bool = False
@@ -52,26 +52,29 @@ class Assessed(NamedTuple):
     unprotected: list[Data]
     shortest: Mapping[str, int]
 
-    def rank(self, named: Sequence[Data] | None) -> tuple[object, ...]:
-        """The less the better. A miss that is sure comes first, unless it is only the rounding of history."""
-        known = set(map(limit_of, self.unprotected if named is None else named))
-        exposures = []
-        for is_deadline in False, True:
-            limits = [one for one in self.unprotected if (one["kind"] == "deadline") == is_deadline]
-            exposures += [
-                sum(limit_of(one) not in known for one in limits),
-                round(sum(1 - one["share"] for one in limits), 1),
-            ]
-        misses = self.worth.soft_misses if self.unprotected else (0,) * len(self.worth.soft_misses)
-        return misses, exposures, self.worth
+    def rank(self, named: Mapping[Hashable, float] | None) -> tuple[object, ...]:
+        """The less the better. A limit that was protected stays so, unless that costs a miss which could be avoided."""
+        newly = [one for one in self.unprotected if named is not None and limit_of(one) not in named]
+        misses = self._misses
+        exposures = [
+            _exposure(one for one in self.unprotected if (one["kind"] == "deadline") == is_deadline)
+            for is_deadline in (False, True)
+        ]
+        return any(misses), bool(newly), misses, len(newly), exposures, self.worth
 
-    def is_as_safe_as(self, named: Sequence[Data] | None) -> bool:
-        shares = {limit_of(one): one["share"] for one in named or ()}
-        is_missing = bool(self.unprotected) and any(self.worth.soft_misses)
-        return not is_missing and all(
-            limit_of(one) in shares and one["share"] >= shares[limit_of(one)] - _ROUNDED_SHARE
-            for one in self.unprotected
-        )
+    def is_as_safe_as(self, named: Mapping[Hashable, float] | None) -> bool:
+        losses = ((named or {}).get(limit_of(one), math.inf) - one["share"] for one in self.unprotected)
+        return not any(self._misses) and all(loss <= _ROUNDED_SHARE for loss in losses)
+
+    @property
+    def _misses(self) -> tuple[int, ...]:
+        """Where every limit is protected, a miss on paper comes only from the rounding of history."""
+        return self.worth.soft_misses if self.unprotected else (0,) * len(self.worth.soft_misses)
+
+
+def _exposure(limits: Iterable[Data]) -> float:
+    """It is rounded, so that a trifle of safety does not outweigh the objective."""
+    return round(sum(1.0 - one["share"] for one in limits), 1)
 
 
 class Assessor:

@@ -73,7 +73,7 @@ class _Search:
     @property
     def _is_as_safe_as_before(self) -> bool:
         """Before a first plan, no limit has been named as unprotected."""
-        return bool(self._trials) and self._trials[0].assessed.is_as_safe_as(self._run.unprotected)
+        return bool(self._trials) and self._trials[0].assessed.is_as_safe_as(self._run.shares)
 
     @property
     def _is_closed(self) -> bool:
@@ -132,7 +132,7 @@ class _Search:
         began, to_beat = time.monotonic(), self._trials[0].assessed.worth if self._is_protected else None
         if assessed := schedule and self._assessor.assess(schedule, shortest or {}, to_beat):
             self._trials.append(_Trial(assessed, padding, planned))
-            self._trials.sort(key=lambda trial: trial.assessed.rank(self._run.unprotected))
+            self._trials.sort(key=lambda trial: trial.assessed.rank(self._run.shares))
             if self._request.on_progress:
                 self._request.on_progress(Progress(self._trials[0].assessed.worth.values, self._bound))
         self._assessing_seconds = max(self._assessing_seconds, 2 * (time.monotonic() - began))

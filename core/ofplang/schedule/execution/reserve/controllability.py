@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from functools import cached_property
 
 from ofplang.schedule.execution.reserve.demands import NO_CAUSES, Causes, Conflict, Demands, Need
 from ofplang.schedule.execution.reserve.temporal import (
@@ -22,37 +22,138 @@ MISSED = -1.0
 """The share of a maximum that does not hold even if all work is on time. Nothing waits for its sake."""
 _HALVINGS = 7
 _STEP = 0.25
-"""By how much a share falls when maxima are in each other's way."""
-_CAREFUL_ROUNDS = 6
-"""After so many, all the maxima of a conflict give way together."""
-_MOST_DOWNTIMES = 6
-"""Put off past one downtime, an origin may meet the next. That ends when its work fits, and it may fit nowhere."""
+"""By how much the share of a maximum falls when it is in another's way."""
+_CAREFUL_ROUNDS = 12
+"""After so many in which some have given way, they give up all of their reserve at once."""
+_MOST_CHANGES = 12
+"""A maximum whose demands keep growing gives way. Its origin may be put off past one downtime after another."""
 
 
-class Controlled(NamedTuple):
-    network: TemporalNetwork
-    shares: list[float]
-    """Each maximum holds as long as no work takes more than that share of its overrun."""
-    on_the_way: dict[int, list[PieceId]]
-    """For each maximum, the pieces that could delay its end."""
+class Control:
+    """Meets the demands of the maxima again and again, as a wait for one can delay the end of another.
 
+    The waits must make no circle. If it `must_protect` every maximum and cannot, it raises `Conflict`.
+    """
 
-def control(
-    pieces: Sequence[Piece], waits: Sequence[Waits], maxima: Sequence[Maximum], *, must_protect: bool
-) -> Controlled:
-    """The waits must make no circle. If it `must_protect` every maximum and cannot, it raises `Conflict`."""
-    shares, rounds = [1.0] * len(maxima), 0
-    while (attempt := _Round(TemporalNetwork(pieces, waits), maxima, shares)).conflicts:
-        if must_protect:
-            raise Conflict(NO_CAUSES)
-        if rounds:
-            shares = attempt.lowered_shares(is_careful=rounds <= _CAREFUL_ROUNDS)
-        else:
-            plain = TemporalNetwork(pieces, waits)
-            plain.sort()
-            shares = [_largest_share(plain, maximum, 1) for maximum in maxima]
-        rounds += 1
-    return Controlled(attempt.network, shares, attempt.on_the_way)
+    def __init__(
+        self, pieces: Sequence[Piece], waits: Sequence[Waits], maxima: Sequence[Maximum], *, must_protect: bool
+    ) -> None:
+        self.network = TemporalNetwork(pieces, waits)
+        self.shares = [1.0] * len(maxima)
+        """Each maximum holds as long as no work takes more than that share of its overrun."""
+        self.demands: dict[int, Demands] = {}
+        self._maxima, self._must_protect = maxima, must_protect
+        self._causes: dict[tuple[PieceId, Wait | None], Causes] = {}
+        self._changes: Counter[int] = Counter()
+        self._careful_rounds = _CAREFUL_ROUNDS
+        self._tried_alone: set[int] = set()
+        self._changed: set[PieceId] = set()
+        """The pieces whose waits have changed in this round."""
+        self._giving_way: set[int] = set()
+        self._round(set())
+        while self._changed or self._giving_way:
+            self._give_way()
+            self._round(self._changed)
+
+    def _round(self, changed_before: set[PieceId]) -> None:
+        """The latest first, as a wait mostly matters to the maxima that began before it."""
+        if not self.network.sort():
+            self._note_circles()
+            return
+        self._changed = set()
+        ranks = self.network.ranks
+        origins = [-1 if maximum.origin is None else ranks[maximum.origin] for maximum in self._maxima]
+        for index in sorted(range(len(origins)), key=origins.__getitem__, reverse=True):
+            known = self.demands.get(index)
+            if self.shares[index] != MISSED and not (known and known.still_stand(changed_before)):
+                self._meet(index)
+
+    def _meet(self, index: int) -> None:
+        self.demands.pop(index, None)
+        try:
+            demands = Demands(self.network, self._causes, self._maxima[index], self.shares[index])
+        except Conflict as conflict:
+            if self._must_protect:
+                raise
+            if self._lower_own_share(index, conflict.causes):
+                self._meet(index)
+            return
+        self.demands[index] = demands
+        if (origin := self._maxima[index].origin) is None:
+            return
+        is_changed = [self._add_wait(origin, wait, need, index) for wait, need in demands.waits.items()]
+        if self._put_off(origin, demands.not_before, index) or any(is_changed):
+            self._changed.add(origin)
+            self._changes[index] += 1
+            if self._changes[index] > _MOST_CHANGES:
+                self._giving_way.add(index)
+
+    def _add_wait(self, origin: PieceId, wait: Wait, need: Need, index: int) -> bool:
+        if is_longer := need.length > self.network.waits[origin].get(wait, 0) + FLOAT_ERROR:
+            self.network.waits[origin][wait], self._causes[origin, wait] = need.length, need.causes | {index}
+        return is_longer
+
+    def _put_off(self, origin: PieceId, need: Need, index: int) -> bool:
+        if is_later := need.length > self.network.not_before[origin] + FLOAT_ERROR:
+            self.network.not_before[origin], self._causes[origin, None] = need.length, need.causes | {index}
+        return is_later
+
+    def _lower_own_share(self, failed: int, others: Causes) -> bool:
+        """Returns False if it is for others to give way, or if it is missed.
+
+        The least protected gives way first, so that as many as possible keep their whole reserve.
+        """
+        shares, maximum = self.shares, self._maxima[failed]
+        share = shares[failed]
+        if failed not in self._tried_alone:
+            self._tried_alone.add(failed)
+            shares[failed] = _largest_share(self._plain, maximum, share)
+            if shares[failed] < share:
+                return shares[failed] != MISSED
+        weaker = [one for one in others if 0 < shares[one] < share or (share == 0 and shares[one] > 0)]
+        if weaker and not maximum.gives_way:
+            self._giving_way.add(min(sorted(weaker), key=shares.__getitem__))
+            return False
+        if share > 0:
+            shares[failed] = max(0, _largest_share(self.network, maximum, share))
+            return True
+        # Downtime hides what made the work late for it.
+        anyone = NO_CAUSES if maximum.gives_way else NO_CAUSES.union(*self._causes.values())
+        self._giving_way.update([one for one in anyone if shares[one] > 0] or [failed])
+        return False
+
+    def _note_circles(self) -> None:
+        for circle in map(set, strongly_connected(self.network.successors())):
+            waits = ((piece, wait) for piece in circle for wait in self.network.waits[piece] if wait.piece in circle)
+            if causes := sorted(NO_CAUSES.union(*(self._causes.get(wait, ()) for wait in waits))):
+                with_reserve = [one for one in causes if self.shares[one] > 0]
+                self._giving_way.add(min(with_reserve or causes, key=self.shares.__getitem__))
+
+    def _give_way(self) -> None:
+        """What was added for their sake is taken back. Whatever of it another maximum needs is added again."""
+        if not self._giving_way:
+            return
+        if self._must_protect:
+            raise Conflict(frozenset(self._giving_way))
+        self._careful_rounds -= 1
+        step = _STEP if self._careful_rounds >= 0 else 1
+        self._changes.clear()
+        for index in self._giving_way:
+            self.shares[index] = max(0, self.shares[index] - step) if self.shares[index] > 0 else MISSED
+            self.demands.pop(index, None)
+        for (piece, wait), causes in list(self._causes.items()):
+            if not causes.isdisjoint(self._giving_way):
+                del self._causes[piece, wait]
+                self.network.restore(piece, wait)
+                self._changed.add(piece)
+        self._giving_way = set()
+
+    @cached_property
+    def _plain(self) -> TemporalNetwork:
+        """Without the added waits."""
+        plain = TemporalNetwork(self.network.pieces, self.network.planned_waits)
+        plain.sort()
+        return plain
 
 
 def _largest_share(network: TemporalNetwork, maximum: Maximum, most: float) -> float:
@@ -72,92 +173,3 @@ def _largest_share(network: TemporalNetwork, maximum: Maximum, most: float) -> f
         middle = (enough + too_much) / 2
         enough, too_much = (middle, too_much) if holds(middle) else (enough, middle)
     return enough
-
-
-class _Round:
-    """Meets the demands of every maximum again and again, as a wait for one can delay the end of another."""
-
-    def __init__(self, network: TemporalNetwork, maxima: Sequence[Maximum], shares: Sequence[float]) -> None:
-        self.network, self._maxima, self._shares = network, maxima, shares
-        self.conflicts: list[tuple[int, Causes]] = []
-        """A maximum that does not hold, and the others that have a part in that."""
-        self.on_the_way: dict[int, list[PieceId]] = {}
-        self._causes: dict[tuple[PieceId, Wait | None], Causes] = {}
-        self._downtimes: Counter[int] = Counter()
-        self._has_changed, self._has_circles = True, False
-        while self._has_changed and not self.conflicts:
-            self._has_changed = False
-            self._has_circles = not network.sort()
-            if self._has_circles:
-                self._note_circles()
-            else:
-                self._meet_all()
-
-    def lowered_shares(self, *, is_careful: bool) -> list[float]:
-        shares = list(self._shares)
-        for failed, others in self.conflicts:
-            for one in self._giving_way(failed, others, is_careful):
-                share = self._shares[one]
-                lower = max(0, share - _STEP) if share else MISSED
-                if share and one == failed and is_careful and not self._has_circles:
-                    exact = max(0, _largest_share(self.network, self._maxima[one], share))
-                    lower = exact if exact < share else lower
-                shares[one] = min(shares[one], lower)
-        return shares
-
-    def _giving_way(self, failed: int, others: Causes, is_careful: bool) -> list[int]:
-        """The least protected gives way first, so that as many as possible keep their whole reserve."""
-        shares = self._shares
-        if self._maxima[failed].gives_way:
-            return [failed]
-        involved = [one for one in (failed, *sorted(others)) if shares[one] > 0]
-        if involved:
-            return [min(involved, key=shares.__getitem__)] if is_careful else involved
-        # Downtime hides what made the work late for it.
-        return [one for one in NO_CAUSES.union(*self._causes.values()) if shares[one] > 0] or [failed]
-
-    def _meet_all(self) -> None:
-        """The latest first, as a wait mostly matters to the maxima that began before it."""
-        ranks = self.network.ranks
-
-        def rank(index: int) -> int:
-            origin = self._maxima[index].origin
-            return -1 if origin is None else ranks[origin]
-
-        for index in sorted(range(len(self._maxima)), key=rank, reverse=True):
-            if self._shares[index] != MISSED:
-                try:
-                    self._meet(index)
-                except Conflict as conflict:
-                    self.conflicts.append((index, conflict.causes))
-
-    def _meet(self, index: int) -> None:
-        network, origin = self.network, self._maxima[index].origin
-        demands = Demands(network, self._causes, self._maxima[index], self._shares[index])
-        self.on_the_way[index] = demands.on_the_way
-        if origin is None:
-            return
-        for wait, need in demands.waits.items():
-            if need.length > network.waits[origin].get(wait, 0) + FLOAT_ERROR:
-                network.waits[origin][wait] = need.length
-                self._note_change(origin, wait, index, need)
-        self._put_off(origin, index, demands.not_before)
-        self._downtimes[index] += self._put_off(origin, index, demands.after_downtime)
-        if self._downtimes[index] > _MOST_DOWNTIMES:
-            raise Conflict(demands.after_downtime.causes)
-
-    def _put_off(self, origin: PieceId, index: int, need: Need) -> bool:
-        if is_later := need.length > self.network.not_before[origin] + FLOAT_ERROR:
-            self.network.not_before[origin] = need.length
-            self._note_change(origin, None, index, need)
-        return is_later
-
-    def _note_change(self, origin: PieceId, wait: Wait | None, index: int, need: Need) -> None:
-        self._causes[origin, wait] = need.causes | {index}
-        self._has_changed = True
-
-    def _note_circles(self) -> None:
-        for circle in map(set, strongly_connected(self.network.successors())):
-            waits = ((piece, wait) for piece in circle for wait in self.network.waits[piece] if wait.piece in circle)
-            if causes := NO_CAUSES.union(*(self._causes.get(wait, ()) for wait in waits)):
-                self.conflicts.append((max(causes), causes))

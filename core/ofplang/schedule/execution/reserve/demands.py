@@ -14,6 +14,7 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from ofplang.schedule.execution.reserve.temporal import FLOAT_ERROR, Maximum, PieceId, Since, TemporalNetwork, Wait
+from ofplang.schedule.model import FOREVER
 from ofplang.schedule.network import Point, end_of, start_of
 
 Causes = frozenset[int]
@@ -48,11 +49,11 @@ class Demands:
     def __init__(self, network: TemporalNetwork, causes: CausesOfWaits, maximum: Maximum, share: float) -> None:
         self.waits: dict[Wait, Need] = {}
         self.not_before = Need(-math.inf)
-        self.after_downtime = Need(-math.inf)
-        """The same, for work on the way that may have to wait for the end of some downtime."""
         self.on_the_way: list[PieceId] = []
         """The pieces that could delay its end."""
         self._network, self._causes, self._maximum, self._share = network, causes, maximum, share
+        self._goes_by_clock = False
+        """Whether it matters when all the work starts, and not only what the work on the way waits for."""
         self._starts = network.starts(share)
         self._needs: dict[Point, Need] = {}
         self._leads: dict[Point, float] = {}
@@ -65,28 +66,31 @@ class Demands:
         while self._needs:
             self._visit(heappop(self._heap)[1])
 
+    def still_stand(self, changed: set[PieceId]) -> bool:
+        """Whether they are the same, now that those pieces have other waits."""
+        return not self._goes_by_clock and self._maximum.origin not in changed and changed.isdisjoint(self.on_the_way)
+
     def _visit(self, point: Point) -> None:
         """The latest first, so that a point's need and lead are complete."""
-        need, lead = self._needs.pop(point, None), self._leads.get(point)
         piece, is_end = divmod(point, 2)
-        if need and not self._is_met(point, need.length):
-            if need.length > FLOAT_ERROR:
-                self._add_wait(Wait(piece, Since.END if is_end else Since.START), need)
-            elif is_end:
-                self._go_to_start(piece, need.length + self._length(piece), need.causes)
-            else:
-                self._go_to_waits(piece, need)
-        if lead is None or len(self._leads) > _MOST_LEADS:
+        if point in self._leads and len(self._leads) < _MOST_LEADS:
+            self._pass_lead_on(piece, is_end, self._leads[point])
+        need = self._needs.pop(point, None)
+        if need is None or self._is_met(point, need.length):
             return
+        if need.length > FLOAT_ERROR:
+            self._add_wait(Wait(piece, Since.END if is_end else Since.START), need)
+        elif is_end:
+            self._go_to_start(piece, need.length + self._length(piece), need.causes)
+        else:
+            self._go_to_waits(piece, need)
+
+    def _pass_lead_on(self, piece: PieceId, is_end: int, lead: float) -> None:
         if is_end:
             self._add_lead(start_of(piece), lead + self._network.pieces[piece].duration)
             return
-        for wait, lag in self._waits_of(piece):
-            if wait.since is Since.END:
-                self._add_lead(end_of(wait.piece), lead + lag)
-            else:
-                duration = self._network.pieces[wait.piece].duration
-                self._add_lead(start_of(wait.piece), lead + wait.after_start(lag, duration))
+        for wait, lag in self._network.planned_waits[piece].items():
+            self._add_lead(end_of(wait.piece) if wait.since is Since.END else start_of(wait.piece), lead + lag)
 
     def _is_met(self, point: Point, need: float) -> bool:
         origin = self._maximum.origin
@@ -95,16 +99,19 @@ class Demands:
         if origin is not None and len(self.on_the_way) < _MOST_WITHOUT_CLOCK:
             return False
         piece, is_end = divmod(point, 2)
+        self._goes_by_clock = True
         latest = self._starts.times[piece] + is_end * self._length(piece)
         return latest + need <= (0 if origin is None else self._network.not_before[origin]) + FLOAT_ERROR
 
     def _go_to_waits(self, piece: PieceId, need: Need) -> None:
         self.on_the_way.append(piece)
-        own = Need(self._network.not_before[piece] + need.length, self._with_causes(need, piece, None))
-        reopened = Need(self._starts.reopenings.get(piece, -math.inf) + need.length, need.causes)
-        if self._maximum.origin is None and (worse := max(own, reopened)).length > FLOAT_ERROR:
-            raise Conflict(worse.causes)
-        self.not_before, self.after_downtime = max(self.not_before, own), max(self.after_downtime, reopened)
+        # Work that may run into downtime may start only as that ends.
+        self._goes_by_clock |= piece in self._starts.reopenings
+        ready = max(self._network.not_before[piece], self._starts.reopenings.get(piece, -math.inf))
+        if ready + need.length > self.not_before.length:
+            self.not_before = Need(ready + need.length, self._with_causes(need, piece, None))
+            if self.not_before.length > (FLOAT_ERROR if self._maximum.origin is None else FOREVER / 2):
+                raise Conflict(self.not_before.causes)
         for wait, lag in self._waits_of(piece):
             causes = self._with_causes(need, piece, wait)
             if wait.since is Since.START_UNLESS_OVER:

@@ -11,7 +11,7 @@ from ofplang.schedule.documents.meta import limit_of
 from ofplang.schedule.execution import work
 from ofplang.schedule.execution.graph import WorkGraph
 from ofplang.schedule.execution.overruns import Overruns
-from ofplang.schedule.execution.reserve.controllability import MISSED, Controlled, control
+from ofplang.schedule.execution.reserve.controllability import MISSED, Control
 from ofplang.schedule.execution.reserve.limits import StatedMaximum, maxima_of
 from ofplang.schedule.execution.reserve.pieces import Begun, Pieces
 from ofplang.schedule.execution.reserve.temporal import PieceId, Since
@@ -56,13 +56,13 @@ def reserve_of(
     stated = maxima_of(graph, pieces, document)
     if not stated:
         return Reserve({}, [])
-    controlled = control(pieces.all, pieces.waits, [one.maximum for one in stated], must_protect=must_protect)
+    control = Control(pieces.all, pieces.waits, [one.maximum for one in stated], must_protect=must_protect)
     pinned = {event_at(point) for one in stated for point in one.maximum.points}
     pinned |= {pieces.ids[key] for key, entry in graph.entries.items() if _may_end_a_job(entry)}
-    releases = list(_releases(pieces, controlled, pinned, _last_starts(controlled, stated)))
+    releases = list(_releases(pieces, control, pinned, _last_starts(control, stated)))
     percent = overruns.common_percent(graph.entries.values())
     return Reserve(
-        {key: releases[piece] for key, piece in pieces.ids.items()}, _unprotected(stated, controlled.shares, percent)
+        {key: releases[piece] for key, piece in pieces.ids.items()}, _unprotected(stated, control.shares, percent)
     )
 
 
@@ -73,9 +73,9 @@ def _may_end_a_job(entry: Entry) -> bool:
 
 
 def _releases(
-    pieces: Pieces, controlled: Controlled, pinned: set[PieceId], last_starts: Mapping[PieceId, float]
+    pieces: Pieces, control: Control, pinned: set[PieceId], last_starts: Mapping[PieceId, float]
 ) -> Iterator[Release]:
-    network = controlled.network
+    network = control.network
     on_time, latest = network.starts(0).times, network.starts(1).times
     harmless = network.latest_harmless(pinned)
     for piece, (planned, all_waits) in enumerate(zip(pieces.waits, network.waits, strict=True)):
@@ -86,12 +86,12 @@ def _releases(
         yield Release(added, *times, last_starts.get(piece))
 
 
-def _last_starts(controlled: Controlled, stated: Sequence[StatedMaximum]) -> dict[PieceId, float]:
+def _last_starts(control: Control, stated: Sequence[StatedMaximum]) -> dict[PieceId, float]:
     """An origin may be as much later than the reserve allows for as the work on its way has room before downtime."""
-    network, found = controlled.network, dict[PieceId, float]()
-    for index, on_the_way in controlled.on_the_way.items():
-        origin, starts = stated[index].maximum.origin, network.starts(controlled.shares[index]).times
-        calendars = ((piece, network.pieces[piece].calendar) for piece in on_the_way)
+    network, found = control.network, dict[PieceId, float]()
+    for index, demands in control.demands.items():
+        origin, starts = stated[index].maximum.origin, network.starts(control.shares[index]).times
+        calendars = ((piece, network.pieces[piece].calendar) for piece in demands.on_the_way)
         room = min((calendar.room(starts[piece]) for piece, calendar in calendars if calendar), default=math.inf)
         if origin is not None and room < math.inf:
             found[origin] = min(starts[origin] + max(0, room), found.get(origin, math.inf))

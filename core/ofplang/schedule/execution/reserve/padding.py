@@ -11,7 +11,9 @@ from ofplang.schedule.documents.overruns import Overrun
 from ofplang.schedule.execution.overruns import Overruns
 from ofplang.schedule.lowering import Lowered
 from ofplang.schedule.model import (
+    UNPLANNED,
     Activity,
+    ActivityId,
     Edge,
     Job,
     Limit,
@@ -22,6 +24,7 @@ from ofplang.schedule.model import (
     Problem,
     Route,
     Schedule,
+    SpotId,
     Spread,
 )
 from ofplang.schedule.model.crossings import crossings
@@ -29,39 +32,68 @@ from ofplang.schedule.network import network_of
 
 
 class Padding:
-    """`share` is how much of each overrun it allows for."""
+    """`share` is how much of each overrun it allows for.
+
+    A step may overrun by more than a limit lets its plate wait afterwards. The move out of it must then be ready to
+    start at any time in between. So that move is padded in the step's place, which keeps the arm free for it.
+    """
 
     def __init__(self, lowered: Lowered, overruns: Overruns, share: float, *, keeps_deadlines: bool) -> None:
-        self._plain, self._overruns, self._share = lowered.problem, overruns, share
-        self._lab, self._route = lowered.lab, cache(self._padded_route)
-        plain = self._plain
-        self._longer = longer = replace(
-            plain,
-            machines=tuple(map(self._machine, plain.machines)),
-            routes={trip: self._routes(routes) for trip, routes in plain.routes.items()},
-            activities=self._activities(lowered),
-            refill_options=tuple(one._replace(duration=self._general(one.duration)) for one in plain.refill_options),
-            jobs=tuple(map(self._job, plain.jobs)),
-        )
+        self._plain, self._lowered, self._overruns, self._share = lowered.problem, lowered, overruns, share
+        self._route = cache(self._padded_route)
+        self._passed_on: dict[SpotId, int] = {}
+        """How much longer still the moves out of a spot take."""
+        self._longer = self._lengthened()
         self._least_gaps: dict[tuple[str, int], int] = {}
-        limits = (self._limit(place, limit) for place, limit in enumerate(plain.limits))
+        if passed_on := self._excess_by_spot():
+            self._passed_on = passed_on
+            self._longer, self._least_gaps = self._lengthened(), {}
+        limits = (self._limit(place, limit) for place, limit in enumerate(self._plain.limits))
         self.problem: Problem = replace(
-            longer,
+            self._longer,
             limits=tuple(one for one in limits if keeps_deadlines or one.soft or one.kind is not LimitKind.DEADLINE),
-            spreads=tuple(map(self._spread, plain.spreads)),
+            spreads=tuple(map(self._spread, self._plain.spreads)),
         )
 
     def padded(self, schedule: Schedule) -> Schedule:
         """Its times still tell its order, but they no longer fit."""
         refills = (one._replace(end=one.start + self._general(one.end - one.start)) for one in schedule.refills)
-        return replace(schedule, routes=tuple(map(self._route, schedule.routes)), refills=tuple(refills))
+        return replace(schedule, routes=_same_routes(schedule, self._plain, self._longer), refills=tuple(refills))
 
     def unpadded(self, schedule: Schedule) -> Schedule:
         """The same starts, with the work on time."""
-        plain = {self._route(route): route for routes in set(self._plain.routes.values()) for route in routes}
         lengths = {(one.device, one.replenisher): one.duration for one in self._plain.refill_options}
         refills = (one._replace(end=one.start + lengths[one.device, one.replenisher]) for one in schedule.refills)
-        return replace(schedule, routes=tuple([plain.get(one, one) for one in schedule.routes]), refills=tuple(refills))
+        return replace(schedule, routes=_same_routes(schedule, self._longer, self._plain), refills=tuple(refills))
+
+    def _lengthened(self) -> Problem:
+        plain = self._plain
+        routes = cache(self._routes)
+        return replace(
+            plain,
+            machines=tuple(map(self._machine, plain.machines)),
+            routes={trip: routes(own, self._passed_on.get(trip[0], 0)) for trip, own in plain.routes.items()},
+            activities=self._activities(),
+            refill_options=tuple(one._replace(duration=self._general(one.duration)) for one in plain.refill_options),
+            jobs=tuple(map(self._job, plain.jobs)),
+        )
+
+    def _excess_by_spot(self) -> dict[SpotId, int]:
+        """By how much the end of the work on each spot is less certain than its limits allow."""
+        found: dict[SpotId, int] = {}
+        for place, limit in enumerate(self._plain.limits):
+            if limit.since and (step := self._step_at(limit.since)) is not None:
+                excess = self._least(place, limit) + self._padding_before(limit.since) - limit.most
+                if (excess := min(excess, self._padding_before(Moment(Edge.ACTIVITY_END, step)))) > 0:
+                    spots = (spot for mode in self._plain.activities[step].modes for spot in mode.outputs)
+                    found |= {spot: max(excess, found.get(spot, 0)) for spot in spots}
+        return found
+
+    def _step_at(self, moment: Moment) -> ActivityId | None:
+        """The step whose overrun a limit from that moment has to take in."""
+        if moment.edge is Edge.MOVE_END:
+            return self._plain.moves[moment.of].target
+        return moment.of if moment.edge is Edge.ACTIVITY_END else None
 
     def _with(self, overrun: Overrun, duration: int) -> int:
         return duration + math.ceil(round(self._share * overrun.of(duration), 6))
@@ -70,12 +102,12 @@ class Padding:
         return self._with(self._overruns.general, duration)
 
     def _padded_route(self, route: Route) -> Route:
-        overrun = self._overruns.of_transporter(self._lab.transporter_of(route))
+        overrun = self._overruns.of_transporter(self._lowered.lab.transporter_of(route))
         return route._replace(duration=self._with(overrun, route.duration))
 
-    def _routes(self, routes: tuple[Route, ...]) -> tuple[Route, ...]:
-        padded = tuple(map(self._route, routes))
-        return padded if len(padded) == 1 else tuple(sorted(padded, key=lambda route: route.duration))
+    def _routes(self, routes: tuple[Route, ...], passed_on: int) -> tuple[Route, ...]:
+        padded = (route._replace(duration=route.duration + passed_on) for route in map(self._route, routes))
+        return tuple(sorted(padded, key=lambda route: route.duration))
 
     def _machine(self, machine: Machine) -> Machine:
         if machine.setups is None:
@@ -84,10 +116,10 @@ class Padding:
         times = tuple(tuple([self._with(overrun, time) for time in row]) for row in machine.setups.times)
         return machine._replace(setups=machine.setups._replace(times=times))
 
-    def _activities(self, lowered: Lowered) -> tuple[Activity, ...]:
+    def _activities(self) -> tuple[Activity, ...]:
         activities = list(self._plain.activities)
         padded: dict[object, tuple[Mode, ...]] = {}
-        for activity, _, capability, _ in (task for rest in lowered.remainders for task in rest.tasks):
+        for activity, _, capability, _ in (task for rest in self._lowered.remainders for task in rest.tasks):
             if capability:
                 if capability not in padded:
                     pairs = zip(capability.modes, map(self._overruns.of_mode, capability.offers), strict=True)
@@ -96,7 +128,8 @@ class Padding:
         return tuple(activities)
 
     def _mode(self, mode: Mode, overrun: Overrun) -> Mode:
-        duration, attendance = self._with(overrun, mode.duration), mode.attendance
+        passed_on = min((self._passed_on.get(spot, 0) for spot in mode.outputs), default=0)
+        duration, attendance = max(mode.duration, self._with(overrun, mode.duration) - passed_on), mode.attendance
         if attendance and attendance.duration == mode.duration:
             attendance = attendance._replace(duration=duration)
         return mode._replace(duration=duration, attendance=attendance)
@@ -142,3 +175,13 @@ class Padding:
             routes = {route for way in ways for route in way.routes}
             return max((self._route(route).duration - route.duration for route in routes), default=0)
         return 0
+
+
+def _same_routes(schedule: Schedule, source: Problem, target: Problem) -> tuple[Route, ...]:
+    """A schedule's routes in one Problem, as those of another that differs in their durations."""
+    routes = []
+    for move, route in zip(source.moves, schedule.routes, strict=True):
+        modes = schedule.modes[move.source], schedule.modes[move.target]
+        ways = () if UNPLANNED in modes else target.routes_between(*source.spots_of(move, *modes))
+        routes.append(next((way for way in ways if way.transporter == route.transporter), route))
+    return tuple(routes)

@@ -72,7 +72,8 @@ class Starts(NamedTuple):
 
 class TemporalNetwork:
     def __init__(self, pieces: Sequence[Piece], waits: Sequence[Waits]) -> None:
-        self.pieces, self.waits = pieces, [own.copy() for own in waits]
+        self.pieces, self.planned_waits = pieces, waits
+        self.waits = [own.copy() for own in waits]
         self.not_before = [piece.not_before for piece in pieces]
         self.ranks: list[int] = []
         """By the time at which each starts if all are on time. A wait added since `sort` may go against them."""
@@ -85,6 +86,15 @@ class TemporalNetwork:
             for wait in waits:
                 found[wait.piece].append(piece)
         return found
+
+    def restore(self, piece: PieceId, wait: Wait | None) -> None:
+        """Take back what was added to one wait of a piece, or with None to its `not_before`."""
+        if wait is None:
+            self.not_before[piece] = self.pieces[piece].not_before
+        elif wait in self.planned_waits[piece]:
+            self.waits[piece][wait] = self.planned_waits[piece][wait]
+        else:
+            del self.waits[piece][wait]
 
     def sort(self) -> bool:
         """Bring the ranks and the starts up to date. Returns False if the waits make a circle."""

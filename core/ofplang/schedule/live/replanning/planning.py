@@ -13,6 +13,7 @@ from ofplang.schedule.api.assessing import RunSoFar
 from ofplang.schedule.api.case import Case, read_case
 from ofplang.schedule.api.solving import Found, make_request, solve
 from ofplang.schedule.documents import Data, Source, load
+from ofplang.schedule.documents.meta import limit_of
 from ofplang.schedule.documents.overruns import LIVE_DEFAULT
 from ofplang.schedule.execution.graph import graph_of
 from ofplang.schedule.execution.overruns import Overruns
@@ -69,7 +70,7 @@ def plan_document(state: State, document: Data, search: Search, old: Plan | None
         default_overrun=LIVE_DEFAULT,
         loads_and_setups=partial(loads_and_setups, state=state),
         begun=exact_times(state),
-        unprotected=old and old.unprotected,
+        shares=old and {limit_of(one): one.get("share", 0) for one in (*old.misses, *old.unprotected)},
         shortest={spread.name: spread.shortest for spread in old.spreads} if old else {},
         keeps_order=search.keeps_order and state.revision == state.plan_revision,
     )
