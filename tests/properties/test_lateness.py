@@ -1,4 +1,4 @@
-"""Whatever work is late within its overrun, no limit is missed unless a plan has named it as unprotected."""
+"""Whatever work is late within its overrun, no limit is missed unless the first plan named it as unprotected."""
 
 import os
 from dataclasses import replace
@@ -10,6 +10,7 @@ from ofplang.schedule.api.case import read_case
 from ofplang.schedule.api.solving import make_request
 from ofplang.schedule.contract import Feature
 from ofplang.schedule.documents import copy_plain
+from ofplang.schedule.documents.meta import limit_of
 from ofplang.schedule.live.executors.simulate import Simulator
 from ofplang.schedule.live.replanning.creating import new_run
 from ofplang.schedule.live.simulation import playing
@@ -67,6 +68,5 @@ def test_only_limits_that_were_named_are_missed(seed, monkeypatch):
     monkeypatch.setattr(playing, "Simulator", Extremes)
     plan, days = days_of(laboratory(seed), 4)
     for day in days:
-        assert [miss for miss in day.measures.misses if not miss.is_among(day.unprotected)] == []
-        # A plan exposes another limit only to save one that was exposed already.
-        assert plan.unprotected or not day.measures.misses
+        named = set(map(limit_of, plan.unprotected))
+        assert [miss for miss in day.measures.misses if not miss.is_among(named)] == []

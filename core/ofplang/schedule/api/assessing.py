@@ -19,7 +19,7 @@ from ofplang.schedule.execution.overruns import NONE, Overruns
 from ofplang.schedule.execution.relations import relations_of
 from ofplang.schedule.execution.reserve.demands import Conflict
 from ofplang.schedule.execution.reserve.finding import Reserve, reserve_of
-from ofplang.schedule.execution.reserve.pieces import Begun
+from ofplang.schedule.execution.reserve.pieces import Begun, Premises
 from ofplang.schedule.execution.reserve.temporal import FLOAT_ERROR
 from ofplang.schedule.execution.setups import all_setups
 from ofplang.schedule.lowering import Lowered
@@ -53,14 +53,14 @@ class Assessed(NamedTuple):
     shortest: Mapping[str, int]
 
     def rank(self, named: Mapping[Hashable, float] | None) -> tuple[object, ...]:
-        """The less the better. A limit that was protected stays so, unless that costs a miss which could be avoided."""
+        """The less the better. A limit that was protected stays so if it can. Then come the misses that are sure."""
         newly = [one for one in self.unprotected if named is not None and limit_of(one) not in named]
         misses = self._misses
         exposures = [
             _exposure(one for one in self.unprotected if (one["kind"] == "deadline") == is_deadline)
             for is_deadline in (False, True)
         ]
-        return any(misses), bool(newly), misses, len(newly), exposures, self.worth
+        return bool(newly), misses, len(newly), exposures, self.worth
 
     def is_as_safe_as(self, named: Mapping[Hashable, float] | None) -> bool:
         losses = ((named or {}).get(limit_of(one), math.inf) - one["share"] for one in self.unprotected)
@@ -81,6 +81,7 @@ class Assessor:
     def __init__(self, lowered: Lowered, run: RunSoFar) -> None:
         self.overruns = Overruns(lowered.lab.environment, run.default_overrun)
         self._lowered, self._run, self._relations = lowered, run, relations_of(lowered.gap_pairs)
+        self._premises = Premises(self.overruns, lowered.problem.machines, run.begun, run.shares or ())
         self._unlimited = replace(lowered.problem, limits=(), spreads=())
         """Here the reserve keeps the limits, and nothing else may put work off."""
 
@@ -103,7 +104,7 @@ class Assessor:
         plan = rendered.plan if "jobs" in rendered.plan else _as_one_job(rendered.plan)
         graph = graph_of(plan, order, self._relations, run.loads_and_setups(plan), shortest)
         try:
-            reserve = reserve_of(graph, plan, self.overruns, problem.machines, run.begun, must_protect=bool(to_beat))
+            reserve = reserve_of(graph, plan, self._premises, must_protect=bool(to_beat))
         except Conflict:
             return None
         planned = {rendered.events[place]: work.key_of(plan["activities"][place]) for place in order}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
@@ -12,6 +13,7 @@ from ofplang.schedule.execution.reserve.temporal import (
     Maximum,
     Piece,
     PieceId,
+    Standing,
     TemporalNetwork,
     Wait,
     Waits,
@@ -99,10 +101,7 @@ class Control:
         return is_later
 
     def _lower_own_share(self, failed: int, others: Causes) -> bool:
-        """Returns False if it is for others to give way, or if it is missed.
-
-        The least protected gives way first, so that as many as possible keep their whole reserve.
-        """
+        """Returns False if it is for others to give way, or if it is missed."""
         shares, maximum = self.shares, self._maxima[failed]
         share = shares[failed]
         if failed not in self._tried_alone:
@@ -110,24 +109,33 @@ class Control:
             shares[failed] = _largest_share(self._plain, maximum, share)
             if shares[failed] < share:
                 return shares[failed] != MISSED
-        weaker = [one for one in others if 0 < shares[one] < share or (share == 0 and shares[one] > 0)]
-        if weaker and not maximum.gives_way:
-            self._giving_way.add(min(sorted(weaker), key=shares.__getitem__))
+        if weaker := [one for one in others if self._gives_way_to(one, failed)]:
+            self._giving_way.add(min(weaker, key=self._weakness))
             return False
         if share > 0:
             shares[failed] = max(0, _largest_share(self.network, maximum, share))
             return True
         # Downtime hides what made the work late for it.
-        anyone = NO_CAUSES if maximum.gives_way else NO_CAUSES.union(*self._causes.values())
-        self._giving_way.update([one for one in anyone if shares[one] > 0] or [failed])
+        anyone = NO_CAUSES.union(*self._causes.values())
+        self._giving_way.update([one for one in anyone if self._gives_way_to(one, failed)] or [failed])
         return False
+
+    def _gives_way_to(self, one: int, other: int) -> bool:
+        """Of equal standing, the less protected gives way, but not so far as to be missed for another's reserve."""
+        standing, other_standing = self._maxima[one].standing, self._maxima[other].standing
+        if standing != other_standing:
+            return standing < other_standing
+        return 0 < self.shares[one] < (self.shares[other] or math.inf)
+
+    def _weakness(self, index: int) -> tuple[Standing, float, int]:
+        """The least gives way first."""
+        return self._maxima[index].standing, self.shares[index] or math.inf, index
 
     def _note_circles(self) -> None:
         for circle in map(set, strongly_connected(self.network.successors())):
             waits = ((piece, wait) for piece in circle for wait in self.network.waits[piece] if wait.piece in circle)
-            if causes := sorted(NO_CAUSES.union(*(self._causes.get(wait, ()) for wait in waits))):
-                with_reserve = [one for one in causes if self.shares[one] > 0]
-                self._giving_way.add(min(with_reserve or causes, key=self.shares.__getitem__))
+            if causes := NO_CAUSES.union(*(self._causes.get(wait, ()) for wait in waits)):
+                self._giving_way.add(min(causes, key=self._weakness))
 
     def _give_way(self) -> None:
         """What was added for their sake is taken back. Whatever of it another maximum needs is added again."""

@@ -10,13 +10,11 @@ from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.meta import limit_of
 from ofplang.schedule.execution import work
 from ofplang.schedule.execution.graph import WorkGraph
-from ofplang.schedule.execution.overruns import Overruns
 from ofplang.schedule.execution.reserve.controllability import MISSED, Control
 from ofplang.schedule.execution.reserve.limits import StatedMaximum, maxima_of
-from ofplang.schedule.execution.reserve.pieces import Begun, Pieces
+from ofplang.schedule.execution.reserve.pieces import Pieces, Premises
 from ofplang.schedule.execution.reserve.temporal import PieceId, Since
 from ofplang.schedule.execution.work import Key
-from ofplang.schedule.model import Machine
 from ofplang.schedule.network import event_at
 
 
@@ -42,25 +40,17 @@ class Reserve(NamedTuple):
     """As in a plan's `meta`. One that is missed even if all work is on time has a share of 0."""
 
 
-def reserve_of(
-    graph: WorkGraph,
-    document: Data,
-    overruns: Overruns,
-    machines: Sequence[Machine],
-    begun: Mapping[Key, Begun],
-    *,
-    must_protect: bool = False,
-) -> Reserve:
+def reserve_of(graph: WorkGraph, document: Data, premises: Premises, *, must_protect: bool = False) -> Reserve:
     """It is empty if no limit depends on work still to end. If it `must_protect` all and cannot, raises `Conflict`."""
-    pieces = Pieces(graph, document.get("now", 0), overruns, machines, begun)
-    stated = maxima_of(graph, pieces, document)
+    pieces = Pieces(graph, document.get("now", 0), premises)
+    stated = maxima_of(graph, pieces, document, premises.exposed)
     if not stated:
         return Reserve({}, [])
     control = Control(pieces.all, pieces.waits, [one.maximum for one in stated], must_protect=must_protect)
     pinned = {event_at(point) for one in stated for point in one.maximum.points}
     pinned |= {pieces.ids[key] for key, entry in graph.entries.items() if _may_end_a_job(entry)}
     releases = list(_releases(pieces, control, pinned, _last_starts(control, stated)))
-    percent = overruns.common_percent(graph.entries.values())
+    percent = premises.overruns.common_percent(graph.entries.values())
     return Reserve(
         {key: releases[piece] for key, piece in pieces.ids.items()}, _unprotected(stated, control.shares, percent)
     )

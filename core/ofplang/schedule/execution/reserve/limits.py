@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Hashable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.document import Edge
+from ofplang.schedule.documents.meta import limit_of
 from ofplang.schedule.execution.gaps import JobGap, least_lengths
 from ofplang.schedule.execution.graph import WorkGraph
 from ofplang.schedule.execution.reserve.pieces import Pieces
-from ofplang.schedule.execution.reserve.temporal import Maximum
+from ofplang.schedule.execution.reserve.temporal import Maximum, Standing
 from ofplang.schedule.execution.watches import Watch, about_step
 from ofplang.schedule.execution.work import Key, duration_of, job_of
 
@@ -21,12 +22,16 @@ class StatedMaximum(NamedTuple):
     """As a missed limit is described."""
 
 
-def maxima_of(graph: WorkGraph, pieces: Pieces, document: Data) -> list[StatedMaximum]:
-    """Those that work still to end can make a difference to."""
+def maxima_of(graph: WorkGraph, pieces: Pieces, document: Data, exposed: Container[Hashable]) -> list[StatedMaximum]:
+    """Those that work still to end can make a difference to. `exposed` has the `limit_of` of some."""
     found = [_of_watch(key, watch, pieces) for key, watches in graph.watches.items() for watch in watches]
     for gap in graph.gaps:
         found += _of_minimum(gap, graph, pieces)
         found += _of_spread(gap, graph, pieces)
+    found = [
+        StatedMaximum(maximum._replace(standing=Standing.EXPOSED) if limit_of(about) in exposed else maximum, about)
+        for maximum, about in found
+    ]
     found += _of_deadlines(graph, pieces, document)
     return [one for one in found if one.maximum.points]
 
@@ -88,7 +93,7 @@ def _of_spread(gap: JobGap, graph: WorkGraph, pieces: Pieces) -> Iterator[Stated
 
 
 def _of_deadlines(graph: WorkGraph, pieces: Pieces, document: Data) -> Iterator[StatedMaximum]:
-    """Once a run is under way, a late job is better than a spoiled plate."""
+    standing = Standing.DEADLINE if document.get("now") else Standing.PROTECTED
     stated: int | Mapping[str, int] = document.get("x-deadline", {})
     ends: dict[str, list[tuple[Key, Edge]]] = {}
     for key, entry in graph.entries.items() if stated != {} else ():
@@ -96,5 +101,5 @@ def _of_deadlines(graph: WorkGraph, pieces: Pieces, document: Data) -> Iterator[
             ends.setdefault(job_of(key), []).append((key, "end"))
     for job, own in ends.items():
         if (deadline := stated if isinstance(stated, int) else stated.get(job)) is not None:
-            maximum = _between(pieces, None, "start", own, deadline)._replace(gives_way=bool(document.get("now")))
+            maximum = _between(pieces, None, "start", own, deadline)._replace(standing=standing)
             yield StatedMaximum(maximum, {"kind": "deadline", "job": job, "limit": deadline})

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Hashable, Mapping, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Entry
@@ -24,14 +24,22 @@ class Begun(NamedTuple):
     end: float
 
 
+class Premises(NamedTuple):
+    """What a reserve must allow for, beyond the plan itself."""
+
+    overruns: Overruns
+    machines: Sequence[Machine]
+    begun: Mapping[Key, Begun]
+    exposed: Container[Hashable]
+    """The `limit_of` of each limit that an earlier plan has named as unprotected or missed."""
+
+
 class Pieces:
     """A batch is one piece, and work that has completed is none."""
 
-    def __init__(
-        self, graph: WorkGraph, now: int, overruns: Overruns, machines: Sequence[Machine], begun: Mapping[Key, Begun]
-    ) -> None:
-        self._graph, self._now, self._overruns, self._begun = graph, now, overruns, begun
-        self._down = {m.name: Resource(m.name, 1, m.busy, m.repeats) for m in machines if m.busy or m.repeats}
+    def __init__(self, graph: WorkGraph, now: int, premises: Premises) -> None:
+        self._graph, self._now, self._overruns, self._begun = graph, now, premises.overruns, premises.begun
+        self._down = {m.name: Resource(m.name, 1, m.busy, m.repeats) for m in premises.machines if m.busy or m.repeats}
         self._calendars: dict[tuple[tuple[str, int], ...], Calendar] = {}
         self.ids: dict[Key, PieceId] = {}
         self.keys: list[Key] = []

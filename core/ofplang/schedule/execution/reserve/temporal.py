@@ -50,6 +50,16 @@ class Wait(NamedTuple):
 Waits = dict[Wait, float]
 
 
+class Standing(IntEnum):
+    """A maximum is missed rather than cost one of a higher standing any of its reserve."""
+
+    DEADLINE = auto()
+    """Once a run is under way, a late job is better than a spoiled plate."""
+    EXPOSED = auto()
+    """An earlier plan has named it as unprotected."""
+    PROTECTED = auto()
+
+
 class Maximum(NamedTuple):
     """Each of some starts and ends comes at most so long after the start of the `origin`, or else after time 0."""
 
@@ -58,8 +68,7 @@ class Maximum(NamedTuple):
     most: float
     uncounted: frozenset[PieceId] = frozenset()
     """The pieces whose overrun does not count against it, such as one from whose end it was stated."""
-    gives_way: bool = False
-    """Whether it is missed rather than cost another its reserve."""
+    standing: Standing = Standing.PROTECTED
 
 
 class Starts(NamedTuple):

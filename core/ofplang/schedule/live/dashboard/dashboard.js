@@ -126,7 +126,8 @@ function draw() {
   byId("outlook").textContent = `${outlook} · ${status.executor} executor${pace}`;
   fill(byId("controls"), controls().filter(Boolean));
   const toDo = status.to_do.map((item) => panels.toDoRow(page, item));
-  fill(byId("to-do"), [...toDo, ...status.limits_missed.map(panels.missRow)]);
+  const limits = [...status.limits_missed.map(panels.missRow), ...status.limits_unprotected.map(panels.unprotectedRow)];
+  fill(byId("to-do"), [...toDo, ...limits]);
   list("jobs", status.jobs, panels.jobRow);
   list("plates", shownPlates(), panels.plateRow);
   list("machines", status.machines, panels.machineRow);

@@ -8,7 +8,10 @@ const TONES = {
     ...["failed", "overdue", "at_risk", "refill_failed", "setup_failed", "stalled", "down", "offline"],
     ...["no_plan", "limit_missed", "worker_crashed", "refused"],
   ],
-  heed: ["paused", "stopping", "leaving", "blocked", "retried", "skipped", "confirm", "attend", "clear", "late"],
+  heed: [
+    ...["paused", "stopping", "leaving", "blocked", "retried", "skipped", "confirm", "attend", "clear", "late"],
+    "limit_unprotected",
+  ],
 };
 
 export const toneOf = (word) => Object.keys(TONES).find((tone) => TONES[tone].includes(word)) ?? "";
@@ -80,6 +83,7 @@ export function toDoRow(page, item) {
 }
 
 export const missRow = (text) => row("card bad", lines(text, "A missed limit"));
+export const unprotectedRow = (text) => row("card heed", lines(text, "Late work may break this limit"));
 
 export function jobRow(page, job) {
   const progress = make("progress", { max: job.steps || 1, value: job.done });

@@ -21,6 +21,7 @@ OCCASIONS = {
     "blocked": EventKind.BLOCKED,
     "stall": EventKind.STALLED,
     "limit_missed": EventKind.LIMIT_MISSED,
+    "limit_unprotected": EventKind.LIMIT_UNPROTECTED,
     "finish": EventKind.FINISHED,
 }
 ACTIONS = ("webhook", "email", "command", "shutdown")

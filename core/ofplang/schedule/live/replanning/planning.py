@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Container, Hashable, Iterator
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -19,6 +19,7 @@ from ofplang.schedule.execution.graph import graph_of
 from ofplang.schedule.execution.overruns import Overruns
 from ofplang.schedule.execution.relations import Relations, relations_of
 from ofplang.schedule.execution.reserve.finding import reserve_of
+from ofplang.schedule.execution.reserve.pieces import Premises
 from ofplang.schedule.execution.work import load_key
 from ofplang.schedule.live.dispatch.order import as_plan, exact_times, loads_and_setups, with_reserve
 from ofplang.schedule.live.replanning.answers import THE_RUN
@@ -50,7 +51,7 @@ def next_plan(state: State, plan: Plan, now: int, search: Search) -> Plan:
         document: Data = status_document(state, None, now) | {"meta": {}}
         graph = graph_of(document, {}, Relations(), loads_and_setups(document, state), {})
         return as_plan(document, graph, state, lambda _: Handling())
-    return to_carry_out(replan(state, plan, now, search), state)
+    return to_carry_out(replan(state, plan, now, search), state, _shares_left_by(plan))
 
 
 def replan(state: State, plan: Plan, now: int, search: Search) -> Found:
@@ -70,7 +71,7 @@ def plan_document(state: State, document: Data, search: Search, old: Plan | None
         default_overrun=LIVE_DEFAULT,
         loads_and_setups=partial(loads_and_setups, state=state),
         begun=exact_times(state),
-        shares=old and {limit_of(one): one.get("share", 0) for one in (*old.misses, *old.unprotected)},
+        shares=old and _shares_left_by(old),
         shortest={spread.name: spread.shortest for spread in old.spreads} if old else {},
         keeps_order=search.keeps_order and state.revision == state.plan_revision,
     )
@@ -84,7 +85,7 @@ def plan_document(state: State, document: Data, search: Search, old: Plan | None
     raise Refused(report.diagnostics)
 
 
-def to_carry_out(found: Found, state: State) -> Plan:
+def to_carry_out(found: Found, state: State, exposed: Container[Hashable] = ()) -> Plan:
     """Raises `Refused` if the moves of some instant are too entangled to be put in order."""
     document, environment = found.rendered.plan, found.lowered.lab.environment
     order = found.rendered.release_order()
@@ -93,9 +94,13 @@ def to_carry_out(found: Found, state: State) -> Plan:
         raise Refused([environment.source.error("plan_not_found", message, ("transports",))])
     relations = relations_of(found.lowered.gap_pairs)
     graph = graph_of(document, order, relations, loads_and_setups(document, state), found.shortest)
-    overruns = Overruns(environment, LIVE_DEFAULT)
-    reserve = reserve_of(graph, document, overruns, found.lowered.problem.machines, exact_times(state))
+    overruns, machines = Overruns(environment, LIVE_DEFAULT), found.lowered.problem.machines
+    reserve = reserve_of(graph, document, Premises(overruns, machines, exact_times(state), exposed))
     return with_reserve(as_plan(document, graph, state, handling_in(environment)), reserve)
+
+
+def _shares_left_by(plan: Plan) -> dict[Hashable, float]:
+    return {limit_of(one): one.get("share", 0) for one in (*plan.misses, *plan.unprotected)}
 
 
 def case_of(state: State, document: Data) -> Case:
