@@ -101,3 +101,10 @@ def test_the_quick_start_prints_what_it_shows(shell):
 def test_the_commands_of_the_examples_page(shell):
     plans, scaled = map(shell, blocks("examples/README.md", "sh"))
     assert plans.count("ofp-schedule: optimal plan") == 2 and "wrote plan.yaml" in scaled
+
+
+def test_the_guide_to_late_work(shell):
+    scripts, printed = blocks("docs/lateness.md", "sh"), blocks("docs/lateness.md", "text")
+    said = shell("".join(scripts))
+    assert said.startswith("".join(printed))
+    assert re.search(r"^2 .* 1[5-9]m( \d+s)? to ", said, re.MULTILINE)

@@ -41,6 +41,7 @@ def test_a_sound_environment_is_typed(tmp_path):
             0,
             None,
             None,
+            None,
             1,
             None,
             at,

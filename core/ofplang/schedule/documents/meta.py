@@ -91,8 +91,8 @@ def tolerance_in_words(unprotected: Data) -> str:
     """Of an item of `limits_unprotected`."""
     if not unprotected["share"]:
         return "any lateness may break it"
-    if "percent" in unprotected:
-        return f"it can take an overrun of {unprotected['percent']:g}%"
+    if percent := unprotected.get("percent"):
+        return f"it can take an overrun of {percent:g}%"
     return f"it can take {unprotected['share']:.0%} of each overrun"
 
 

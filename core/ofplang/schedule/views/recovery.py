@@ -1,4 +1,4 @@
-"""What a document says of trouble and its mending: blocked plates, limits at risk, skips, removals and past jobs."""
+"""What a document says of trouble and its mending: blocked plates, exposed limits, skips, removals and past jobs."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Data, as_boolean
+from ofplang.schedule.documents.limits import MAX_OVERRUN_PERCENT
 from ofplang.schedule.documents.meta import Blocked, Risk
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.activities import optional_text
@@ -22,11 +23,23 @@ class Intervention(NamedTuple):
     note: str | None
 
 
+class Unprotected(NamedTuple):
+    """A limit that late work may break."""
+
+    kind: str
+    job: str | None
+    object: str | None
+    limit: int
+    share: float
+    percent: float | None
+
+
 class Recovery(NamedTuple):
     keeps_going: bool
     interventions: list[Intervention]
     blocked: list[Blocked]
     risks: list[Risk]
+    unprotected: list[Unprotected]
     past_jobs: dict[str | None, str]
     """Whether each has finished or been withdrawn."""
     removed: set[tuple[str | None, str]]
@@ -42,6 +55,7 @@ def read_recovery(document: Data, meta: Data) -> Recovery:
         interventions=interventions,
         blocked=list(_blocked(meta)),
         risks=sorted(_risks(meta), key=lambda risk: risk.runs_out),
+        unprotected=sorted(_unprotected(meta), key=lambda one: one.share),
         past_jobs={printable(job["id"]): job["state"] for job in document.get("x-past-jobs", ())},
         removed={(one.job, one.subject) for one in interventions if one.action == "removed"},
         skipped={(one.job, one.subject) for one in interventions if one.action == "skipped"},
@@ -93,3 +107,16 @@ def _risks(meta: Data) -> Iterator[Risk]:
             }:
                 job, plate = optional_text(entry, "job"), optional_text(entry, "object")
                 yield Risk(kind, job, plate, (), limit, max(0, runs_out))
+
+
+def _unprotected(meta: Data) -> Iterator[Unprotected]:
+    for entry in meta_entries(meta, "limits_unprotected"):
+        match entry:
+            case {
+                "kind": "max_wait" | "gap" | "spread" | "deadline" as kind,
+                "limit": int(limit),
+                "share": int() | float() as share,
+            } if 0 <= share < 1:
+                job, plate, percent = optional_text(entry, "job"), optional_text(entry, "object"), entry.get("percent")
+                is_percent = isinstance(percent, int | float) and 0 <= percent <= MAX_OVERRUN_PERCENT
+                yield Unprotected(kind, job, plate, limit, share, percent if is_percent else None)

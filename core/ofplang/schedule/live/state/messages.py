@@ -92,7 +92,7 @@ def unprotected_in_words(limits: Sequence[Data]) -> list[str]:
         weakest = min(copies, key=itemgetter("share"))
         others = f", and {len(copies) - 1} more like it," if len(copies) > 1 else ""
         sentences.append(
-            f"the {_limit(weakest)} for {_whose(weakest)}{others} is exposed: {tolerance_in_words(weakest)}"
+            f"the {_limit(weakest)} for {_whose(weakest)}{others} is not protected: {tolerance_in_words(weakest)}"
         )
     return sentences
 

@@ -45,6 +45,7 @@ def alert(timeline: PlanTimeline) -> str:
         f"{len(timeline.recovery.blocked):,} blocked" if timeline.recovery.blocked else "",
         f"{counted(len(timeline.recovery.risks), 'limit')} at risk" if timeline.recovery.risks else "",
         f"{counted(len(timeline.misses), 'limit')} missed" if timeline.misses else "",
+        f"{counted(len(timeline.recovery.unprotected), 'limit')} unprotected" if timeline.recovery.unprotected else "",
         f"{counted(len(timeline.late_jobs), 'job')} late" if timeline.late_jobs else "",
     ]
     return " · ".join(filter(None, facts))

@@ -6,7 +6,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
-from ofplang.schedule.documents.meta import Risk
+from ofplang.schedule.documents.meta import Risk, tolerance_in_words
 from ofplang.schedule.phrases import counted, listed
 from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanSetup, PlanStep
 from ofplang.schedule.views.clock import Clock
@@ -15,7 +15,7 @@ from ofplang.schedule.views.gaps import MeasuredGap, gap_text, margin_text, spre
 from ofplang.schedule.views.holds import HeldSpot
 from ofplang.schedule.views.jobs import JobSummary, lateness_text
 from ofplang.schedule.views.limits import miss_text
-from ofplang.schedule.views.recovery import Intervention
+from ofplang.schedule.views.recovery import Intervention, Unprotected
 from ofplang.schedule.views.report import highlights
 from ofplang.schedule.views.stays import PlateStay
 from ofplang.schedule.views.tables import aligned
@@ -117,6 +117,10 @@ def _tables(timeline: PlanTimeline) -> dict[str, Rows]:
         ],
         "Done by a person": [_intervention(one, clock) for one in recovery.interventions],
         "Limits missed": [[miss_text(miss, clock)] for miss in timeline.misses],
+        "Limits that late work may break": [
+            [_named(one.job, one.object), _limit(one, clock), tolerance_in_words(one._asdict())]
+            for one in recovery.unprotected
+        ],
         "Jobs": [_job(job, clock) for job in jobs],
         "Machine use": [_machine(use, included[use.machine]) for use in highlights.machines_by_use(timeline)],
         "Refills to do": [_refill(refill, clock) for refill in highlights.refills_to_do(timeline)],
@@ -151,12 +155,12 @@ def _named(job: str | None, subject: str | None) -> str:
 
 def _risk(risk: Risk, timeline: PlanTimeline) -> list[str]:
     clock, verb = timeline.clock, "ran" if risk.runs_out < (timeline.now or 0) else "runs"
-    kind = "longest wait" if risk.kind == "max_wait" else risk.kind
-    return [
-        _named(risk.job, risk.object),
-        f"{kind} of {(clock.at if kind == 'deadline' else clock.text)(risk.limit)}",
-        f"{verb} out at {clock.at(risk.runs_out)}",
-    ]
+    return [_named(risk.job, risk.object), _limit(risk, clock), f"{verb} out at {clock.at(risk.runs_out)}"]
+
+
+def _limit(one: Risk | Unprotected, clock: Clock) -> str:
+    kind = "longest wait" if one.kind == "max_wait" else one.kind
+    return f"{kind} of {(clock.at if kind == 'deadline' else clock.text)(one.limit)}"
 
 
 def _intervention(one: Intervention, clock: Clock) -> list[str]:

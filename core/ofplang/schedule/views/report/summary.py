@@ -10,6 +10,7 @@ from ofplang.schedule.views.activities import PlanRefill, PlanSetup, PlanStep
 from ofplang.schedule.views.gaps import MeasuredGap
 from ofplang.schedule.views.holds import HeldSpot
 from ofplang.schedule.views.jobs import JobSummary
+from ofplang.schedule.views.recovery import Unprotected
 from ofplang.schedule.views.report import highlights
 from ofplang.schedule.views.report.timetable import timetable_row
 from ofplang.schedule.views.stays import PlateStay
@@ -47,6 +48,7 @@ def summary_of(timeline: PlanTimeline) -> dict[str, Any]:
         "gaps": [_gap(gap) for gap in timeline.gaps],
         "limits_missed": [_miss(miss) for miss in timeline.misses],
         "limits_at_risk": [_risk(risk) for risk in timeline.recovery.risks],
+        "limits_unprotected": [_unprotected(one) for one in timeline.recovery.unprotected],
         "blocked": [_fields(one, "job", "subject", "spot", "cause") for one in timeline.recovery.blocked],
         "interventions": [entry._asdict() for entry in timeline.recovery.interventions],
     }
@@ -97,6 +99,10 @@ def _gap(measured: MeasuredGap) -> dict[str, Any]:
 def _miss(miss: Miss) -> dict[str, Any]:
     about = {"plate": miss.object, "node": path_text(miss.node) or None}
     return _fields(miss, "kind", "job") | about | _fields(miss, "limit", "actual")
+
+
+def _unprotected(one: Unprotected) -> dict[str, Any]:
+    return {"plate" if name == "object" else name: value for name, value in one._asdict().items()}
 
 
 def _risk(risk: Risk) -> dict[str, Any]:
