@@ -149,7 +149,8 @@ class _Builder:
         return True
 
     def should_retry(self) -> bool:
-        is_content = self.worth is not None and not any(self.worth.broken_promises)
+        """Another order may keep a job's promise at the cost of other jobs, if there are any."""
+        is_content = self.worth is not None and not (any(self.worth.broken_promises) and self.pooled.problem.jobs[1:])
         has_work_left = self.budget.spent < _RETRY_WORK and self.outliner.wasted < _RETRY_WALKS
         return not is_content and has_work_left and not self.options.should_stop()
 

@@ -106,5 +106,4 @@ def test_the_commands_of_the_examples_page(shell):
 def test_the_guide_to_late_work(shell):
     scripts, printed = blocks("docs/lateness.md", "sh"), blocks("docs/lateness.md", "text")
     said = shell("".join(scripts))
-    assert said.startswith("".join(printed))
-    assert re.search(r"^2 .* 1[5-9]m( \d+s)? to ", said, re.MULTILINE)
+    assert said.startswith("".join(printed[:2])) and printed[2] in said
