@@ -54,7 +54,8 @@ class _Search:
             self._offer(self._assessor.no_earlier(previous), shortest=self._run.shortest)
             if self._run.keeps_order and self._is_as_safe_as_before and (kept := self._concluded(None)):
                 return kept
-            self._offer(retime(self._problem, previous))
+            if self._has_time or not self._is_protected:
+                self._offer(retime(self._problem, previous))
         plain = self._plan(None, self._quick)
         has_searched = plain.schedule is None and not self._is_constructor
         if has_searched:
@@ -90,7 +91,8 @@ class _Search:
         most = Padding(self._lowered, overruns, 1, keeps_deadlines=True)
         if not self._is_closed:
             self._try(most, self._quick)
-        self._offer(plain.schedule, planned=plain)
+        if self._has_time or not self._is_protected:
+            self._offer(plain.schedule, planned=plain)
         has_deadlines = any(limit.kind is LimitKind.DEADLINE and not limit.soft for limit in self._problem.limits)
         for share in (1, 0.5) if has_deadlines else (0.5,):
             is_missing = bool(self._trials) and any(self._trials[0].assessed.worth.soft_misses)

@@ -10,7 +10,7 @@ from ofplang.schedule.cli.run import commands, durations, lifecycle, queries
 from ofplang.schedule.cli.run.actions import ActionParsers
 from ofplang.schedule.diagnostics import UsageError
 
-_LIVE_EXTRA_MODULES = ("fastapi", "immutables", "uvicorn")
+_LIVE_EXTRA_MODULES = ("fastapi", "uvicorn")
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -154,6 +154,8 @@ class Control:
                 del self._causes[piece, wait]
                 self.network.restore(piece, wait)
                 self._changed.add(piece)
+        for index in [index for index in self.demands if self._maxima[index].origin in self._changed]:
+            del self.demands[index]
         self._giving_way = set()
 
     @cached_property

@@ -13,6 +13,7 @@ from collections.abc import Mapping
 from heapq import heappop, heappush
 from typing import NamedTuple
 
+from ofplang.schedule.execution.reserve.leads import Leads
 from ofplang.schedule.execution.reserve.temporal import FLOAT_ERROR, Maximum, PieceId, Since, TemporalNetwork, Wait
 from ofplang.schedule.model import FOREVER
 from ofplang.schedule.network import Point, end_of, start_of
@@ -27,8 +28,6 @@ CausesOfWaits = Mapping[tuple[PieceId, Wait | None], Causes]
 _MOST_WITHOUT_CLOCK = 60
 """After so many pieces, a need is also met if the origin's own time is late enough. That is far quicker, but unlike a
 wait it does not help once work has gone beyond its overrun."""
-_MOST_LEADS = 200
-"""Leads only save waits that would be met anyway."""
 
 
 class Need(NamedTuple):
@@ -56,27 +55,21 @@ class Demands:
         """Whether it matters when all the work starts, and not only what the work on the way waits for."""
         self._starts = network.starts(share)
         self._needs: dict[Point, Need] = {}
-        self._leads: dict[Point, float] = {}
-        """How long before the start of the origin a point comes in any case. A need within that is met already."""
+        self._leads = None if maximum.origin is None else Leads(network, maximum.origin)
         self._heap: list[tuple[int, Point]] = []
         for point in maximum.points:
             self._add_need(point, -maximum.most, NO_CAUSES)
-        if maximum.origin is not None:
-            self._add_lead(start_of(maximum.origin), 0)
         while self._needs:
             self._visit(heappop(self._heap)[1])
 
     def still_stand(self, changed: set[PieceId]) -> bool:
         """Whether they are the same, now that those pieces have other waits."""
-        return not self._goes_by_clock and self._maximum.origin not in changed and changed.isdisjoint(self.on_the_way)
+        return not self._goes_by_clock and changed.isdisjoint(self.on_the_way)
 
     def _visit(self, point: Point) -> None:
-        """The latest first, so that a point's need and lead are complete."""
-        piece, is_end = divmod(point, 2)
-        if point in self._leads and len(self._leads) < _MOST_LEADS:
-            self._pass_lead_on(piece, is_end, self._leads[point])
-        need = self._needs.pop(point, None)
-        if need is None or self._is_met(point, need.length):
+        """The latest first, so that a point's need is complete."""
+        need, (piece, is_end) = self._needs.pop(point), divmod(point, 2)
+        if self._is_met(point, need.length):
             return
         if need.length > FLOAT_ERROR:
             self._add_wait(Wait(piece, Since.END if is_end else Since.START), need)
@@ -85,23 +78,16 @@ class Demands:
         else:
             self._go_to_waits(piece, need)
 
-    def _pass_lead_on(self, piece: PieceId, is_end: int, lead: float) -> None:
-        if is_end:
-            self._add_lead(start_of(piece), lead + self._network.pieces[piece].duration)
-            return
-        for wait, lag in self._network.planned_waits[piece].items():
-            self._add_lead(end_of(wait.piece) if wait.since is Since.END else start_of(wait.piece), lead + lag)
-
     def _is_met(self, point: Point, need: float) -> bool:
-        origin = self._maximum.origin
-        if need <= self._leads.get(point, -math.inf) + FLOAT_ERROR:
-            return True
-        if origin is not None and len(self.on_the_way) < _MOST_WITHOUT_CLOCK:
-            return False
-        piece, is_end = divmod(point, 2)
-        self._goes_by_clock = True
-        latest = self._starts.times[piece] + is_end * self._length(piece)
-        return latest + need <= (0 if origin is None else self._network.not_before[origin]) + FLOAT_ERROR
+        """Whether the origin starts late enough in any case. Once the way is long, the clock is asked first."""
+        origin, leads = self._maximum.origin, self._leads
+        if origin is None or len(self.on_the_way) >= _MOST_WITHOUT_CLOCK:
+            self._goes_by_clock = True
+            piece, is_end = divmod(point, 2)
+            latest = self._starts.times[piece] + is_end * self._length(piece)
+            if latest + need <= (0 if origin is None else self._network.not_before[origin]) + FLOAT_ERROR:
+                return True
+        return leads is not None and need <= leads.of(point) + FLOAT_ERROR
 
     def _go_to_waits(self, piece: PieceId, need: Need) -> None:
         self.on_the_way.append(piece)
@@ -148,18 +134,11 @@ class Demands:
         return None
 
     def _add_need(self, point: Point, length: float, causes: Causes) -> None:
-        self._queue(point)
-        if point not in self._needs or length > self._needs[point].length:
-            self._needs[point] = Need(length, causes)
-
-    def _add_lead(self, point: Point, lead: float) -> None:
-        self._queue(point)
-        self._leads[point] = max(lead, self._leads.get(point, lead))
-
-    def _queue(self, point: Point) -> None:
-        if point not in self._needs and point not in self._leads:
-            piece, is_end = divmod(point, 2)
-            heappush(self._heap, (-2 * self._network.ranks[piece] - is_end, point))
+        if (known := self._needs.get(point)) is None:
+            heappush(self._heap, (self._network.depth(point), point))
+        elif known.length >= length:
+            return
+        self._needs[point] = Need(length, causes)
 
     def _waits_of(self, piece: PieceId) -> list[tuple[Wait, float]]:
         """One that goes against the ranks is left for when the network has been sorted again."""

@@ -24,7 +24,10 @@ class StatedMaximum(NamedTuple):
 
 def maxima_of(graph: WorkGraph, pieces: Pieces, document: Data, exposed: Container[Hashable]) -> list[StatedMaximum]:
     """Those that work still to end can make a difference to. `exposed` has the `limit_of` of some."""
-    found = [_of_watch(key, watch, pieces) for key, watches in graph.watches.items() for watch in watches]
+    watches = [(key, watch) for key, own in graph.watches.items() for watch in own]
+    # The wait before a step is part of the whole wait at it.
+    whole = {(*watch.earlier, watch.most) for _, watch in watches if len(watch.earlier) > 1}
+    found = [_of_watch(key, watch, pieces) for key, watch in watches if (*watch.earlier, key, watch.most) not in whole]
     for gap in graph.gaps:
         found += _of_minimum(gap, graph, pieces)
         found += _of_spread(gap, graph, pieces)

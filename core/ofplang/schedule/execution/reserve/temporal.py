@@ -86,6 +86,8 @@ class TemporalNetwork:
         self.not_before = [piece.not_before for piece in pieces]
         self.ranks: list[int] = []
         """By the time at which each starts if all are on time. A wait added since `sort` may go against them."""
+        self.leads: dict[PieceId, dict[Point, float]] = {}
+        """Those that have been asked for, by origin. Added waits do not change them."""
         self._order: list[PieceId] = []
         self._starts: dict[float, Starts] = {}
 
@@ -115,6 +117,10 @@ class TemporalNetwork:
         for rank, piece in enumerate(self._order):
             self.ranks[piece] = rank
         return True
+
+    def depth(self, point: Point) -> int:
+        """It grows along every way back from a point through what that waits for."""
+        return -2 * self.ranks[point // 2] - point % 2
 
     def starts(self, share: float) -> Starts:
         """No piece starts later than this while all take at most that share, which is rounded up to a tenth."""
