@@ -61,6 +61,7 @@ class Demands:
             self._add_need(point, -maximum.most, NO_CAUSES)
         while self._needs:
             self._visit(heappop(self._heap)[1])
+        self._leads = None  # They take much more memory than the demands.
 
     def still_stand(self, changed: set[PieceId]) -> bool:
         """Whether they are the same, now that those pieces have other waits."""
