@@ -152,11 +152,16 @@ def breaks(case):
     case.document["x-downtime"] = [{"machine": machine, "start": 12600, "end": 14400, "every": 14400}]
 
 
-LIMITS = {limit.__name__: limit for limit in (waits, breaks)}
+def late(case):
+    """Any work may take a tenth longer."""
+    case.environment["x-overrun"] = "10%"
+
+
+LIMITS = {limit.__name__: limit for limit in (waits, breaks, late)}
 
 
 def build(name, seed=0):
-    """The case `FAMILY:SIZE`, `FAMILY+waits+breaks:SIZE` with either or both, or `blocking:FILE`."""
+    """The case `FAMILY:SIZE`, `FAMILY+waits+breaks+late:SIZE` with any of those, or `blocking:FILE`."""
     kind, _, size = name.partition(":")
     family, *limits = kind.split("+")
     if kind == "blocking":

@@ -61,6 +61,13 @@ SUITES = {
         planner="greedy",
         has_peer=False,
     ),
+    "reserve": Suite(
+        "Plans with and without a reserve for late work, by `greedy`",
+        "pcr+waits:100 pcr+waits+late:100 elisa+waits+breaks:60 elisa+waits+breaks+late:60 "
+        "mixed+waits:60 mixed+waits+late:60 workcell:200 workcell+late:200 pcr+waits:1000 pcr+waits+late:1000",
+        planner="greedy",
+        has_peer=False,
+    ),
     "rnaseq": Suite("The S-LAB RNA-seq case", "rnaseq:1 rnaseq:2 rnaseq:5 rnaseq:10", seconds=40),
 }
 
