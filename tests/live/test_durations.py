@@ -84,9 +84,8 @@ def test_a_run_is_compared_mode_by_mode_and_row_by_row():
         "median": 42,
         "longest": 60,
         "late": 1,
-        "within_overrun": False,
     }
-    assert (rows[ANY_MOVE]["count"], rows[ANY_MOVE]["within_overrun"]) == (18, True)
+    assert (rows[ANY_MOVE]["count"], rows[ANY_MOVE]["late"]) == (18, 0)
     assert rows["refill of washer by operator"]["median"] == 30
     assert not any("incubate" in name for name in rows)
 
@@ -237,7 +236,7 @@ def test_a_workcell_takes_its_fitted_environment_under_way(seed):
     assert day.state.running and day.propose(Reload(fitted(day.state.environment, samples))), day.reasons
     rows = compared(day.state.environment, samples).values()
     assert sum(row["count"] for row in rows) == sum(before.values()) == len(samples)
-    assert all(row["within_overrun"] for row in rows)
+    assert not any(row["late"] for row in rows)
 
     assert day.go().state.finished
     rows = compared(day.state.environment, samples_in(day.events)).values()

@@ -18,16 +18,16 @@ from ofplang.schedule.parallel import run_all
 from tests.processes import tasks
 
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
-tell = lambda index, result: print(index, flush=True)
-print(run_all(tasks.wait_for_release, [None, *sys.argv[2:]], workers=int(sys.argv[1]), on_done=tell))
+tell = lambda done, total: done and print(done, flush=True)
+print(run_all(tasks.wait_for_release, [None, *sys.argv[2:]], workers=int(sys.argv[1]), on_progress=tell))
 """
 
 
 @pytest.mark.parametrize("workers", [1, 2])
-def test_results_come_by_index_and_each_is_announced(workers):
-    announced = {}
-    results = run_all(math.sqrt, [1, 4, 9], workers=workers, on_done=announced.__setitem__)
-    assert list(results.items()) == [(0, 1), (1, 2), (2, 3)] and announced == results
+def test_results_come_by_index_and_are_counted(workers):
+    progress = []
+    results = run_all(math.sqrt, [1, 4, 9], workers=workers, on_progress=lambda *counts: progress.append(counts))
+    assert list(results.items()) == [(0, 1), (1, 2), (2, 3)] and progress == [(done, 3) for done in range(4)]
 
 
 def test_processes_are_shared_among_the_items_and_ended():
@@ -56,7 +56,9 @@ def test_an_item_whose_process_dies_once_is_tried_again(tmp_path):
 @pytest.mark.parametrize("workers", [1, 2])
 def test_cancelling_keeps_what_is_done(workers, tmp_path):
     cancel, items = Cancel(), [None, tmp_path / "a", tmp_path / "b"]
-    results = run_all(tasks.wait_for_release, items, workers=workers, cancel=cancel, on_done=lambda *_: cancel.set())
+    results = run_all(
+        tasks.wait_for_release, items, workers=workers, cancel=cancel, on_progress=lambda done, _: done and cancel.set()
+    )
     assert results == {0: "done"}
 
 
@@ -68,7 +70,7 @@ def test_ctrl_c_in_a_script_with_no_main_guard_keeps_what_is_done_and_leaves_no_
     command = [sys.executable, tmp_path / "script.py", str(workers), tmp_path / "a", tmp_path / "b"]
     env = os.environ | {"PYTHONPATH": str(pytestconfig.rootpath)}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env, start_new_session=True) as script:
-        assert script.stdout.readline() == "0\n"
+        assert script.stdout.readline() == "1\n"
         busy, _ = tasks.started(tmp_path / "a")
         script.send_signal(signal.SIGINT)
         assert script.stdout.read() == "{0: 'done'}\n"

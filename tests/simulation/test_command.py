@@ -12,7 +12,7 @@ import pytest
 
 from ofplang.schedule.cli import main
 from ofplang.schedule.cli.progress import ProgressDisplay
-from ofplang.schedule.live.simulation.summing_up import Chance
+from ofplang.schedule.live.simulation.summary import Chance
 from ofplang.schedule.live.simulation.words import chance_text
 from tests.api.lab import save
 from tests.cli.test_command_line_page import table
@@ -62,7 +62,26 @@ def test_a_document_with_a_history_is_refused(tmp_path, capsys):
     assert re.search(r"document.yaml:\d+.*run_has_history", capsys.readouterr().err)
 
 
-@pytest.mark.parametrize("files", ["--plot env.yaml", "-o document.yaml", "-o x --plot ./x", "--plot no/folder.svg"])
+@pytest.mark.parametrize(
+    ("written", "status", "said"),
+    [
+        ("--delay 20%", 0, "late by up to 20%"),
+        ("--delay 0.2 --failure 1%", 0, " 1% of attempts fail"),
+        ("--delay 150%", 0, "late by up to 150%"),
+        ("--delay 10", 2, "expected a percentage such as 20%"),
+        ("--failure soon", 2, "expected a percentage such as 20%"),
+    ],
+)
+def test_a_share_may_be_a_percentage_and_must_be_one_above_1(written, status, said, tmp_path, capsys):
+    save(tmp_path, document=lab.plates(1))
+    assert main([*COMMAND, "--runs", "1", *written.split()]) == status
+    assert said in "".join(capsys.readouterr())
+
+
+@pytest.mark.parametrize(
+    "files",
+    ["-o document.yaml", "-o x.svg --plot ./x.svg", "--plot no/folder.svg", "--plot day.png", "--plot -", "-o day.csv"],
+)
 def test_a_file_that_cannot_be_written_is_refused_before_any_run(files, capsys):
     assert main([*COMMAND, *files.split()]) == 2
     assert capsys.readouterr().out == ""
@@ -83,6 +102,6 @@ def test_the_examples_of_the_page(tmp_path, monkeypatch, capsys):
 
 
 def test_the_tables_of_the_page():
-    assert "| `--runs" + table("simulate").partition("| `--runs")[2] in read(PAGE)
+    assert "| `--runs" + table("simulate").replace("%%", "%").partition("| `--runs")[2] in read(PAGE)
     chances = [chance_text(Chance(0, runs)).split()[-1].rstrip(")") for runs in (20, 100, 200, 1000)]
     assert f"| The chance may still be | {' | '.join(chances)} |" in read(PAGE)

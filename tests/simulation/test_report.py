@@ -5,7 +5,7 @@ import pytest
 
 from ofplang.schedule import Cancel, JobInput, UsageError, simulate
 from ofplang.schedule.live.simulation.playing import Conditions, play
-from ofplang.schedule.live.simulation.summing_up import Chance, Finishes
+from ofplang.schedule.live.simulation.summary import Chance, Finishes
 from ofplang.schedule.live.simulation.words import chance_text
 from tests.live import lab
 from tests.simulation.bench import MAKESPAN, WORKFLOW, begun, environment, simulated, times, window
@@ -35,7 +35,7 @@ def test_a_limit_that_is_never_missed_is_listed_with_the_chance_that_is_left():
     report = simulated(lab.plates(1, **window(max=100), **{"x-deadline": 200}), delay=0)
     spare = {limit["kind"]: limit["least_spare"] for limit in report.as_data()["limits"]}
     assert spare == {"gap": 100 - 60, "deadline": 200 - MAKESPAN}
-    assert "Limits never missed: each in 0 of 4 runs (a chance of up to 49%)" in report.as_text()
+    assert "missed in 0 of 4 runs (a chance of up to 49%)" in report.as_text() and "40s to spare" in report.as_text()
 
 
 def test_a_limit_that_is_too_tight_to_protect_is_missed_only_as_the_first_plan_warned():
@@ -43,14 +43,14 @@ def test_a_limit_that_is_too_tight_to_protect_is_missed_only_as_the_first_plan_w
     report = simulated(lab.plates(1, **window(max=61)))
     (limit,) = report.as_data()["limits"]
     assert limit["missed"]["runs"] > 0 and (limit["unprotected"], limit["missed_unnamed"]) == (True, 0)
-    assert "; named as unprotected by the first plan" in report.as_text()
+    assert "  named as unprotected by the first plan" in report.as_text()
     assert [found.code for found in report.diagnostics] == ["limit_unprotected"]
 
 
 def test_a_miss_that_no_plan_warned_of_is_said_to_be_one():
     report = simulated(lab.plates(1, **window(max=200)), failure=0.3, repair_seconds=400)
     (limit,) = report.as_data()["limits"]
-    assert limit["missed_unnamed"] > 0 and not limit["unprotected"] and "; not named as unprotected" in report.as_text()
+    assert limit["missed_unnamed"] > 0 and not limit["unprotected"] and "  not named as unprotected" in report.as_text()
 
 
 def test_waits_spreads_and_deadlines_are_measured_too():

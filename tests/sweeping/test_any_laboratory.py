@@ -10,10 +10,10 @@ from ofplang.schedule.sweeping.calls import sweep_case
 from ofplang.schedule.sweeping.planning import Search
 from ofplang.schedule.testing.sampler import Sampler
 from ofplang.schedule.testing.strategies import any_scenario
-from tests.profiles import DEPTH
+from tests.profiles import count
 
 
-@pytest.mark.parametrize("seed", range(6 * max(1, DEPTH)))
+@pytest.mark.parametrize("seed", range(1, 1 + count(6)))
 def test_a_further_machine_or_bay_does_no_harm(seed):
     """Any plan of the baseline is still a plan, so a loss would show that something was not carried over."""
     random = Random(seed)

@@ -48,6 +48,32 @@ def test_the_bottleneck_counts_a_machine_and_its_copies_as_one():
     assert one.bottleneck == ("reader", round(3 * 24 / 84, 4)) and two.bottleneck == ("washer", round(3 * 14 / 64, 4))
 
 
+def test_bays_are_no_bottleneck_while_one_is_never_needed():
+    """Three plates rest in the hotel for most of the plan."""
+    environment = lab.environment()
+    bay = {"p": "hotel.*"}
+    rest = {"devices": ["hotel"], "device_access": False, "duration": 1000, "input_spots": bay, "output_spots": bay}
+    environment["processes"]["wash"]["modes"] = [rest]
+    full, roomy = swept({"hotel.bays": [3, 4]}, environment=environment, planner="greedy").rows
+    assert (full.bottleneck.machine, roomy.bottleneck.machine) == ("hotel", "reader")
+
+
+def test_the_cost_of_a_reserve_is_no_gain_and_is_said_to_stay():
+    """A further bay on the rack changes nothing, but both plans lie above a bound that has no reserve."""
+    environment = lab.environment() | {"x-overrun": "50%"}
+    document = lab.document(3) | {"x-gaps": [{"from": "Each/*/Wash", "to": "Each/*/Read", "max": 5}]}
+    report = swept({"rack.bays": [3, 4]}, document, environment, planner="greedy")
+    assert all(row.objective.value > row.objective.bound == 84 for row in report.rows)
+    assert verdicts(report) == ["baseline", "undecided"] and "the reserve's cost stays" in report.as_text()
+
+
+def test_a_limit_that_is_not_protected_is_in_the_table_and_in_the_plot():
+    document, environment = lab.document(1) | {"x-deadline": 40}, lab.environment() | {"x-overrun": "50%"}
+    report = swept({"read.duration": [5, 20]}, document, environment)
+    assert [bool(row.warnings) for row in report.rows] == [False, True]
+    assert all("20s: the deadline of 40 is not protected" in shown for shown in (report.as_text(), report.as_svg()))
+
+
 def test_rows_are_compared_only_with_the_same_plates_and_never_with_a_refused_one():
     report = swept({"plates": [1, 4], "hotel.bays": [3, 4], "rack.bays": [4], "reader": [1, 2]})
     assert verdicts(report) == ["baseline", *["no_gain"] * 3, None, None, "baseline", "gain"]

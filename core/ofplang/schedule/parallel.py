@@ -57,7 +57,7 @@ def run_all(
     workers: int | None = None,
     cluster: str | None = None,
     cancel: Cancellable | None = None,
-    on_done: Callable[[int, _Result], None] | None = None,
+    on_progress: Callable[[int, int], None] | None = None,
     if_lost: Callable[[_Item], _Result] | None = None,
 ) -> dict[int, _Result]:
     """The result of `function(item)` by each item's index, in order. What the function raises is raised here.
@@ -70,7 +70,7 @@ def run_all(
 
     Ctrl-C sets `cancel`. Either ends the calls that are under way, and returns the results that are done. An item whose
     process dies is tried again. If it is lost again, its result is `if_lost(item)`, or else is left out.
-    `on_done` is called on this thread, with each index and result.
+    `on_progress` is called on this thread with how many items are done and how many there are, from none done on.
     """
     processes = min(workers or count_cores(), len(items))
     results: dict[int, _Result] = {}
@@ -78,12 +78,16 @@ def run_all(
     def is_cancelled() -> bool:
         return cancel is not None and cancel.is_set
 
+    def tell() -> None:
+        if on_progress:
+            on_progress(len(results), len(items))
+
     def keep(index: int, result: _Result) -> None:
         results[index] = result
-        if on_done:
-            on_done(index, result)
+        tell()
 
     with suppress(KeyboardInterrupt), _interruptible(cancel):
+        tell()
         if cluster is None and processes <= 1:
             for index, item in enumerate(items):
                 if is_cancelled():

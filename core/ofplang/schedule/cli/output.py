@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from ofplang.schedule.diagnostics import UsageError
@@ -16,26 +16,15 @@ def add_output_arguments(parser: ArgumentParser, what: str) -> None:
     parser.add_argument(
         "-o",
         "--out",
-        type=lambda file: None if file == "-" else file,
+        type=file_or_standard_output,
         metavar="FILE",
         help=f"write the {what} here (default: standard output)",
     )
     parser.add_argument("--format", choices=("yaml", "json"), help="default: yaml, or json if FILE ends in .json")
 
 
-def add_plot_arguments(parser: ArgumentParser) -> None:
-    from ofplang.schedule.views import THEME_NAMES  # slow to import, and most commands draw nothing
-
-    add = parser.add_argument
-    add("--plot", metavar="FILE", help="also draw the report, as SVG")
-    add("--theme", choices=THEME_NAMES, default="light", help="the colours of the plot (default: light)")
-
-
-def check_report_files(out: str | None, plot: str | None, inputs: Collection[str]) -> None:
-    if out and plot and os.path.realpath(out) == os.path.realpath(plot):
-        raise UsageError("-o and --plot name the same file")
-    check_output(out, inputs)
-    check_output(plot, inputs, "--plot")
+def file_or_standard_output(file: str) -> str | None:
+    return None if file == "-" else file
 
 
 def check_output(out: str | None, inputs: Iterable[str], flag: str = "-o") -> None:
@@ -47,11 +36,8 @@ def check_output(out: str | None, inputs: Iterable[str], flag: str = "-o") -> No
 
 
 def write_output(data: dict[str, Any], arguments: Namespace) -> None:
-    write_to(arguments.out, dump(data, "json" if is_json(arguments) else "yaml"))
-
-
-def is_json(arguments: Namespace) -> bool:
-    return arguments.format == "json" or (not arguments.format and (arguments.out or "").lower().endswith(".json"))
+    is_json = arguments.format == "json" or (not arguments.format and (arguments.out or "").lower().endswith(".json"))
+    write_to(arguments.out, dump(data, "json" if is_json else "yaml"))
 
 
 def write_to(out: str | None, text: str) -> None:

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import json
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import suppress
 from functools import partial
 
 from ofplang.schedule.api.solving import DEFAULT_SECONDS
 from ofplang.schedule.cli import INTERRUPTED
 from ofplang.schedule.cli.inputs import add_case_arguments, case_of, seconds
-from ofplang.schedule.cli.output import add_plot_arguments, check_report_files, is_json, write_to
 from ofplang.schedule.cli.progress import ProgressDisplay
+from ofplang.schedule.cli.reports import add_report_arguments, check_report_files, files_written, write_report
 from ofplang.schedule.cli.schedule import add_planner_option
 from ofplang.schedule.cli.terminal import say, show
 from ofplang.schedule.contract import Cancel
-from ofplang.schedule.documents import write_text
 from ofplang.schedule.live.simulation.calls import (
     DEFAULT_REPAIR_SECONDS,
     DEFAULT_RUNS,
@@ -25,6 +24,8 @@ from ofplang.schedule.live.simulation.calls import (
 )
 from ofplang.schedule.phrases import counted
 
+_FORMATS = ("text", "json")
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_case_arguments(parser)
@@ -33,11 +34,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--seed", type=int, default=0, metavar="S", help="chooses the lateness and the failures (default: 0)")
     add(
         "--delay",
-        type=float,
+        type=_share,
         metavar="X",
-        help="work takes up to this share longer, such as 0.2 (default: each piece's x-overrun, or else 0.1)",
+        help="work takes up to this much longer, such as 20%% or 0.2 (default: each piece's x-overrun)",
     )
-    add("--failure", type=float, default=0, metavar="P", help="the chance that an attempt fails (default: 0)")
+    add("--failure", type=_share, default=0, metavar="P", help="the chance that an attempt fails, such as 1%% or 0.01")
     add(
         "--repair-time",
         type=seconds,
@@ -55,9 +56,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--workers", type=int, metavar="N", help="use at most N cores (default: all)")
     add("--cluster", metavar="ADDRESS", help="play the runs on the Dask cluster whose scheduler is there")
-    add("-o", "--out", metavar="FILE", help="write the report here (default: standard output)")
-    add("--format", choices=("text", "json"), help="default: text, or json if FILE ends in .json")
-    add_plot_arguments(parser)
+    add_report_arguments(parser, _FORMATS)
 
 
 def run(arguments: Namespace) -> int:
@@ -73,22 +72,31 @@ def run(arguments: Namespace) -> int:
         workers=arguments.workers,
         cluster=arguments.cluster,
     )
-    out = None if arguments.out == "-" else arguments.out
-    progress, cancel = ProgressDisplay(), Cancel()
+    progress = ProgressDisplay()
     with progress.on_screen():
         case = case_of(arguments)
-        check_report_files(out, arguments.plot, [*case.files, *filter(None, [arguments.document])])
-        report = simulate_case(case, options, cancel, partial(progress.count, "run"))
+        check_report_files(arguments, case, _FORMATS)
+        report = simulate_case(case, options, Cancel(), partial(progress.count, "run"))
     show(report.diagnostics, sys.stderr)
     if not report.ok:
         say("there is no first plan, so nothing was simulated")
         return 1
+    write_report(report, arguments)
     data = report.as_data()
-    write_to(out, json.dumps(data, indent=2) + "\n" if is_json(arguments) else report.as_text())
-    if arguments.plot:
-        write_text(arguments.plot, report.as_svg(arguments.theme))
     played = len(data["runs"])
-    line = f"played {played:,} of {counted(options.runs, 'run')} in {progress.elapsed()}"
-    line += "".join(f"; wrote {file}" for file in (out, arguments.plot) if file)
-    say(f"interrupted; {line}" if data["interrupted"] else line)
-    return 0 if played == options.runs else INTERRUPTED if data["interrupted"] else 1
+    line = f"played {played:,} of {counted(options.runs, 'run')} in {progress.elapsed()}{files_written(arguments)}"
+    if data["interrupted"]:
+        say(f"interrupted; {line}")
+        return INTERRUPTED
+    say(line)
+    return 0 if played == options.runs else 1
+
+
+def _share(text: str) -> float:
+    """A bare number above 1 is far more likely to be a percentage that lacks its sign, so it is refused."""
+    with suppress(ValueError):
+        if text.endswith("%"):
+            return float(text[:-1]) / 100
+        if float(text) <= 1:
+            return float(text)
+    raise ArgumentTypeError(f"expected a percentage such as 20%, or a share from 0 to 1 such as 0.2, not {text!r}")

@@ -2,25 +2,21 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from functools import partial
-from pathlib import PurePath
 
 from ofplang.schedule.api.solving import DEFAULT_SECONDS
 from ofplang.schedule.cli import INTERRUPTED
 from ofplang.schedule.cli.inputs import add_case_arguments, case_of
-from ofplang.schedule.cli.output import add_plot_arguments, check_report_files, write_to
 from ofplang.schedule.cli.progress import ProgressDisplay
+from ofplang.schedule.cli.reports import add_report_arguments, check_report_files, files_written, write_report
 from ofplang.schedule.cli.schedule import add_planner_option
 from ofplang.schedule.cli.terminal import say, show
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.documents import write_text
 from ofplang.schedule.phrases import counted
 from ofplang.schedule.sweeping.calls import sweep_case
 from ofplang.schedule.sweeping.planning import Search
-from ofplang.schedule.sweeping.report import SweepReport
 from ofplang.schedule.views import REPORT_FORMATS
 
 
@@ -42,9 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--seed", type=int, metavar="N", help="the seed that each search is given")
     add("--workers", type=int, metavar="N", help="use at most N cores (default: all); on a cluster, N for each search")
     add("--cluster", metavar="ADDRESS", help="plan on the Dask cluster whose scheduler is there")
-    add("-o", "--out", metavar="FILE", help="write the table here (default: standard output)")
-    add("--format", choices=REPORT_FORMATS, help="default: text, or json or csv if FILE ends in .json or .csv")
-    add_plot_arguments(parser)
+    add_report_arguments(parser, REPORT_FORMATS)
 
 
 def run(arguments: Namespace) -> int:
@@ -54,9 +48,8 @@ def run(arguments: Namespace) -> int:
             raise UsageError(f"--vary {name} is given twice; list all its values in one, with commas between")
     options = dict(arguments.planner_option)
     search = Search(arguments.planner, options, arguments.max_time, arguments.seed, arguments.workers)
-    out = None if arguments.out == "-" else arguments.out
     case = case_of(arguments)
-    check_report_files(out, arguments.plot, [*case.files, *filter(None, [arguments.document])])
+    check_report_files(arguments, case, REPORT_FORMATS)
     show(case.warnings, sys.stderr)
 
     progress = ProgressDisplay()
@@ -64,13 +57,11 @@ def run(arguments: Namespace) -> int:
         count = partial(progress.count, "combination")
         report = sweep_case(case, vary, search, cluster=arguments.cluster, on_progress=count)
 
-    write_to(out, _table(report, arguments.format or PurePath(out or "").suffix[1:].lower()))
-    if arguments.plot:
-        write_text(arguments.plot, report.as_svg(arguments.theme))
+    write_report(report, arguments, report.as_csv())
     line = f"{len(report.rows):,} of {counted(report.layout.combinations, 'combination')} done in {progress.elapsed()}"
     failed = sum(row.outcome == "failed" for row in report.rows)
     line += f", of which {failed:,} failed" if failed else ""
-    line += "".join(f"; wrote {file}" for file in (out, arguments.plot) if file)
+    line += files_written(arguments)
     if not report.complete:
         say(f"interrupted, so the table is partial: {line}")
         return INTERRUPTED
@@ -84,9 +75,3 @@ def _name_and_values(option: str) -> tuple[str, list[str]]:
     if not name or not all(values):
         raise ArgumentTypeError(f"expected a name and its values, such as reader=1,2, not {option!r}")
     return name.strip(), values
-
-
-def _table(report: SweepReport, format: str) -> str:
-    if format == "json":
-        return json.dumps(report.as_data(), indent=2) + "\n"
-    return report.as_csv() if format == "csv" else report.as_text()

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import count
 
 from ofplang.schedule.api.calls import as_jobs, as_settings
 from ofplang.schedule.api.case import Case, JobInput, read_case
@@ -70,16 +69,11 @@ def sweep_case(
     # Separate searches use cores better than one search does, so a search gets only those that are left over.
     cores_each = max(1, cores // len(combinations)) if cluster is None else search.workers or 1
     cancel = cancel or Cancel()
-    done = count()
-
-    def tell(*_: object) -> None:
-        if on_progress:
-            on_progress(next(done), len(combinations))
-
-    tell()
     plan = partial(plan_combination, PlainCase.of(case), search._replace(workers=cores_each), cancel)
-    rows = run_all(plan, combinations, workers=cores, cluster=cluster, cancel=cancel, on_done=tell, if_lost=lost_row)
-    return SweepReport(_with_gains(rows, combinations), Layout.of(combinations, case.environment.unit))
+    rows = run_all(
+        plan, combinations, workers=cores, cluster=cluster, cancel=cancel, on_progress=on_progress, if_lost=lost_row
+    )
+    return SweepReport(_with_gains(rows, combinations), Layout.of(combinations, case.environment))
 
 
 def _with_gains(rows: Mapping[int, Row], combinations: list[Combination]) -> list[Row]:

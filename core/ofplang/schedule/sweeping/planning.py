@@ -14,12 +14,11 @@ from ofplang.schedule.diagnostics import Diagnostic, Refused, UsageError
 from ofplang.schedule.documents import Data
 from ofplang.schedule.lowering import Settings
 from ofplang.schedule.planning.request import Request
-from ofplang.schedule.sweeping.changes.variant import CannotChange, Variant, spots_of_mode
+from ofplang.schedule.sweeping.changes.variant import CannotChange, Variant, spots_of_mode, texts_in
 from ofplang.schedule.sweeping.parameters import Combination, Value, make_changes
 from ofplang.schedule.sweeping.rows import Bottleneck, Row
 from ofplang.schedule.views.activities import device_of
-from ofplang.schedule.views.timeline import StageValue, timeline_of
-from ofplang.schedule.views.usage import MachineUse
+from ofplang.schedule.views.timeline import PlanTimeline, StageValue, timeline_of
 
 _WORTH_A_NOTE = ("limit_missed", "limit_unprotected", "job_late", "work_blocked")
 
@@ -94,7 +93,7 @@ def _row(values: dict[str, Value], solved: Solved, variant: Variant) -> Row:
         makespan=report.makespan,
         time_per_plate=round(rendered.makespan / len(timeline.plates)) if timeline.plates else None,
         blocked=len(timeline.recovery.blocked),
-        bottleneck=_bottleneck(timeline.use.values(), variant),
+        bottleneck=_bottleneck(timeline, variant),
         warnings=tuple(one.message for one in report.diagnostics if one.code in _WORTH_A_NOTE),
     )
 
@@ -105,15 +104,16 @@ def _reason(diagnostics: Iterable[Diagnostic]) -> str:
     return next((one for one in found if one.is_error), found[-1]).message
 
 
-def _bottleneck(uses: Iterable[MachineUse], variant: Variant) -> Bottleneck | None:
-    """A plan knows only what it uses, so the copies and the bays that it leaves idle are counted in here."""
+def _bottleneck(timeline: PlanTimeline, variant: Variant) -> Bottleneck | None:
+    """A machine and its copies count as one. Its bays hold nothing up while one of them is never needed."""
     original_of = {copy: original for original, copies in variant.copies.items() for copy in copies}
-    working_bays = [device_of(spot) for spot in set().union(*map(spots_of_mode, variant.modes()))]
+    needed = {spot for activity in timeline.activities for spot in activity.spots}.union(texts_in(variant.document))
+    spare = {device_of(spot) for mode in variant.modes() for spot in spots_of_mode(mode) - needed}
     shares: dict[str, float] = {}
-    for use in uses:
-        bay_share = use.bay_share * use.bays / max(1, use.bays, working_bays.count(use.machine))
+    for use in timeline.use.values():
         machine = original_of.get(use.machine, use.machine)
-        number = len(variant.copies.get(machine) or [machine])
-        shares[machine] = shares.get(machine, 0) + max(use.busy_share, bay_share) / number
+        copies = variant.copies.get(machine) or [machine]
+        share = use.share if spare.isdisjoint(copies) else use.busy_share
+        shares[machine] = shares.get(machine, 0) + share / len(copies)
     busiest = max(shares, key=shares.__getitem__, default=None)
     return Bottleneck(busiest, round(shares[busiest], 4)) if busiest and shares[busiest] else None

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from textwrap import wrap
 
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.sweeping.rows import Row, Verdict, is_time
-from ofplang.schedule.sweeping.table import Layout, bottleneck_text, gain_text, objective_name, remarks
+from ofplang.schedule.sweeping.table import Layout, notes, objective_name, remarks, result_columns
 from ofplang.schedule.views.chart.pen import Pen
 from ofplang.schedule.views.chart.style import BAND_OPACITY, NEUTRAL, PALETTE
 from ofplang.schedule.views.chart.text import shortened, width
 from ofplang.schedule.views.clock import Clock
 from ofplang.schedule.views.words import in_ascii
 
-_LONGEST_BAR = 700
+_LONGEST_BAR = 600
 _MARGIN = 20
 _TOP = 66
 _ROW = 28
@@ -40,16 +41,11 @@ class _Plot:
     def __init__(self, rows: Sequence[Row], layout: Layout, pen: Pen) -> None:
         self.rows, self.layout, self.pen = rows, layout, pen
         self.kind = objective_name(rows)
-        self.columns = {
-            self.kind: [layout.amount_text(row.objective and row.objective.value, self.kind) for row in rows],
-            "gain": [gain_text(row, layout) for row in rows],
-            "bottleneck": [bottleneck_text(row) for row in rows],
-        }
+        self.columns = result_columns(rows, layout)
         self.left = _MARGIN + _room([layout.label(row) for row in rows])
         self.right = self.left + _LONGEST_BAR
-        self.width = (
-            self.right + _PADDING + _MARGIN + sum(_room([heading, *cells]) for heading, cells in self.columns.items())
-        )
+        columns_width = sum(_room([heading, *cells]) for heading, cells in self.columns)
+        self.width = self.right + _PADDING + columns_width + _MARGIN
         self.bottom = _TOP + _ROW * len(rows)
         self.longest = max([1, *(row.objective.value for row in rows if row.objective)])
 
@@ -62,10 +58,15 @@ class _Plot:
         self._columns()
         y = self.bottom + 22
         self._legend(y)
-        for remark in remarks(self.rows, self.layout):
+        with_plans = [row for row in self.rows if row.objective]
+        for line in self._wrapped([*notes(with_plans, self.layout), *remarks(self.rows, self.layout)]):
             y += 20
-            self.pen.text(_MARGIN, y, shortened(remark, self.width - 2 * _MARGIN, 11), 11, "muted")
+            self.pen.text(_MARGIN, y, line, 11, "muted")
         return self.pen.document(self.width, y + _MARGIN, title)
+
+    def _wrapped(self, texts: Sequence[str]) -> list[str]:
+        characters = int((self.width - 2 * _MARGIN) / width("n", 11))
+        return [line for text in texts for line in wrap(text, characters)]
 
     def _x(self, amount: float) -> float:
         return self.left + amount * _LONGEST_BAR / self.longest
@@ -87,10 +88,8 @@ class _Plot:
             self.pen.rect(_MARGIN, top, self.width - 2 * _MARGIN, _ROW, label, fill="shade", fill_opacity=BAND_OPACITY)
         self.pen.text(_MARGIN + 6, middle, shortened(label, _WIDEST_COLUMN, 12), 12, "ink")
         if row.objective is None or row.gain is None:
-            reason = printable(f"no plan: {row.reason}")
-            self.pen.text(
-                self.left + 6, middle, shortened(reason, self.width - self.left - 2 * _MARGIN, 12), 12, "alarm"
-            )
+            reason = shortened(printable(row.reason or ""), _LONGEST_BAR - 6, 12)
+            self.pen.text(self.left + 6, middle, reason, 12, "alarm")
             return
         colour = _COLOURS.get(row.gain.verdict, NEUTRAL)
         end, bound = self._x(row.objective.value), self._x(row.objective.bound or 0)
@@ -100,7 +99,7 @@ class _Plot:
 
     def _columns(self) -> None:
         x = self.right + _PADDING
-        for heading, cells in self.columns.items():
+        for heading, cells in self.columns:
             self.pen.text(x, _TOP - 10, heading, 11, "muted")
             for place, cell in enumerate(cells):
                 self.pen.text(x, _TOP + _ROW * (place + 0.5), shortened(cell, _WIDEST_COLUMN, 12), 12, "ink")

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from ofplang.schedule.documents import Environment
 from ofplang.schedule.phrases import counted, printable
 from ofplang.schedule.sweeping.parameters import Combination
 from ofplang.schedule.sweeping.rows import Row, Verdict, is_time
@@ -23,16 +24,18 @@ class Layout(NamedTuple):
     plate_counts: tuple[str, ...]
     """Those of the names that are durations, and those that are numbers of plates."""
     combinations: int
+    has_overruns: bool = False
 
     @classmethod
-    def of(cls, combinations: Sequence[Combination], unit: str) -> Layout:
+    def of(cls, combinations: Sequence[Combination], environment: Environment) -> Layout:
         changes = combinations[0]
         return cls(
-            unit=unit,
+            unit=environment.unit,
             names=tuple(change.name for change in changes),
             durations=tuple(change.name for change in changes if change.is_duration),
             plate_counts=tuple(change.name for change in changes if change.is_plate_count),
             combinations=len(combinations),
+            has_overruns=environment.states_overruns,
         )
 
     @property
@@ -52,11 +55,35 @@ class Layout(NamedTuple):
         return self.clock.text(amount) if is_time(stage) else str(amount)
 
 
+class Column(NamedTuple):
+    heading: str
+    cells: list[str]
+
+
 def write_table(rows: Sequence[Row], layout: Layout) -> str:
-    lines = aligned(_cells(rows, layout), indent="") if rows else []
-    notes = [f"{layout.label(row)}: {printable(note)}" for row in rows for note in _notes(row)]
-    paragraphs = lines, notes, list(remarks(rows, layout))
+    values = [Column(printable(name), [layout.value_text(row, name) for row in rows]) for name in layout.names]
+    columns = [[heading, *cells] for heading, cells in [*values, *result_columns(rows, layout)]]
+    lines = aligned(list(zip(*columns, strict=True)), indent="") if rows else []
+    paragraphs = lines, list(notes(rows, layout)), list(remarks(rows, layout))
     return "\n\n".join("\n".join(paragraph) for paragraph in paragraphs if paragraph) + "\n"
+
+
+def result_columns(rows: Sequence[Row], layout: Layout) -> list[Column]:
+    """Those that have something to say."""
+    kind = objective_name(rows)
+    objectives = [row.objective for row in rows]
+    columns = {
+        kind: [layout.amount_text(one.value, kind) if one else "no plan" for one in objectives],
+        "bound": [layout.amount_text(one.bound, kind) or "-" if one else "" for one in objectives],
+    }
+    if kind != "makespan":
+        columns["makespan"] = [layout.amount_text(row.makespan, "makespan") for row in rows]
+    if layout.plate_counts:
+        columns["per plate"] = [layout.amount_text(row.time_per_plate, "makespan") for row in rows]
+    if layout.names != layout.plate_counts:
+        columns["gain"] = [gain_text(row, layout) for row in rows]
+    columns["bottleneck"] = [_bottleneck_text(row) for row in rows]
+    return [Column(heading, cells) for heading, cells in columns.items() if any(cells)]
 
 
 def objective_name(rows: Sequence[Row]) -> str:
@@ -78,8 +105,15 @@ def gain_text(row: Row, layout: Layout) -> str:
     return {Verdict.GAIN: text, Verdict.LOSS: f"loses {text}"}.get(verdict, f"undecided ({text})")
 
 
-def bottleneck_text(row: Row) -> str:
+def _bottleneck_text(row: Row) -> str:
     return f"{row.bottleneck.machine} {percent(row.bottleneck.use)}" if row.bottleneck else ""
+
+
+def notes(rows: Sequence[Row], layout: Layout) -> Iterator[str]:
+    """Why a row has no plan, or else its warnings."""
+    for row in rows:
+        for note in [f"{row.outcome}: {row.reason}"] if row.reason else row.warnings:
+            yield f"{layout.label(row)}: {printable(note)}"
 
 
 def remarks(rows: Sequence[Row], layout: Layout) -> Iterator[str]:
@@ -95,26 +129,8 @@ def remarks(rows: Sequence[Row], layout: Layout) -> Iterator[str]:
     if gains and layout.plate_counts:
         yield "Each row is compared with the first that has the same number of plates."
     if any(gain.least != gain.most for gain in gains):
-        yield "A range allows for the gap between each plan and its bound. A longer search may narrow it."
+        yield "A range allows for each plan's gap to its bound. A longer search may narrow it."
+        if layout.has_overruns:
+            yield "Bounds have no reserve for x-overrun, so the reserve's cost stays in the range."
     if any(gain.verdict is Verdict.UNDECIDED and gain.stage is None for gain in gains):
         yield "A gain is undecided, with no range, where the baseline has no plan for the same work."
-
-
-def _cells(rows: Sequence[Row], layout: Layout) -> list[Sequence[str]]:
-    kind = objective_name(rows)
-    objectives = [row.objective for row in rows]
-    columns = [(printable(name), [layout.value_text(row, name) for row in rows]) for name in layout.names]
-    columns.append((kind, [layout.amount_text(one.value, kind) if one else "no plan" for one in objectives]))
-    columns.append(("bound", [layout.amount_text(one.bound, kind) or "-" if one else "" for one in objectives]))
-    if kind != "makespan":
-        columns.append(("makespan", [layout.amount_text(row.makespan, "makespan") for row in rows]))
-    if layout.plate_counts:
-        columns.append(("per plate", [layout.amount_text(row.time_per_plate, "makespan") for row in rows]))
-    if layout.names != layout.plate_counts:
-        columns.append(("gain", [gain_text(row, layout) for row in rows]))
-    columns.append(("bottleneck", [bottleneck_text(row) for row in rows]))
-    return list(zip(*([heading, *cells] for heading, cells in columns if any(cells)), strict=True))
-
-
-def _notes(row: Row) -> Sequence[str]:
-    return [f"{row.outcome}: {row.reason}"] if row.reason else row.warnings

@@ -55,10 +55,10 @@ def _lines(found: Data) -> Iterator[str]:
         return
     yield f"Times are in the unit {found['unit']}" + (", and were simulated." if found["simulated"] else ".")
     yield ""
-    yield from aligned([["work", "count", *_TIMES, "within overrun"], *map(_cells, found["durations"])], indent="")
+    yield from aligned([["work", "count", *_TIMES, "late"], *map(_cells, found["durations"])], indent="")
 
 
 def _cells(row: Data) -> list[str]:
     decimals = 1 if row["planned"] >= 10 else 2
     times = [f"{row[name]:.{decimals}f}".rstrip("0").removesuffix(".") for name in _TIMES]
-    return [row["work"], str(row["count"]), *times, f"no, {row['late']} late" if row["late"] else "yes"]
+    return [row["work"], str(row["count"]), *times, str(row["late"])]

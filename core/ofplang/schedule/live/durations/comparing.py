@@ -31,7 +31,6 @@ def pooled(samples: Iterable[Sample], durations: StatedDurations) -> Seen:
 def comparison(stated: Stated, samples: Sequence[Sample], durations: StatedDurations) -> Data:
     actual = [sample.actual for sample in samples]
     allowed = [_allowed(sample, stated, durations) for sample in samples]
-    late = sum(time > most for time, most in zip(actual, allowed, strict=True))
     return {
         "kind": stated.kind,
         "work": stated.name,
@@ -42,8 +41,7 @@ def comparison(stated: Stated, samples: Sequence[Sample], durations: StatedDurat
         "shortest": min(actual),
         "median": round(median(actual), DECIMALS),
         "longest": max(actual),
-        "late": late,
-        "within_overrun": not late,
+        "late": sum(time > most for time, most in zip(actual, allowed, strict=True)),
     }
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from itertools import count
+from functools import partial
 from typing import NamedTuple
 
 from ofplang.schedule.api.calls import as_jobs
@@ -19,7 +19,7 @@ from ofplang.schedule.live.replanning.creating import NewRun, new_run
 from ofplang.schedule.live.simulation.measuring import RunResult, result_of
 from ofplang.schedule.live.simulation.playing import MAX_RUNS, Conditions, play
 from ofplang.schedule.live.simulation.report import SimulationReport
-from ofplang.schedule.live.simulation.summing_up import Summary, with_figures
+from ofplang.schedule.live.simulation.summary import Summary, with_figures
 from ofplang.schedule.live.state.run import RunSettings
 from ofplang.schedule.live.store.log import unpack
 from ofplang.schedule.lowering import Settings
@@ -113,7 +113,15 @@ def simulate_case(
         return SimulationReport(first.diagnostics)
     repair_time = options.repair_seconds / new.state.tick_seconds
     conditions = Conditions(options.seed, options.delay, options.failure, repair_time)
-    results = _play_all(new, conditions, options, cancel, on_progress or (lambda done, runs: None))
+    by_index = run_all(
+        partial(_play_and_measure, new),
+        [conditions.of_run(number) for number in range(1, options.runs + 1)],
+        workers=options.workers,
+        cluster=options.cluster,
+        cancel=cancel,
+        on_progress=on_progress,
+    )
+    results = {index + 1: result for index, result in by_index.items()}
     plan = unpack(new.packed_plan)
     timeline = timeline_of(plan.document)
     summary = Summary(timeline.clock, conditions, options.runs, results, cancel.is_set and len(results) < options.runs)
@@ -135,24 +143,6 @@ def _check_number(what: str, value: object, most: float) -> None:
         raise UsageError(f"{what} must be a number from 0 to {most:,}, not {value!r}")
 
 
-def _play_all(
-    new: NewRun, conditions: Conditions, options: Options, cancel: Cancel, on_progress: Callable[[int, int], None]
-) -> dict[int, RunResult]:
-    """By the number of each run."""
-    done = count(1)
-    on_progress(0, options.runs)
-    results = run_all(
-        _play_and_measure,
-        [(new, conditions.of_run(number)) for number in range(1, options.runs + 1)],
-        workers=options.workers,
-        cluster=options.cluster,
-        cancel=cancel,
-        on_done=lambda index, result: on_progress(next(done), options.runs),
-    )
-    return {index + 1: result for index, result in results.items()}
-
-
 @collector_relaxed()
-def _play_and_measure(task: tuple[NewRun, Conditions]) -> RunResult:
-    new, conditions = task
+def _play_and_measure(new: NewRun, conditions: Conditions) -> RunResult:
     return result_of(play(new, conditions), unpack(new.packed_plan).document)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.live.simulation.measuring import Limit, Margin, RunResult
-from ofplang.schedule.live.simulation.summing_up import Chance, Finishes, JobFigures, LimitFigures, Summary
+from ofplang.schedule.live.simulation.summary import Chance, Finishes, JobFigures, LimitFigures, Summary
 from ofplang.schedule.views.words import path_text
 
 _DIGITS = 6
@@ -34,8 +34,7 @@ def as_data(summary: Summary) -> Data:
 
 
 def _finishes(finishes: Finishes, summary: Summary) -> Data:
-    percents = {"earliest": 0, "median": 50, "p90": 90, "latest": 100}
-    times = {"planned": finishes.planned} | {name: finishes.percentile(percent) for name, percent in percents.items()}
+    times = {"planned": finishes.planned} | finishes.percentiles
     stamps = {name: summary.clock.stamp(time) for name, time in times.items()}
     return {**times, "clock_times": stamps if summary.clock.wall else None}
 

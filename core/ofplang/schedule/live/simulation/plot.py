@@ -7,12 +7,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ofplang.schedule.live.simulation import words
-from ofplang.schedule.live.simulation.summing_up import CONFIDENCE, Finishes, LimitFigures, QueueFigures, Summary
+from ofplang.schedule.live.simulation.summary import CONFIDENCE, Finishes, LimitFigures, QueueFigures, Summary
 from ofplang.schedule.phrases import counted
 from ofplang.schedule.views.chart.axis import Axis
 from ofplang.schedule.views.chart.pen import Pen
 from ofplang.schedule.views.chart.style import BAND_OPACITY, PALETTE
 from ofplang.schedule.views.chart.text import shortened, width
+from ofplang.schedule.views.gaps import margin_text
 from ofplang.schedule.views.words import in_ascii
 
 _WIDTH = 1280
@@ -42,7 +43,7 @@ class _Plot:
         summary, pen = self.summary, self.pen
         title = f"Simulated runs: {words.runs_text(summary)}"
         pen.text(_MARGIN, 24, title, 18, "alarm" if summary.stalled else "ink", font_weight="bold")
-        pen.text(_MARGIN, 46, words.conditions_text(summary), 12.5, "muted")
+        pen.text(_MARGIN, 46, "; ".join(words.conditions(summary)), 12.5, "muted")
         finishes = list(words.named_finishes(summary).items())
         self._heading("Finish", "the number of runs that end at each time", finishes, _MOST_HISTOGRAMS)
         for name, times in finishes[:_MOST_HISTOGRAMS]:
@@ -107,7 +108,7 @@ class _Plot:
         missed = figures.missed
         facts = (
             f"{missed.times:,} of {missed.runs:,}",
-            words.spare_text(figures, self.summary),
+            f"at worst {margin_text(figures.least_spare, self.clock)}",
             words.warning_text(figures),
         )
         middle = self._row(words.limit_text(figures.limit, self.summary), "; ".join(filter(None, facts)))

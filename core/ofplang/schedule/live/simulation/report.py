@@ -9,7 +9,7 @@ from ofplang.schedule.diagnostics import Diagnostic, UsageError
 from ofplang.schedule.live.simulation.plain import as_data
 from ofplang.schedule.live.simulation.plot import draw_plot
 from ofplang.schedule.live.simulation.screen import write_screen
-from ofplang.schedule.live.simulation.summing_up import Summary
+from ofplang.schedule.live.simulation.summary import Summary
 from ofplang.schedule.views.chart.layout import check_theme
 
 

@@ -7,11 +7,11 @@ from statistics import fmean
 
 from ofplang.schedule.live.simulation import words
 from ofplang.schedule.live.simulation.measuring import RunResult
-from ofplang.schedule.live.simulation.summing_up import Chance, LimitFigures, Summary
+from ofplang.schedule.live.simulation.summary import LimitFigures, Summary
 from ofplang.schedule.phrases import counted, printable
+from ofplang.schedule.views.gaps import margin_text
 from ofplang.schedule.views.tables import aligned
 
-_PERCENTILES = {"earliest": 0, "median": 50, "90% by": 90, "latest": 100}
 _MOST_ROWS = 12
 _MOST_QUEUES = 5
 _MOST_REASONS = 3
@@ -20,13 +20,12 @@ _MOST_REASONS = 3
 def write_screen(summary: Summary) -> str:
     missed = [one for one in summary.limits if one.missed.times]
     kept = [one for one in summary.limits if not one.missed.times]
-    never = words.chance_text(Chance(0, len(summary.finished))) if kept else ""
     lines = [
         *aligned(list(_headline(summary)), indent=""),
         *_section("Stalled, and left out of every figure", [_stall(*one, summary) for one in summary.stalled.items()]),
         *_section("Limits missed", [_missed_limit(one, summary) for one in missed]),
-        *_table(f"Limits never missed: each in {never}", [], [_kept_limit(one, summary) for one in kept]),
-        *_table("Finish", ["", "planned", *_PERCENTILES], list(_finishes(summary))),
+        *_table("Limits never missed", ["", "at worst", ""], [_kept_limit(one, summary) for one in kept]),
+        *_table("Finish", ["", "planned", "earliest", "median", "90% by", "latest"], list(_finishes(summary))),
         *_table("Due times", [], list(_due_times(summary))),
         *_table("Where plates queue", ["", "all waits of a run", "planned", "longest"], _queues(summary), _MOST_QUEUES),
     ]
@@ -50,7 +49,8 @@ def _table(title: str, heading: list[str], rows: list[list[str]], most: int = _M
 
 def _headline(summary: Summary) -> Iterator[list[str]]:
     yield ["Runs", words.runs_text(summary)]
-    yield ["Conditions", words.conditions_text(summary)]
+    for place, condition in enumerate(words.conditions(summary)):
+        yield ["" if place else "Conditions", condition]
     if summary.any_missed:
         missed = f"missed in {words.chance_text(summary.any_missed)}"
         yield ["Limits", missed if summary.limits else "none are stated"]
@@ -69,18 +69,23 @@ def _stall(number: int, run: RunResult, summary: Summary) -> list[str]:
 
 
 def _missed_limit(figures: LimitFigures, summary: Summary) -> list[str]:
-    facts = f"in {words.chance_text(figures.missed)}", words.spare_text(figures, summary), words.warning_text(figures)
-    return [f"  {words.limit_text(figures.limit, summary)}", f"    {'; '.join(facts)}"]
+    worst = margin_text(figures.least_spare, summary.clock)
+    return [
+        f"  {words.limit_text(figures.limit, summary)}",
+        f"    in {words.chance_text(figures.missed)}; at worst {worst}",
+        f"    {words.warning_text(figures)}",
+    ]
 
 
 def _kept_limit(figures: LimitFigures, summary: Summary) -> list[str]:
-    return [words.limit_text(figures.limit, summary), words.spare_text(figures, summary), words.warning_text(figures)]
+    worst = margin_text(figures.least_spare, summary.clock)
+    return [words.limit_text(figures.limit, summary), worst, words.warning_text(figures)]
 
 
 def _finishes(summary: Summary) -> Iterator[list[str]]:
     clock = summary.clock
     for name, finishes in words.named_finishes(summary).items():
-        times = (clock.at_near(finishes.percentile(percent), finishes.planned) for percent in _PERCENTILES.values())
+        times = (clock.at_near(time, finishes.planned) for time in finishes.percentiles.values())
         yield [name, clock.at(finishes.planned), *times]
 
 

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
+from ofplang.schedule.documents.overruns import LIVE_DEFAULT
 from ofplang.schedule.live.simulation.measuring import Limit, Queue
-from ofplang.schedule.live.simulation.summing_up import Chance, Finishes, LimitFigures, Summary
+from ofplang.schedule.live.simulation.summary import Chance, Finishes, LimitFigures, Summary
 from ofplang.schedule.phrases import counted
-from ofplang.schedule.views.gaps import gap_text, margin_text, spread_text
+from ofplang.schedule.views.gaps import gap_text, spread_text
 
 
-def conditions_text(summary: Summary) -> str:
+def conditions(summary: Summary) -> list[str]:
     seed, delay, failure, repair_time = summary.conditions
-    most = "its x-overrun (10% where none is stated)" if delay is None else f"{delay * 100:g}%"
-    text = "work is on time" if delay == 0 else f"work is late by up to {most}"
-    if failure:
-        repair = summary.clock.text(round(repair_time))
-        text += f"; {failure * 100:g}% of attempts fail, and a person takes {repair} to retry one"
-    return f"{text}; seed {seed}"
+    most = f"its x-overrun ({LIVE_DEFAULT.written} by default)" if delay is None else f"{delay * 100:g}%"
+    lateness = "work is on time" if delay == 0 else f"work is late by up to {most}"
+    repair = summary.clock.text(round(repair_time))
+    failures = [f"{failure * 100:g}% of attempts fail, and a person takes {repair} to retry one"] if failure else []
+    return [f"{lateness}; seed {seed}", *failures]
 
 
 def runs_text(summary: Summary) -> str:
@@ -57,10 +57,6 @@ def limit_text(limit: Limit, summary: Summary) -> str:
     else:
         text = f"the work ends by {clock.at(limit.value)}"
     return f"{limit.job}: {text}" if len(summary.jobs) > 1 else text
-
-
-def spare_text(figures: LimitFigures, summary: Summary) -> str:
-    return f"at worst {margin_text(figures.least_spare, summary.clock)}"
 
 
 def warning_text(figures: LimitFigures) -> str:

@@ -42,6 +42,11 @@ class Finishes(NamedTuple):
     times: list[int]
     """One for each run, from the earliest on."""
 
+    @property
+    def percentiles(self) -> dict[str, int]:
+        percents = {"earliest": 0, "median": 50, "p90": 90, "latest": 100}
+        return {name: self.percentile(percent) for name, percent in percents.items()}
+
     def percentile(self, percent: int) -> int:
         """The earliest time by which that percentage of the runs had finished."""
         return self.times[max(0, math.ceil(len(self.times) * percent / 100) - 1)]
