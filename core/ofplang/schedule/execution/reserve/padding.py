@@ -81,10 +81,14 @@ class Padding:
     def _excess_by_spot(self) -> dict[SpotId, int]:
         """By how much the end of the work on each spot is less certain than its limits allow."""
         found: dict[SpotId, int] = {}
+        uncertain: dict[Moment, int] = {}
         for place, limit in enumerate(self._plain.limits):
             if limit.since and (step := self._step_at(limit.since)) is not None:
+                inherited = uncertain.get(limit.since, 0)
                 excess = self._least(place, limit) + self._padding_before(limit.since) - limit.most
-                if (excess := min(excess, self._padding_before(Moment(Edge.ACTIVITY_END, step)))) > 0:
+                if (excess := inherited + min(excess, self._padding_before(Moment(Edge.ACTIVITY_END, step)))) > 0:
+                    if limit.until.edge is Edge.MOVE_START:
+                        uncertain[Moment(Edge.MOVE_END, limit.until.of)] = excess
                     spots = (spot for mode in self._plain.activities[step].modes for spot in mode.outputs)
                     found |= {spot: max(excess, found.get(spot, 0)) for spot in spots}
         return found
