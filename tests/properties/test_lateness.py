@@ -17,6 +17,7 @@ from ofplang.schedule.live.simulation import playing
 from ofplang.schedule.live.simulation.measuring import result_of
 from ofplang.schedule.live.state.run import RunSettings
 from ofplang.schedule.live.store.log import unpack
+from ofplang.schedule.testing import events
 from ofplang.schedule.testing.first_plans import first_plan
 from ofplang.schedule.testing.sampler import Sampler
 from tests.properties.protocols import protocol
@@ -61,6 +62,26 @@ def days_of(scenario, count):
         return None, []
     plan = unpack(new.packed_plan)
     return plan, [result_of(playing.play(new, playing.Conditions(day)), plan.document) for day in range(count)]
+
+
+def worst_miss(scenario, overrun):
+    report = replace(scenario, environment=scenario.environment | {"x-overrun": overrun}).plan("greedy")
+    return max((miss["actual"] - miss["limit"] for miss in report.plan["meta"].get("limits_missed", ())), default=0)
+
+
+@pytest.mark.parametrize("seed", [474, 679, 784, 819, 879])
+def test_a_reserve_does_not_add_to_the_misses_that_an_outage_causes(seed):
+    """In these laboratories it could, by keeping a plate back until the outage is over."""
+    random, scenario = Random(seed), laboratory(seed)
+    scenario = replace(scenario, environment=scenario.environment | {"x-overrun": "10%"})
+    first = scenario.plan("greedy")
+    now = random.randint(1, first.makespan)
+    start = now + random.randint(0, (first.makespan - now) // 2)
+    machine = random.choice(scenario.environment["devices"])["id"]
+    later = events.advance(scenario, first.plan, now)
+    outage = {"machine": machine, "start": start, "end": start + 1 + first.makespan // 4}
+    later.document["x-downtime"] = [*later.document.get("x-downtime", ()), outage]
+    assert worst_miss(later, "10%") <= 1.1 * worst_miss(later, 0)
 
 
 @pytest.mark.parametrize("seed", range(LABORATORIES))

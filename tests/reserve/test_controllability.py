@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from ofplang.schedule.execution.reserve.calendars import Calendar
-from ofplang.schedule.execution.reserve.controllability import MISSED, Control
+from ofplang.schedule.execution.reserve.controllability import MISSED, control_of
 from ofplang.schedule.execution.reserve.demands import Conflict
 from ofplang.schedule.execution.reserve.temporal import Maximum, Piece, Since, Standing, TemporalNetwork, Wait
 from ofplang.schedule.network import Resource, end_of, start_of
@@ -17,7 +17,7 @@ def after(*pieces):
 
 
 def control(pieces, waits, *maxima, must_protect=False):
-    return Control(pieces, waits, maxima, must_protect=must_protect)
+    return control_of(pieces, waits, maxima, must_protect=must_protect)
 
 
 def day(network, shares):
@@ -83,6 +83,19 @@ def test_a_plate_that_might_not_get_through_before_downtime_waits_for_its_end(do
     reader = Calendar([(Resource("reader", busy=((down, 600),)), 20)])
     found = control([Piece(100, 10, 0), Piece(20, 0, 0, reader)], [{}, after(0)], Maximum(0, [start_of(1)], 120))
     assert (found.shares, found.network.not_before[0]) == ([1], start)
+
+
+def test_a_miss_that_the_plan_has_shared_out_is_not_heaped_on_one_limit():
+    """The plate is 40 late for the first step and 40 late for the second. Waiting longer at first would mend that."""
+    pieces, waits = [Piece(10, 1, 50), Piece(10, 1, 110)], [{}, after(0)]
+    found = control(pieces, waits, Maximum(None, [start_of(0)], 10), Maximum(0, [start_of(1)], 20))
+    assert (found.shares, day(found.network, [0, 0])[::2]) == ([MISSED, MISSED], [50, 110])
+
+
+def test_a_miss_that_waiting_mends_at_no_cost_is_mended():
+    pieces, waits = [Piece(10, 1, 50), Piece(10, 1, 110)], [{}, after(0)]
+    found = control(pieces, waits, Maximum(0, [start_of(1)], 20))
+    assert (found.shares, day(found.network, [0, 0])[::2]) == ([1], [90, 110])
 
 
 def random_network(random):

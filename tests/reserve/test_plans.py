@@ -100,3 +100,4 @@ def test_each_piece_of_work_goes_by_the_nearest_overrun():
 def test_a_bad_overrun_is_refused(written, code):
     (fault,) = validate_environment(lab.environment() | {"x-overrun": written}).errors
     assert (fault.code, fault.path) == (code, "x-overrun")
+    assert code != "wrong_type" or "a percentage such as 10%" in fault.message

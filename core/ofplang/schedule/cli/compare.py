@@ -18,6 +18,7 @@ from ofplang.schedule.cli.progress import as_list
 from ofplang.schedule.cli.terminal import say, show
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.phrases import printable
+from ofplang.schedule.views.tables import aligned
 
 SECONDS_EACH = 10
 
@@ -157,9 +158,7 @@ def _as_data(result: TimedReport) -> dict[str, Any]:
 
 def _table(results: Sequence[TimedReport], stages: Sequence[str]) -> str:
     headings = ["planner", "outcome", _shown(stages or ["objective"]), "bound", "seconds"]
-    rows = [headings, *map(_cells, results)]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return "\n".join(aligned([headings, *map(_cells, results)], indent=""))
 
 
 def _cells(result: TimedReport) -> list[str]:

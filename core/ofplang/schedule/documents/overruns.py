@@ -47,7 +47,7 @@ def overrun(scope: Scope) -> Check:
     duration = time(scope.unit)
 
     def check(value: Any) -> Sequence[Fault]:
-        if type(value) is float:
+        if type(value) not in (int, str) or (type(value) is str and not re.search("[0-9]", value)):
             return wrong_type("a percentage such as 10%, or a duration such as 30s", value)
         if type(value) is not str or "%" not in value:
             return duration(value)

@@ -21,7 +21,7 @@ from ofplang.schedule.execution.reserve.temporal import (
 from ofplang.schedule.graphs import strongly_connected
 
 MISSED = -1.0
-"""The share of a maximum that does not hold even if all work is on time. Nothing waits for its sake."""
+"""The share of a maximum that does not hold even if all work is on time."""
 _HALVINGS = 7
 _STEP = 0.25
 """By how much the share of a maximum falls when it is in another's way."""
@@ -31,18 +31,48 @@ _MOST_CHANGES = 12
 """A maximum whose demands keep growing gives way. Its origin may be put off past one downtime after another."""
 
 
-class Control:
-    """Meets the demands of the maxima again and again, as a wait for one can delay the end of another.
+def control_of(
+    pieces: Sequence[Piece], waits: Sequence[Waits], maxima: Sequence[Maximum], *, must_protect: bool
+) -> Control:
+    """The waits must make no circle. If it `must_protect` every maximum and cannot, it raises `Conflict`.
 
-    The waits must make no circle. If it `must_protect` every maximum and cannot, it raises `Conflict`.
+    Where the plan's own times miss a maximum, waiting may mend that. If it makes another miss worse, of no lower
+    standing, the plan's misses stay as they are, because the planner has weighed them against each other.
     """
+    control = Control(pieces, waits, maxima, [1.0] * len(maxima), must_protect=must_protect)
+    missed = [maximum for maximum, share in zip(maxima, control.shares, strict=True) if share == MISSED]
+    worse = [one for one in missed if control.network.excess(one) > control.plain.excess(one) + FLOAT_ERROR]
+    if not worse:
+        return control
+    highest = max(one.standing for one in worse)
+    excesses = [control.plain.excess(one) if one.standing <= highest else 0 for one in maxima]
+    if not any(excesses):
+        return control
+    widened = [one._replace(most=one.most + excess) for one, excess in zip(maxima, excesses, strict=True)]
+    control = Control(pieces, waits, widened, [0.0 if excess else 1.0 for excess in excesses], must_protect=False)
+    for index, excess in enumerate(excesses):
+        if excess:
+            control.shares[index] = MISSED
+            control.demands.pop(index, None)
+    return control
+
+
+class Control:
+    """Meets the demands of the maxima again and again, as a wait for one can delay the end of another."""
 
     def __init__(
-        self, pieces: Sequence[Piece], waits: Sequence[Waits], maxima: Sequence[Maximum], *, must_protect: bool
+        self,
+        pieces: Sequence[Piece],
+        waits: Sequence[Waits],
+        maxima: Sequence[Maximum],
+        shares: Sequence[float],
+        *,
+        must_protect: bool,
     ) -> None:
         self.network = TemporalNetwork(pieces, waits)
-        self.shares = [1.0] * len(maxima)
+        self.shares = list(shares)
         """Each maximum holds as long as no work takes more than that share of its overrun."""
+        self._shares_when_begun = list(shares)
         self.demands: dict[int, Demands] = {}
         self._maxima, self._must_protect = maxima, must_protect
         self._causes: dict[tuple[PieceId, Wait | None], Causes] = {}
@@ -106,7 +136,7 @@ class Control:
         share = shares[failed]
         if failed not in self._tried_alone:
             self._tried_alone.add(failed)
-            shares[failed] = _largest_share(self._plain, maximum, share)
+            shares[failed] = _largest_share(self.plain, maximum, share)
             if shares[failed] < share:
                 return shares[failed] != MISSED
         if weaker := [one for one in others if self._gives_way_to(one, failed)]:
@@ -138,28 +168,40 @@ class Control:
                 self._giving_way.add(min(causes, key=self._weakness))
 
     def _give_way(self) -> None:
-        """What was added for their sake is taken back. Whatever of it another maximum needs is added again."""
         if not self._giving_way:
             return
         if self._must_protect:
             raise Conflict(frozenset(self._giving_way))
+        giving_way, self._giving_way = self._giving_way, set()
+        self._changes.clear()
+        if any(self.shares[index] == 0 for index in giving_way) and self._has_lower_shares():
+            # Waits that were added for the larger shares may be all that is in the way.
+            self._shares_when_begun = self.shares.copy()
+            self._take_back(set(range(len(self._maxima))))
+            return
         self._careful_rounds -= 1
         step = _STEP if self._careful_rounds >= 0 else 1
-        self._changes.clear()
-        for index in self._giving_way:
+        for index in giving_way:
             self.shares[index] = max(0, self.shares[index] - step) if self.shares[index] > 0 else MISSED
-            self.demands.pop(index, None)
+        self._take_back(giving_way)
+
+    def _has_lower_shares(self) -> bool:
+        """Since the network last had no added waits. Being missed is no lower than a share of 0."""
+        return any(max(0, now) < then for now, then in zip(self.shares, self._shares_when_begun, strict=True))
+
+    def _take_back(self, maxima: set[int]) -> None:
+        """What was added for their sake. Whatever of it another maximum needs is added again."""
         for (piece, wait), causes in list(self._causes.items()):
-            if not causes.isdisjoint(self._giving_way):
+            if not causes.isdisjoint(maxima):
                 del self._causes[piece, wait]
                 self.network.restore(piece, wait)
                 self._changed.add(piece)
-        for index in [index for index in self.demands if self._maxima[index].origin in self._changed]:
-            del self.demands[index]
-        self._giving_way = set()
+        for index in list(self.demands):
+            if index in maxima or self._maxima[index].origin in self._changed:
+                del self.demands[index]
 
     @cached_property
-    def _plain(self) -> TemporalNetwork:
+    def plain(self) -> TemporalNetwork:
         """Without the added waits."""
         plain = TemporalNetwork(self.network.pieces, self.network.planned_waits)
         plain.sort()

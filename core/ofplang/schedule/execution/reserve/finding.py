@@ -10,7 +10,7 @@ from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.meta import limit_of
 from ofplang.schedule.execution import work
 from ofplang.schedule.execution.graph import WorkGraph
-from ofplang.schedule.execution.reserve.controllability import MISSED, Control
+from ofplang.schedule.execution.reserve.controllability import MISSED, Control, control_of
 from ofplang.schedule.execution.reserve.limits import StatedMaximum, maxima_of
 from ofplang.schedule.execution.reserve.pieces import Pieces, Premises
 from ofplang.schedule.execution.reserve.temporal import PieceId, Since
@@ -46,7 +46,7 @@ def reserve_of(graph: WorkGraph, document: Data, premises: Premises, *, must_pro
     stated = maxima_of(graph, pieces, document, premises.exposed)
     if not stated:
         return Reserve({}, [])
-    control = Control(pieces.all, pieces.waits, [one.maximum for one in stated], must_protect=must_protect)
+    control = control_of(pieces.all, pieces.waits, [one.maximum for one in stated], must_protect=must_protect)
     pinned = {event_at(point) for one in stated for point in one.maximum.points}
     pinned |= {pieces.ids[key] for key, entry in graph.entries.items() if _may_end_a_job(entry)}
     releases = list(_releases(pieces, control, pinned, _last_starts(control, stated)))

@@ -129,6 +129,14 @@ class TemporalNetwork:
             self._starts[share] = self._timed(share)
         return self._starts[share]
 
+    def excess(self, maximum: Maximum) -> float:
+        """By how much it is missed if all work takes its planned time."""
+        times = self.starts(0).times
+        edges = (divmod(point, 2) for point in maximum.points)
+        last = max(times[piece] + is_end * self.pieces[piece].duration for piece, is_end in edges)
+        excess = last - (0 if maximum.origin is None else times[maximum.origin]) - maximum.most
+        return excess if excess > FLOAT_ERROR else 0
+
     def latest_harmless(self, pinned: Container[PieceId]) -> list[float]:
         """Until when each piece could be put off so that, even with every overrun, no pinned one is any later."""
         on_time = self.starts(0).times
