@@ -61,7 +61,7 @@ def test_lists_are_equal_element_by_element():
 
 def test_a_step_keeps_its_data_when_another_is_skipped():
     work = doses(each={"x": [1.0, 2.0, 3.0]})
-    assert keys(apply_skips(work, [Skipped(None, ("Each", 0, "Dose"), ())], None)) == keys(work)[1:]
+    assert keys(apply_skips(work, [Skipped(None, ("Each", 0, "Dose"), ())], None, None)) == keys(work)[1:]
 
 
 def test_data_is_no_part_of_the_fingerprint():

@@ -173,25 +173,6 @@ def test_zipped_arrays_must_be_equally_long():
     assert "p has 1, x has 3" in fault.message
 
 
-@pytest.mark.parametrize(
-    ("region", "expansion"),
-    [
-        (node("X", kind="branch", condition="R.go", args={"p": "R.p"}, then="wash"), {}),
-        (node("X", kind="branch", condition="R.go", args={"p": "R.p"}, then="wash"), {"arms": [arm("then", "X")]}),
-        (node("X", "dose", kind="fold", carry={"p": "R.p"}, each={"x": "R.xs"}), {}),
-        (
-            node("X", "dose", kind="fold", carry={"p": "R.p"}, each={"x": "R.xs"}),
-            {"lengths": [length("xs", 2, node="R")]},
-        ),
-        (node("X", "read", kind="do_while", carry={"p": "R.p"}, until="go", max_iterations=3), {}),
-    ],
-)
-def test_a_region_decided_during_the_run_is_unsupported(region, expansion):
-    nodes = [node("R", "read", state={"p": "inputs.p"}), region, node("D", "dry", state={"p": "X.p"})]
-    (fault,) = refusal(expanded, workflow(composite(PLATE, PLATE, nodes, p="D.p")), ONE, **expansion)
-    assert (fault.code, fault.path) == ("unsupported_feature", "processes.main.body.nodes[1]")
-
-
 def test_a_step_cannot_take_an_array_of_objects():
     main = composite(PLATES, {}, [node("B", "bulk", state={"ps": "inputs.ps"})])
     assert codes(expanded, workflow(main, bulk=atomic(PLATES, {})), {"ps": ["h.a"]}) == ["unsupported_feature"]

@@ -41,7 +41,8 @@ class Work(Protocol):
         """By process."""
 
     @property
-    def fingerprint(self) -> str: ...
+    def fingerprint(self) -> str | None:
+        """None if regions are decided during the run."""
 
     def data_key(self, step: int, job: Hashable) -> Hashable:
         """Equal for two steps, of any jobs, only if their data inputs are known to be equal. Only batches ask."""

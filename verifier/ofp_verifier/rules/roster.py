@@ -32,7 +32,7 @@ def _check_entry(case: Case, job: Job, entry: Data) -> Iterator[Violation]:
     # With no roster to join, a job may equally be said to have arrived now.
     if release != job.release and (case.roster or release != case.now):
         yield broken("roster", f"the roster releases job {job.id} at {release}, not {job.release}")
-    if "fingerprint" in entry and entry["fingerprint"] != job.work.fingerprint:
+    if "fingerprint" in entry and job.work.fingerprint not in (None, entry["fingerprint"]):
         message = f"the fingerprint of job {job.id} is {entry['fingerprint']}, but its workflow's is"
         yield broken("roster", f"{message} {job.work.fingerprint}")
     yield from _check_terms(job, entry)

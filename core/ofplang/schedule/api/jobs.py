@@ -7,10 +7,15 @@ from dataclasses import replace
 
 from ofplang.schedule.api.diagnostic_set import DiagnosticSet
 from ofplang.schedule.diagnostics import Diagnostic, Refused
-from ofplang.schedule.documents import Document, RosterEntry
+from ofplang.schedule.documents import Data, Document, Path, RosterEntry
+from ofplang.schedule.documents.node_paths import pattern_steps
 from ofplang.schedule.lowering import GivenJob
-from ofplang.schedule.workflow import MAX_STEPS, Work, Workflow, expand
+from ofplang.schedule.workflow import MAX_STEPS, NodePath, Work, Workflow, expand
+from ofplang.schedule.workflow.known import Assumption, Known, StatedValues
+from ofplang.schedule.workflow.regions import BRANCH, LOOP, TRAVERSAL
 from ofplang.schedule.workflow.skipping import apply_skips
+
+Readings = dict[NodePath, StatedValues]
 
 IN_MEMORY = "<in-memory>"
 MAX_REFUSED_JOBS = 10
@@ -24,12 +29,13 @@ def expand_jobs(
     roster = {entry.id: entry for entry in document.jobs or ()} if document else {}
     if document and ids[0] is not None:
         findings.add(_misplaced_sections(document))
+    readings = _readings(document) if document else {}
     jobs, steps, refused = [], 0, 0
     for job, workflow in zip(ids, workflows, strict=True):
         try:
-            work = _expand(workflow, roster.get(job or ""), document)
+            work = _expand(workflow, roster.get(job or ""), document, readings.get(job, {}))
             if document and (skips := [skip for skip in document.skipped if skip.job in (job, None)]):
-                work = apply_skips(work, skips, document.source)
+                work = apply_skips(work, skips, workflow.processes, document.source)
         except Refused as refusal:
             findings.add(_of_job(job, found) for found in refusal.diagnostics)
             refused += 1
@@ -47,14 +53,45 @@ def expand_jobs(
     return jobs
 
 
-def _expand(workflow: Workflow, entry: RosterEntry | None, document: Document | None) -> Work:
+def _expand(workflow: Workflow, entry: RosterEntry | None, document: Document | None, readings: Readings) -> Work:
     """A section misplaced at the top still stands in for a job's own, so that it is checked and not missed."""
     if document is None:
         return expand(workflow)
     if entry is None:
-        return expand(workflow, document.interface, document.expansion, document.source)
+        known = _known(document.plain, (), readings)
+        return expand(workflow, document.interface, document.expansion, document.source, (), known)
+    known = _known(document.plain["jobs"][entry.path[-1]], entry.path, readings)
     interface, expansion = entry.interface or document.interface, entry.expansion or document.expansion
-    return expand(workflow, interface, expansion, document.source, entry.path)
+    return expand(workflow, interface, expansion, document.source, entry.path, known)
+
+
+def _readings(document: Document) -> dict[str | None, Readings]:
+    """By job. Those of a skipped step were entered by a person."""
+    found: dict[str | None, Readings] = {}
+    for step in document.steps:
+        if step.status == "completed" and "x-outputs" in step.entry:
+            found.setdefault(step.job, {})[step.node] = StatedValues(step.entry["x-outputs"], (*step.path, "x-outputs"))
+    for skip, written in zip(document.skipped, document.plain.get("x-skipped", ()), strict=True):
+        if "outputs" in written:
+            found.setdefault(skip.job, {})[skip.node] = StatedValues(written["outputs"], (*skip.path, "outputs"))
+    return found
+
+
+def _known(terms: Data, at: Path, readings: Readings) -> Known:
+    entering: Readings = {(): StatedValues(terms["x-values"], (*at, "x-values"))} if "x-values" in terms else {}
+    items = enumerate(terms.get("x-assume", ()))
+    return Known({**readings, **entering}, tuple(_assumption(item, (*at, "x-assume", place)) for place, item in items))
+
+
+def _assumption(item: Data, path: Path) -> Assumption:
+    pattern = pattern_steps(item["node"])
+    if "arm" in item:
+        return Assumption(pattern, BRANCH, item["arm"] == "then", path)
+    return (
+        Assumption(pattern, LOOP, item["count"], path)
+        if "count" in item
+        else Assumption(pattern, TRAVERSAL, item["length"], path)
+    )
 
 
 def _misplaced_sections(document: Document) -> Iterator[Diagnostic]:

@@ -19,7 +19,7 @@ from ofplang.schedule.lowering.limits.stated import Limits, limit_warnings
 from ofplang.schedule.lowering.limits.unprotected import not_missed, unprotected_warnings
 from ofplang.schedule.lowering.past.busy import SpotUse, busy_spots
 from ofplang.schedule.lowering.past.leftovers import Leftover, clearings
-from ofplang.schedule.lowering.plan.echoes import broken_promise, late_jobs, roster_entry
+from ofplang.schedule.lowering.plan.echoes import broken_promise, decided_expansion, late_jobs, roster_entry
 from ofplang.schedule.lowering.plan.planned import (
     Listed,
     mark_batches,
@@ -98,6 +98,7 @@ class Lowered:
         done = dict(zip((rest.run for rest in self.remainders), completions(self.problem, schedule), strict=True))
         roster, warnings = self._roster(done)
         plan |= ({"jobs": roster} if roster else {}) | copy_plain(self.sections)
+        plan |= {} if roster else decided_expansion(self.runs[0])
         values, shown = stage_values(self.problem, schedule), self.problem.stated_stages
         plan["outcome"] = str(outcome)
         plan["objective"] = {

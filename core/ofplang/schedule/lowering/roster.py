@@ -162,7 +162,7 @@ def enrol(jobs: Sequence[GivenJob], document: Document, log: Log, findings: Find
     runs = []
     for job, work, file, workflow in sorted(jobs, key=lambda given: rank.get(given.id, len(rank))):
         entry = roster.get(job)
-        if entry and entry.fingerprint is not None and entry.fingerprint != work.fingerprint:
+        if entry and entry.fingerprint is not None and work.fingerprint not in (None, entry.fingerprint):
             message = (
                 f"job {job} was planned with another workflow than {file}, or with lists of other lengths: "
                 "give it the same one, or drop its `fingerprint` if the change is meant"

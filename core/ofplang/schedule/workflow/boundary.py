@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ofplang.schedule.diagnostics import Severity
@@ -78,6 +78,12 @@ class Boundary:
             else Given(name)
             for name, port in self._signature.inputs.items()
         }
+
+    def check_unbound(self, varying: Sequence[str]) -> None:
+        """Nobody can list a spot for each element of an Array whose length the run decides."""
+        for name in filter(self._outputs.__contains__, varying):
+            message = f"the length of {name!r} is decided during the run, so it cannot be given spots; remove it"
+            self._faults.in_document("interface_shape_mismatch", message, (*self._interface.path, "outputs", name))
 
     def check_leaving(self, ends: list[End]) -> None:
         """A bound Array needs a spot for each element that leaves, and for no other."""

@@ -39,6 +39,12 @@ class Processes(NamedTuple):
             processes = {process for node in entered for process in (node.process, node.otherwise) if process}
         return nodes
 
+    def steps_at(self, path: NodePath) -> list[str]:
+        """The atomic processes that could run at a path, in the same way."""
+        is_invocation = isinstance(path[-1], int)
+        nodes = (node for node in self.nodes_at(path) if is_invocation != (node.kind in ("call", "branch")))
+        return [one for node in nodes for one in (node.process, node.otherwise) if one and one not in self.bodies]
+
 
 def read_processes(data: Any) -> Processes:
     """Raises `Unsound` at the first thing that expanding could not get past."""

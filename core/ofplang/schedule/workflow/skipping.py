@@ -7,13 +7,16 @@ from dataclasses import replace
 
 from ofplang.schedule.diagnostics import Refused
 from ofplang.schedule.documents import Skipped, Source, did_you_mean
+from ofplang.schedule.workflow.processes import Processes
+from ofplang.schedule.workflow.regions import Passage, Regions
 from ofplang.schedule.workflow.work import BOUNDARY, Arc, End, Signature, StepId, Work, path_text
 
 
-def apply_skips(work: Work, skips: Sequence[Skipped], document: Source) -> Work:
+def apply_skips(work: Work, skips: Sequence[Skipped], processes: Processes, document: Source) -> Work:
     """Raises `Refused` for a step that the job lacks, or that cannot be skipped."""
-    ids = {step.path: index for index, step in enumerate(work.steps)}
-    faults = []
+    ids, faults = work.step_ids, []
+    if work.regions:  # a step may have been skipped while it was only assumed
+        skips = [skip for skip in skips if skip.node in ids or not processes.steps_at(skip.node)]
     for _, node, path in skips:
         name = path_text(node)
         if node not in ids:
@@ -52,7 +55,19 @@ def without_steps(work: Work, skipped: Collection[StepId]) -> Work:
         ),
         signatures={name: signature for name, signature in work.signatures.items() if name in processes},
         whole=work.whole or work,
+        regions=work.regions and _with_joined_passages(work.regions, work, skipped),
     )
+
+
+def _with_joined_passages(regions: Regions, work: Work, skipped: Collection[StepId]) -> Regions:
+    passages = dict(regions.passages)
+    for source, target, _ in work.arcs:
+        if source.step in skipped:
+            port = work.signatures[work.steps[source.step].process].kept[source.port]
+            if earlier := passages.pop((source.node, port, ()), None):
+                later = passages.get(target[1:], Passage())
+                passages[target[1:]] = earlier.then(later.decisions, *later.gates)
+    return regions._replace(passages=passages)
 
 
 def _joined_arcs(work: Work, skipped: Collection[StepId]) -> list[Arc]:

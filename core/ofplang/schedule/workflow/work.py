@@ -6,9 +6,14 @@ import json
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from ofplang.schedule.documents.document import Expansion
 from ofplang.schedule.documents.document import NodePath as NodePath
+from ofplang.schedule.workflow.regions import Decision, Regions
+
+if TYPE_CHECKING:
+    from ofplang.schedule.workflow.outcomes import Outcomes
 
 StepId = int
 BOUNDARY: StepId = -1
@@ -95,10 +100,26 @@ class Work:
     """The workflow's own ports."""
     untouched: tuple[tuple[End, End], ...] = ()
     """What is returned just as it came, an Array that stays whole counting as one. Its Objects have arcs too."""
+    reads: Mapping[NodePath, Mapping[str, Any]] = field(default_factory=dict)
+    """For each step that has data inputs, by port: a literal, a `Given`, a `Made`, or a list of any of those."""
     data_inputs: Mapping[NodePath, DataInputs] = field(default_factory=dict)
     """Of each step that has any. Compare them by `data_key`."""
     whole: Work | None = None
     """The work with its skipped steps still in it, if any are."""
+    regions: Regions | None = None
+    """None if nothing is decided during the run."""
+    outcomes: Outcomes | None = None
+    """None unless some decision is still assumed."""
+    expansion: Expansion | None = None
+    """The document's together with what values have decided, if they have decided anything."""
+
+    def decisions_on(self, arc: Arc) -> tuple[Decision, ...]:
+        passage = self.regions and self.regions.passages.get(arc.target[1:])
+        return passage.decisions if passage else ()
+
+    @cached_property
+    def step_ids(self) -> dict[NodePath, StepId]:
+        return {step.path: index for index, step in enumerate(self.steps)}
 
     def data_key(self, step: StepId, job: Hashable) -> Hashable:
         """Equal for two steps, of any jobs, only if their data inputs are known to be equal.
@@ -109,10 +130,15 @@ class Work:
         return inputs if inputs is None or inputs.are_literal else (inputs, job)
 
     @cached_property
-    def fingerprint(self) -> str:
-        """Sixteen hex digits that tell this graph from any other. Skipping a step does not change them."""
+    def fingerprint(self) -> str | None:
+        """Sixteen hex digits that tell this graph from any other. Skipping a step does not change them.
+
+        Work with regions has none, as its graph changes with each decision.
+        """
         import hashlib  # only joint plans pay for it
 
+        if self.regions:
+            return None
         if self.whole:
             return self.whole.fingerprint
         interior = [(arc.source, arc.target) for arc in self.arcs if arc.source.node and arc.target.node]

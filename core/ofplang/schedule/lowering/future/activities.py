@@ -74,7 +74,8 @@ class Future:
         self, run: JobRun, order: Sequence[StepId], gap_pairs: Sequence[GapPair], batch_kinds: BatchKinds
     ) -> Remainder:
         remainder = _JobBuilder(self, run, gap_pairs, batch_kinds).build(order)
-        promise = run.entry.bound if run.entry and not run.blocked else None
+        # A completion that rests on assumed outcomes is a forecast, which must not outrank other jobs' work.
+        promise = run.entry.bound if run.entry and not (run.blocked or run.work.outcomes) else None
         priority, due = (run.entry.priority, run.entry.due) if run.entry else (0, None)
         self.jobs.append(Job(run.id or "", completion_reached(run), promise, priority, due))
         return remainder

@@ -85,9 +85,8 @@ def completion_reached(run: JobRun) -> int:
 
 
 def _match_steps(run: JobRun, records: list[StepRecord], findings: Findings) -> None:
-    ids = {step.path: index for index, step in enumerate(run.work.steps)}
     for record in records:
-        index = ids.get(record.node)
+        index = run.work.step_ids.get(record.node)
         if index is None:
             _report_unknown_step(run, record, findings)
         elif (process := run.work.steps[index].process) != record.process:

@@ -46,11 +46,28 @@ def roster_entry(run: JobRun, completion: int | None, document: Document) -> dic
     entry: dict[str, Any] = {"id": run.id, "release": run.release}
     if completion is not None and (run.work.steps or run.work.arcs):
         entry["bound"] = max(completion, (run.entry and run.entry.bound) or 0)
-    entry["fingerprint"] = run.work.fingerprint
+    if run.work.fingerprint:
+        entry["fingerprint"] = run.work.fingerprint
     if run.entry:
         written = document.plain["jobs"][run.entry.path[-1]]
         entry |= {key: copy_plain(value) for key, value in written.items() if key not in (*entry, "bound")}
-    return entry
+    return entry | decided_expansion(run)
+
+
+def decided_expansion(run: JobRun) -> dict[str, Any]:
+    """Other tools read no values, so a plan states what those have decided."""
+    if run.work.expansion is None:
+        return {}
+    lengths, arms, loops, _ = run.work.expansion
+    sections = {
+        "lengths": [
+            {"node": list(node), "port": port, **({"index": list(element)} if element else {}), "length": length}
+            for node, port, element, length, _ in lengths
+        ],
+        "arms": [{"node": list(one.node), "arm": one.arm} for one in arms],
+        "loops": [{"node": list(one.node), "count": one.rounds, "ended": one.ended} for one in loops],
+    }
+    return {"expansion": {name: items for name, items in sections.items() if items}}
 
 
 def late_jobs(completions: Mapping[JobRun, int], document: Document) -> Iterator[tuple[Late, Diagnostic]]:

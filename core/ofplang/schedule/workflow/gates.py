@@ -1,0 +1,62 @@
+"""Keeping track of what waits for each decision while a workflow is expanded."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ofplang.schedule.workflow.boundary import elements
+from ofplang.schedule.workflow.regions import GATE, DataGate, Decision, Passage, Regions
+from ofplang.schedule.workflow.values import Array, Gated, Made, ObjectValue, Value, gated, split, without_gates
+from ofplang.schedule.workflow.work import End, NodePath, StepId
+
+
+class Gates:
+    def __init__(self) -> None:
+        self.makers: dict[NodePath, StepId] = {}
+        """The steps that make Pure Data."""
+        self._decisions: dict[Decision, None] = {}
+        self._of_steps: dict[NodePath, tuple[Decision, ...]] = {}
+        self._passages: dict[tuple[NodePath, str, tuple[int, ...]], Passage] = {}
+        self._data_gates: list[DataGate] = []
+
+    def regions(self) -> Regions | None:
+        if not self._decisions:
+            return None
+        return Regions(tuple(self._decisions), self._of_steps, self._passages, tuple(self._data_gates))
+
+    def note(self, decisions: tuple[Decision, ...]) -> None:
+        self._decisions.update(dict.fromkeys(decisions))
+
+    def add_step(self, path: NodePath, decisions: tuple[Decision, ...]) -> Iterator[StepId]:
+        """Returns the steps that it must therefore follow."""
+        self._of_steps[path] = decisions
+        return (self.makers[decision.reading.node] for decision in decisions)
+
+    def add_arc(self, target: End, passage: Passage | None, decisions: tuple[Decision, ...]) -> None:
+        self._passages[target[1:]] = (passage or Passage()).then(decisions)
+
+    def through(self, value: Value, region: NodePath, port: str, decisions: tuple[Decision, ...]) -> Value:
+        """A value as a region hands it on. Each Object in it has a gate of its own."""
+        contents = [item for _, item in elements(without_gates(value))]
+        if any(isinstance(item, ObjectValue) for item in contents):
+            return _with_passage(value, decisions, (*region, GATE, port))
+        if contents or not isinstance(value, Array):
+            after = [decision.reading.node for decision in decisions]
+            after += [item.node for item in contents if isinstance(item, Made)]
+            self._data_gates.append(DataGate((*region, GATE, port), tuple(dict.fromkeys(after))))
+        return gated(value, decisions)
+
+    def collected(self, array: Array, decisions: tuple[Decision, ...]) -> Value:
+        """An Array whose length is one of the outcomes."""
+        return gated(_with_passage(array, decisions, None), decisions)
+
+
+def _with_passage(value: Value, decisions: tuple[Decision, ...], gate: NodePath | None) -> Value:
+    if isinstance(value, ObjectValue):
+        return value._replace(passage=(value.passage or Passage()).then(decisions, *filter(None, [gate])))
+    if isinstance(value, Gated):
+        inner, own = split(value)
+        return gated(_with_passage(inner, decisions, gate), own)
+    if isinstance(value, Array):
+        return Array(_with_passage(item, decisions, gate and (*gate, index)) for index, item in enumerate(value))
+    return value
