@@ -13,7 +13,7 @@ BACKEND_REPORTERS = {"Diagnostic", "warning", "_note"}
 TEMPLATES = {
     "duplicate_{kind}_id": ["device", "transporter", "replenisher"],
     "malformed_qualified_{part}": ["spot", "resource"],
-    "multi_job_{name}": ["interface", "expansion"],
+    "multi_job_{name}": ["interface", "expansion", "values", "barcodes", "assume"],
     "unknown_{part}": ["spot", "resource"],
     "unknown_{what}": ["device", "transporter", "replenisher", "job"],
     "{side}_share_spot": ["input_spots", "output_spots"],

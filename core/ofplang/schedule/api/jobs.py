@@ -8,6 +8,7 @@ from dataclasses import replace
 from ofplang.schedule.api.diagnostic_set import DiagnosticSet
 from ofplang.schedule.diagnostics import Diagnostic, Refused
 from ofplang.schedule.documents import Document, RosterEntry
+from ofplang.schedule.documents.extensions import JOB_SECTIONS
 from ofplang.schedule.lowering import GivenJob
 from ofplang.schedule.workflow import MAX_STEPS, Work, Workflow, expand
 from ofplang.schedule.workflow.skipping import apply_skips
@@ -58,10 +59,11 @@ def _expand(workflow: Workflow, entry: RosterEntry | None, document: Document | 
 
 
 def _misplaced_sections(document: Document) -> Iterator[Diagnostic]:
-    for name, section in (("interface", document.interface), ("expansion", document.expansion)):
-        if section is not None:
-            message = f"named jobs each have their own {name}; move it into their entries under jobs"
-            yield document.source.error(f"multi_job_{name}", message, (name,), at_key=True)
+    for key in JOB_SECTIONS:
+        if key in document.plain:
+            name = key.removeprefix("x-")
+            message = f"named jobs each have their own {key}; move it into their entries under jobs"
+            yield document.source.error(f"multi_job_{name}", message, (key,), at_key=True)
 
 
 def _of_job(job: str | None, found: Diagnostic) -> Diagnostic:

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from ofplang.schedule.api.case import Case, JobInput, read_case
 from ofplang.schedule.documents import Source, load
+from ofplang.schedule.documents.extensions import JOB_SECTIONS
 from ofplang.schedule.documents.units import read_duration
 from ofplang.schedule.documents.values import is_identifier
 from ofplang.schedule.lowering import Settings
@@ -77,7 +78,7 @@ def jobs_of(arguments: Namespace, document: Source | None) -> list[JobInput]:
         return [JobInput(name or f"job{place}", file) for place, (name, file) in enumerate(operands, 1)]
     name, file = operands[0]
     sections = document.data if document and isinstance(document.data, dict) else {}
-    return [JobInput(None if sections.keys() & {"interface", "expansion"} else name, file)]
+    return [JobInput(None if sections.keys() & JOB_SECTIONS else name, file)]
 
 
 def seconds(text: str) -> float:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ofplang.schedule.documents.data_schema import outputs_need_completion
 from ofplang.schedule.documents.extension_schema import span_in_order
 from ofplang.schedule.documents.extensions import Home, extension_checks
 from ofplang.schedule.documents.limits import MAX_PLANNED_TIME
@@ -72,7 +73,9 @@ def _kinds(scope: Scope) -> dict[str, Check]:
     arm = one_of("unknown_arm", "then", "else", "continue", "exit")
     return {
         "processing": of_a_job(
-            {"process": text, "mode": text, "node": node_path}, echo | extension_checks(Home.STEP, scope)
+            {"process": text, "mode": text, "node": node_path},
+            echo | extension_checks(Home.STEP, scope),
+            outputs_need_completion,
         ),
         "transport": of_a_job(
             {"from_spot": _spot, "to_spot": _spot, "arc": _arc},

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TypedDict
+from typing import Any, TypedDict
 
 
 class _Port(TypedDict):
@@ -43,6 +43,7 @@ Entry = TypedDict(
         "x-batched": int,
         "x-recovers": dict[str, int],
         "x-attendant": EntryAttendant,
+        "x-outputs": dict[str, Any],
         # A transport or a relay
         "arc": EntryArc,
         "seq": int,

@@ -7,6 +7,7 @@ from datetime import timezone
 from typing import Any
 
 from ofplang.schedule.documents.clock import clock_text, local_zone, read_clock_time, read_zone
+from ofplang.schedule.documents.data_schema import values_by_port
 from ofplang.schedule.documents.limits import MAX_AMOUNT, MAX_PLANNED_TIME, MAX_TIME
 from ofplang.schedule.documents.node_paths import node_path, step_pattern
 from ofplang.schedule.documents.schema import (
@@ -137,7 +138,7 @@ def deadline(scope: Scope) -> Check:
 
 
 def skipped(scope: Scope) -> Check:
-    optional = {"at": scope.moment(), "reason": text, "job": scope.job}
+    optional = {"at": scope.moment(), "reason": text, "job": scope.job, "outputs": values_by_port}
     return list_of(record(scope.job_if_named | {"node": node_path}, optional))
 
 

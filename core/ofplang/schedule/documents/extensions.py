@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
+from ofplang.schedule.documents import data_schema
 from ofplang.schedule.documents import extension_schema as checks
 from ofplang.schedule.documents.limits import MAX_RETRIES
 from ofplang.schedule.documents.overruns import overrun
@@ -293,7 +294,7 @@ EXTENSIONS = (
         homes={Home.DOCUMENT},
         where="at the top of an execution document",
         meaning="The steps that are [left out](replanning.md#skipped-steps-and-removed-plates): **`node`**, `job`, "
-        "`at`, `reason`",
+        "`at`, `reason`, and the `outputs` that stand in for its readings",
         check=checks.skipped,
         by_job=ByJob.EVERY_ITEM,
     ),
@@ -349,6 +350,30 @@ EXTENSIONS = (
         in_new_run=InNewRun.DROPPED,
     ),
     Extension(
+        "x-values",
+        homes={Home.DOCUMENT, Home.JOB},
+        where="beside the interface",
+        meaning="The [value](data.md#give-a-job-its-values-and-barcodes) of each input of the workflow that is Pure "
+        "Data",
+        check=lambda _: data_schema.values_by_port,
+    ),
+    Extension(
+        "x-barcodes",
+        homes={Home.DOCUMENT, Home.JOB},
+        where="beside the interface",
+        meaning="The [barcode](data.md#give-a-job-its-values-and-barcodes) of each Object that enters, in the shape "
+        "of `interface.inputs`",
+        check=lambda _: data_schema.barcodes_by_port,
+    ),
+    Extension(
+        "x-assume",
+        homes={Home.DOCUMENT, Home.JOB},
+        where="beside the interface",
+        meaning="The outcomes to plan on until the run decides: a **`node`**, such as `Each/*/Days`, with its `arm`, "
+        "`count` or `length`",
+        check=lambda _: data_schema.assumptions,
+    ),
+    Extension(
         "x-priority",
         homes={Home.JOB},
         where="on an entry of jobs",
@@ -376,6 +401,13 @@ EXTENSIONS = (
         where="on an entry of occupied",
         meaning="When the spot is free again. Without it, the spot is taken for good",
         check=checks.moment,
+    ),
+    Extension(
+        "x-outputs",
+        homes={Home.STEP},
+        where="on a completed step",
+        meaning="Its [readings](data.md#report-readings): the value of each output that is Pure Data",
+        check=lambda _: data_schema.values_by_port,
     ),
     Extension(
         "x-recovers",
@@ -444,4 +476,6 @@ EXTENSIONS = (
 
 SECTIONS = tuple(extension for extension in EXTENSIONS if Home.DOCUMENT in extension.homes)
 """In the order in which a plan writes them."""
+JOB_SECTIONS = ("interface", "expansion", *(section.key for section in SECTIONS if Home.JOB in section.homes))
+"""These stand at the top of a lone workflow's document, and otherwise in the job's item of `jobs`."""
 BOOLEAN_KEYS = tuple(extension.key for extension in EXTENSIONS if extension.check is checks.flag)

@@ -17,6 +17,7 @@ MAX_SPOTS = 200_000
 """How many the ranges and `x-bays` of one file may stand for."""
 MAX_MODE_TEXT = 20_000_000
 """The characters of the modes that `device.*` may stand for."""
+MAX_BARCODE_LENGTH = 200
 MAX_RETRIES = 100
 MAX_OVERRUN_PERCENT = 1000
 MAX_FAULTS = 1_000

@@ -21,7 +21,7 @@ LONE_JOB = "job1"
 NO_JOB = "lab"
 """Stands for the job in the key of a refill or a setup."""
 
-_DIFFERENT_IN_EACH_PLAN = ("status", "start", "end", "x-batched")
+_DIFFERENT_IN_EACH_PLAN = ("status", "start", "end", "x-batched", "x-outputs")
 
 
 def key_of(entry: Entry) -> Key:

@@ -84,7 +84,7 @@ def _literal(value: Any, port: Port, path: Path) -> Value:
     if port.is_object or isinstance(value, list) != (port.depth > 0):
         raise Unsound("this value is not of the kind that is needed here", path)
     if port.depth:
-        inner = port._replace(depth=port.depth - 1)
+        inner = port.element
         return [_literal(element, inner, path) for element in value]
     if port.is_boolean and as_boolean(value) is None:
         raise Unsound("expected true or false", path)

@@ -68,7 +68,7 @@ def read_node(written: Any, path: Path, signatures: Mapping[str, Signature]) -> 
         raise Unsound(f"a {kind} needs an each source", path)
     exposes, until = signature.outputs, None
     if kind == "map":
-        exposes = {port: _array_of(output) for port, output in signature.outputs.items()}
+        exposes = {port: output.array for port, output in signature.outputs.items()}
     elif kind == "branch":
         exposes = _common(node, path, signature, _identity(signature) if otherwise is None else signatures[otherwise])
         reads[CONDITION] = Read(node.get("condition"), FLAG, (*path, "condition"))
@@ -79,10 +79,6 @@ def read_node(written: Any, path: Path, signatures: Mapping[str, Signature]) -> 
         exposes = {**exposes, EXHAUSTED: FLAG}
         reads[LIMIT] = Read(node.get("max_iterations"), NUMBER, (*path, "max_iterations"))
     return Node(name, kind, process, otherwise, reads, each, carry, exposes, until, path)
-
-
-def _array_of(port: Port) -> Port:
-    return port._replace(depth=port.depth + 1)
 
 
 def _target(node: dict[str, Any], path: Path, signatures: Mapping[str, Signature]) -> str:
@@ -110,7 +106,7 @@ def _reads(node: dict[str, Any], path: Path, kind: str, signature: Signature) ->
                 raise Unsound(f"{name!r} is not an input that is still to be bound", (*path, section, name), hint=hint)
             if port.is_object and section == "bind" and kind != "call":
                 raise Unsound("one Object cannot be given to every invocation", (*path, section, name))
-            reads[name] = Read(entry, _array_of(port) if section == "each" else port, (*path, section, name))
+            reads[name] = Read(entry, port.array if section == "each" else port, (*path, section, name))
     if len(reads) < len(signature.inputs):
         raise Unsound(f"nothing is bound to {', '.join(sorted(signature.inputs.keys() - reads))}", path)
     return reads
@@ -137,7 +133,7 @@ def _carried_and_collected(
     for name, port in signature.outputs.items():
         mode = modes.get(name, "drop")
         if mode != "drop":
-            exposes[name] = port if mode == "carry" else _array_of(port)
+            exposes[name] = port if mode == "carry" else port.array
         elif port.is_object:
             raise Unsound(f"the Object {name!r} must be carried or collected", (*path, "outputs"))
     return exposes

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 from ofplang.schedule.documents import Path, did_you_mean
@@ -11,11 +12,11 @@ from ofplang.schedule.workflow.shapes import Unsound, named
 from ofplang.schedule.workflow.work import Port, Signature
 
 MAX_ARRAY_DEPTH = 32
-FLAG = Port(is_object=False, is_boolean=True)
-NUMBER = Port(is_object=False)
+FLAG = Port(is_object=False, is_boolean=True, type="Bool")
+NUMBER = Port(is_object=False, type="Int")
 
-_BUILT_IN = {"Bool": FLAG, "Int": NUMBER, "Float": NUMBER, "String": Port(is_object=False)}
-_TYPE = re.compile(r"(?P<opening>(?:Array<\s*)*)(?P<name>\w+)(?:\[[^\]]*\])?(?P<closing>(?:\s*>)*)")
+_BUILT_IN = {"Bool": FLAG, "Int": NUMBER, "Float": Port(False, type="Float"), "String": Port(False, type="String")}
+_TYPE = re.compile(r"(?P<opening>(?:Array<\s*)*)(?P<name>\w+)(?:\[(?P<unit>[^\]]*)\])?(?P<closing>(?:\s*>)*)")
 
 
 def read_types(workflow: dict[str, Any]) -> dict[str, Port]:
@@ -23,7 +24,7 @@ def read_types(workflow: dict[str, Any]) -> dict[str, Port]:
     for name, definition in named(workflow, "types", ()).items():
         if not isinstance(definition, dict) or definition.get("domain") not in ("object", "data"):
             raise Unsound("a type needs a domain, object or data", ("types", name))
-        types[name] = Port(is_object=definition["domain"] == "object")
+        types[name] = Port(is_object=definition["domain"] == "object", type=name)
     return types | _BUILT_IN
 
 
@@ -47,7 +48,8 @@ def _port(port: Any, path: Path, types: Mapping[str, Port]) -> Port:
     depth = parts["opening"].count("<")
     if depth > MAX_ARRAY_DEPTH:
         raise Unsound(f"Arrays are nested more than {MAX_ARRAY_DEPTH} deep", path, "workflow_too_large")
-    return types[parts["name"]]._replace(depth=depth) if depth else types[parts["name"]]
+    plain = types[parts["name"]]
+    return replace(plain, depth=depth, unit=parts["unit"] or "") if depth or parts["unit"] else plain
 
 
 def _kept(process: dict[str, Any], path: Path, inputs: dict[str, Port], outputs: dict[str, Port]) -> dict[str, str]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -20,11 +20,30 @@ def path_text(path: NodePath) -> str:
     return "/".join(map(str, path))
 
 
-class Port(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Port:
+    """Two ports are equal if planning need not tell them apart. Whether their types agree is for ofplang-validate."""
+
     is_object: bool
     depth: int = 0
     """How many Arrays deep its values lie."""
     is_boolean: bool = False
+    type: str = field(default="", compare=False)
+    """Of what lies within the Arrays: `Bool`, `Int`, `Float`, `String`, or a name that the workflow declares."""
+    unit: str = field(default="", compare=False)
+
+    @property
+    def element(self) -> Port:
+        """Of an Array."""
+        return replace(self, depth=self.depth - 1)
+
+    @property
+    def array(self) -> Port:
+        return replace(self, depth=self.depth + 1)
+
+    def __str__(self) -> str:
+        """`Array<Float[uL]>`."""
+        return "Array<" * self.depth + self.type + (f"[{self.unit}]" if self.unit else "") + ">" * self.depth
 
 
 class Signature(NamedTuple):

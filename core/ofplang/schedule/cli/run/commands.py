@@ -44,7 +44,7 @@ def add_actions(actions: ActionParsers) -> None:
 
     submit = actions.add("submit", "add a job, if a plan can be found for it", _submit)
     submit.add_argument("workflows", nargs=1, metavar="WORKFLOW", help="a workflow file, or ID=FILE to name the job")
-    submit.add_argument("--document", metavar="DOC", help="the job's interface, expansion, gaps and deadline")
+    submit.add_argument("--document", metavar="DOC", help="the job's interface, values, barcodes and limits")
     submit.add_argument("--release", metavar="TIME", help="when its inputs will be there (default: now)")
     submit.add_argument("--priority", type=int, metavar="N", help="the higher goes first (default: 0)")
     submit.add_argument("--due", metavar="TIME", help=f"when it should be complete, {_TIME_FORMS}")

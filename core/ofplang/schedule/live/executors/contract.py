@@ -45,9 +45,22 @@ class Assignment:
     """With `url`, for job messages about this attempt."""
 
 
+class StepReport(NamedTuple):
+    """What a report says of one step of a batch. The fields are those of `Report`."""
+
+    outputs: Mapping[str, Any] = {}
+    barcodes: Mapping[str, str] = {}
+
+
 class Report(NamedTuple):
     ok: bool
     message: str = ""
+    outputs: Mapping[str, Any] = {}
+    """The step's readings, by port."""
+    barcodes: Mapping[str, str] = {}
+    """Those that were read, by the names that the assignment's `objects` have."""
+    batch: Mapping[str, StepReport] = {}
+    """The same for each step of a batch, by its `JOB/STEP`."""
 
 
 class Executor(Protocol):

@@ -9,6 +9,7 @@ from typing import NamedTuple, Protocol
 
 from ofplang.schedule.diagnostics import Refused, UsageError
 from ofplang.schedule.documents import Data, load, read_environment
+from ofplang.schedule.documents.extensions import JOB_SECTIONS
 from ofplang.schedule.documents.meta import Blocked, blocked_in_words, limit_of
 from ofplang.schedule.documents.values import is_identifier
 from ofplang.schedule.execution import work
@@ -25,10 +26,10 @@ from ofplang.schedule.live.state.retirement import Archive
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.submissions import read_submitted
 from ofplang.schedule.live.state.times import WrittenTime
+from ofplang.schedule.phrases import listed
 from ofplang.schedule.workflow import read_workflow
 
-_OF_A_JOB = ("interface", "expansion")
-_SUBMITTABLE = {*_OF_A_JOB, "jobs", "x-gaps", "x-deadline", "time", "activities"}
+_SUBMITTABLE = {*JOB_SECTIONS, "jobs", "x-gaps", "x-deadline", "time", "activities"}
 
 
 class Situation(NamedTuple):
@@ -76,7 +77,7 @@ class Submit(NamedTuple):
     def _roster_entry(self, job: str, stated: Data, state: State, now: int) -> Data:
         """What the command says wins over its document."""
         entry: Data = {"id": job, "release": 0}
-        entry |= {name: stated[name] for name in ("release", *_OF_A_JOB, "x-priority", "x-due") if name in stated}
+        entry |= {name: stated[name] for name in ("release", *JOB_SECTIONS, "x-priority", "x-due") if name in stated}
         if self.release is not None:
             entry["release"] = times.read_time("release", self.release, state, now)
         if self.due is not None:
@@ -169,8 +170,8 @@ def _check_submission(job: str, document: Data, state: State) -> None:
         raise UsageError(f"a submitted job cannot bring its own {others[0]}, which belongs to the whole run")
     if document.get("time", {}).get("unit", state.unit) != state.unit:
         raise UsageError(f"state the document's times in {state.unit!r}, as the run does")
-    if "jobs" in document and document.keys() & _OF_A_JOB:
-        raise UsageError("move the document's interface and expansion into its entry under jobs")
+    if "jobs" in document and (misplaced := [key for key in JOB_SECTIONS if key in document]):
+        raise UsageError(f"move the document's {listed(misplaced)} into its entry under jobs")
     deadline = document.get("x-deadline")
     named = [entry["id"] for entry in document.get("jobs", ())] + [gap.get("job") for gap in document.get("x-gaps", ())]
     if others := [

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+from typing import Any
+
 from ofplang.schedule.documents import Data
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.executors import Report
@@ -14,7 +17,9 @@ def ending(attempt: Attempt, report: Report, state: State, now: float) -> list[C
     said = {"message": report.message}
     if report.ok:
         still_rests = work.is_rest(attempt.entry) and now < attempt.due
-        return for_each_step(attempt, EventKind.REPORTED if still_rests else EventKind.COMPLETED, said, state)
+        ended = for_each_step(attempt, EventKind.REPORTED if still_rests else EventKind.COMPLETED, said, state)
+        outputs = {attempt.key: report.outputs} | {key: step.outputs for key, step in report.batch.items()}
+        return [(kind, data | _as_data(outputs.get(data["work"]))) for kind, data in ended]
     retried = [key for key in attempt.steps_together if attempt.retries and work.job_of(key) not in state.leaving]
     failures = for_each_step(attempt, EventKind.FAILED, said | {"is_retried": True} if retried else said, state)
     return [*failures, *((EventKind.RETRIED, {"work": key}) for key in retried)]
@@ -25,3 +30,7 @@ def for_each_step(attempt: Attempt, kind: EventKind, data: Data, state: State) -
     batch = {"batch": list(attempt.batch)} if attempt.batch else {}
     which = ({"work": key, "attempt": state.attempts[key].number} for key in attempt.steps_together)
     return [(kind, one | batch | data) for one in which]
+
+
+def _as_data(outputs: Mapping[str, Any] | None) -> Data:
+    return {"outputs": dict(outputs)} if outputs else {}

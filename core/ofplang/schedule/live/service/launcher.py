@@ -63,10 +63,10 @@ class Launcher:
 
     async def _perform(self, executor: Executor, attempt: Attempt, resumed: bool) -> None:
         try:
-            ok, message = await executor.perform(self._assignment(attempt, resumed))
+            said = Report(*await executor.perform(self._assignment(attempt, resumed)))
         except Exception as fault:
-            ok, message = False, f"the {attempt.executor} executor raised {type(fault).__name__}: {fault}"
-        said, sender = Report(bool(ok), str(message)), f"{attempt.executor} executor"
+            said = Report(False, f"the {attempt.executor} executor raised {type(fault).__name__}: {fault}")
+        said, sender = said._replace(ok=bool(said.ok), message=str(said.message)), f"{attempt.executor} executor"
         with suppress(UsageError, CannotWrite):  # the first word stands, and the next service asks again
             await self._loop.ask(lambda run: report(run, attempt.key, attempt.number, said, sender))
 

@@ -3,20 +3,17 @@
 from __future__ import annotations
 
 from ofplang.schedule.documents import Data
-from ofplang.schedule.documents.extensions import SECTIONS, ByJob
+from ofplang.schedule.documents.extensions import JOB_SECTIONS, SECTIONS, ByJob
 from ofplang.schedule.execution.work import LONE_JOB
 from ofplang.schedule.live.state.plan import META_BY_JOB
 from ofplang.schedule.live.state.run import State
-
-_OF_THE_JOB = ("interface", "expansion")
-"""These stand at the top of a lone workflow's document, and otherwise in the job's item of `jobs`."""
 
 
 def with_job_name(plan: Data) -> Data:
     """A lone workflow's first plan, as that of one job called `LONE_JOB`."""
     name = {"job": LONE_JOB}
-    job = {key: plan[key] for key in _OF_THE_JOB if key in plan}
-    named = {key: value for key, value in plan.items() if key not in _OF_THE_JOB}
+    job = {key: plan[key] for key in JOB_SECTIONS if key in plan}
+    named = {key: value for key, value in plan.items() if key not in JOB_SECTIONS}
     named["jobs"] = [job | {"id": LONE_JOB, "release": 0}]
     named["activities"] = [entry if entry["kind"] == "replenishment" else entry | name for entry in plan["activities"]]
     for section in SECTIONS:
@@ -32,7 +29,7 @@ def without_job_name(document: Data, state: State) -> Data:
     """The document in the form that the run was given, as long as no other job has joined the lone one."""
     if [job["id"] for job in document["jobs"]] != [state.lone_job] or "x-past-jobs" in document:
         return document
-    lone = {key: value for key, value in document["jobs"][0].items() if key in _OF_THE_JOB}
+    lone = {key: value for key, value in document["jobs"][0].items() if key in JOB_SECTIONS}
     lone |= {key: value for key, value in document.items() if key != "jobs"}
     lone["activities"] = _unnamed(lone["activities"])
     for section in SECTIONS:

@@ -49,7 +49,7 @@ def claimed(state: State, event: Event) -> State:
 
 
 def reported(state: State, event: Event) -> State:
-    state = _changed(state, event.data["work"], reported=event.time)
+    state = _changed(state, event.data["work"], reported=event.time, outputs=event.data.get("outputs", {}))
     return _heard_from(state, event)
 
 
@@ -58,6 +58,8 @@ def overdue(state: State, event: Event) -> State:
 
 
 def completed(state: State, event: Event) -> State:
+    if "outputs" in event.data:
+        state = _changed(state, event.data["work"], outputs=event.data["outputs"])
     state, attempt = _ended(state, event, Status.COMPLETED)
     if attempt.entry["kind"] == work.REFILL:
         state = state._replace(failed_refills=without(state.failed_refills, [attempt.entry["device"]]))

@@ -56,6 +56,7 @@ def cancelled(entry: Entry, now: int, *, is_blocked: bool = False) -> Entry:
     undone = entry | {"status": "cancelled", "start": now, "end": now}
     undone.pop("x-blocked", None)
     undone.pop("x-batched", None)
+    undone.pop("x-outputs", None)
     if is_blocked:
         undone["x-blocked"] = True
     return undone
@@ -70,7 +71,10 @@ def expected_end(attempt: Attempt, now: float) -> int:
 def _as_history(attempt: Attempt, now: int) -> Entry:
     """Times are rounded down, which keeps their order and every least gap."""
     end = expected_end(attempt, now) if attempt.status is Status.RUNNING else int(attempt.end)
-    return attempt.entry | {"status": str(attempt.status), "start": int(attempt.start), "end": end}
+    entry = attempt.entry | {"status": str(attempt.status), "start": int(attempt.start), "end": end}
+    if attempt.outputs and attempt.status is Status.COMPLETED:
+        entry["x-outputs"] = attempt.outputs
+    return entry
 
 
 def _without_id(setup: Entry) -> Data:

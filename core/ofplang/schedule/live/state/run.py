@@ -78,6 +78,8 @@ class Attempt(NamedTuple):
     batch: tuple[Key, ...] = ()
     """The steps that share one run of the device, if several do. They start and end together."""
     overrun: float = 0
+    outputs: Data = {}  # noqa: RUF012
+    """A step's readings, by port."""
 
     @property
     def steps_together(self) -> tuple[Key, ...]:
