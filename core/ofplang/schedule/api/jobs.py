@@ -7,8 +7,13 @@ from dataclasses import replace
 
 from ofplang.schedule.api.diagnostic_set import DiagnosticSet
 from ofplang.schedule.diagnostics import Diagnostic, Refused
+<<<<<<< HEAD
 from ofplang.schedule.documents import Data, Document, Path, RosterEntry
 from ofplang.schedule.documents.node_paths import pattern_steps
+=======
+from ofplang.schedule.documents import Document, RosterEntry
+from ofplang.schedule.documents.extensions import JOB_SECTIONS
+>>>>>>> flow16
 from ofplang.schedule.lowering import GivenJob
 from ofplang.schedule.workflow import MAX_STEPS, NodePath, Work, Workflow, expand
 from ofplang.schedule.workflow.known import Assumption, Known, StatedValues
@@ -95,10 +100,11 @@ def _assumption(item: Data, path: Path) -> Assumption:
 
 
 def _misplaced_sections(document: Document) -> Iterator[Diagnostic]:
-    for name, section in (("interface", document.interface), ("expansion", document.expansion)):
-        if section is not None:
-            message = f"named jobs each have their own {name}; move it into their entries under jobs"
-            yield document.source.error(f"multi_job_{name}", message, (name,), at_key=True)
+    for key in JOB_SECTIONS:
+        if key in document.plain:
+            name = key.removeprefix("x-")
+            message = f"named jobs each have their own {key}; move it into their entries under jobs"
+            yield document.source.error(f"multi_job_{name}", message, (key,), at_key=True)
 
 
 def _of_job(job: str | None, found: Diagnostic) -> Diagnostic:
