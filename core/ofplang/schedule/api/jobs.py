@@ -7,13 +7,9 @@ from dataclasses import replace
 
 from ofplang.schedule.api.diagnostic_set import DiagnosticSet
 from ofplang.schedule.diagnostics import Diagnostic, Refused
-<<<<<<< HEAD
 from ofplang.schedule.documents import Data, Document, Path, RosterEntry
-from ofplang.schedule.documents.node_paths import pattern_steps
-=======
-from ofplang.schedule.documents import Document, RosterEntry
 from ofplang.schedule.documents.extensions import JOB_SECTIONS
->>>>>>> flow16
+from ofplang.schedule.documents.node_paths import pattern_steps
 from ofplang.schedule.lowering import GivenJob
 from ofplang.schedule.workflow import MAX_STEPS, NodePath, Work, Workflow, expand
 from ofplang.schedule.workflow.known import Assumption, Known, StatedValues
