@@ -1,5 +1,17 @@
+import signal
+
+import pytest
+
 from ofp_greedy.beam.compiling import compile_kernels
 from tests.profiles import load_profile
 
 load_profile()
 compile_kernels()  # or the first tests that search would do so without the beam
+
+
+@pytest.fixture
+def ctrl_c():
+    """A background job starts with it ignored."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)

@@ -192,9 +192,7 @@ def test_progress_is_over_the_stages_that_the_plan_states():
     assert seen[-1].values == (report.plan["objective"]["value"],)
 
 
-def test_ctrl_c_returns_a_plan_and_the_process_is_left_as_it_was(patient, request):
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+def test_ctrl_c_returns_a_plan_and_the_process_is_left_as_it_was(patient, ctrl_c):
     cancel, threshold = Cancel(), gc.get_threshold()
 
     def press_once(progress):

@@ -44,7 +44,7 @@ def test_the_answer_depends_neither_on_the_workers_nor_on_the_order_of_sets():
     assert sorted(os.listdir()) == ["document.yaml", "env.yaml", "workflow.yaml"]
 
 
-def test_ctrl_c_reports_the_runs_that_are_done(monkeypatch, capsys):
+def test_ctrl_c_reports_the_runs_that_are_done(ctrl_c, monkeypatch, capsys):
     monkeypatch.setattr(
         ProgressDisplay, "count", lambda _, noun, done, runs: done and signal.raise_signal(signal.SIGINT)
     )
