@@ -30,6 +30,7 @@ _FEATURES = frozenset(
         Feature.PRIORITIES,
         Feature.GAP_EDGES,
         Feature.SPREADS,
+        Feature.GATES,
     }
 )
 _STAGES = frozenset(

@@ -41,6 +41,8 @@ class Feature(Word):
     GAP_EDGES = "gap_edges"
     """`Problem.min_gaps`, and gaps that count from a step's start or to its end."""
     SPREADS = "spreads"
+    GATES = "gates"
+    """A `Precedence` that ends at a relay, where an Object waits for a decision that another step makes."""
 
 
 @once_per_problem
@@ -68,6 +70,7 @@ def features_needed(problem: Problem) -> frozenset[Feature]:
         Feature.PRIORITIES: any(stage in PRIORITY_STAGES for stage in problem.objective),
         Feature.GAP_EDGES: bool(problem.min_gaps) or any(map(_has_other_edges, problem.limits)),
         Feature.SPREADS: bool(problem.spreads),
+        Feature.GATES: any(problem.activities[one.after].kind is Kind.RELAY for one in problem.precedences),
     }
     return frozenset(feature for feature, needed in needs.items() if needed)
 

@@ -85,6 +85,13 @@ class JobRun:
         step = self.work.arcs[index].target.step
         return len(self.work.steps) + index if step == BOUNDARY else step
 
+    def deciders_of(self, index: ArcId) -> list[StepId]:
+        """The steps whose readings decide where an arc's Object goes. One that is skipped is not waited for."""
+        if not self.work.regions:
+            return []
+        nodes = dict.fromkeys(decision.reading.node for decision in self.work.decisions_on(self.work.arcs[index]))
+        return [self.work.step_ids[node] for node in nodes if node in self.work.step_ids]
+
     def arcs_from(self, first: ArcId) -> Iterator[ArcId]:
         """That arc, and the later ones of its Object."""
         arcs = self.work.arcs

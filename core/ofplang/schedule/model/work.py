@@ -98,7 +98,7 @@ class Move(NamedTuple):
 
 
 class Precedence(NamedTuple):
-    """`after` starts at least `lag` after `before` ends. Both are steps."""
+    """`after` starts at least `lag` after `before` ends. Both are steps, unless `after` is a gate's relay."""
 
     before: ActivityId
     after: ActivityId

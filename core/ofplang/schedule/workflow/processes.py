@@ -26,7 +26,8 @@ class Processes(NamedTuple):
     """Of the composites."""
 
     def nodes_at(self, path: NodePath) -> list[Node]:
-        """The nodes that a path could name, whichever arms are taken and however long the Arrays are."""
+        """The nodes that a path or a pattern could name, whichever arms are taken and however long the Arrays are."""
+        path = tuple(0 if part == "*" else part for part in path)
         processes = {self.entry}
         nodes: list[Node] = []
         for position, part in enumerate(path):
@@ -41,7 +42,7 @@ class Processes(NamedTuple):
 
     def steps_at(self, path: NodePath) -> list[str]:
         """The atomic processes that could run at a path, in the same way."""
-        is_invocation = isinstance(path[-1], int)
+        is_invocation = isinstance(path[-1], int) or path[-1] == "*"
         nodes = (node for node in self.nodes_at(path) if is_invocation != (node.kind in ("call", "branch")))
         return [one for node in nodes for one in (node.process, node.otherwise) if one and one not in self.bodies]
 

@@ -64,7 +64,7 @@ class Statements:
             if not self._could_be(path, LOOP):
                 self._faults.in_document("loop_unknown_node", f"there is no do_while {path_text(path)}", loop.path)
         for assumption in assumptions:
-            if not self._could_be(tuple(0 if part == "*" else part for part in assumption.pattern), assumption.kind):
+            if not self._could_be(assumption.pattern, assumption.kind):
                 message = f"there is no {' or '.join(_NODE_KINDS[assumption.kind])} {path_text(assumption.pattern)}"
                 self._faults.in_document("assumption_unknown_node", message, (*assumption.path, "node"))
 
@@ -87,7 +87,7 @@ class Statements:
 
     def _could_be(self, path: NodePath, kind: str) -> bool:
         nodes = self._processes.nodes_at(path)
-        return isinstance(path[-1], str) and any(node.kind in _NODE_KINDS[kind] for node in nodes)
+        return isinstance(path[-1], str) and path[-1] != "*" and any(node.kind in _NODE_KINDS[kind] for node in nodes)
 
     def _could_make(self, stated: Length) -> bool:
         """Whether it names an Array from a step in an arm not taken, or in an invocation not made."""

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ofplang.schedule.documents.document import Expansion
 from ofplang.schedule.documents.document import NodePath as NodePath
-from ofplang.schedule.workflow.regions import Decision, Regions
+from ofplang.schedule.workflow.regions import Decision, Passage, Regions
 
 if TYPE_CHECKING:
     from ofplang.schedule.workflow.outcomes import Outcomes
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
 StepId = int
 BOUNDARY: StepId = -1
 """In place of a step: the workflow's own inputs and outputs."""
+
+
+_FREE = Passage()
 
 
 def path_text(path: NodePath) -> str:
@@ -132,9 +135,11 @@ class Work:
     expansion: Expansion | None = None
     """The document's together with what values have decided, if they have decided anything."""
 
+    def passage_of(self, arc: Arc) -> Passage:
+        return self.regions.passages.get(arc.target[1:], _FREE) if self.regions else _FREE
+
     def decisions_on(self, arc: Arc) -> tuple[Decision, ...]:
-        passage = self.regions and self.regions.passages.get(arc.target[1:])
-        return passage.decisions if passage else ()
+        return self.passage_of(arc).decisions
 
     @cached_property
     def step_ids(self) -> dict[NodePath, StepId]:

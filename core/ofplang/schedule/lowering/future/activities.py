@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.lowering.findings import Findings
@@ -11,6 +11,7 @@ from ofplang.schedule.lowering.future.capabilities import Capabilities, Capabili
 from ofplang.schedule.lowering.future.chains import DIRECT, Chain, Chains
 from ofplang.schedule.lowering.future.parking import may_park
 from ofplang.schedule.lowering.future.reach import report_lost, report_unreachable
+from ofplang.schedule.lowering.future.shortcuts import working_spots
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.limits.gaps import GapPair, is_precedence
 from ofplang.schedule.lowering.past.history import completion_reached, legs_until_delivered, whereabouts
@@ -24,6 +25,8 @@ class JourneyMoves(NamedTuple):
 
     first: MoveId
     chain: Chain
+    to_gate: MoveId | None = None
+    """If the Object waits for a decision first, the move that stays put and leads to the relay at which it does."""
 
     @property
     def last(self) -> MoveId:
@@ -99,6 +102,8 @@ class _JobBuilder:
         self.earliest = max(future.now, run.release)
         self.capabilities: dict[tuple[str, BatchKind | None], Capability] = {}
         self.objects: dict[str, int] = {}
+        self.gate_spots = working_spots(run.work, future.lab) if run.work.regions else frozenset()
+        self.moves_to_gates: dict[ArcId, MoveId] = {}
         self.lags: dict[StepId, dict[StepId, int]] = {}
         for before, after in run.work.precedences:
             self.lags.setdefault(after, {})[before] = 0
@@ -109,9 +114,11 @@ class _JobBuilder:
 
     def build(self, order: Sequence[StepId]) -> Remainder:
         finals: dict[StepId, list[ArcId]] = {}
+        ranks = {step: rank for rank, step in enumerate((BOUNDARY, *order))} if self.run.work.regions else {}
         for index in self.run.arcs_into.get(BOUNDARY, ()):
             if index not in self.run.gone and self.run.target_of(index) not in self.run.blocked:
-                finals.setdefault(self.arcs[index].source.step, []).append(index)
+                awaited = self.arcs[index].source.step, *self.run.deciders_of(index)
+                finals.setdefault(max(awaited, key=lambda step: ranks.get(step, 0)), []).append(index)
         for step in (BOUNDARY, *order):
             if self.run.is_pending(step):
                 self._add_step(step)
@@ -135,19 +142,19 @@ class _JobBuilder:
             spots = {self.arcs[index].source.port: waiting_spots[index] for index in waiting}
             capability = self.future.capabilities.leaving_on(capability, spots)
         arcs = self.run.arcs_into.get(step, ())
-        sources = [self._source(index) for index in arcs]
+        sources = [self._departure(index) for index in arcs]
         ports = [capability.inputs.index(self.arcs[index].target.port) for index in arcs]
         activity = self._add_journeys(arcs, sources, capability.modes, ports)
-        earliest = self._wait_for_steps(step, activity) if step in self.lags else self.earliest
+        earliest = self._wait_for_steps(self.lags[step], activity) if step in self.lags else self.earliest
         self.future.activities.append(Activity(path_text(path), Kind.STEP, self.rest.job, capability.modes, earliest))
         self.rest.steps[step] = task = PendingWork(activity, step, capability, arcs)
         self.rest.tasks.append(task)
         for index in waiting:
             self._add_wait(index)
 
-    def _wait_for_steps(self, step: StepId, activity: ActivityId) -> int:
+    def _wait_for_steps(self, lags: Mapping[StepId, int], activity: ActivityId) -> int:
         earliest = self.earliest
-        for before, lag in self.lags[step].items():
+        for before, lag in lags.items():
             if started := self.run.started.get(before):
                 earliest = max(earliest, started.end + lag)
             elif before not in self.run.dropped:
@@ -161,7 +168,7 @@ class _JobBuilder:
             spot = legs[-1].destination
             if spot == destination or (destination is None and spot not in future.lab.spot_ids):
                 return
-        source, port = self._source(index)
+        source, port = self._departure(index)
         if destination is None:
             modes = future.resting_modes(future.activities[source].modes, port)
         else:
@@ -184,6 +191,30 @@ class _JobBuilder:
 
     def _object(self, name: str) -> ObjectId:
         return self.objects.setdefault(name, len(self.future.objects) + len(self.objects))
+
+    def _departure(self, index: ArcId) -> tuple[ActivityId, int]:
+        """The source or, if the Object must wait there for a decision, a relay that follows the deciding steps."""
+        future, (source, port) = self.future, self._source(index)
+        if not (deciders := self._deciders_to_wait_for(index)):
+            return source, port
+        (relay,), (pairs,), _ = future.chains.staying(future.activities[source].modes, port)
+        gate, name = len(future.activities), self.arcs[index].object
+        self.moves_to_gates[index] = len(future.moves)
+        future.moves.append(Move(source, port, gate, 0, self._object(name), completes=False, folds=True, pairs=pairs))
+        earliest = self._wait_for_steps(dict.fromkeys(deciders, 0), gate)
+        future.activities.append(Activity(name, Kind.RELAY, self.rest.job, relay.modes, earliest))
+        return gate, 0
+
+    def _deciders_to_wait_for(self, index: ArcId) -> list[StepId]:
+        """Not those that have ended, or that the Object's last step is known to follow."""
+        run, arc = self.run, self.arcs[index]
+
+        def is_over(step: StepId) -> bool:
+            has_ended = step in run.started and run.started[step].end <= self.earliest
+            had_object = any(self.arcs[other].object == arc.object for other in run.arcs_out.get(step, ()))
+            return has_ended or step in self.lags.get(arc.source.step, ()) or (had_object and step <= arc.source.step)
+
+        return [] if index in run.legs else [step for step in run.deciders_of(index) if not is_over(step)]
 
     def _source(self, index: ArcId) -> tuple[ActivityId, int]:
         """The activity and port that an arc's Object leaves: a step still to do, or a new arrival."""
@@ -215,7 +246,7 @@ class _JobBuilder:
         for index, (source, source_port), port, chain in zip(arcs, sources, ports, chains, strict=True):
             name, folds = self.arcs[index].object, index in self.run.legs
             thing = self._object(name)
-            self.rest.journeys[index] = JourneyMoves(len(moves), chain)
+            self.rest.journeys[index] = JourneyMoves(len(moves), chain, self.moves_to_gates.get(index))
             for relay, pairs in zip(chain.relays, chain.pairs, strict=False):
                 moves.append(Move(source, source_port, len(activities), 0, thing, completes, folds, pairs))
                 source, source_port, folds = len(activities), 0, True
@@ -229,7 +260,9 @@ class _JobBuilder:
         future = self.future
         source_modes, source_port = future.activities[source[0]].modes, source[1]
         parks = may_park(self.run, index, future.lab)
-        chain = future.chains.between(source_modes, source_port, modes, port, may_park=parks)
+        has_gate = index not in self.run.legs and self.run.work.passage_of(self.arcs[index]).gates
+        gate_spots = self.gate_spots if has_gate else frozenset()
+        chain = future.chains.between(source_modes, source_port, modes, port, may_park=parks, gate_spots=gate_spots)
         if chain is None:
             origins = [mode.outputs[source_port] for mode in source_modes]
             destinations = [mode.inputs[port] for mode in modes]

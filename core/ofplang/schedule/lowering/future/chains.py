@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ofplang.schedule.lowering.future.capabilities import Capabilities, Modes
 from ofplang.schedule.lowering.future.parking import ParkingSpots, SpotIds
+from ofplang.schedule.lowering.future.shortcuts import shortcuts
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.model import Mode, SpotId
 
@@ -70,22 +71,38 @@ class Chains:
         self._routes = lab.routes
         self._shared = capabilities.shared
         self._most_legs = most_legs
-        self._found: dict[tuple[int, int, int, int, bool], Chain | None] = {}
+        self._found: dict[tuple[int, int, int, int, bool, SpotIds], Chain | None] = {}
         self._parking_chains: dict[tuple[tuple[SpotId, ...], SpotIds], Chain] = {}
         self._approaches: dict[frozenset[SpotId], _Approach] = {}
         self._approach_to: dict[SpotId, _Approach] = {}
 
     def between(
-        self, source: Modes, source_port: int, target: Modes, target_port: int, *, may_park: bool = False
+        self,
+        source: Modes,
+        source_port: int,
+        target: Modes,
+        target_port: int,
+        *,
+        may_park: bool = False,
+        gate_spots: SpotIds = frozenset(),
     ) -> Chain | None:
         """None if no mode of the source reaches any mode of the target. Both tuples must be shared ones."""
-        key = id(source), source_port, id(target), target_port, may_park
+        key = id(source), source_port, id(target), target_port, may_park, gate_spots
         if key not in self._found:
             origins = [mode.outputs[source_port] for mode in source]
             destinations = [mode.inputs[target_port] for mode in target]
             parking = self._parking_spots.between(origins, destinations) if may_park else frozenset()
+            if gate_spots:
+                parking |= shortcuts(origins, destinations, gate_spots, self._lab)
             self._found[key] = self._chain(origins, destinations, parking)
         return self._found[key]
+
+    def staying(self, source: Modes, source_port: int) -> Chain:
+        """To a relay on the spot where the source leaves the Object, and no further."""
+        places = {spot: place for place, spot in enumerate(dict.fromkeys(m.outputs[source_port] for m in source))}
+        relay = Relay(self._shared(tuple(_relay_mode(spot, False) for spot in places)), frozenset())
+        pairs = frozenset((index, places[mode.outputs[source_port]]) for index, mode in enumerate(source))
+        return Chain((relay,), (pairs if len(places) > 1 else None,))
 
     def fewest_legs(self, origins: Iterable[SpotId], destinations: Iterable[SpotId]) -> int | None:
         """However many legs are allowed."""

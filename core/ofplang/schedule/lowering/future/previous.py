@@ -109,17 +109,27 @@ class _Draft:
                 return
         if not all(self._follow(journey, legs) for journey, legs in ways):
             for journey, _ in ways:
-                for move in journey.moves:
+                for move in journey.moves if journey.to_gate is None else (journey.to_gate, *journey.moves):
                     self.modes[self.problem.moves[move].target] = UNPLANNED
 
     def _follow(self, journey: JourneyMoves, legs: list[Entry]) -> bool:
         """Send an Object along its old legs, and say whether they can all still be travelled."""
         moves = journey.moves
+        if journey.to_gate is not None:
+            self._wait_at_gate(journey.to_gate)
         if len(legs) > len(moves) or self.modes[self.problem.moves[journey.first].source] == UNPLANNED:
             return False
         if len(legs) > 1:
             legs = sorted(legs, key=lambda leg: leg.get("seq", 0))
         return self._along(journey, legs, parks=False) or (len(legs) == 2 and self._along(journey, legs, parks=True))
+
+    def _wait_at_gate(self, index: int) -> None:
+        activities, move = self.problem.activities, self.problem.moves[index]
+        awaited = [move.source, *(precedence.before for precedence in self.problem.waits_for[move.target])]
+        if all(self.modes[one] != UNPLANNED for one in awaited):
+            self._travel(index, None, None, is_last=True, parks=False)
+            ends = (self.starts[one] + activities[one].modes[self.modes[one]].duration for one in awaited)
+            self.starts[move.target] = max(ends)
 
     def _along(self, journey: JourneyMoves, legs: list[Entry], *, parks: bool) -> bool:
         relays = journey.chain.relays

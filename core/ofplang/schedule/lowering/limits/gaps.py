@@ -38,7 +38,7 @@ def match_gaps(
         matched = [(run, GapPair(*steps, gap)) for run in concerned for steps in finders[run].gap_pairs(gap)]
         for run, pair in matched:
             gap_pairs[run].append(pair)
-        if matched or gap.job in leaving or any(_pairs_skipped_steps(run.work, gap) for run in concerned):
+        if matched or gap.job in leaving or any(_pairs_other_steps(run, gap) for run in concerned):
             continue
         if gap.job and not concerned:
             report_unknown_job(gap.job, runs, (*gap.path, "job"), findings)
@@ -99,8 +99,12 @@ def _finder(work: Work) -> StepFinder:
     return StepFinder([step.path for step in work.steps])
 
 
-def _pairs_skipped_steps(work: Work, gap: Gap) -> bool:
-    return work.whole is not None and any(_finder(work.whole).gap_pairs(gap))
+def _pairs_other_steps(run: JobRun, gap: Gap) -> bool:
+    """Steps that are skipped, or that other outcomes would have."""
+    if run.work.regions and run.workflow:
+        patterns = (pattern for pattern in (gap.before, gap.after) if pattern is not None)
+        return all(map(run.workflow.processes.steps_at, patterns))
+    return run.work.whole is not None and any(_finder(run.work.whole).gap_pairs(gap))
 
 
 def _report_unmatched(gap: Gap, finders: list[StepFinder], findings: Findings) -> None:

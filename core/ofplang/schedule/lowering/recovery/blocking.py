@@ -35,7 +35,8 @@ class Blocker:
         """Those that are open to each step that is not blocked."""
         self._followers: dict[StepId, list[Target]] = {}
         for index, arc in enumerate(run.work.arcs):
-            self._followers.setdefault(arc.source.step, []).append(run.target_of(index))
+            for before in (arc.source.step, *run.deciders_of(index)):
+                self._followers.setdefault(before, []).append(run.target_of(index))
         between_steps = [(before, after, gap) for before, after, gap in gap_pairs if before is not None]
         for before, after in (*run.work.precedences, *(pair[:2] for pair in between_steps)):
             self._followers.setdefault(before, []).append(after)
@@ -86,6 +87,10 @@ class Blocker:
             if before in run.dropped and after in run.arcs_into:
                 reader, maker = (path_text(run.work.steps[step].path) for step in (after, before))
                 self.block(after, f"{reader} needs the result of {maker}, whose Object is gone")
+        for index in run.arcs_into.get(BOUNDARY, ()) if run.dropped else ():
+            for decider in run.dropped.intersection(run.deciders_of(index)):
+                name, maker = run.work.arcs[index].object, path_text(run.work.steps[decider].path)
+                self.block(run.target_of(index), f"{name} needs the result of {maker}, whose Object is gone")
 
     def block_unbegun(self, cause: str) -> None:
         """All the work that no Object joins to work that has started."""
