@@ -91,6 +91,10 @@ class Order:
         self.events = self._sorted_events()
         """Fewer than all if the links make a circle, as when Objects trade places."""
 
+    def in_sequence(self) -> list[EventId]:
+        """By their starts. Within an instant, whatever takes no time comes first, in an order that the links allow."""
+        return sorted(self.events, key=lambda event: (self.solution.starts[event], self.durations[event] > 0))
+
     def requeued(self, times: list[int]) -> Order:
         """The Order of other times, which keep all that `follows` says. That is quicker than making it anew."""
         other = copy(self)

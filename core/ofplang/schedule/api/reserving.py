@@ -132,6 +132,7 @@ class _Search:
         shortest: Mapping[str, int] | None = None,
     ) -> None:
         began, to_beat = time.monotonic(), self._trials[0].assessed.worth if self._is_protected else None
+        schedule = schedule and self._lowered.made_safe(schedule)
         if assessed := schedule and self._assessor.assess(schedule, shortest or {}, to_beat):
             self._trials.append(_Trial(assessed, padding, planned))
             self._trials.sort(key=lambda trial: trial.assessed.rank(self._run.shares))
@@ -142,7 +143,7 @@ class _Search:
     def _concluded(self, plain: Planned | None) -> tuple[Planned, Assessed] | None:
         """The best that the verifier accepts."""
         for assessed, _, planned in self._trials:
-            if not self._judge(assessed.schedule):
+            if self._lowered.is_safe(assessed.schedule) and not self._judge(assessed.schedule):
                 stated, found = self._problem.stated_stages.stop, planned or plain
                 is_proved = assessed.worth.values[:stated] == self._bound[:stated]
                 is_proved &= not any(assessed.worth.broken_promises)

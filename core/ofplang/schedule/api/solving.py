@@ -30,6 +30,8 @@ MOST_HELD_BACK_ALONE = 4
 """Each try is a search of its own, so only the last few jobs are tried."""
 SECONDS_PER_ACTIVITY = 60e-6
 """Kept back from the search, for rendering, verifying and writing each activity of the plan."""
+SAFEGUARDING_SECONDS = 200e-6
+"""The same, for reordering it where decisions are open."""
 
 
 def make_request(
@@ -111,9 +113,14 @@ def _solve(case: Case, lowered: Lowered, request: Request, run: RunSoFar | None)
     problem, judge = lowered.problem, Judge(case, lowered)
     history = len(case.document.steps) + len(case.document.legs) if case.document else 0
     reserve = SECONDS_PER_ACTIVITY * (len(problem.activities) + len(problem.moves) + history)
+    reserve += SAFEGUARDING_SECONDS * (len(problem.activities) + len(problem.moves)) if lowered.prospects else 0
     request = replace(request, deadline=request.deadline - reserve, on_progress=_as_in_plan(request, problem))
     with cancel_on_interrupt(request.cancel):
         planned, assessed = _plan(lowered, request, judge, run)
+        if planned.schedule and not lowered.is_safe(planned.schedule):
+            from ofplang.schedule.api.safeguarding import safeguarded  # Start-up time counts.
+
+            planned, assessed = safeguarded(planned, planned.schedule, lowered, judge), None
         diagnostics = [*case.warnings, *lowered.warnings]
         diagnostics += [located(found, case, lowered) for found in planned.diagnostics]
         if planned.schedule is None:

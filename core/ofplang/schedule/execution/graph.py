@@ -57,6 +57,8 @@ def graph_of(
     waits.add(turns_around_setups(entries))
     waits.add(_after_partial_uses(entries))
     waits.add_without_circles(one for gap in gaps for one in minimums(gap, timed))
+    if relations.has_open_decisions:
+        waits.add_without_circles(_entries_in_turn({key: timed[key] for key in planned}))
     return WorkGraph(entries, timed, waits, watches_of(journeys, timed, gaps), batches, journeys, gaps)
 
 
@@ -94,6 +96,12 @@ def _turns(entries: dict[Key, Entry]) -> Iterator[Dependency]:
             if resource in last:
                 yield Dependency(last[resource], key)
             last[resource] = key
+
+
+def _entries_in_turn(planned: dict[Key, Entry]) -> Iterator[Dependency]:
+    """Plates come to spots in the plan's order. Only that is known to leave a way on, whatever is decided."""
+    entering = (key for key, entry in planned.items() if work.spots_entered(entry))
+    return (Dependency(before, after, 0, "start") for before, after in pairwise(entering))
 
 
 def _after_partial_uses(entries: dict[Key, Entry]) -> Iterator[Dependency]:

@@ -16,6 +16,7 @@ from ofplang.schedule.lowering.roster import JobRun
 class Relations(NamedTuple):
     precedences: Sequence[Dependency] = ()
     gaps: Sequence[JobGap] = ()
+    has_open_decisions: bool = False
 
 
 def relations_of(gap_pairs: Mapping[JobRun, Sequence[GapPair]]) -> Relations:
@@ -28,4 +29,4 @@ def relations_of(gap_pairs: Mapping[JobRun, Sequence[GapPair]]) -> Relations:
         for before, after, gap in matched:
             pairs = job_gaps.setdefault((job, gap.path), JobGap(job, gap, [])).pairs
             pairs.append((None if before is None else keys[before], keys[after]))
-    return Relations(precedences, list(job_gaps.values()))
+    return Relations(precedences, list(job_gaps.values()), any(run.work.outcomes for run in gap_pairs))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ofplang.schedule.analysis.objective import completions, makespan, stage_values
 from ofplang.schedule.diagnostics import Diagnostic
@@ -33,6 +33,10 @@ from ofplang.schedule.lowering.recovery.leaving_out import blocked_warnings
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import Problem, Schedule
 from ofplang.schedule.network import EventId
+
+if TYPE_CHECKING:
+    from ofplang.schedule.lowering.contingency.contingency import Contingency
+    from ofplang.schedule.lowering.contingency.prospects import Prospects
 
 
 class Rendered(NamedTuple):
@@ -66,6 +70,8 @@ class Lowered:
     uses: list[SpotUse]
     leftovers: list[Leftover]
     blocked: list[Blocked]
+    prospects: Prospects | None
+    """None unless some decision is open."""
 
     def counting_on_clearing(self) -> Lowered | None:
         """The same, if a person takes away what stopped jobs' running work leaves. None if it leaves nothing."""
@@ -77,6 +83,25 @@ class Lowered:
     def previous(self) -> Schedule | None:
         """The document's pending entries with their old times, as far as they can still be carried out."""
         return self._old_plan.as_schedule(self.remainders, self.problem, self.lab) if self._old_plan else None
+
+    def made_safe(self, schedule: Schedule) -> Schedule | None:
+        """The schedule or, if some outcome could bring it to a deadlock, another like it, if one is found."""
+        if self._contingency is None or self._contingency.is_safe(schedule):
+            return schedule
+        from ofplang.schedule.lowering.contingency.reordering import made_safe
+
+        return made_safe(self._contingency, schedule)
+
+    def is_safe(self, schedule: Schedule) -> bool:
+        return self._contingency is None or self._contingency.is_safe(schedule)
+
+    @cached_property
+    def _contingency(self) -> Contingency | None:
+        if self.prospects is None:
+            return None
+        from ofplang.schedule.lowering.contingency.contingency import Contingency  # Start-up time counts.
+
+        return Contingency(self.problem, self.remainders, self.prospects)
 
     def changes(self, schedule: Schedule) -> Changes | None:
         """None if the document has no pending entries."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ofplang.schedule.analysis.shortages import exhausted_stocks
 from ofplang.schedule.documents import Document, Environment
@@ -46,6 +46,9 @@ from ofplang.schedule.lowering.recovery.removal import drop_removed
 from ofplang.schedule.lowering.roster import JobRun, check_roster, enrol, no_document
 from ofplang.schedule.model import Machine, Problem, Spot, Stage, priority_stages
 
+if TYPE_CHECKING:
+    from ofplang.schedule.lowering.contingency.prospects import Prospects
+
 
 def lower(
     jobs: Sequence[GivenJob],
@@ -77,7 +80,8 @@ def lower(
         uses += left_out.uses
 
     capabilities = Capabilities(lab, levels.ahead, document.no_refills)
-    future = Future(lab, capabilities, settings.max_transport_legs, log.now, findings)
+    prospects = _prospects(list(orders), lab, document, settings, levels.ahead, findings)
+    future = Future(lab, capabilities, settings.max_transport_legs, log.now, findings, prospects)
     kinds = batch_kinds(orders, environment)
     remainders = [future.add_job(run, order, gap_pairs[run], kinds[run]) for run, order in orders.items()]
     limits = _limits(gap_pairs, remainders, future, document, log)
@@ -115,6 +119,7 @@ def lower(
         uses=uses,
         leftovers=leftovers,
         blocked=left_out.blocked,
+        prospects=prospects,
     )
 
 
@@ -151,6 +156,16 @@ def _read_runs(
     findings.refuse_on_error()
     warn_of_overlaps(log, findings)
     return runs, log
+
+
+def _prospects(
+    runs: list[JobRun], lab: Lab, document: Document, settings: Settings, levels: Mapping[str, int], findings: Findings
+) -> Prospects | None:
+    if not any(run.work.outcomes for run in runs):
+        return None
+    from ofplang.schedule.lowering.contingency.prospects import Prospects  # Start-up time counts.
+
+    return Prospects(runs, lab, document, settings.max_transport_legs, levels, findings)
 
 
 def _check_unit(environment: Environment, document: Document, findings: Findings) -> None:

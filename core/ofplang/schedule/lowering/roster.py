@@ -81,6 +81,10 @@ class JobRun:
             found.setdefault(arc.source.step, []).append(index)
         return found
 
+    @property
+    def has_begun(self) -> bool:
+        return bool(self.started or self.legs)
+
     def target_of(self, index: ArcId) -> Target:
         step = self.work.arcs[index].target.step
         return len(self.work.steps) + index if step == BOUNDARY else step

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from ofplang.schedule.lowering.findings import Findings
 from ofplang.schedule.lowering.future.batches import BatchKind, BatchKinds
@@ -18,6 +19,9 @@ from ofplang.schedule.lowering.past.history import completion_reached, legs_unti
 from ofplang.schedule.lowering.roster import ArcId, JobRun
 from ofplang.schedule.model import Activity, ActivityId, Job, Kind, Mode, Move, MoveId, ObjectId, Precedence, SpotId
 from ofplang.schedule.workflow import BOUNDARY, StepId, path_text
+
+if TYPE_CHECKING:
+    from ofplang.schedule.lowering.contingency.prospects import Prospects
 
 
 class JourneyMoves(NamedTuple):
@@ -60,8 +64,17 @@ class Remainder(NamedTuple):
 class Future:
     """Collects the jobs' activities, each after everything that it waits for."""
 
-    def __init__(self, lab: Lab, capabilities: Capabilities, most_legs: int, now: int, findings: Findings) -> None:
+    def __init__(
+        self,
+        lab: Lab,
+        capabilities: Capabilities,
+        most_legs: int,
+        now: int,
+        findings: Findings,
+        prospects: Prospects | None,
+    ) -> None:
         self.lab = lab
+        self.prospects = prospects
         self.capabilities = capabilities
         self.chains = Chains(lab, capabilities, most_legs)
         self.now = now
@@ -134,6 +147,8 @@ class _JobBuilder:
         if capability is None:
             capability = self.future.capabilities.of(process, self.run.work.signatures[process], batch_kind)
             self.capabilities[process, batch_kind] = capability
+        if (prospects := self.future.prospects) and prospects.rules_out_modes(self.run, step):
+            capability = self.future.capabilities.only(capability, partial(prospects.allows, self.run, step))
         waiting_spots = self.run.waiting_spots
         waiting = (
             [index for index in self.run.arcs_out.get(step, ()) if index in waiting_spots] if waiting_spots else []

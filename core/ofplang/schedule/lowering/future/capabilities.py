@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -60,11 +60,15 @@ class Capabilities:
 
     def leaving_on(self, capability: Capability, spots: Mapping[str, str]) -> Capability:
         """With only the modes that leave Objects on those spots, by port, and let them wait there for good."""
-        kept = [
-            (offer, mode)
-            for offer, mode in zip(capability.offers, capability.modes, strict=True)
-            if offer.max_wait is None and spots.items() <= offer.output_spots.items()
-        ]
+        return self.only(
+            capability, lambda offer: offer.max_wait is None and spots.items() <= offer.output_spots.items()
+        )
+
+    def only(self, capability: Capability, is_kept: Callable[[ProcessMode], bool]) -> Capability:
+        """With only some of its modes, unless that would leave none."""
+        kept = [pair for pair in zip(capability.offers, capability.modes, strict=True) if is_kept(pair[0])]
+        if len(kept) in (0, len(capability.modes)):
+            return capability
         offers, modes = zip(*kept, strict=True)
         return replace(capability, offers=offers, modes=self.shared(modes))
 
@@ -137,7 +141,7 @@ def check_capabilities(runs: Sequence[JobRun], environment: Environment, finding
     """Work still to do has modes, and each mode gives a spot to exactly the Object ports of its process."""
     checked: dict[str, Signature] = {}
     for run in runs:
-        for process, signature in run.work.signatures.items():
+        for process, signature in (run.work.outcomes or run.work).signatures.items():
             if process not in environment.processes:
                 _report_missing(run, process, environment, findings)
             elif checked.get(process) != signature:

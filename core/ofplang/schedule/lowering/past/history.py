@@ -41,7 +41,7 @@ def match_history(runs: Sequence[JobRun], log: Log, findings: Findings) -> None:
 
 def check_history(run: JobRun, findings: Findings) -> None:
     """Nothing started before its release, or before what it waits for; no Object jumped from spot to spot."""
-    if not run.started and not run.legs:
+    if not run.has_begun:
         return
     _check_release(run, findings)
     for before, after in run.work.precedences:

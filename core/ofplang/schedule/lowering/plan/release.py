@@ -31,9 +31,7 @@ def release_order(problem: Problem, schedule: Schedule, events: Sequence[EventId
             for place, lag in over.items() if later not in order.network.completions else ():
                 if lag + gap >= waits[later].get(place, 0):
                     waits[later][place] = lag + gap
-    pending = [event for event in order.events if event in places]
-    pending.sort(key=lambda event: (order.solution.starts[event], order.durations[event] > 0))
-    return {places[event]: waits[event] for event in pending}
+    return {places[event]: waits[event] for event in order.in_sequence() if event in places}
 
 
 @once_per_problem
