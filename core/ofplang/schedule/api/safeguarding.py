@@ -24,7 +24,10 @@ def safeguarded(planned: Planned, unsafe: Schedule, lowered: Lowered, judge: Jud
     for schedule in sorted(safe, key=lambda one: worth(problem, one)):
         if not judge(schedule):
             stated = problem.stated_stages.stop
-            is_proved = planned.outcome is Outcome.OPTIMAL and worth(problem, schedule).values[:stated] == planned.bound[:stated]
+            is_proved = (
+                planned.outcome is Outcome.OPTIMAL
+                and worth(problem, schedule).values[:stated] == planned.bound[:stated]
+            )
             notes = (constructed(is_proved) if one.code == "plan_constructed" else one for one in planned.diagnostics)
             outcome = Outcome.OPTIMAL if is_proved else Outcome.FEASIBLE
             return replace(planned, outcome=outcome, schedule=schedule, diagnostics=tuple(notes))
