@@ -18,6 +18,10 @@ MAX_SPOTS = 200_000
 MAX_MODE_TEXT = 20_000_000
 """The characters of the modes that `device.*` may stand for."""
 MAX_BARCODE_LENGTH = 200
+MAX_READINGS_BYTES = 100_000
+"""Of one step, as JSON. Every plan of a live run repeats them."""
+MAX_READINGS_DEPTH = 50
+"""So that they stay within `MAX_DEPTH` wherever a document has them."""
 MAX_RETRIES = 100
 MAX_OVERRUN_PERCENT = 1000
 MAX_FAULTS = 1_000

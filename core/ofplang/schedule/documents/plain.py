@@ -12,7 +12,8 @@ from ofplang.schedule.documents.limits import MAX_DEPTH, MAX_DIGITS, MAX_REPEATE
 Data = dict[str, Any]
 """A mapping of plain data."""
 
-TOO_DEEP = f"it nests more than {MAX_DEPTH} levels deep, or contains itself"
+_TOO_DEEP = "it nests more than {} levels deep, or contains itself"
+TOO_DEEP = _TOO_DEEP.format(MAX_DEPTH)
 TOO_LONG = f"a number has more than {MAX_DIGITS} digits"
 COMPOUND_KEY = "a key is a list or a mapping, where text is expected"
 
@@ -40,13 +41,14 @@ def copy_plain(data: Any) -> Any:
     return data
 
 
-def make_plain(data: Any) -> Any:
+def make_plain(data: Any, deepest: int = MAX_DEPTH) -> Any:
     """A plain copy of anything like plain data, with merge keys applied. Raises Unreadable past a limit."""
-    return _Copier().copy(data, 0)
+    return _Copier(deepest).copy(data, 0)
 
 
 class _Copier:
-    def __init__(self) -> None:
+    def __init__(self, deepest: int) -> None:
+        self.deepest = deepest
         self.seen: dict[int, object] = {}  # holds each object, so that its id is not used again
         self.values = 0
         self.repeated = 0
@@ -81,8 +83,8 @@ class _Copier:
         return copied
 
     def count(self, value: object, size: int, depth: int) -> None:
-        if depth >= MAX_DEPTH:
-            raise Unreadable(TOO_DEEP)
+        if depth >= self.deepest:
+            raise Unreadable(_TOO_DEEP.format(self.deepest))
         self.values += size
         if self.values > MAX_VALUES:
             raise Unreadable(f"it holds more than {MAX_VALUES:,} values")

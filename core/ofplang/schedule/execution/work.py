@@ -59,7 +59,12 @@ def journey_key(move: Entry) -> Key:
     """What the legs of one arc have in common."""
     target = move["arc"]["to"]
     port = _dotted([target["port"], *target.get("index", ())])
-    return f"{move['job']}/move-{_dotted(target['node'])}-{port}" if target["node"] else f"{move['job']}/deliver-{port}"
+    return arrival_key(move["job"], target["node"], port) if target["node"] else f"{move['job']}/deliver-{port}"
+
+
+def arrival_key(job: str, node: Sequence[str | int], port: str) -> Key:
+    """The first leg of the journey to a step's port."""
+    return f"{job}/move-{_dotted(node)}-{port}"
 
 
 def machines_of(entry: Entry) -> list[str]:

@@ -18,6 +18,7 @@ from ofplang.schedule.live.api.listening import Address, Listener, Server
 from ofplang.schedule.live.executors import Executor
 from ofplang.schedule.live.executors.contract import Forecaster
 from ofplang.schedule.live.executors.registry import find_executor, make_executor
+from ofplang.schedule.live.executors.scripts import SCRIPT_EXECUTOR
 from ofplang.schedule.live.hooks.caller import HookCaller
 from ofplang.schedule.live.hooks.settings import read_hooks
 from ofplang.schedule.live.replanning.worker import Worker
@@ -48,6 +49,8 @@ class ServeOptions(NamedTuple):
     exit_when_done: bool
     on_listening: Callable[[Listener, Serving], None]
     on_event: Callable[[Event, State], None]
+    script_seconds: float | None = None
+    """How long a script may run. None if scripts are not allowed."""
 
 
 def serve(folder: Folder, options: ServeOptions) -> State:
@@ -97,11 +100,13 @@ def _choose_executor(state: State, options: ServeOptions) -> tuple[Serving, Exec
         raise UsageError(f"the speed must be over 0 and at most {FASTEST:,}, not {speed}")
     if state.has_begun and kind.simulated != last.simulated:
         raise UsageError(f"this run has been served by {last.executor}, so {kind.name} would falsify its record")
-    if others := [key for key in sorted(state.running) if state.attempts[key].executor not in (None, kind.name)]:
+    holders = None, kind.name, SCRIPT_EXECUTOR
+    if others := [key for key in sorted(state.running) if state.attempts[key].executor not in holders]:
         raise UsageError(f"{others[0]} is still with the {last.executor} executor; serve the run with that one")
     if not kind.simulated and unit_in_milliseconds(state.unit) is None:
         raise UsageError(f"real work needs a time unit such as second or minute, and this run's is {state.unit!r}")
-    return Serving(kind.name, kind.simulated, speed), make_executor(kind, options.executor_options)
+    serving = Serving(kind.name, kind.simulated, speed, options.script_seconds)
+    return serving, make_executor(kind, options.executor_options)
 
 
 async def _serve(

@@ -8,6 +8,7 @@ from typing import Any
 
 from ofplang.schedule.cli.inputs import jobs_of
 from ofplang.schedule.cli.run.actions import ActionParsers
+from ofplang.schedule.cli.schedule import key_and_value
 from ofplang.schedule.cli.terminal import say
 from ofplang.schedule.documents import dump, load, read_environment, write_text
 from ofplang.schedule.phrases import printable
@@ -20,6 +21,7 @@ _OPERANDS = {
     "plate": "JOB/PLATE, as `run status` names it",
     "spot": "DEVICE.SPOT",
 }
+_WITH_READINGS = ("work", "attempt", "message", "outputs")
 _TIME_FORMS = "as in '2027-01-04 17:30', +2h from now, or 9h30m since time 0"
 _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "until": ("--until", {"metavar": "TIME", "help": f"{_TIME_FORMS} (default: until `up`)"}),
@@ -27,6 +29,16 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
     "attempt": ("--attempt", {"type": int, "metavar": "N", "help": "the attempt that is meant (default: the latest)"}),
     "message": ("--message", {"default": "", "metavar": "TEXT", "help": "a note for the record"}),
     "early": ("--early", {"action": "store_true", "help": "cut a rest short"}),
+    "outputs": (
+        "--output",
+        {
+            "action": "append",
+            "default": [],
+            "type": key_and_value,
+            "metavar": "PORT=VALUE",
+            "help": "a reading (repeatable); for another step of a batch, JOB/STEP.PORT=VALUE",
+        },
+    ),
     "origin": ("--from", {"metavar": "SPOT", "help": "refuse unless the run has the plate on this spot"}),
 }
 
@@ -54,12 +66,13 @@ def add_actions(actions: ActionParsers) -> None:
     add_command("pause", "release no more work")
     add_command("resume", "release work again, and replan")
     add_command("retry", "make a new attempt at failed work", "work", "attempt")
-    add_command("skip", "leave out a step that has failed or not started", "work", "attempt", "message")
+    add_command("skip", "leave out a step that has failed or not started", *_WITH_READINGS)
+    add_command("accept", "say that a plate is the right one, whatever barcode was read", *_WITH_READINGS)
     add_command("redo", "do a completed step again", "work", "attempt", "message")
     add_command("remove", "say that a plate has been taken out of its job", "plate", "origin", "message")
     add_command("move", "say that a plate has been put on another spot by hand", "plate", "spot", "origin", "message")
     add_command("clear", "say that an occupied spot has been emptied", "spot")
-    add_command("done", "say that work on offer or overdue has been done", "work", "attempt", "message", "early")
+    add_command("done", "say that work on offer or overdue has been done", *_WITH_READINGS, "early")
     add_command("fail", "say that work on offer or overdue has failed", "work", "attempt", "message")
     reload = actions.add("reload", "take a changed environment, if the run can be planned in it", _reload)
     reload.add_argument("--env", metavar="ENV", help="default: DIR/inputs/env.yaml, as you have edited it")
@@ -80,7 +93,18 @@ def _send(arguments: Namespace, body: dict[str, Any]) -> int:
 
 
 def _send_fields(arguments: Namespace) -> int:
-    return _send(arguments, {field: getattr(arguments, field) for field in arguments.fields})
+    body = {field: getattr(arguments, field) for field in arguments.fields}
+    return _send(arguments, body | _readings(body["outputs"], body["work"]) if "outputs" in body else body)
+
+
+def _readings(entered: list[tuple[str, str]], work: str) -> dict[str, Any]:
+    """They are sent as text, since only the service knows whether `007` is a number."""
+    by_step: dict[str, dict[str, str]] = {work: {}}
+    for name, value in entered:
+        step, _, port = name.rpartition(".")
+        by_step.setdefault(step or work, {})[port] = value
+    own = {"outputs": by_step.pop(work)}
+    return own | {"batch": {step: {"outputs": outputs} for step, outputs in by_step.items()}} if by_step else own
 
 
 def _submit(arguments: Namespace) -> int:

@@ -42,6 +42,7 @@ def _add_create_arguments(parser: ArgumentParser) -> None:
     add("--document", metavar="DOC", help="where Objects start and end, stock levels and limits")
     add("--hooks", metavar="FILE", help="whom to tell of a failure, a silence, a missed limit and the like")
     add("--ignore-resources", action="store_true", help="plan as if nothing drew on any stock")
+    add("--allow-missing-readings", action="store_true", help="let a step go without a reading that it takes")
     add("--max-transport-legs", type=int, default=1, metavar="N", help="move an Object in up to N legs (default: 1)")
     add("--planner", default="cpsat", metavar="NAME", help="for every plan of the run (default: cpsat)")
     add("--max-time", type=seconds, default=10, metavar="SECONDS", help="for the first plan (default: 10)")
@@ -63,6 +64,8 @@ def _add_serve_arguments(parser: ArgumentParser) -> None:
         help="a setting of that executor (repeatable)",
     )
     add("--speed", type=float, metavar="X", help="let the run's clock go X times as fast (default: the last, or 1)")
+    add("--allow-scripts", action="store_true", help="run the script processes of the workflows given to `create`")
+    add("--script-time", type=seconds, default=60, metavar="SECONDS", help="the limit for each script (default: 60)")
     add("--exit-when-done", action="store_true", help="stop when the run has finished")
     add("--open", action="store_true", help="open the dashboard in a browser, signed in")
     add("--port", type=int, default=DEFAULT_PORT, metavar="N", help=f"0 takes any free one (default: {DEFAULT_PORT})")
@@ -91,6 +94,7 @@ def _create(arguments: Namespace) -> int:
         drift_seconds=arguments.drift,
         max_transport_legs=arguments.max_transport_legs,
         ignore_resources=arguments.ignore_resources,
+        allow_missing_readings=arguments.allow_missing_readings,
     )
     hooks = read_hooks(arguments.hooks) if arguments.hooks else []
     with progress.on_screen():
@@ -133,6 +137,7 @@ def _serve(arguments: Namespace) -> int:
         exit_when_done=arguments.exit_when_done,
         on_listening=on_listening,
         on_event=on_event,
+        script_seconds=arguments.script_time if arguments.allow_scripts else None,
     )
     state = serve(folder, options)
     return 1 if arguments.exit_when_done and not state.finished else 0

@@ -129,7 +129,7 @@ def _to_do_lines(item: dict[str, Any], at: Callable[[int], str]) -> Iterator[str
         + (f", at {at(item['at'])}" if "at" in item else "")
         + (f", until {at(item['until'])}" if "until" in item else "")
     )
-    if item["kind"] in ("failed", "overdue", "refill_failed", "setup_failed"):
+    if item["kind"] in ("failed", "overdue", "refill_failed", "setup_failed") or item.get("wanted"):
         yield f"  {item['detail']}"
 
 
@@ -147,10 +147,14 @@ def _next_line(work: dict[str, Any], at: Callable[[int], str]) -> str:
 def _plate_lines(plates: list[dict[str, Any]]) -> list[str]:
     """Delivered plates come last, so they are the first to be left out."""
     listed = sorted(plates, key=lambda plate: plate["state"] == "delivered")[:_PLATES_SHOWN]
-    lines = [f"{plate['plate']}: {plate['state']} on {' or '.join(plate['spots'])}" for plate in listed]
+    lines = [f"{_plate_name(plate)}: {plate['state']} on {' or '.join(plate['spots'])}" for plate in listed]
     if len(plates) > _PLATES_SHOWN:
         lines.append(f"and {len(plates) - _PLATES_SHOWN} more, which --format json lists")
     return lines
+
+
+def _plate_name(plate: dict[str, Any]) -> str:
+    return f"{plate['plate']} ({plate['barcode']})" if plate["barcode"] else str(plate["plate"])
 
 
 def _headline(status: dict[str, Any]) -> str:

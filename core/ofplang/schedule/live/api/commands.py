@@ -19,6 +19,7 @@ Moment = Annotated[
     _Written, Field(description="A duration since time 0, one from now such as `+2h`, or a clock time with its date")
 ]
 Note = Annotated[str, Field(max_length=2000)]
+Readings = Annotated[dict[str, Any], Field(description="The value of each output that is Pure Data, by port")]
 
 
 class RequestBody(BaseModel):
@@ -58,8 +59,17 @@ class DecisionRequest(WorkRequest):
     message: Note = ""
 
 
-class DoneRequest(DecisionRequest):
+class ReadingsRequest(DecisionRequest):
+    outputs: Readings = {}
+
+
+class StepReadings(RequestBody):
+    outputs: Readings = {}
+
+
+class DoneRequest(ReadingsRequest):
     early: bool = False
+    batch: dict[str, StepReadings] = Field(default={}, description="The outputs of each step, by its JOB/STEP")
 
 
 class PlateRequest(RequestBody):
@@ -153,10 +163,16 @@ async def retry(caller: Controller, body: WorkRequest) -> Response:
     return await _obey(caller, "retry", body)
 
 
+@router.post("/accept")
+async def accept(caller: Controller, body: ReadingsRequest) -> Response:
+    """Say that a plate is the right one in spite of the barcode that was read, so that the work on it has completed."""
+    return await _obey(caller, "accept", body)
+
+
 @router.post("/skip")
-async def skip(caller: Controller, body: DecisionRequest) -> Response:
+async def skip(caller: Controller, body: ReadingsRequest) -> Response:
     """Leave out a step that has failed or not started. Its plates go straight on to their next steps."""
-    proposal = revising.Skip(body.work, body.attempt, body.message)
+    proposal = revising.Skip(body.work, body.attempt, body.message, body.outputs)
     return _answer(await caller.service.replanner.propose(proposal, "skip", body.model_dump(), caller.sender))
 
 

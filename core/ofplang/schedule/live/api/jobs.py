@@ -1,7 +1,7 @@
 """Job messages: claiming work with the work token, and reporting on an attempt with that attempt's own."""
 
 import time
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import Field
@@ -10,11 +10,13 @@ from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import did_you_mean, shown
 from ofplang.schedule.execution.work import all_in_words
 from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, Performer, Service, as_json, sender_of, unauthorized
-from ofplang.schedule.live.api.commands import Name, Note, RequestBody
+from ofplang.schedule.live.api.commands import Name, Note, Readings, RequestBody
 from ofplang.schedule.live.api.guards import bearer
-from ofplang.schedule.live.executors import Report
+from ofplang.schedule.live.executors import Report, StepReport
 from ofplang.schedule.live.service import reports
+from ofplang.schedule.live.state.readings import BadReport
 from ofplang.schedule.live.state.run import Attempt
+from ofplang.schedule.live.state.step_data import batch_data_of, data_of
 from ofplang.schedule.live.store.output import append_output
 from ofplang.schedule.live.store.tokens import is_same
 
@@ -29,9 +31,15 @@ class Wanted(RequestBody):
     wait: Annotated[float, Field(ge=0, le=LONGEST_WAIT)] = 25
 
 
-class Ended(RequestBody):
+class Found(RequestBody):
+    outputs: Readings = {}
+    barcodes: dict[str, str] = Field(default={}, description="Those that were read, by the keys of `objects`")
+
+
+class Ended(Found):
     status: Literal["completed", "failed"]
     message: Note = ""
+    batch: dict[str, Found] = Field(default={}, description="The outputs and barcodes of each step, by its JOB/STEP")
 
 
 class Output(RequestBody):
@@ -69,14 +77,22 @@ async def _attempt_token(request: Request, job: str, step: str, attempt: int) ->
 OfTheAttempt = Annotated[Service, Depends(_attempt_token)]
 
 
-@router.post("/attempts/{job}/{step}/{attempt}/report", responses={409: {"description": "It has ended otherwise"}})
+_REFUSALS: dict[int | str, dict[str, Any]] = {
+    409: {"description": "It has ended otherwise"},
+    422: {"description": "A reading is wrong or missing, and the attempt stays open"},
+}
+
+
+@router.post("/attempts/{job}/{step}/{attempt}/report", responses=_REFUSALS)
 async def report(service: OfTheAttempt, request: Request, job: str, step: str, attempt: int, body: Ended) -> Response:
     """Say how an attempt ended. The answer comes once that is on the disk, and repeating it is harmless."""
-    said, sender = Report(body.status == "completed", body.message), sender_of(request, "attempt")
+    batch = {key: StepReport(one.outputs, one.barcodes) for key, one in body.batch.items()}
+    said = Report(body.status == "completed", body.message, body.outputs, body.barcodes, batch)
+    sender = sender_of(request, "attempt")
     try:
         is_news = await service.loop.ask(lambda run: reports.report(run, f"{job}/{step}", attempt, said, sender))
     except UsageError as refusal:
-        raise HTTPException(409, str(refusal)) from None
+        raise HTTPException(422 if isinstance(refusal, BadReport) else 409, str(refusal)) from None
     return as_json({"ok": True, "repeated": not is_news})
 
 
@@ -99,7 +115,10 @@ def _handed_out(attempt: Attempt, service: Service) -> dict[str, object]:
         "attempt": attempt.number,
         "text": all_in_words(state.entries_together(attempt)),
         "activity": attempt.entry,
+        **data_of(attempt, state),
+        **attempt.extensions,
         "batch": state.batch_of(attempt),
+        "steps": batch_data_of(attempt, state),
         "path": f"/api/attempts/{attempt.key}/{attempt.number}",
         "token": service.tokens.of_attempt(attempt.key, attempt.number),
     }

@@ -29,6 +29,14 @@ class Assignment:
     """As the plan lists it."""
     batch: Mapping[str, Entry] = field(default_factory=dict)
     """If steps share this run of the device, the activity of each by its `JOB/STEP`. `work` is the first of them."""
+    inputs: Mapping[str, Any] = field(default_factory=dict)
+    """The value of each of a step's inputs that is Pure Data, by port."""
+    objects: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """The `name`, `barcode` and `spot` of each Object, by port."""
+    extensions: Mapping[str, Any] = field(default_factory=dict)
+    """The laboratory's own `x-` keys on a step's mode."""
+    steps: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """The `inputs` and `objects` of each step of `batch`."""
     command: list[str] | None
     resumed: bool
     """An earlier service was given this attempt, and may have begun it. It must not be begun twice."""

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from ofplang.schedule.diagnostics import Refused
-from ofplang.schedule.documents import Data, Entry, Environment, Path
+from ofplang.schedule.documents import Data, Entry, Environment, Path, ProcessMode
+from ofplang.schedule.documents.extensions import EXTENSIONS
 from ofplang.schedule.documents.overruns import LIVE_DEFAULT
 from ofplang.schedule.execution import work
 from ofplang.schedule.execution.overruns import Overruns
@@ -17,6 +18,7 @@ Commands = dict[str, list[str]]
 """By `device ID`, `transporter ID` or `mode ID of PROCESS`."""
 
 _NAMED_AT_MOST = 5
+_OUR_KEYS = frozenset(extension.key for extension in EXTENSIONS)
 
 
 def commands_of(environment: Environment) -> Commands:
@@ -59,10 +61,9 @@ def handling_in(environment: Environment) -> Callable[[Entry], Handling]:
     """A mode's or a machine's own `x-timeout` wins over the environment's."""
     commands, timeout = commands_of(environment), environment.plain.get("x-timeout")
     known: dict[str, Handling] = {}
-    for process, modes in environment.processes.items():
-        for mode in modes:
-            name = _mode(process, mode.id)
-            known[name] = Handling(commands.get(name), mode.timeout or timeout, mode.retries)
+    for process, mode, extensions in _modes_with_their_keys(environment):
+        name = _mode(process, mode.id)
+        known[name] = Handling(commands.get(name), mode.timeout or timeout, mode.retries, extensions=extensions)
     for name, machine, _ in _driven_machines(environment):
         known[name] = Handling(commands.get(name), machine.get("x-timeout", timeout))
     overruns = Overruns(environment, LIVE_DEFAULT)
@@ -72,6 +73,15 @@ def handling_in(environment: Environment) -> Callable[[Entry], Handling]:
         return handling._replace(overrun=overruns.of(entry).of(work.duration_of(entry)))
 
     return handling_of
+
+
+def _modes_with_their_keys(environment: Environment) -> Iterator[tuple[str, ProcessMode, Data]]:
+    """Our own `x-` keys are left out: a command may hold a password, and an activity repeats what a driver needs."""
+    for process, modes in environment.processes.items():
+        common = environment.plain["processes"][process]
+        for mode, own in zip(modes, common["modes"], strict=True):
+            keys = (common | own).items()
+            yield process, mode, {key: value for key, value in keys if key.startswith("x-") and key not in _OUR_KEYS}
 
 
 def _owner_of(entry: Entry) -> str:
@@ -118,7 +128,10 @@ def _parts(lab: Environment) -> list[Mapping[str, object]]:
         {f"replenisher {name}": lab.hours.get(name) for name in lab.replenishers},
         {f"refill of {row.device} by {row.replenisher}": row for row in lab.replenishments},
         {f"route {row.origin} to {row.destination} by {row.transporter or 'itself'}": row for row in lab.transports},
-        {_mode(name, mode.id): mode._replace(path=()) for name, modes in lab.processes.items() for mode in modes},
+        {
+            _mode(process, mode.id): (mode._replace(path=()), extensions)
+            for process, mode, extensions in _modes_with_their_keys(lab)
+        },
     ]
 
 

@@ -11,16 +11,18 @@ from typing import NamedTuple
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import Data, did_you_mean, shown
 from ofplang.schedule.execution.work import is_rest
-from ofplang.schedule.live.executors import Report
+from ofplang.schedule.live.executors import Report, StepReport
 from ofplang.schedule.live.service import plate_commands
-from ofplang.schedule.live.service.endings import ending, for_each_step
+from ofplang.schedule.live.service.endings import ending, success
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state import terms, times
 from ofplang.schedule.live.state.events import Change, Event, EventKind
 from ofplang.schedule.live.state.messages import sentence
+from ofplang.schedule.live.state.readings import as_entered, checked_readings, output_ports
 from ofplang.schedule.live.state.repeats import AlreadyDone, attempt_at, check_meant
 from ofplang.schedule.live.state.retirement import past_jobs
-from ofplang.schedule.live.state.run import Attempt, Status
+from ofplang.schedule.live.state.run import Attempt, State, Status
+from ofplang.schedule.live.state.step_data import objects_of
 from ofplang.schedule.live.state.times import WrittenTime
 
 
@@ -134,15 +136,59 @@ def clear(run: Run, spot: str, since: int | None = None) -> list[Change]:
     return [plate_commands.collection(run, spot)]
 
 
-def done(run: Run, work: str, message: str = "", attempt: int | None = None, early: bool = False) -> list[Change]:
+def done(
+    run: Run,
+    work: str,
+    message: str = "",
+    attempt: int | None = None,
+    early: bool = False,
+    outputs: Data | None = None,
+    batch: Data | None = None,
+) -> list[Change]:
+    """`batch` has the `outputs` of each step. With readings, a rest may be reported before its time has passed."""
+    state = run.state
+    _check_no_other_readings(attempt_at(work, state), outputs or {}, state)
     running = _to_end_by_hand(run, "done", work, attempt, early=early)
-    if not is_rest(running.entry) or run.now >= running.due:
-        return _by_hand(ending(running, Report(True, message), run.state, run.now))
+    entered = {key: one["outputs"] for key, one in (batch or {}).items()} | ({work: outputs} if outputs else {})
+    steps = {key: StepReport(_with_entered(state.attempts[key], entered.pop(key, {}), state)) for key in running.steps_together}
+    said = Report(True, message, batch=steps | dict.fromkeys(entered, StepReport()))
+    if not is_rest(running.entry) or run.now >= running.due or ((outputs or batch) and not early):
+        return _by_hand(ending(running, said, state, run.now))
     left = times.duration_text(math.ceil(running.due - run.now), run.state)
     if not early:
         raise UsageError(f"{work} is a rest, which ends by itself in {left}; to cut it short, say `done --early`")
     note = "; ".join(filter(None, [f"it was cut short by {left}", message]))
-    return _by_hand(for_each_step(running, EventKind.COMPLETED, {"message": note}, run.state))
+    return _by_hand(success(running, said._replace(message=note), state, EventKind.COMPLETED))
+
+
+def accept(
+    run: Run, work: str, message: str = "", attempt: int | None = None, outputs: Data | None = None
+) -> list[Change]:
+    state, latest = run.state, attempt_at(work, run.state)
+    check_meant(latest, attempt)
+    if not latest.can_be_accepted:
+        raise UsageError(f"{work} is not work that was reported as done with another barcode than expected")
+    if latest.has_completed:
+        raise AlreadyDone("accept", f"{work} has been accepted already")
+    job = latest.entry["job"]
+    is_whole = not any((job, one["name"]) in state.removed for one in objects_of(latest.entry, state).values())
+    if not (work in state.failures and latest.status is Status.FAILED and is_whole and state.goes_on(job)):
+        raise UsageError(f"{work} has been dealt with in another way, or its plate has been moved or removed since")
+    given = _with_entered(latest, outputs or {}, state)
+    readings = checked_readings(work, given, output_ports(latest.entry, state), latest.needed)
+    return [(EventKind.ACCEPTED, {"work": work, "attempt": latest.number, "outputs": readings, "message": message})]
+
+
+def _check_no_other_readings(attempt: Attempt, entered: Data, state: State) -> None:
+    """Whoever tries to correct a reading must not be told that all is well."""
+    is_open = attempt.status is not Status.COMPLETED
+    if entered and not is_open and _with_entered(attempt, entered, state) != attempt.outputs:
+        raise UsageError(f"{attempt.key} has already completed with other readings; `redo` repeats a step")
+
+
+def _with_entered(attempt: Attempt, entered: Data, state: State) -> Data:
+    """Its readings so far, and those that a person gives."""
+    return attempt.outputs | as_entered(entered, output_ports(attempt.entry, state))
 
 
 def fail(run: Run, work: str, message: str = "", attempt: int | None = None) -> list[Change]:
@@ -178,6 +224,7 @@ COMMANDS: dict[str, Callable[..., list[Change]]] = {
         withdraw,
         clear,
         done,
+        accept,
         fail,
         plate_commands.move,
         plate_commands.remove,

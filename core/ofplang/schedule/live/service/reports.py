@@ -11,8 +11,10 @@ from ofplang.schedule.execution.work import Key, performers_of
 from ofplang.schedule.live.dispatch.gates import machines_are_up
 from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.service.endings import ending, for_each_step
+from ofplang.schedule.live.service.findings import by_step
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state.events import EventKind
+from ofplang.schedule.live.state.readings import BadReport, plain_mapping
 from ofplang.schedule.live.state.retirement import latest_attempt
 from ofplang.schedule.live.state.run import Attempt, State, Status
 
@@ -45,14 +47,49 @@ def claim(run: Run, wanted: Claim, sender: str) -> Attempt | None:
 
 
 def report(run: Run, key: Key, number: int, said: Report, sender: str) -> bool:
-    """Whether this was news. Saying the same again is harmless, and saying otherwise raises `UsageError`."""
+    """Whether this was news. Saying the same again is harmless, and saying otherwise raises `UsageError`.
+
+    If that is a `BadReport`, the attempt stays open.
+    """
     attempt = latest_attempt(key, run.state, run.archive)
     if attempt is None:
         raise UsageError(f"{key} has not started")
-    if attempt.number == number and attempt.status is Status.RUNNING and (attempt.reported is None or not said.ok):
-        run.record_all(ending(attempt, said, run.state, run.now), sender)
+    is_latest = attempt.number == number
+    if is_latest and attempt.status is Status.RUNNING and (attempt.reported is None or not said.ok):
+        try:
+            run.record_all(ending(attempt, said, run.state, run.now), sender)
+        except BadReport as refusal:
+            _note_refusal(run, attempt, str(refusal), sender)
+            raise
         return True
     completed = (*attempt.outcomes, True)[number - 1]  # one that still runs is a rest that has been reported as done
-    if completed != said.ok:
+    is_for_a_barcode = is_latest and not completed and bool(attempt.barcodes)
+    if completed != said.ok and not is_for_a_barcode:
         raise UsageError(f"attempt {number} at {key} has already {'completed' if completed else 'failed'}")
+    if is_latest and completed and _has_other_readings(said, attempt, run):
+        raise UsageError(f"attempt {number} at {key} has already completed with other readings; `redo` repeats a step")
+    return False
+
+
+def call_a_person(run: Run, key: Key, number: int, why: str, sender: str) -> None:
+    """An executor says no more after a report that is refused, so the attempt is overdue at once."""
+    attempt = run.state.attempts[key] if key in run.state.running else None
+    if attempt and attempt.number == number and attempt.reported is None:
+        _note_refusal(run, attempt, why, sender)
+        if key not in run.state.overdue:
+            data = {"reasons": [f"its report was refused: {why}"], "limits_at_risk": []}
+            run.record_all(for_each_step(attempt, EventKind.OVERDUE, data, run.state))
+
+
+def _note_refusal(run: Run, attempt: Attempt, why: str, sender: str) -> None:
+    """Only once, however often a driver sends the same report."""
+    if why != attempt.message:
+        run.record_all(for_each_step(attempt, EventKind.REPORT_REFUSED, {"message": why}, run.state), sender)
+
+
+def _has_other_readings(said: Report, attempt: Attempt, run: Run) -> bool:
+    for key, (outputs, _) in by_step(said, attempt).items():
+        step = latest_attempt(key, run.state, run.archive)
+        if outputs and step and step.outputs != plain_mapping(outputs, f"the outputs of {key}"):
+            return True
     return False

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from ofplang.schedule.documents import Data, Entry
+from ofplang.schedule.documents.barcodes import barcodes_of
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.dispatch import gates
 from ofplang.schedule.live.dispatch.ready_queue import has_its_turn
@@ -16,6 +17,7 @@ from ofplang.schedule.live.state.messages import late_in_words, miss_in_words, u
 from ofplang.schedule.live.state.misses import standing_misses
 from ofplang.schedule.live.state.plan import Plan, PlanTask, has_completed, is_to_do
 from ofplang.schedule.live.state.plates import PlateState, plates_of
+from ofplang.schedule.live.state.readings import wanted_readings
 from ofplang.schedule.live.state.record import expected_end
 from ofplang.schedule.live.state.run import MACHINE_SECTIONS, Attempt, State, Status
 
@@ -38,6 +40,7 @@ def status_of(state: State, plan: Plan, now: float, *, is_served: bool) -> Data:
     misses += [miss for miss in standing_misses(plan.misses, state) if miss["job"] in state.workflows]
     jobs = [*({name: one[name] for name in _OF_A_JOB} for one in finished), *_jobs(state, plan, waiting)]
     jobs = [job | {"late_by": _late_by(job, plan, now)} for job in jobs]
+    barcodes = {job["id"]: barcodes_of(job) for job in state.roster}
     clock = times.wall_clock(state)
     return {
         "phase": phase_of(state, now, is_served=is_served),
@@ -60,7 +63,7 @@ def status_of(state: State, plan: Plan, now: float, *, is_served: bool) -> Data:
             if job["late_by"]
         ],
         "withdrawn": [*(one["id"] for one in state.retired if one["state"] == "withdrawn"), *sorted(state.withdrawn)],
-        "plates": [*_outputs(state), *map(_plate, plates)],
+        "plates": [*_outputs(state), *(_plate(plate, barcodes[plate.job].get(plate.name)) for plate in plates)],
         "running": [_running(attempt, state, now) for attempt in running],
         "next": [_next(plan.together_with(task), state, now) for task in coming[:NEXT_SHOWN]],
         "to_do": to_do(state, plan, plates, running, coming, now),
@@ -99,6 +102,7 @@ def attempt_data(attempt: Attempt, now: float) -> Data:
         "executor": attempt.executor,
         "claimant": attempt.claimant,
         "message": attempt.message,
+        "outputs": attempt.outputs,
     }
 
 
@@ -111,7 +115,8 @@ def _named(key: work.Key, together: list[Entry]) -> Data:
 
 def _running(attempt: Attempt, state: State, now: float) -> Data:
     named = _named(attempt.key, state.entries_together(attempt))
-    return attempt_data(attempt, now) | named | {"batch": attempt.batch, "overdue": attempt.key in state.overdue}
+    more = {"batch": attempt.batch, "overdue": attempt.key in state.overdue, "wanted": wanted_readings(attempt, state)}
+    return attempt_data(attempt, now) | named | more
 
 
 def _next(together: list[PlanTask], state: State, now: float) -> Data:
@@ -159,15 +164,17 @@ def _late_by(job: Data, plan: Plan, now: float) -> int:
 
 def _outputs(state: State) -> Iterator[Data]:
     for spot, output in sorted(state.delivered.items()):
-        yield {"plate": f"{output.job}/{output.object}", "spots": [spot], "state": "delivered", "next": None}
+        named = {"plate": f"{output.job}/{output.object}", "barcode": output.barcode}
+        yield named | {"spots": [spot], "state": "delivered", "next": None}
 
 
-def _plate(plate: PlateState) -> Data:
+def _plate(plate: PlateState, barcode: str | None) -> Data:
     """`next` is its first step that has yet to be done."""
     target = plate.journey.target
     is_in_step = plate.attempt is not None and plate.attempt.key == target and plate.attempt.status is Status.RUNNING
     return {
         "plate": plate.key,
+        "barcode": barcode,
         "spots": plate.spots,
         "state": str(plate.attempt.status) if plate.attempt else "delivered" if plate.is_delivered else "waiting",
         "next": None if is_in_step else target,

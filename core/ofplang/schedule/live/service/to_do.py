@@ -13,10 +13,15 @@ from ofplang.schedule.live.state import setups, terms
 from ofplang.schedule.live.state.messages import risk_in_words
 from ofplang.schedule.live.state.plan import Plan, PlanTask
 from ofplang.schedule.live.state.plates import PlateState
-from ofplang.schedule.live.state.run import Attempt, State
+from ofplang.schedule.live.state.readings import wanted_from, wanted_readings
+from ofplang.schedule.live.state.run import Attempt, State, Status
 from ofplang.schedule.phrases import listed
 
 CHORES_SHOWN = 12
+_ON_A_WRONG_BARCODE = (
+    "The work was done. If it is the right plate after all, accept the work. If not, put the right plate where the "
+    "attempt began and retry, or remove the plate."
+)
 
 
 def to_do(
@@ -48,6 +53,9 @@ def _failures(state: State, plates: list[PlateState]) -> Iterator[Data]:
             work.MOVE: "Put the plate back and retry, or say where it is now, or remove it.",
             work.LOAD: "Retry when the inputs are at hand, or withdraw the job.",
         }[attempt.entry["kind"]]
+        can_be_accepted = attempt.can_be_accepted and attempt.status is Status.FAILED
+        if can_be_accepted:
+            advice = _ON_A_WRONG_BARCODE
         spots = listed(spot for plate in own for spot in plate.spots)
         if others := state.failed_with(attempt):
             advice += f" A retry is also for {listed(others)}, which failed in one batch with it."
@@ -58,6 +66,8 @@ def _failures(state: State, plates: list[PlateState]) -> Iterator[Data]:
             "detail": advice + (f" It holds {spots}." if spots else ""),
             "job": job,
             "can_be_skipped": can_be_skipped,
+            "can_be_accepted": can_be_accepted,
+            "wanted": wanted_from(attempt, state),
             "plates": [{"plate": plate.key, "spots": plate.spots} for plate in own],
         }
 
@@ -65,7 +75,9 @@ def _failures(state: State, plates: list[PlateState]) -> Iterator[Data]:
 def _silences(state: State) -> Iterator[Data]:
     for key in sorted(key for key in state.overdue if state.attempts[key].leads):
         detail = "It counts as running, and no work that needs it is planned. Look at it, and say how it has ended."
-        yield _about(state.attempts[key]) | {"kind": "overdue", "text": f"{key} is overdue", "detail": detail}
+        attempt = state.attempts[key]
+        text = f"The report on {key} was refused: {attempt.message}" if attempt.message else f"{key} is overdue"
+        yield _about(attempt) | {"kind": "overdue", "text": text, **_asking_for_readings(attempt, detail, state)}
 
 
 def _failed_setups(state: State) -> Iterator[Data]:
@@ -124,6 +136,7 @@ def _present_chores(state: State, running: list[Attempt], now: float) -> Iterato
         chore = _chore(attempt.key, state.entries_together(attempt))
         is_on_offer = attempt.needs_a_report and not (attempt.executor or attempt.claimant)
         if is_on_offer and (not all_is_offered or _is_a_chore(attempt.entry)):
+            chore |= _asking_for_readings(attempt, chore["detail"], state)
             yield chore | {"kind": "confirm", "attempt": attempt.number}
         elif attendant := attempt.entry.get("x-attendant"):
             until = attempt.start + attendant["for"] if "for" in attendant else max(attempt.due, now)
@@ -142,6 +155,12 @@ def _coming_chores(state: State, plan: Plan, coming: list[PlanTask]) -> Iterator
         if task.entry["kind"] == work.LOAD and task.entry["job"] in state.loaded_on_request:
             chore["text"] += ", but not until you are asked to: other work needs the room first"
         yield chore | {"kind": "coming", "at": task.entry["start"]}
+
+
+def _asking_for_readings(attempt: Attempt, detail: str, state: State) -> Data:
+    wanted = wanted_readings(attempt, state)
+    needed = listed(f"{one['port']} ({one['type']})" for one in wanted if one["needed"])
+    return {"detail": f"{detail} Later work needs a value for {needed}." if needed else detail, "wanted": wanted}
 
 
 def _about(attempt: Attempt) -> Data:

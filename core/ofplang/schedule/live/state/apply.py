@@ -13,6 +13,9 @@ from ofplang.schedule.live.state.run import RunSettings, Serving, State, Workcel
 
 Effect = Callable[[State, Event], State]
 
+_OF_EARLIER_RELEASES = {"allow_missing_readings": True}
+"""Their drivers could report no readings."""
+
 
 def apply(state: State, event: Event) -> State:
     """The state after an event. The state given is left as it was."""
@@ -33,19 +36,20 @@ def after(state: State, change: Change, now: float) -> State:
 def _created(state: State, event: Event) -> State:
     data = event.data
     return state._replace(
-        settings=RunSettings(**data["settings"]),
+        settings=RunSettings(**_OF_EARLIER_RELEASES | data["settings"]),
         environment=data["environment"],
         workcell=Workcell(**data.get("workcell", {})),
         workflows=Map({job: data["workflows"][place] for job, place in data["workflow_of"].items()}),
         roster=tuple(data["roster"]),
         terms=data["terms"],
         lone_job=data["lone_job"],
+        first_jobs=frozenset(data["workflow_of"]),
         folders=Map(data.get("folders", {})),
     )
 
 
 def _served(state: State, event: Event) -> State:
-    serving = Serving(event.data["executor"], event.data["simulated"], event.data["speed"])
+    serving = Serving(**{name: event.data[name] for name in Serving._fields if name in event.data})
     if event.data.get("needs_a_plan"):
         state = state._replace(revision=event.seq, urgent_revision=event.seq)
     return state._replace(serving=serving, served_seq=event.seq, served_at=event.time, stopping=False, stopped=False)
@@ -81,7 +85,9 @@ _EFFECTS: dict[EventKind, Effect] = {
     EventKind.COMPLETED: progress.completed,
     EventKind.FAILED: progress.failed,
     EventKind.REPORTED: progress.reported,
+    EventKind.REPORT_REFUSED: progress.report_refused,
     EventKind.OVERDUE: progress.overdue,
+    EventKind.ACCEPTED: recovery.accepted,
     EventKind.RETRIED: recovery.retried,
     EventKind.SKIPPED: recovery.skipped,
     EventKind.REDONE: recovery.redone,
@@ -109,6 +115,7 @@ _URGENT = frozenset(
         EventKind.FAILED,
         EventKind.OVERDUE,
         EventKind.DOWN,
+        EventKind.ACCEPTED,
         EventKind.RETRIED,
         EventKind.SKIPPED,
         EventKind.REDONE,

@@ -23,11 +23,13 @@ class EventKind(Word):
     REPORTED = "reported"
     COMPLETED = "completed"
     FAILED = "failed"
+    REPORT_REFUSED = "report_refused"
     OVERDUE = "overdue"
 
     SUBMITTED = "submitted"
     WITHDRAWN = "withdrawn"
     RELOADED = "reloaded"
+    ACCEPTED = "accepted"
     RETRIED = "retried"
     SKIPPED = "skipped"
     REDONE = "redone"

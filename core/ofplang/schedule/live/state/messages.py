@@ -13,7 +13,9 @@ from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.times import duration_text, time_text
 from ofplang.schedule.phrases import listed
 
-_BULKY = frozenset({"environment", "workflow", "workflows", "terms", "roster", "command", "record", "legs", "workcell"})
+_BULKY = frozenset(
+    {"environment", "workflow", "workflows", "terms", "roster", "command", "extensions", "record", "legs", "workcell"}
+)
 
 _SENTENCES = {
     EventKind.CREATED: "the run was created",
@@ -29,6 +31,8 @@ _SENTENCES = {
     EventKind.COMPLETED: "{work} completed",
     EventKind.REPORTED: "{work} was reported as done, and rests until its time has passed",
     EventKind.FAILED: "{work} failed",
+    EventKind.REPORT_REFUSED: "the report on {work} was refused",
+    EventKind.ACCEPTED: "{work} counts as completed, in spite of the barcode that was read",
     EventKind.OVERDUE: "{work} is overdue",
     EventKind.SKIPPED: "{work} is skipped",
     EventKind.REDONE: "{work} will be done again",

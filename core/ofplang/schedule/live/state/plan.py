@@ -25,6 +25,8 @@ class Handling(NamedTuple):
     retries: int = 0
     overrun: float = 0
     """How much longer than planned it may take."""
+    extensions: Data = {}  # noqa: RUF012
+    """The laboratory's own `x-` keys on a step's mode and its process."""
 
 
 class PlanTask(NamedTuple):
@@ -52,6 +54,10 @@ class PlanTask(NamedTuple):
     """If not its planned start. This and the next two are those of its `Release`, in a plan that has a reserve."""
     latest: float | None = None
     not_after: float | None = None
+    sources: Data = {}  # noqa: RUF012
+    """Where a step's data inputs come from, by port, as `inputs_from` takes them."""
+    needed: Sequence[str] = ()
+    """The outputs of a step that later work needs."""
 
 
 class Plan(NamedTuple):

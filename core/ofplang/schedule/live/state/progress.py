@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from immutables import Map
 
-from ofplang.schedule.documents import Entry
+from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.state import setups, stocks
 from ofplang.schedule.live.state.events import Event
@@ -27,6 +27,9 @@ def started(state: State, event: Event) -> State:
         folder=data.get("folder"),
         batch=tuple(data.get("batch", ())),
         overrun=data.get("overrun", 0),
+        inputs=data.get("inputs", {}),
+        needed=tuple(data.get("needed", ())),
+        extensions=data.get("extensions", {}),
     )
     return setups.after_start(state, entry)._replace(
         attempts=state.attempts.set(key, attempt),
@@ -49,8 +52,12 @@ def claimed(state: State, event: Event) -> State:
 
 
 def reported(state: State, event: Event) -> State:
-    state = _changed(state, event.data["work"], reported=event.time, outputs=event.data.get("outputs", {}))
+    state = _changed(state, event.data["work"], reported=event.time, **_findings(event))
     return _heard_from(state, event)
+
+
+def report_refused(state: State, event: Event) -> State:
+    return _changed(state, event.data["work"], message=event.data["message"])
 
 
 def overdue(state: State, event: Event) -> State:
@@ -58,8 +65,6 @@ def overdue(state: State, event: Event) -> State:
 
 
 def completed(state: State, event: Event) -> State:
-    if "outputs" in event.data:
-        state = _changed(state, event.data["work"], outputs=event.data["outputs"])
     state, attempt = _ended(state, event, Status.COMPLETED)
     if attempt.entry["kind"] == work.REFILL:
         state = state._replace(failed_refills=without(state.failed_refills, [attempt.entry["device"]]))
@@ -89,6 +94,10 @@ def _changed(state: State, key: work.Key, **fields: Any) -> State:
     return state._replace(attempts=state.attempts.set(key, state.attempts[key]._replace(**fields)))
 
 
+def _findings(event: Event) -> Data:
+    return {name: event.data[name] for name in ("outputs", "barcodes", "can_be_accepted") if name in event.data}
+
+
 def _heard_from(state: State, event: Event) -> State:
     """Plans have counted on nothing from overdue work, so its report calls for a new one."""
     if (key := event.data["work"]) not in state.overdue:
@@ -100,7 +109,8 @@ def _ended(state: State, event: Event, status: Status) -> tuple[State, Attempt]:
     """A rest may have ended `at` an earlier time, while no service was there to say so."""
     key, message = event.data["work"], event.data.get("message", "")
     end = event.data.get("at", event.time)
-    state = _changed(_heard_from(state, event), key, status=status, end=end, end_seq=event.seq, message=message)
+    state = _heard_from(state, event)
+    state = _changed(state, key, status=status, end=end, end_seq=event.seq, message=message, **_findings(event))
     attempt = state.attempts[key]
     recovers = attempt.entry.get("x-recovers", {})
     return setups.after_end(state, attempt)._replace(

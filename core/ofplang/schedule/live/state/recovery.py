@@ -22,11 +22,20 @@ def retried(state: State, event: Event) -> State:
     return _resolved(_set_aside(state, attempt.key, Status.RETRIED), attempt.entry["job"], [attempt.key])
 
 
+def accepted(state: State, event: Event) -> State:
+    """The attempt ended when it was reported. Only the spots that it has held since then fall free now."""
+    attempt = state.attempts[event.data["work"]]
+    attempt = attempt._replace(status=Status.COMPLETED, outputs=event.data["outputs"], message=event.data["message"])
+    spots = without(state.spots, work.spots_vacated(attempt.entry))
+    state = state._replace(attempts=state.attempts.set(attempt.key, attempt), spots=spots)
+    return _resolved(state, attempt.entry["job"], [attempt.key])
+
+
 def skipped(state: State, event: Event) -> State:
     data = event.data
     if data["work"] in state.failures:
         state = _set_aside(state, data["work"], Status.SKIPPED)
-    state = _noted(state, "x-skipped", data, ("node",), int(event.time))
+    state = _noted(state, "x-skipped", data, ("node", "outputs") if "outputs" in data else ("node",), int(event.time))
     return _resolved(_with_legs(_with_limits_reopened(state, data), event), data["job"], [data["work"]])
 
 

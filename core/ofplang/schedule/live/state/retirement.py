@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from ofplang.schedule.documents import Data
+from ofplang.schedule.documents.barcodes import barcodes_of
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.state import recovery, stocks, terms
 from ofplang.schedule.live.state.events import Event, EventKind
@@ -67,7 +68,10 @@ def retired(state: State, event: Event) -> State:
     state = terms.without_job(state, job)
     downtime = [down for down in terms.downtime(state) if down not in record["downtime"]]
     state = terms.with_sections(state, {"x-downtime": downtime})
-    delivered = state.delivered.update({spot: Delivered(job, *what) for spot, what in record["delivered"].items()})
+    barcodes, on_spots = barcodes_of(record["entry"]), record["delivered"].items()
+    delivered = state.delivered.update(
+        {spot: Delivered(job, name, since, barcodes.get(name)) for spot, (name, since) in on_spots}
+    )
     with_outputs = {output.job for output in delivered.values()}
     older, recent = state.retired[: 1 - RECENT_JOBS], state.retired[1 - RECENT_JOBS :]
     return state._replace(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from immutables import Map
@@ -26,6 +27,8 @@ class RunSettings(NamedTuple):
     drift_seconds: float = 60
     max_transport_legs: int = 1
     ignore_resources: bool = False
+    allow_missing_readings: bool = False
+    """Whether a step may go without a reading that it takes. One that decides a region is needed all the same."""
 
 
 class Serving(NamedTuple):
@@ -34,6 +37,8 @@ class Serving(NamedTuple):
     executor: str
     simulated: bool
     speed: float
+    script_seconds: float | None = None
+    """How long a script may run. None if scripts are not allowed."""
 
 
 class Status(Word):
@@ -80,6 +85,16 @@ class Attempt(NamedTuple):
     overrun: float = 0
     outputs: Data = {}  # noqa: RUF012
     """A step's readings, by port."""
+    inputs: Data = {}  # noqa: RUF012
+    """The values that a step was given, by port. One that nobody has given or reported is left out."""
+    needed: Sequence[str] = ()
+    """The outputs without which a step cannot complete."""
+    extensions: Data = {}  # noqa: RUF012
+    """The laboratory's own `x-` keys on a step's mode."""
+    barcodes: Data = {}  # noqa: RUF012
+    """Those that were read, by port."""
+    can_be_accepted: bool = False
+    """Whether it was reported as done, and has failed only for a barcode."""
 
     @property
     def steps_together(self) -> tuple[Key, ...]:
@@ -112,15 +127,15 @@ class Attempt(NamedTuple):
 
     @property
     def needs_a_report(self) -> bool:
-        """A rest that nobody has taken on is ended by the clock alone."""
-        return self.reported is None and (not is_rest(self.entry) or bool(self.executor or self.claimant))
+        """A rest that nobody has taken on is ended by the clock alone, unless its readings are needed."""
+        is_awaited = not is_rest(self.entry) or self.executor or self.claimant or self.needed
+        return self.reported is None and bool(is_awaited)
 
     @classmethod
     def from_stored(cls, fields: list[Any]) -> Attempt:
         attempt = cls(*fields)
-        return attempt._replace(
-            status=Status(attempt.status), earlier=tuple(attempt.earlier), batch=tuple(attempt.batch)
-        )
+        tuples = {"earlier": tuple(attempt.earlier), "batch": tuple(attempt.batch), "needed": tuple(attempt.needed)}
+        return attempt._replace(status=Status(attempt.status), **tuples)  # type: ignore[arg-type]
 
 
 class Resting(NamedTuple):
@@ -136,6 +151,7 @@ class Delivered(NamedTuple):
     job: str
     object: str
     since: int
+    barcode: str | None = None
 
 
 class Workcell(NamedTuple):
@@ -165,6 +181,8 @@ class State(NamedTuple):
     """Its other sections, but for `now` and `activities`."""
     lone_job: str | None = None
     """The name given to a lone workflow that came without one."""
+    first_jobs: frozenset[str] = frozenset()
+    """Those that the run was created with, whose workflows have not come through the API."""
 
     attempts: Map[Key, Attempt] = Map()
     running: frozenset[Key] = frozenset()

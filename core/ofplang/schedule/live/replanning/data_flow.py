@@ -1,0 +1,88 @@
+"""What a plan must say of data, so that the service need not expand a workflow: who reads what, and what is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ofplang.schedule.diagnostics import Diagnostic, warning
+from ofplang.schedule.documents import Data
+from ofplang.schedule.execution.work import LONE_JOB, step_key
+from ofplang.schedule.live.state.plan import Plan
+from ofplang.schedule.live.state.run import RunSettings
+from ofplang.schedule.lowering.roster import JobRun
+from ofplang.schedule.phrases import listed
+from ofplang.schedule.workflow import NodePath, Work
+from ofplang.schedule.workflow.values import Array, Given, Made, Value
+
+Output = tuple[NodePath, str]
+"""A step and one of its ports."""
+
+
+def with_data_flow(plan: Plan, runs: Iterable[JobRun], settings: RunSettings) -> Plan:
+    tasks = dict(plan.tasks)
+    for run in runs:
+        job, sources = run.id or LONE_JOB, _Sources(run.id or LONE_JOB)
+        for node, values in run.work.reads.items():
+            if task := tasks.get(step_key(job, node)):
+                tasks[task.key] = task._replace(sources={port: sources.of(value) for port, value in values.items()})
+        for node, port in sorted(_needed(run, settings), key=lambda output: output[1]):
+            if task := tasks.get(step_key(job, node)):
+                tasks[task.key] = task._replace(needed=(*task.needed, port))
+    return plan._replace(tasks=tasks)
+
+
+def deciding_outputs(work: Work) -> set[Output]:
+    """Those that decide a region, or that may yet do so under another outcome."""
+    assumed = {decision.reading[:2] for decision in work.regions.decisions} if work.regions else set()
+    return assumed | (work.outcomes.needed - _read(work.reads.values()) if work.outcomes else set())
+
+
+def values_not_given(work: Work, job: Data) -> Iterator[Diagnostic]:
+    """Drivers may know such a value themselves, as they had to before a run could give it to them."""
+    read = {value.port for value in _leaves(work.reads.values()) if isinstance(value, Given)}
+    if missing := sorted(read - job.get("x-values", {}).keys()):
+        message = f"job {job['id']} has no x-values for {listed(missing)}, so its steps are handed out without that input"
+        yield warning("value_not_given", message)
+
+
+class _Sources:
+    """Writes values as `inputs_from` takes them, and a list only once however many steps read it."""
+
+    def __init__(self, job: str) -> None:
+        self._job = job
+        self._lists: dict[int, list[Any]] = {}
+
+    def of(self, value: Value) -> Any:
+        if isinstance(value, Given):
+            return {"port": value.port, "element": value.element}
+        if isinstance(value, Made):
+            return {"work": step_key(self._job, value.node), "port": value.port, "element": value.element}
+        if not isinstance(value, Array):
+            return {"value": value}
+        if id(value) not in self._lists:
+            self._lists[id(value)] = list(map(self.of, value))
+        return self._lists[id(value)]
+
+
+def _needed(run: JobRun, settings: RunSettings) -> set[Output]:
+    work = run.work
+    if settings.allow_missing_readings or not work.reads:
+        return deciding_outputs(work)
+    readers = (step.path for index, step in enumerate(work.steps) if index not in run.dropped)
+    return deciding_outputs(work) | _read(work.reads[node] for node in readers if node in work.reads)
+
+
+def _read(reads: Iterable[Mapping[str, Value]]) -> set[Output]:
+    return {(value.node, value.port) for value in _leaves(reads) if isinstance(value, Made)}
+
+
+def _leaves(reads: Iterable[Mapping[str, Value]]) -> Iterator[Value]:
+    waiting, seen = [value for values in reads for value in values.values()], set()
+    while waiting:
+        value = waiting.pop()
+        if not isinstance(value, Array):
+            yield value
+        elif id(value) not in seen:
+            seen.add(id(value))
+            waiting += value
