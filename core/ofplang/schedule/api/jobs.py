@@ -8,6 +8,7 @@ from dataclasses import replace
 from ofplang.schedule.api.diagnostic_set import DiagnosticSet
 from ofplang.schedule.diagnostics import Diagnostic, Refused
 from ofplang.schedule.documents import Data, Document, Path, RosterEntry
+from ofplang.schedule.documents.barcodes import barcodes_shared_by_jobs
 from ofplang.schedule.documents.extensions import JOB_SECTIONS
 from ofplang.schedule.documents.node_paths import pattern_steps
 from ofplang.schedule.lowering import GivenJob
@@ -30,6 +31,7 @@ def expand_jobs(
     roster = {entry.id: entry for entry in document.jobs or ()} if document else {}
     if document and ids[0] is not None:
         findings.add(_misplaced_sections(document))
+        findings.add(barcodes_shared_by_jobs(document))
     readings = _readings(document) if document else {}
     jobs, steps, refused = [], 0, 0
     for job, workflow in zip(ids, workflows, strict=True):
@@ -58,10 +60,14 @@ def _expand(workflow: Workflow, entry: RosterEntry | None, document: Document | 
     """A section misplaced at the top still stands in for a job's own, so that it is checked and not missed."""
     if document is None:
         return expand(workflow)
+    terms, at = (document.plain["jobs"][entry.path[-1]], entry.path) if entry else (document.plain, ())
+    known = _known(terms, at, readings)
+    if known.values or "x-barcodes" in terms:
+        from ofplang.schedule.workflow.stated_data import check_data  # Start-up time counts.
+
+        check_data(workflow.processes, known, terms, at, document.source)
     if entry is None:
-        known = _known(document.plain, (), readings)
         return expand(workflow, document.interface, document.expansion, document.source, (), known)
-    known = _known(document.plain["jobs"][entry.path[-1]], entry.path, readings)
     interface, expansion = entry.interface or document.interface, entry.expansion or document.expansion
     return expand(workflow, interface, expansion, document.source, entry.path, known)
 

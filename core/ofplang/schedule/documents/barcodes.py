@@ -5,7 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from ofplang.schedule.diagnostics import Diagnostic
+from ofplang.schedule.documents.document import Document, RosterEntry
 from ofplang.schedule.documents.places import Path
+from ofplang.schedule.documents.spelling import shown
 
 
 def barcodes_of(job: Mapping[str, Any]) -> dict[str, str]:
@@ -17,6 +20,20 @@ def placed_barcodes(job: Mapping[str, Any]) -> Iterator[tuple[Path, str]]:
     """Each after its port and indices."""
     for port, stated in job.get("x-barcodes", {}).items():
         yield from _within(stated, (port,))
+
+
+def barcodes_shared_by_jobs(document: Document) -> Iterator[Diagnostic]:
+    """A later job may be for the same plate. Two that a first plan begins together cannot be."""
+    owners: dict[str, RosterEntry] = {}
+    for entry, job in zip(document.jobs or (), document.plain.get("jobs", ()), strict=True):
+        for place, code in placed_barcodes(job):
+            if (other := owners.get(code)) and other is not entry:
+                is_certain = document.now is None and (other.release or 0) == (entry.release or 0)
+                report = document.source.error if is_certain else document.source.warning
+                message = f"jobs {other.id} and {entry.id} both have a plate with the barcode {shown(code)}"
+                yield report("duplicate_barcode", message, (*entry.path, "x-barcodes", *place))
+                break
+            owners[code] = entry
 
 
 def _within(stated: Any, path: Path) -> Iterator[tuple[Path, str]]:

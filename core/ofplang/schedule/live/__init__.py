@@ -8,6 +8,7 @@ service/      the one loop that writes, and what it sets going
 hooks/        webhooks, e-mail and commands, on chosen events
 executors/    what does the work: a pluggy hook, and the three that are built in
 replanning/   plans, made in a worker process
+results/      the readings, and each plate's history, from the log
 dispatch/     who waits for what, and when work may be released
 store/        the run's folder and its log
 state/        plain data, and the pure function that applies an event to it

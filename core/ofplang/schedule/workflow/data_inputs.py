@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from ofplang.schedule.workflow.known import Known
 from ofplang.schedule.workflow.values import Given, Made, Value
 from ofplang.schedule.workflow.work import DataInputs
 
@@ -17,7 +18,8 @@ class _Described(NamedTuple):
 class DataDescriber:
     """Describes a list once, however many steps read it."""
 
-    def __init__(self) -> None:
+    def __init__(self, known: Known) -> None:
+        self._known = known
         # Each list is held, so that its id is not used again.
         self._lists: dict[int, tuple[list[Value], _Described]] = {}
 
@@ -28,7 +30,8 @@ class DataDescriber:
 
     def _describe(self, value: Value) -> _Described:
         if isinstance(value, Given | Made):
-            return _Described(repr(value), is_literal=False)
+            known = self._known.value(value.node if isinstance(value, Made) else (), value.port, value.element)
+            return _Described(repr(value), is_literal=False) if known is None else self._describe(known)
         if isinstance(value, list):
             if id(value) not in self._lists:
                 self._lists[id(value)] = value, self._describe_list(value)

@@ -59,7 +59,7 @@ class Expander:
         self._signatures: dict[str, Signature] = {}
         self._reads: dict[NodePath, Values] = {}
         self._data_inputs: dict[NodePath, DataInputs] = {}
-        self._describer = DataDescriber()
+        self._describer = DataDescriber(known)
         self._connections = 0
         self._statements = Statements(processes, expansion, faults)
         self._decisions = Decisions(self._statements, known, faults)

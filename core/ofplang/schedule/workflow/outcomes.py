@@ -44,3 +44,5 @@ class Outcomes(NamedTuple):
     amount: Amount
     needed: frozenset[tuple[NodePath, str]]
     """The steps and ports of the readings that some outcome reads, or is decided by."""
+    deciding: frozenset[tuple[NodePath, str]]
+    """Those of them without which some decision might never be made."""

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from ofplang.schedule.diagnostics import Diagnostic, Refused
-from ofplang.schedule.documents import Data, Document, Path, Source, did_you_mean, shown
+from ofplang.schedule.documents import Data, Path, Source, did_you_mean, shown
 from ofplang.schedule.documents.barcodes import placed_barcodes
 from ofplang.schedule.documents.limits import MAX_FAULTS
 from ofplang.schedule.documents.schema import Fault, under
@@ -29,20 +29,6 @@ def check_data(processes: Processes, known: Known, job: Data, at: Path, document
         faults += under(path, _value_faults(node, values, processes))  # type: ignore[arg-type]
     if faults:
         raise Refused(_error(fault, document) for fault in islice(faults, MAX_FAULTS))
-
-
-def barcodes_shared_by_jobs(document: Document) -> Iterator[Diagnostic]:
-    """A later job may be for the same plate. Two that a first plan begins together cannot be."""
-    owners = {}
-    for entry, job in zip(document.jobs or (), document.plain.get("jobs", ()), strict=True):
-        for place, code in placed_barcodes(job):
-            if (other := owners.get(code)) and other is not entry:
-                is_certain = document.now is None and (other.release or 0) == (entry.release or 0)
-                report = document.source.error if is_certain else document.source.warning
-                message = f"jobs {other.id} and {entry.id} both have a plate with the barcode {shown(code)}"
-                yield report("duplicate_barcode", message, (*entry.path, "x-barcodes", *place))
-                break
-            owners[code] = entry
 
 
 def _value_faults(node: NodePath, values: Data, processes: Processes) -> list[Fault]:

@@ -26,22 +26,24 @@ class Surveyor(Expander):
         self._amount: Amount = []
         self._cause: str | None = None
         self._causes: dict[int, str] = {}
-        self._needed: set[tuple[NodePath, str]] = set()
+        self._read: set[tuple[NodePath, str]] = set()
+        self._deciding: set[tuple[NodePath, str]] = set()
         self._exits: dict[NodePath, list[Values]] = {}
         """For each loop under way, what it would hand on if it ended sooner than is assumed."""
 
     def survey(self, inputs: Values) -> Outcomes:
         self._run_entry(inputs)
         regions = self._gates.regions()
-        self._needed.update(decision.reading[:2] for decision in (regions.decisions if regions else ()))
+        self._deciding.update(one.reading[:2] for one in (regions.decisions if regions else ()) if one.is_assumed)
+        needed, deciding = frozenset(self._read | self._deciding), frozenset(self._deciding)
         steps, arcs = tuple(self._steps), tuple(self._arcs)
-        return Outcomes(steps, arcs, self._signatures, self._causes, self._amount, frozenset(self._needed))
+        return Outcomes(steps, arcs, self._signatures, self._causes, self._amount, needed, deciding)
 
     def _step(self, process: str, signature: Signature, path: NodePath, inputs: Values) -> Values:
         self._amount.append(len(self._steps))
         if self._cause:
             self._causes[len(self._steps)] = self._cause
-        self._need([inputs[name] for name in signature.inputs])
+        self._read.update(_readings([inputs[name] for name in signature.inputs]))
         return super()._step(process, signature, path, inputs)
 
     def _arm(self, node: Node, path: NodePath, values: Values, verdict: Verdict) -> Values:
@@ -102,7 +104,7 @@ class Surveyor(Expander):
 
     def _merged(self, assumed: Value, others: Sequence[Value], path: NodePath, verdict: Verdict) -> Value:
         """The assumed value, with each Object in it at a junction to which the other outcomes lead too."""
-        self._need(others)
+        self._deciding.update(_readings(others))
         (value, decisions), others = split(assumed), [split(other)[0] for other in others]
         if isinstance(value, ObjectValue):
             junction = End(len(self._steps), path, JUNCTION)
@@ -119,11 +121,6 @@ class Surveyor(Expander):
         )
         return gated(merged, verdict.decisions if any(len(other) != len(value) for other in lists) else decisions)
 
-    def _need(self, values: Sequence[Value]) -> None:
-        for value in values:
-            made = (item for _, item in elements(without_gates(value)) if isinstance(item, Made))
-            self._needed.update((item.node, item.port) for item in made)
-
     @contextmanager
     def _apart(self, cause: str | None) -> Iterator[Amount]:
         """Gives the work that is expanded meanwhile. An outcome inside another is named by the outer one."""
@@ -131,6 +128,11 @@ class Surveyor(Expander):
         self._amount, self._cause = [], self._cause or cause
         yield self._amount
         self._amount, self._cause = outer
+
+
+def _readings(values: Sequence[Value]) -> Iterator[tuple[NodePath, str]]:
+    for value in values:
+        yield from ((item.node, item.port) for _, item in elements(without_gates(value)) if isinstance(item, Made))
 
 
 def _objects(value: Value) -> list[tuple[tuple[int, ...], ObjectValue]]:

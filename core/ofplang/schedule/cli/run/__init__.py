@@ -6,7 +6,7 @@ import os
 from argparse import ArgumentParser, Namespace
 from importlib.util import find_spec
 
-from ofplang.schedule.cli.run import commands, durations, lifecycle, queries
+from ofplang.schedule.cli.run import commands, durations, lifecycle, queries, results
 from ofplang.schedule.cli.run.actions import ActionParsers
 from ofplang.schedule.diagnostics import UsageError
 
@@ -17,6 +17,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     actions = ActionParsers(parser)
     lifecycle.add_actions(actions)
     queries.add_actions(actions)
+    results.add_action(actions)
     durations.add_action(actions)
     commands.add_actions(actions)
 

@@ -56,6 +56,10 @@ def check_run_output(out: str | None, folder: Folder) -> None:
         raise UsageError(f"-o {out} would overwrite what belongs to the run; name another file")
 
 
+def no_such_job(job: str) -> UsageError:
+    return UsageError(f"the run has had no job {shown(job)}; `run events` names them all")
+
+
 def _time_shown(folder: Folder, state: State, is_served: bool) -> float:
     """Nobody asks how long ago a run finished."""
     from ofplang.schedule.live.store.clock_mark import time_now
@@ -218,7 +222,7 @@ def _export(arguments: Namespace) -> int:
         now = int(_time_shown(folder, state, folder.is_served()))
         found = export(state, plan, now, archive, arguments.job, as_is=arguments.as_is)
     if found is None:
-        raise UsageError(f"the run has had no job {shown(arguments.job)}; `run events` names them all")
+        raise no_such_job(arguments.job)
     document, reasons = found
     for reason in reasons:
         say(f"warning: the rest of the run has no plan, and is listed as cancelled: {reason}")

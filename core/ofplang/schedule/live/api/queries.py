@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from heapq import nlargest
 from operator import attrgetter
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Header, HTTPException, Query, Response
 from fastapi.responses import StreamingResponse
@@ -14,7 +14,7 @@ from fastapi.responses import StreamingResponse
 from ofplang.schedule.execution.work import is_hand_off
 from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, Reader, Service, as_json
 from ofplang.schedule.live.replanning.worker import WorkerCrashed
-from ofplang.schedule.live.replanning.worker_calls import draw_chart, write_record
+from ofplang.schedule.live.replanning.worker_calls import draw_chart, write_record, write_results
 from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.service.replanner import PATIENCE_SECONDS
 from ofplang.schedule.live.service.status import attempt_data, status_of
@@ -97,20 +97,32 @@ async def export(caller: Reader, job: str | None = None) -> Response:
     return await _from_reader(caller.service, write_record, job)
 
 
+@router.get("/results")
+async def results(
+    caller: Reader,
+    format: Literal["json", "csv"] = "json",
+    only: Literal["readings", "plates"] | None = None,
+    job: str | None = None,
+) -> Response:
+    """Every reading, and the history of each plate, as `run results` writes them."""
+    media_type = "text/csv" if format == "csv" else "application/json"
+    return await _from_reader(caller.service, write_results, job, format, only, media_type=media_type)
+
+
 @router.get("/chart")
 async def chart(caller: Reader) -> Response:
     """The data of the dashboard's chart."""
     return await _from_reader(caller.service, draw_chart)
 
 
-async def _from_reader(service: Service, read: Callable[..., str | None], *arguments: object) -> Response:
+async def _from_reader(service: Service, read: Callable[..., str | None], *arguments: object, media_type: str = "application/json") -> Response:
     try:
         text = await service.reader.run(PATIENCE_SECONDS, read, service.moment(), *arguments)
     except WorkerCrashed as crash:
         raise HTTPException(503, f"the reading process ended early: {crash}") from None
     if text is None:
         raise HTTPException(404, "the run has had no such job")
-    return Response(text, media_type="application/json")
+    return Response(text, media_type=media_type)
 
 
 async def _events_after(seq: int, loop: Loop) -> AsyncIterator[str]:

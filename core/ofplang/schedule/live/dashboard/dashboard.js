@@ -40,10 +40,14 @@ const page = {
   hasSeveralJobs: () => status.jobs.length + status.withdrawn.length !== 1,
 
   // A `question` is confirmed first. With a `field`, its answer goes into the command under that name.
-  control(text, subject, name, body, { question, field, className, disabled } = {}) {
+  // The readings that are `wanted` are asked for last.
+  control(text, subject, name, body, { question, field, wanted = [], className, disabled } = {}) {
     if (status.role !== "control" || !isConnected) return null;
-    const send = (more) =>
-      service.command(name, { ...body, ...more }).then(({ ok, message }) => notify(message, ok), report);
+    const send = (more) => {
+      const readings = askForReadings(wanted, body.work);
+      if (!readings) return;
+      service.command(name, { ...body, ...more, ...readings }).then(({ ok, message }) => notify(message, ok), report);
+    };
     const onclick = (event) => {
       if (field) {
         const answer = prompt(question);
@@ -58,6 +62,18 @@ const page = {
     refreshLogs().then(() => byId("logs").open || byId("logs").showModal(), report);
   },
 };
+
+// They go as text, which the service reads by each port's type. Null if the person cancels.
+function askForReadings(wanted, ownWork) {
+  const readings = {};
+  for (const { work, port, type, needed } of wanted) {
+    const answer = prompt(`What is ${port} (${type}) of ${work}?${needed ? "" : " You may leave it empty."}`);
+    if (answer === null) return null;
+    const step = work === ownWork ? readings : ((readings.batch ??= {})[work] ??= {});
+    if (answer.trim()) step.outputs = { ...step.outputs, [port]: answer.trim() };
+  }
+  return readings;
+}
 
 // A command redraws its list, so a second click in the same place may land on another row's button.
 function isStrayClick({ detail, clientX: x, clientY: y, timeStamp: time }, command) {
@@ -149,7 +165,7 @@ function controls() {
 
 function shownPlates() {
   const words = byId("plate-search").value.trim().toLowerCase();
-  const found = status.plates.filter(({ plate, spots }) => `${plate} ${spots}`.toLowerCase().includes(words));
+  const found = status.plates.filter((one) => [one.plate, one.barcode, one.spots].join(" ").toLowerCase().includes(words));
   const isDelivered = (plate) => plate.state === "delivered";
   return found.sort((one, other) => isDelivered(one) - isDelivered(other)).slice(0, PLATES_SHOWN);
 }

@@ -6,7 +6,7 @@ const TONES = {
   good: ["finished", "completed", "running", "busy"],
   bad: [
     ...["failed", "overdue", "at_risk", "refill_failed", "setup_failed", "stalled", "down", "offline"],
-    ...["no_plan", "limit_missed", "worker_crashed", "refused"],
+    ...["no_plan", "limit_missed", "worker_crashed", "refused", "report_refused"],
   ],
   heed: [
     ...["paused", "stopping", "leaving", "blocked", "retried", "skipped", "confirm", "attend", "clear", "late"],
@@ -21,26 +21,38 @@ const row = (className, ...cells) => make("li", { className }, ...cells);
 const ofJob = (page, one) => page.hasSeveralJobs() && one.job && `job ${one.job}`;
 const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
+const LONGEST_READING = 60;
+const shortened = (text) => (text.length > LONGEST_READING ? `${text.slice(0, LONGEST_READING)}…` : text);
+const readingsOf = ({ outputs }) =>
+  joined(...Object.entries(outputs).map(([port, value]) => `${port}: ${shortened(JSON.stringify(value))}`));
+
 function logsButton(page, work, attempt) {
   return button("Logs", `of ${work}, attempt ${attempt}`, () => page.showLogs(work, attempt), "quiet");
 }
 
 // Each command carries the attempt or the spot that was on the screen, so a stale one is refused.
-function endingButtons(page, { work, attempt, rest }) {
+function endingButtons(page, { work, attempt, rest, wanted }) {
   const [subject, meant] = [`${work}, attempt ${attempt}`, { work, attempt }];
   const cutShort = `End the rest ${work} now, before its time has passed?`;
   return [
+    rest && wanted?.length > 0 && page.control("Readings", subject, "done", meant, { wanted }),
     rest
-      ? page.control("End early", subject, "done", { ...meant, early: true }, { question: cutShort })
-      : page.control("Done", subject, "done", meant, { className: "primary" }),
+      ? page.control("End early", subject, "done", { ...meant, early: true }, { question: cutShort, wanted })
+      : page.control("Done", subject, "done", meant, { className: "primary", wanted }),
     page.control("Failed", subject, "fail", meant, { question: `Has ${subject} failed, and stopped moving?` }),
   ];
 }
 
-function skipButton(page, work, attempt, className) {
+function skipButton(page, { work, attempt, wanted }, className) {
   const question = `Skip ${work}? Its plates go on without it. Give a reason for the record:`;
   const subject = attempt ? `${work}, attempt ${attempt}` : work;
-  return page.control("Skip", subject, "skip", { work, attempt }, { question, field: "message", className });
+  return page.control("Skip", subject, "skip", { work, attempt }, { question, field: "message", wanted, className });
+}
+
+function acceptButton(page, { work, attempt, wanted }) {
+  const question = `Is the plate of ${work} the right one, whatever was read? Give a reason for the record:`;
+  const options = { question, field: "message", wanted };
+  return page.control("Accept", `${work}, attempt ${attempt}`, "accept", { work, attempt }, options);
 }
 
 function plateButtons(page, { plate, spots, state }, className) {
@@ -72,7 +84,8 @@ export function toDoRow(page, item) {
     setup_failed: () => [retry(`Is the machine of ${work} ready to go on?`), logsButton(page, work, attempt)],
     failed: () => [
       retry(`Is everything back as ${work} found it?`),
-      item.can_be_skipped && skipButton(page, work, attempt),
+      item.can_be_accepted && acceptButton(page, item),
+      item.can_be_skipped && skipButton(page, item),
       ...(item.plates.length === 1 ? plateButtons(page, item.plates[0]) : []),
       logsButton(page, work, attempt),
     ],
@@ -100,9 +113,9 @@ export function jobRow(page, job) {
 
 export function plateRow(page, one) {
   const title = span("title", make("b", {}, one.plate), badge(one.state));
-  const detail = joined(`on ${one.spots.join(" or ")}`, one.next && `next ${one.next.split("/")[1]}`);
+  const detail = joined(one.barcode, `on ${one.spots.join(" or ")}`, one.next && `next ${one.next.split("/")[1]}`);
   const atRest = one.state === "running" ? [] : plateButtons(page, one, "quiet");
-  return row("", lines(title, detail), one.next && skipButton(page, one.next, undefined, "quiet"), ...atRest);
+  return row("", lines(title, detail), one.next && skipButton(page, { work: one.next }, "quiet"), ...atRest);
 }
 
 export function machineRow(page, { id, kind, state, until, outage, work, spots, spots_taken, set_up_for }) {
@@ -129,8 +142,8 @@ export function runningRow(page, one) {
     one.overdue && "overdue",
     holder,
   );
-  const [done, failed] = endingButtons(page, one);
-  const buttons = !one.executor || one.overdue ? [done, failed] : one.rest ? [done] : [];
+  const [readings, done, failed] = endingButtons(page, one);
+  const buttons = !one.executor || one.overdue ? [readings, done, failed] : one.rest ? [done] : [];
   const cells = [span("time", page.time(one.start)), lines(one.text, detail)];
   return row("", ...cells, ...buttons, logsButton(page, one.work, one.attempt));
 }
@@ -138,11 +151,11 @@ export function runningRow(page, one) {
 export function nextRow(page, one) {
   const cells = [span("time", page.time(one.start)), lines(one.text, joined(ofJob(page, one), one.blocked))];
   const isOneStep = one.kind === "processing" && !one.batch.length;
-  return row("", ...cells, isOneStep && skipButton(page, one.work, undefined, "quiet"));
+  return row("", ...cells, isOneStep && skipButton(page, { work: one.work }, "quiet"));
 }
 
 export function attemptRow(page, one) {
-  const detail = joined(ofJob(page, one), one.attempt > 1 && `attempt ${one.attempt}`, one.message);
+  const detail = joined(ofJob(page, one), one.attempt > 1 && `attempt ${one.attempt}`, readingsOf(one), one.message);
   const cells = [span("time", page.time(one.start)), lines(one.text, detail), badge(one.status)];
   const { work, attempt } = one;
   const question = `Do ${work} again? Its plates are fetched back for it. Give a reason for the record:`;

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
@@ -11,11 +12,13 @@ from ofplang.schedule.api import Refused, ScheduleReport
 from ofplang.schedule.api.assessing import RunSoFar
 from ofplang.schedule.api.case import Case
 from ofplang.schedule.api.solving import solve
+from ofplang.schedule.diagnostics import warning
 from ofplang.schedule.documents import Data, dump
 from ofplang.schedule.documents.extensions import SECTIONS, InNewRun
 from ofplang.schedule.documents.overruns import LIVE_DEFAULT
 from ofplang.schedule.execution.work import LONE_JOB, marked
 from ofplang.schedule.live.replanning.answers import announcement, newly_unprotected
+from ofplang.schedule.live.replanning.data_flow import values_not_given
 from ofplang.schedule.live.replanning.environments import commands_of, workcell_of
 from ofplang.schedule.live.replanning.planning import to_carry_out
 from ofplang.schedule.live.state.apply import apply
@@ -51,6 +54,9 @@ def create(
     if new is None:
         return report
     state = new.state
+    pairs = zip(state.roster, case.jobs, strict=True)
+    unstated = (words for entry, job in pairs if job.workflow for words in values_not_given(entry, job.workflow))
+    report = replace(report, diagnostics=[*report.diagnostics, *(warning("value_not_given", words) for words in unstated)])
     with folder.being_made():
         folder.copy_inputs(state)
         if hooks:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from ofplang.schedule.diagnostics import Diagnostic, warning
 from ofplang.schedule.documents import Data
 from ofplang.schedule.execution.work import LONE_JOB, step_key
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.run import RunSettings
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.phrases import listed
-from ofplang.schedule.workflow import NodePath, Work
+from ofplang.schedule.workflow import NodePath, Work, Workflow
+from ofplang.schedule.workflow.port_values import data_ports
 from ofplang.schedule.workflow.values import Array, Given, Made, Value
 
 Output = tuple[NodePath, str]
@@ -32,18 +32,21 @@ def with_data_flow(plan: Plan, runs: Iterable[JobRun], settings: RunSettings) ->
     return plan._replace(tasks=tasks)
 
 
-def deciding_outputs(work: Work) -> set[Output]:
-    """Those that decide a region, or that may yet do so under another outcome."""
-    assumed = {decision.reading[:2] for decision in work.regions.decisions} if work.regions else set()
-    return assumed | (work.outcomes.needed - _read(work.reads.values()) if work.outcomes else set())
+def needed_if_skipped(work: Work, step: NodePath, settings: RunSettings) -> list[str]:
+    """The ports of a step that a person must give values for. An Array that is collected can do without an element."""
+    needed = _deciding(work)
+    if not settings.allow_missing_readings:
+        reads = [work.reads[node] for node, _ in work.steps if node in work.reads]
+        whole = (value for values in reads for value in values.values() if isinstance(value, Made))
+        needed |= {(value.node, value.port) for value in whole} | _read_by_other_outcomes(work)
+    return sorted(port for node, port in needed if node == step)
 
 
-def values_not_given(work: Work, job: Data) -> Iterator[Diagnostic]:
-    """Drivers may know such a value themselves, as they had to before a run could give it to them."""
-    read = {value.port for value in _leaves(work.reads.values()) if isinstance(value, Given)}
-    if missing := sorted(read - job.get("x-values", {}).keys()):
-        message = f"job {job['id']} has no x-values for {listed(missing)}, so its steps are handed out without that input"
-        yield warning("value_not_given", message)
+def values_not_given(job: Data, workflow: Workflow) -> Iterator[str]:
+    """A driver may know such a value itself, so this is only a warning."""
+    inputs = workflow.processes.signatures[workflow.processes.entry].inputs
+    if missing := [name for name in data_ports(inputs) if name not in job.get("x-values", ())]:
+        yield f"job {job['id']} has no x-values for {listed(missing)}, so drivers will not be told {'it' if len(missing) == 1 else 'them'}"
 
 
 class _Sources:
@@ -67,10 +70,19 @@ class _Sources:
 
 def _needed(run: JobRun, settings: RunSettings) -> set[Output]:
     work = run.work
-    if settings.allow_missing_readings or not work.reads:
-        return deciding_outputs(work)
+    if settings.allow_missing_readings or not (work.reads or work.outcomes):
+        return _deciding(work)
     readers = (step.path for index, step in enumerate(work.steps) if index not in run.dropped)
-    return deciding_outputs(work) | _read(work.reads[node] for node in readers if node in work.reads)
+    read = _read(work.reads[node] for node in readers if node in work.reads)
+    return _deciding(work) | read | _read_by_other_outcomes(work)
+
+
+def _deciding(work: Work) -> set[Output]:
+    return set(work.outcomes.deciding if work.outcomes else ())
+
+
+def _read_by_other_outcomes(work: Work) -> set[Output]:
+    return set(work.outcomes.needed - _read(work.reads.values()) if work.outcomes else ())
 
 
 def _read(reads: Iterable[Mapping[str, Value]]) -> set[Output]:

@@ -23,6 +23,7 @@ from ofplang.schedule.execution.reserve.pieces import Premises
 from ofplang.schedule.execution.work import load_key
 from ofplang.schedule.live.dispatch.order import as_plan, exact_times, loads_and_setups, with_reserve
 from ofplang.schedule.live.replanning.answers import THE_RUN
+from ofplang.schedule.live.replanning.data_flow import with_data_flow
 from ofplang.schedule.live.replanning.environments import handling_in
 from ofplang.schedule.live.state.plan import Handling, Plan, is_to_do
 from ofplang.schedule.live.state.record import status_document
@@ -96,7 +97,8 @@ def to_carry_out(found: Found, state: State, exposed: Container[Hashable] = ()) 
     graph = graph_of(document, order, relations, loads_and_setups(document, state), found.shortest)
     overruns, machines = Overruns(environment, LIVE_DEFAULT), found.lowered.problem.machines
     reserve = reserve_of(graph, document, Premises(overruns, machines, exact_times(state), exposed))
-    return with_reserve(as_plan(document, graph, state, handling_in(environment)), reserve)
+    plan = with_reserve(as_plan(document, graph, state, handling_in(environment)), reserve)
+    return with_data_flow(plan, found.lowered.runs, state.settings)
 
 
 def _shares_left_by(plan: Plan) -> dict[Hashable, float]:

@@ -13,8 +13,10 @@ from ofplang.schedule.documents.extensions import JOB_SECTIONS
 from ofplang.schedule.documents.meta import Blocked, blocked_in_words, limit_of
 from ofplang.schedule.documents.values import is_identifier
 from ofplang.schedule.execution import work
+from ofplang.schedule.live.replanning.data_flow import values_not_given
 from ofplang.schedule.live.replanning.environments import commands_of, differences, workcell_of
 from ofplang.schedule.live.replanning.planning import Search, next_plan
+from ofplang.schedule.live.replanning.submitted_barcodes import with_barcodes_checked
 from ofplang.schedule.live.state import times
 from ofplang.schedule.live.state.events import Change, EventKind
 from ofplang.schedule.live.state.messages import late_in_words, miss_in_words
@@ -64,6 +66,7 @@ class Submit(NamedTuple):
         entry = self._roster_entry(job, entries[0], state, now)
         taken_over = list(_taken_over(entry, situation))
         entry |= {"x-taken-over": [data["spots"][0] for _, data in taken_over]} if taken_over else {}
+        entry = with_barcodes_checked(entry, state, situation.plan)
         deadline = document.get("x-deadline")
         submitted = {
             "job": entry,
@@ -71,6 +74,7 @@ class Submit(NamedTuple):
             "gaps": [gap | {"job": job} for gap in document.get("x-gaps", ())],
             "deadline": deadline.get(job) if isinstance(deadline, dict) else deadline,
             "folder": work.marked(job) if spellings else None,
+            "reasons": list(values_not_given(entry, workflow)),
         }
         return [*taken_over, (EventKind.SUBMITTED, submitted)]
 
@@ -127,7 +131,7 @@ def with_lateness_told(changes: list[Change], plan: Plan, state: State) -> list[
     """A job that will be late is accepted, but whoever submits it hears which jobs the plan has late."""
     *earlier, (kind, data) = changes
     late = [late_in_words(one["job"], one["due"], one["by"], state) for one in plan.late]
-    return [*earlier, (kind, data | {"reasons": late})] if late else changes
+    return [*earlier, (kind, data | {"reasons": [*data.get("reasons", ()), *late]})] if late else changes
 
 
 def _blocked_one(blocked: Blocked) -> Hashable:

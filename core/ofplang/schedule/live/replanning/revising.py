@@ -9,16 +9,20 @@ from ofplang.schedule.documents import Data, Entry, shown
 from ofplang.schedule.execution import work
 from ofplang.schedule.execution.journeys import Journey
 from ofplang.schedule.execution.work import Key
+from ofplang.schedule.live.replanning.data_flow import needed_if_skipped
 from ofplang.schedule.live.replanning.planning import case_of
 from ofplang.schedule.live.replanning.proposals import Situation
 from ofplang.schedule.live.state.apply import after
 from ofplang.schedule.live.state.events import Change, EventKind
 from ofplang.schedule.live.state.plan import Plan, is_to_do
 from ofplang.schedule.live.state.plates import PlateState, next_leg, plates_of
+from ofplang.schedule.live.state.readings import as_entered, checked_readings
 from ofplang.schedule.live.state.record import status_document
 from ofplang.schedule.live.state.repeats import AlreadyDone, attempt_at, check_meant
 from ofplang.schedule.live.state.retirement import past_jobs
 from ofplang.schedule.live.state.run import Attempt, State, Status
+from ofplang.schedule.lowering.plan.entries import arc_entry
+from ofplang.schedule.phrases import listed
 from ofplang.schedule.workflow import StepId, Work
 from ofplang.schedule.workflow.skipping import can_be_skipped
 
@@ -27,6 +31,8 @@ class Skip(NamedTuple):
     work: Key
     attempt: int | None = None
     message: str = ""
+    outputs: Data = {}  # noqa: RUF012
+    """What a person gives in place of its readings."""
 
     def changes(self, situation: Situation) -> list[Change]:
         """The moves that were made towards the step become the first legs of the way to the step after it."""
@@ -43,17 +49,36 @@ class Skip(NamedTuple):
                 advice = "; `done --early` ends a rest" if is_resting else ""
                 raise UsageError(f"{self.work} is {attempt.status}, so it is too late to skip it{advice}")
         plates = _plates_at(self.work, state, situation.plan)
-        replaced, legs = [], []
-        for plate in plates:
-            arriving, leaving = _journeys_at(self.work, plate)
-            made = state.attempts_on(arriving)
-            _check_at_rest(plate, made)
-            joined = leaving.move | {"arc": {"from": arriving.move["arc"]["from"], "to": leaving.move["arc"]["to"]}}
-            replaced += arriving.legs
-            legs += [_counted_towards(joined, leg, leg.entry.get("seq", 0)) for leg in made]
-        gone = _legs_of_removed_plates(self.work, state)
+        arrivals = [_journeys_at(self.work, plate)[0] for plate in plates]
+        for plate, arriving in zip(plates, arrivals, strict=True):
+            _check_at_rest(plate, state.attempts_on(arriving))
+        replaced = [*(leg for arriving in arrivals for leg in arriving.legs), *_legs_of_removed_plates(self.work, state)]
         data = {"work": self.work, "job": job, "node": list(whole.steps[step].path), "message": self.message}
-        return [(EventKind.SKIPPED, data | {"plates": _names(plates), "replaced": replaced + gone, "legs": legs})]
+        data |= {"plates": _names(plates), "replaced": replaced, "legs": []} | self._stand_ins(whole, step, state)
+        if begun := [arriving for arriving in arrivals if arriving.legs]:
+            rest = _work_of(job, after(state, (EventKind.SKIPPED, data), situation.now))
+            data["legs"] = [leg for arriving in begun for leg in self._legs_onwards(arriving, rest, state)]
+        return [(EventKind.SKIPPED, data)]
+
+    def _stand_ins(self, whole: Work, step: StepId, state: State) -> Data:
+        node, process = whole.steps[step]
+        ports = whole.signatures[process].outputs
+        outputs = checked_readings(self.work, as_entered(self.outputs, ports), ports, ())
+        if missing := [port for port in needed_if_skipped(whole, node, state.settings) if port not in outputs]:
+            flags = " ".join(f"--output {port}=VALUE" for port in missing)
+            raise UsageError(f"later work needs {listed(missing)} from {self.work}; skip it with {flags}")
+        return {"process": process} | ({"outputs": outputs} if outputs else {})
+
+    def _legs_onwards(self, arriving: Journey, rest: Work, state: State) -> list[Data]:
+        """`rest` is the work without the step. The values given for it may have decided where the plate goes next."""
+        origin = arriving.move["arc"]["from"]
+        arc = next(arc for arc in rest.arcs if arc.object == arriving.plate and list(arc.source.node) == origin["node"])
+        for decision in rest.decisions_on(arc):
+            if decision.is_assumed:
+                decider = work.step_key(work.job_of(self.work), decision.reading.node)
+                raise UsageError(f"{decider} decides where {arriving.plate} goes next; let that end, or skip it first")
+        onwards = arriving.move | {"arc": arc_entry(arc)}
+        return [_counted_towards(onwards, leg, leg.entry.get("seq", 0)) for leg in state.attempts_on(arriving)]
 
 
 class Redo(NamedTuple):
@@ -78,6 +103,7 @@ class Redo(NamedTuple):
         if attempt.status is not Status.COMPLETED:
             raise UsageError(f"{self.work} has not completed; `retry` is for work that has failed")
         _check_nothing_follows(self.work, whole, step, state)
+        _check_no_plate_has_gone_on(self.work, whole, step, state)
         plates = _plates_at(self.work, state, plan)
         if len(plates) < len(attempt.entry.get("input_spots", ())):
             raise UsageError(f"{self.work} cannot be done again, as its plate has been removed")
@@ -105,14 +131,18 @@ def _find_step(key: Key, state: State, verb: str) -> tuple[Work, StepId]:
         raise UsageError(f"only a step can be {verb}, not a move or any other work; `move` says where a plate is")
     if not state.goes_on(job):
         raise UsageError(f"the run has no open job {shown(job)}")
-    case = case_of(state, status_document(state, None, int(state.time)))
-    whole = next(given.work for given in case.jobs if given.id == job)
+    whole = _work_of(job, state)
     for step, (path, process) in enumerate(whole.steps):
         if work.step_key(job, path) == key:
             if not can_be_skipped(whole.signatures[process]):
                 raise UsageError(f"{key} makes or uses up a plate, so it cannot be {verb}; `remove` takes a plate out")
             return whole, step
     raise UsageError(f"job {job} has no step {shown(name)}; see `run status`")
+
+
+def _work_of(job: str, state: State) -> Work:
+    case = case_of(state, status_document(state, None, int(state.time)))
+    return next(given.work for given in case.jobs if given.id == job)
 
 
 def _plates_at(step: Key, state: State, plan: Plan) -> list[PlateState]:
@@ -140,6 +170,16 @@ def _check_nothing_follows(key: Key, whole: Work, step: StepId, state: State) ->
             status = state.attempts[follower].status
             advice = {Status.COMPLETED: "redo", Status.FAILED: "retry"}.get(status, "let end, and then redo")
             raise UsageError(f"{follower} has built on {key}; if it too can be repeated, pause, {advice} it first")
+
+
+def _check_no_plate_has_gone_on(key: Key, whole: Work, step: StepId, state: State) -> None:
+    """A new reading may decide otherwise. The step's own plates are fetched back, but any other would be astray."""
+    job, node = work.job_of(key), whole.steps[step].path
+    for arc in whole.arcs:
+        if arc.source.step != step and any(decision.reading.node == node for decision in whole.decisions_on(arc)):
+            move = work.journey_key({"job": job, "arc": arc_entry(arc)})
+            if not is_to_do(move, state):
+                raise UsageError(f"{arc.object} has been sent on by the reading of {key}, so it is too late to redo it")
 
 
 def _legs_of_removed_plates(step: Key, state: State) -> list[Key]:

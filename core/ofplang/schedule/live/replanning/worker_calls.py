@@ -21,6 +21,7 @@ from ofplang.schedule.live.replanning.proposals import (
     new_troubles,
     with_lateness_told,
 )
+from ofplang.schedule.live.results.writing import results_of, results_text
 from ofplang.schedule.live.state.apply import after
 from ofplang.schedule.live.state.events import EventKind
 from ofplang.schedule.live.state.repeats import AlreadyDone
@@ -89,3 +90,10 @@ def write_record(cancel: Cancel, position: LogPosition, job: str | None) -> str 
     with position.read() as situation:
         found = export(situation.state, situation.plan, int(situation.now), situation.archive, job)
     return found and json.dumps(found.document)
+
+
+def write_results(cancel: Cancel, position: LogPosition, job: str | None, format: str, only: str | None) -> str | None:
+    """None if the run has had no such job."""
+    with reading(position.folder) as log:
+        results = results_of(log.events(upto=position.seq), job)
+    return results and results_text(results, format, only)

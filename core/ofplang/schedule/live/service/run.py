@@ -15,6 +15,7 @@ from ofplang.schedule.live.dispatch.expiries import Expiries
 from ofplang.schedule.live.dispatch.overtaking import overtaken
 from ofplang.schedule.live.dispatch.spreads import Spreads
 from ofplang.schedule.live.executors.contract import Executor, Forecast, Forecaster
+from ofplang.schedule.live.executors.scripts import SCRIPT_EXECUTOR, script_of
 from ofplang.schedule.live.replanning.answers import Answer, announcement
 from ofplang.schedule.live.service import notices
 from ofplang.schedule.live.service.endings import ending, for_each_step
@@ -24,6 +25,7 @@ from ofplang.schedule.live.state.messages import sentence
 from ofplang.schedule.live.state.plan import Plan, PlanTask, is_to_do
 from ofplang.schedule.live.state.retirement import Archive, finished_jobs, retirement_of
 from ofplang.schedule.live.state.run import Attempt, State, Status
+from ofplang.schedule.live.state.step_data import inputs_from
 from ofplang.schedule.live.store.log import unpack
 
 _EDGES: dict[EventKind, Edge] = {EventKind.STARTED: "start", EventKind.COMPLETED: "end"}
@@ -188,7 +190,7 @@ class Run:
 
     def _forecast(self, attempt: Attempt) -> Forecast | None:
         """None unless a simulator has the attempt, and has yet to report on it. Any step can fail its batch."""
-        if not (self._forecaster and attempt.executor and attempt.reported is None):
+        if not self._forecaster or attempt.executor in (None, SCRIPT_EXECUTOR) or attempt.reported is not None:
             return None
         together = (self.state.attempts[key] for key in attempt.steps_together)
         forecasts = [self._forecaster.forecast(one.key, one.number, one.entry) for one in together]
@@ -219,7 +221,9 @@ class Run:
         first, serving = together[0], self.state.serving
         is_automatic = self._needs_no_doing(first)
         executor = serving.executor if serving and not is_automatic and self._takes(first) else None
-        command, timeout, _, overrun = first.handling
+        if not first.batch and script_of(first.entry, self.state) is not None:
+            executor = SCRIPT_EXECUTOR
+        command, timeout, _, overrun, extensions = first.handling
         retries = min(map(self._retries_left, together))
         # Each plan numbers its batches anew, so the history takes the number of an event.
         batch_number: Entry = {"x-batched": self.state.seq + 1} if first.batch else {}
@@ -228,7 +232,8 @@ class Run:
             which = {"work": task.key, "attempt": last.number + 1 if last else 1}
             data = {"entry": task.entry | batch_number, "command": command, "executor": executor}
             more: Data = {"timeout": timeout, "retries": retries, "folder": task.folder, "batch": task.batch}
-            more |= {"overrun": overrun}
+            more |= {"overrun": overrun, "extensions": extensions, "needed": task.needed}
+            more |= {"inputs": inputs_from(task.sources, work.job_of(task.key), self.state)} if task.sources else {}
             self.record(EventKind.STARTED, which | data | {name: value for name, value in more.items() if value})
             if is_automatic:
                 self.record(EventKind.COMPLETED, which)

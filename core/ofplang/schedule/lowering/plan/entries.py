@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ofplang.schedule.documents import Entry, ProcessMode, RouteKey
-from ofplang.schedule.documents.entries import EntryPort
+from ofplang.schedule.documents.entries import EntryArc, EntryPort
 from ofplang.schedule.workflow import Arc, End, Step
 
 
@@ -59,6 +59,10 @@ def relay_entry(
     return _on_arc(entry, arc, seq)
 
 
+def arc_entry(arc: Arc) -> EntryArc:
+    return {"from": _endpoint(arc.source), "to": _endpoint(arc.target)}
+
+
 def _entry(kind: str, job: str | None, status: str | None, start: int, end: int) -> Entry:
     entry: Entry = {"kind": kind}
     if job is not None:
@@ -70,7 +74,7 @@ def _entry(kind: str, job: str | None, status: str | None, start: int, end: int)
 
 
 def _on_arc(entry: Entry, arc: Arc, seq: int | None) -> Entry:
-    entry["arc"] = {"from": _endpoint(arc.source), "to": _endpoint(arc.target)}
+    entry["arc"] = arc_entry(arc)
     if seq is not None:
         entry["seq"] = seq
     entry["x-object"] = arc.object

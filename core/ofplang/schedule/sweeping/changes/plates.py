@@ -36,6 +36,11 @@ class PlateCount(NamedTuple):
             self._remove_plates(document, owner, number)
         elif number > self.present:
             self._add_plates(variant, owner, number)
+        if number != self.present:
+            owner.pop("x-barcodes", None)
+        for values in owner.get("x-values", {}).values():
+            if isinstance(values, list) and len(values) == self.present:
+                values[:] = [copy_plain(values[min(index, self.present - 1)]) for index in range(number)]
         for entry in owner.get("expansion", {}).get("lengths", ()):
             if not entry["node"] and "index" not in entry and entry["length"] == self.present:
                 entry["length"] = number
