@@ -1,0 +1,100 @@
+"""What a plan must say of data, so that the service need not expand a workflow: who reads what, and what is needed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from ofplang.schedule.documents import Data
+from ofplang.schedule.execution.work import LONE_JOB, step_key
+from ofplang.schedule.live.state.plan import Plan
+from ofplang.schedule.live.state.run import RunSettings
+from ofplang.schedule.lowering.roster import JobRun
+from ofplang.schedule.phrases import listed
+from ofplang.schedule.workflow import NodePath, Work, Workflow
+from ofplang.schedule.workflow.port_values import data_ports
+from ofplang.schedule.workflow.values import Array, Given, Made, Value
+
+Output = tuple[NodePath, str]
+"""A step and one of its ports."""
+
+
+def with_data_flow(plan: Plan, runs: Iterable[JobRun], settings: RunSettings) -> Plan:
+    tasks = dict(plan.tasks)
+    for run in runs:
+        job, sources = run.id or LONE_JOB, _Sources(run.id or LONE_JOB)
+        for node, values in run.work.reads.items():
+            if task := tasks.get(step_key(job, node)):
+                tasks[task.key] = task._replace(sources={port: sources.of(value) for port, value in values.items()})
+        for node, port in sorted(_needed(run, settings), key=lambda output: output[1]):
+            if task := tasks.get(step_key(job, node)):
+                tasks[task.key] = task._replace(needed=(*task.needed, port))
+    return plan._replace(tasks=tasks)
+
+
+def needed_if_skipped(work: Work, step: NodePath, settings: RunSettings) -> list[str]:
+    """The ports of a step that a person must give values for. An Array that is collected can do without an element."""
+    needed = _deciding(work)
+    if not settings.allow_missing_readings:
+        reads = [work.reads[node] for node, _ in work.steps if node in work.reads]
+        whole = (value for values in reads for value in values.values() if isinstance(value, Made))
+        needed |= {(value.node, value.port) for value in whole} | _read_by_other_outcomes(work)
+    return sorted(port for node, port in needed if node == step)
+
+
+def values_not_given(job: Data, workflow: Workflow) -> Iterator[str]:
+    """A driver may know such a value itself, so this is only a warning."""
+    inputs = workflow.processes.signatures[workflow.processes.entry].inputs
+    if missing := [name for name in data_ports(inputs) if name not in job.get("x-values", ())]:
+        yield f"job {job['id']} has no x-values for {listed(missing)}, so drivers will not be told {'it' if len(missing) == 1 else 'them'}"
+
+
+class _Sources:
+    """Writes values as `inputs_from` takes them, and a list only once however many steps read it."""
+
+    def __init__(self, job: str) -> None:
+        self._job = job
+        self._lists: dict[int, list[Any]] = {}
+
+    def of(self, value: Value) -> Any:
+        if isinstance(value, Given):
+            return {"port": value.port, "element": value.element}
+        if isinstance(value, Made):
+            return {"work": step_key(self._job, value.node), "port": value.port, "element": value.element}
+        if not isinstance(value, Array):
+            return {"value": value}
+        if id(value) not in self._lists:
+            self._lists[id(value)] = list(map(self.of, value))
+        return self._lists[id(value)]
+
+
+def _needed(run: JobRun, settings: RunSettings) -> set[Output]:
+    work = run.work
+    if settings.allow_missing_readings or not (work.reads or work.outcomes):
+        return _deciding(work)
+    readers = (step.path for index, step in enumerate(work.steps) if index not in run.dropped)
+    read = _read(work.reads[node] for node in readers if node in work.reads)
+    return _deciding(work) | read | _read_by_other_outcomes(work)
+
+
+def _deciding(work: Work) -> set[Output]:
+    return set(work.outcomes.deciding if work.outcomes else ())
+
+
+def _read_by_other_outcomes(work: Work) -> set[Output]:
+    return set(work.outcomes.needed - _read(work.reads.values()) if work.outcomes else ())
+
+
+def _read(reads: Iterable[Mapping[str, Value]]) -> set[Output]:
+    return {(value.node, value.port) for value in _leaves(reads) if isinstance(value, Made)}
+
+
+def _leaves(reads: Iterable[Mapping[str, Value]]) -> Iterator[Value]:
+    waiting, seen = [value for values in reads for value in values.values()], set()
+    while waiting:
+        value = waiting.pop()
+        if not isinstance(value, Array):
+            yield value
+        elif id(value) not in seen:
+            seen.add(id(value))
+            waiting += value
