@@ -49,6 +49,9 @@ class Bench:
                 self._empty(*self._spots(self.entries[data["work"]]))
             else:
                 self.failed.add(data["work"])
+        elif event.kind == "accepted":
+            self.failed.remove(data["work"])
+            self._empty(*self._spots(self.entries[data["work"]]))
         elif event.kind in ("retried", "skipped") and data["work"] in self.failed:
             self._put_back(data["work"])
         elif event.kind == "cleared":

@@ -98,7 +98,7 @@ class DataInputs(NamedTuple):
     """What is known of a step's Pure Data before the run."""
 
     values: tuple[tuple[str, str], ...]
-    """Each port, in order of name, with a text for its value if that is known, or else for the port that it comes from."""
+    """Each port, in order of name, with a text for its value or, if that is not known, for where it comes from."""
     are_literal: bool
     """If not, equal texts mean equal values only within one job."""
 

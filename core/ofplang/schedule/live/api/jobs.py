@@ -32,7 +32,7 @@ class Wanted(RequestBody):
 
 
 class Found(RequestBody):
-    outputs: Readings = {}
+    outputs: Readings = Field(default={})
     barcodes: dict[str, str] = Field(default={}, description="Those that were read, by the keys of `objects`")
 
 

@@ -115,7 +115,9 @@ async def chart(caller: Reader) -> Response:
     return await _from_reader(caller.service, draw_chart)
 
 
-async def _from_reader(service: Service, read: Callable[..., str | None], *arguments: object, media_type: str = "application/json") -> Response:
+async def _from_reader(
+    service: Service, read: Callable[..., str | None], *arguments: object, media_type: str = "application/json"
+) -> Response:
     try:
         text = await service.reader.run(PATIENCE_SECONDS, read, service.moment(), *arguments)
     except WorkerCrashed as crash:

@@ -56,7 +56,9 @@ def create(
     state = new.state
     pairs = zip(state.roster, case.jobs, strict=True)
     unstated = (words for entry, job in pairs if job.workflow for words in values_not_given(entry, job.workflow))
-    report = replace(report, diagnostics=[*report.diagnostics, *(warning("value_not_given", words) for words in unstated)])
+    report = replace(
+        report, diagnostics=[*report.diagnostics, *(warning("value_not_given", words) for words in unstated)]
+    )
     with folder.being_made():
         folder.copy_inputs(state)
         if hooks:

@@ -46,7 +46,7 @@ def values_not_given(job: Data, workflow: Workflow) -> Iterator[str]:
     """A driver may know such a value itself, so this is only a warning."""
     inputs = workflow.processes.signatures[workflow.processes.entry].inputs
     if missing := [name for name in data_ports(inputs) if name not in job.get("x-values", ())]:
-        yield f"job {job['id']} has no x-values for {listed(missing)}, so drivers will not be told {'it' if len(missing) == 1 else 'them'}"
+        yield f"job {job['id']} has no x-values for {listed(missing)}, so its drivers are given none"
 
 
 class _Sources:

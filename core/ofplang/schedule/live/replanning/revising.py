@@ -52,8 +52,11 @@ class Skip(NamedTuple):
         arrivals = [_journeys_at(self.work, plate)[0] for plate in plates]
         for plate, arriving in zip(plates, arrivals, strict=True):
             _check_at_rest(plate, state.attempts_on(arriving))
-        replaced = [*(leg for arriving in arrivals for leg in arriving.legs), *_legs_of_removed_plates(self.work, state)]
-        data = {"work": self.work, "job": job, "node": list(whole.steps[step].path), "message": self.message}
+        replaced = [
+            *(leg for arriving in arrivals for leg in arriving.legs),
+            *_legs_of_removed_plates(self.work, state),
+        ]
+        data: Data = {"work": self.work, "job": job, "node": list(whole.steps[step].path), "message": self.message}
         data |= {"plates": _names(plates), "replaced": replaced, "legs": []} | self._stand_ins(whole, step, state)
         if begun := [arriving for arriving in arrivals if arriving.legs]:
             rest = _work_of(job, after(state, (EventKind.SKIPPED, data), situation.now))

@@ -96,4 +96,4 @@ def write_results(cancel: Cancel, position: LogPosition, job: str | None, format
     """None if the run has had no such job."""
     with reading(position.folder) as log:
         results = results_of(log.events(upto=position.seq), job)
-    return results and results_text(results, format, only)
+    return results_text(results, format, only) if results else None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from typing import NamedTuple
@@ -32,7 +33,7 @@ class Record:
 
     kind: str
     job: str
-    plates: dict[str, str | None]
+    plates: Mapping[str, str | None]
     """By name, each with its spot before."""
     start: Moment
     end: Moment | None = None

@@ -150,7 +150,10 @@ def done(
     _check_no_other_readings(attempt_at(work, state), outputs or {}, state)
     running = _to_end_by_hand(run, "done", work, attempt, early=early)
     entered = {key: one["outputs"] for key, one in (batch or {}).items()} | ({work: outputs} if outputs else {})
-    steps = {key: StepReport(_with_entered(state.attempts[key], entered.pop(key, {}), state)) for key in running.steps_together}
+    steps = {
+        key: StepReport(_with_entered(state.attempts[key], entered.pop(key, {}), state))
+        for key in running.steps_together
+    }
     said = Report(True, message, batch=steps | dict.fromkeys(entered, StepReport()))
     if not is_rest(running.entry) or run.now >= running.due or ((outputs or batch) and not early):
         return _by_hand(ending(running, said, state, run.now))

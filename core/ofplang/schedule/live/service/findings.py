@@ -41,7 +41,9 @@ def by_step(report: Report, attempt: Attempt) -> dict[Key, StepReport]:
     if not isinstance(report.batch, Mapping) or not all(isinstance(one, StepReport) for one in report.batch.values()):
         raise BadReport("batch must map each step's JOB/STEP to a StepReport")
     if others := [key for key in report.batch if key not in attempt.steps_together]:
-        raise BadReport(f"batch: {shown(others[0])} is not a step of this work, which is {listed(attempt.steps_together)}")
+        raise BadReport(
+            f"batch: {shown(others[0])} is not a step of this work, which is {listed(attempt.steps_together)}"
+        )
     if not (report.outputs or report.barcodes):
         return dict(report.batch)
     if attempt.key in report.batch:
@@ -55,7 +57,9 @@ def _of_step(said: StepReport, step: Attempt, state: State, *, is_done: bool) ->
     outputs: Data = {}
     if is_done and (said.outputs or step.needed):
         with suppress(*[BadReport] if wrong else ()):
-            outputs = checked_readings(step.key, said.outputs, output_ports(step.entry, state), () if wrong else step.needed)
+            outputs = checked_readings(
+                step.key, said.outputs, output_ports(step.entry, state), () if wrong else step.needed
+            )
     return Findings(outputs, barcodes, wrong)
 
 
@@ -69,7 +73,9 @@ def _barcodes(said: StepReport, step: Attempt, state: State) -> tuple[Data, list
             hint = did_you_mean(port, objects) or (f"; its objects are {listed(objects)}" if objects else "")
             raise BadReport(f"barcodes: {step.key} has no object {shown(port)}{hint}")
         if not isinstance(code, str) or len(code) > MAX_BARCODE_LENGTH:
-            raise BadReport(f"barcodes.{port}: expected text of up to {MAX_BARCODE_LENGTH} characters, not {shown(code)}")
+            raise BadReport(
+                f"barcodes.{port}: expected text of up to {MAX_BARCODE_LENGTH} characters, not {shown(code)}"
+            )
         barcodes[port] = code = code.strip()  # a scanner ends what it sends with a new line
         if objects[port]["barcode"] not in (None, code):
             name, expected = objects[port]["name"], objects[port]["barcode"]

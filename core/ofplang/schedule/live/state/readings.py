@@ -77,7 +77,9 @@ def wanted_readings(attempt: Attempt, state: State) -> list[Data]:
 def wanted_from(step: Attempt, state: State) -> list[Data]:
     ports = data_ports(output_ports(step.entry, state))
     unknown = (name for name in ports if name not in step.outputs)
-    return [{"work": step.key, "port": name, "type": str(ports[name]), "needed": name in step.needed} for name in unknown]
+    return [
+        {"work": step.key, "port": name, "type": str(ports[name]), "needed": name in step.needed} for name in unknown
+    ]
 
 
 def _read(value: Any, port: Port) -> Any:

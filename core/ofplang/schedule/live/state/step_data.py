@@ -81,4 +81,4 @@ def _readings(step: Key, state: State) -> Data:
     if has_completed(step, state):
         return state.attempts[step].outputs
     skips = (one for one in state.terms.get("x-skipped", ()) if work.step_key(one["job"], one["node"]) == step)
-    return dict(next(skips, {}).get("outputs", {}))
+    return next((skip.get("outputs", {}) for skip in skips), {})

@@ -21,7 +21,9 @@ def submitted(state: State, event: Event) -> State:
     asked = {"entry": entry, "workflow": data["workflow"], "deadline": data["deadline"], "x-gaps": data["gaps"]}
     taken_over = {spot: Resting(entry["id"], int(event.time)) for spot in entry.get("x-taken-over", ())}
     state = with_job(state, asked | {"folder": data.get("folder")})
-    return state._replace(spots=state.spots.update(taken_over), first_jobs=state.first_jobs - {entry["id"]}, finished=False)
+    return state._replace(
+        spots=state.spots.update(taken_over), first_jobs=state.first_jobs - {entry["id"]}, finished=False
+    )
 
 
 def withdrawn(state: State, event: Event) -> State:
