@@ -138,7 +138,7 @@ class Decisions:
             outcome = bool(goes_on)
         is_told_already = stated and (stated.ended or stated.rounds > rounds)
         if value is not None and not (is_literal or is_told_already or any_assumed(earlier)):
-            self._statements.add(LoopRounds(path, rounds + outcome, not outcome, ()))
+            self._statements.add(LoopRounds(path, rounds + outcome, not outcome or rounds + 1 == limit, ()))
         return Verdict(outcome, earlier)
 
     def _value_of(self, value: Value, kind: type) -> Any:
