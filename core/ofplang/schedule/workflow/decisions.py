@@ -14,7 +14,7 @@ from ofplang.schedule.documents.spelling import shown
 from ofplang.schedule.workflow.faults import Faults
 from ofplang.schedule.workflow.known import Known
 from ofplang.schedule.workflow.nodes import Node
-from ofplang.schedule.workflow.regions import BRANCH, LOOP, TRAVERSAL, Decision, any_assumed, joined
+from ofplang.schedule.workflow.regions import BRANCH, LOOP, TRAVERSAL, Decision, Reading, any_assumed, joined
 from ofplang.schedule.workflow.statements import Position, Statements, name_of
 from ofplang.schedule.workflow.values import UNDECIDED, Gated, Given, Made, Value, split
 from ofplang.schedule.workflow.work import NodePath, path_text
@@ -36,6 +36,7 @@ class Verdict(NamedTuple):
 class Decisions:
     def __init__(self, statements: Statements, known: Known, faults: Faults) -> None:
         self._statements, self._known, self._faults = statements, known, faults
+        self.required_lengths: dict[Reading, int] = {}
 
     def length(self, node: Node, path: NodePath, given: Mapping[str, Value]) -> Verdict | None:
         sources = {port: split(value)[0] for port, value in given.items()}
@@ -54,6 +55,9 @@ class Decisions:
             return None
         assumed = self._known.assumed(path, TRAVERSAL)
         length = next(iter(known.values()), 1 if assumed is None else assumed)
+        for port, value in sources.items():
+            if known and port not in known and isinstance(value, Made):
+                self.required_lengths[value.reading] = length
         made = (value for value in sources.values() if is_region and isinstance(value, Made))
         decisions = tuple(Decision(path, TRAVERSAL, value.reading, length, not known) for value in made)
         for value in given.values():

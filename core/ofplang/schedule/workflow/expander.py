@@ -83,6 +83,7 @@ class Expander:
             reads=self._reads,
             data_inputs=self._data_inputs,
             regions=self._gates.regions(),
+            required_lengths=self._decisions.required_lengths,
             expansion=self._statements.whole,
         )
 
@@ -265,7 +266,7 @@ class Expander:
 
     def _end_round(self, node: Node, path: NodePath, values: Values, verdict: Verdict, limit: Value) -> None:
         """The carried Objects wait for the decision, whichever way it goes."""
-        self._gates.note(verdict.decisions)
+        self._gates.note(verdict.decisions, self._within)
         for name in node.carry:
             if node.exposes[name].is_object:
                 values[name] = self._gates.through(values[name], path, name, verdict.decisions)
@@ -273,7 +274,7 @@ class Expander:
     @contextmanager
     def _after(self, verdict: Verdict) -> Iterator[None]:
         outer = self._within
-        self._gates.note(verdict.decisions)
+        self._gates.note(verdict.decisions, self._within)
         self._within = joined(outer, verdict.decisions)
         yield
         self._within = outer

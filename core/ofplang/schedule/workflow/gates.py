@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ofplang.schedule.workflow.boundary import elements
-from ofplang.schedule.workflow.regions import GATE, DataGate, Decision, Passage, Regions
+from ofplang.schedule.workflow.regions import GATE, DataGate, Decision, Passage, Regions, any_assumed
 from ofplang.schedule.workflow.values import Array, Gated, Made, ObjectValue, Value, gated, split, without_gates
 from ofplang.schedule.workflow.work import End, NodePath, StepId
 
@@ -15,6 +15,7 @@ class Gates:
         self.makers: dict[NodePath, StepId] = {}
         """The steps that make Pure Data."""
         self._decisions: dict[Decision, None] = {}
+        self._made: set[Decision] = set()
         self._of_steps: dict[NodePath, tuple[Decision, ...]] = {}
         self._passages: dict[tuple[NodePath, str, tuple[int, ...]], Passage] = {}
         self._data_gates: list[DataGate] = []
@@ -22,10 +23,13 @@ class Gates:
     def regions(self) -> Regions | None:
         if not self._decisions:
             return None
-        return Regions(tuple(self._decisions), self._of_steps, self._passages, tuple(self._data_gates))
+        data_gates, made = tuple(self._data_gates), frozenset(self._made)
+        return Regions(tuple(self._decisions), self._of_steps, self._passages, data_gates, made)
 
-    def note(self, decisions: tuple[Decision, ...]) -> None:
+    def note(self, decisions: tuple[Decision, ...], within: tuple[Decision, ...]) -> None:
         self._decisions.update(dict.fromkeys(decisions))
+        if decisions and not any_assumed(within + decisions):
+            self._made.update(decisions)
 
     def add_step(self, path: NodePath, decisions: tuple[Decision, ...]) -> Iterator[StepId]:
         """Returns the steps that it must therefore follow."""

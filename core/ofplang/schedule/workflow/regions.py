@@ -62,6 +62,8 @@ class Regions(NamedTuple):
     passages: Mapping[tuple[NodePath, str, tuple[int, ...]], Passage]
     """By the node, port and index of an arc's target, for the arcs that have any."""
     data_gates: tuple[DataGate, ...]
+    made: frozenset[Decision]
+    """Those that are not assumed, and that come up whatever is still to be decided."""
 
     @property
     def are_open(self) -> bool:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ofplang.schedule.documents.document import Expansion
 from ofplang.schedule.documents.document import NodePath as NodePath
-from ofplang.schedule.workflow.regions import Decision, Passage, Regions
+from ofplang.schedule.workflow.regions import Decision, Passage, Reading, Regions
 
 if TYPE_CHECKING:
     from ofplang.schedule.workflow.outcomes import Outcomes
@@ -130,6 +130,8 @@ class Work:
     """The work with its skipped steps still in it, if any are."""
     regions: Regions | None = None
     """None if nothing is decided during the run."""
+    required_lengths: Mapping[Reading, int] = field(default_factory=dict)
+    """Of the lists that steps have yet to make, and that a traversal runs through beside one of a known length."""
     outcomes: Outcomes | None = None
     """None unless some decision is still assumed."""
     expansion: Expansion | None = None
