@@ -55,13 +55,18 @@ def test_the_gates_hold_to_the_facts_whatever_a_plan_says():
 
     def reason(key, **changes):
         task = tasks[key]._replace(entry=tasks[key].entry | changes)
-        return obstacle([task], state._replace(machines=type(state.machines)()), rehearsal.run.now).reason
+        return obstacle(
+            [task], rehearsal.run.plan, state._replace(machines=type(state.machines)()), rehearsal.run.now
+        ).reason
 
     assert reason("job1/Each.0.Stop", input_spots={}, output_spots={}) == "dispenser has not been changed over to acid"
     assert reason(TO_ACID, **{"from": "water"}) == "dispenser is not as the plan expects"
     away = state._replace(machine_states=state.machine_states.set("arm", "hotel"))
     move = tasks["job1/move-Each.0.Wash-plate"]
-    assert obstacle([move], away._replace(machines=type(state.machines)()), 0).reason == "arm has not got to centrifuge"
+    assert (
+        obstacle([move], rehearsal.run.plan, away._replace(machines=type(state.machines)()), 0).reason
+        == "arm has not got to centrifuge"
+    )
 
 
 def test_a_failed_changeover_leaves_the_state_unknown_and_the_device_out_of_service_until_it_is_retried():

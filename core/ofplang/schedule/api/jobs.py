@@ -36,7 +36,7 @@ def expand_jobs(
     jobs, steps, refused = [], 0, 0
     for job, workflow in zip(ids, workflows, strict=True):
         try:
-            work = _expand(workflow, roster.get(job or ""), document, readings.get(job, {}))
+            work = expand_job(workflow, roster.get(job or ""), document, readings.get(job, {}))
             if document and (skips := [skip for skip in document.skipped if skip.job in (job, None)]):
                 work = apply_skips(work, skips, workflow.processes, document.source)
         except Refused as refusal:
@@ -56,7 +56,7 @@ def expand_jobs(
     return jobs
 
 
-def _expand(workflow: Workflow, entry: RosterEntry | None, document: Document | None, readings: Readings) -> Work:
+def expand_job(workflow: Workflow, entry: RosterEntry | None, document: Document | None, readings: Readings) -> Work:
     """A section misplaced at the top still stands in for a job's own, so that it is checked and not missed."""
     if document is None:
         return expand(workflow)

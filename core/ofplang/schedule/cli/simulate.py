@@ -1,4 +1,4 @@
-"""`ofp-schedule simulate`: play a run many times, with lateness and failures."""
+"""`ofp-schedule simulate`: play a run many times, with lateness, failures and drawn readings."""
 
 from __future__ import annotations
 
@@ -6,15 +6,17 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from contextlib import suppress
 from functools import partial
+from typing import Any
 
 from ofplang.schedule.api.solving import DEFAULT_SECONDS
 from ofplang.schedule.cli import INTERRUPTED
 from ofplang.schedule.cli.inputs import add_case_arguments, case_of, seconds
 from ofplang.schedule.cli.progress import ProgressDisplay
 from ofplang.schedule.cli.reports import add_report_arguments, check_report_files, files_written, write_report
-from ofplang.schedule.cli.schedule import add_planner_option
+from ofplang.schedule.cli.schedule import add_planner_option, key_and_value
 from ofplang.schedule.cli.terminal import say, show
 from ofplang.schedule.contract import Cancel
+from ofplang.schedule.live.executors.simulate import read_yaml
 from ofplang.schedule.live.simulation.calls import (
     DEFAULT_REPAIR_SECONDS,
     DEFAULT_RUNS,
@@ -31,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_case_arguments(parser)
     add = parser.add_argument
     add("--runs", type=int, default=DEFAULT_RUNS, metavar="N", help=f"play so many runs (default: {DEFAULT_RUNS})")
-    add("--seed", type=int, default=0, metavar="S", help="chooses the lateness and the failures (default: 0)")
+    add("--seed", type=int, default=0, metavar="S", help="chooses the lateness, failures and readings (default: 0)")
     add(
         "--delay",
         type=_share,
@@ -45,6 +47,22 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=DEFAULT_REPAIR_SECONDS,
         metavar="SECONDS",
         help=f"a person retries failed work after this long, such as 20m (default: {DEFAULT_REPAIR_SECONDS})",
+    )
+    add(
+        "--chance",
+        action="append",
+        default=[],
+        type=_chance,
+        metavar="PORT=P",
+        help="the chance that a Bool reading is true, such as thin=30%% (repeatable; default: 50%%)",
+    )
+    add(
+        "--values",
+        action="append",
+        default=[],
+        type=_values,
+        metavar="PORT=LIST",
+        help="a reading's value in each round or for each plate, such as 'thin=[true, false]' (repeatable)",
     )
     add("--planner", default=REPLANNER, metavar="NAME", help=f"for the first plan (default: {REPLANNER})")
     add_planner_option(parser)
@@ -71,6 +89,8 @@ def run(arguments: Namespace) -> int:
         max_time_seconds=arguments.max_time,
         workers=arguments.workers,
         cluster=arguments.cluster,
+        chances=dict(arguments.chance),
+        values=dict(arguments.values),
     )
     progress = ProgressDisplay()
     with progress.on_screen():
@@ -90,6 +110,19 @@ def run(arguments: Namespace) -> int:
         return INTERRUPTED
     say(line)
     return 0 if played == options.runs else 1
+
+
+def _chance(text: str) -> tuple[str, float]:
+    name, chance = key_and_value(text)
+    return name, _share(chance)
+
+
+def _values(text: str) -> tuple[str, Any]:
+    name, values = key_and_value(text)
+    try:
+        return name, read_yaml(values)
+    except ValueError as fault:
+        raise ArgumentTypeError(f"cannot read the values in {text!r}: {fault}") from None
 
 
 def _share(text: str) -> float:

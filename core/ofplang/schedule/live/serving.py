@@ -19,6 +19,7 @@ from ofplang.schedule.live.executors import Executor
 from ofplang.schedule.live.executors.contract import Forecaster
 from ofplang.schedule.live.executors.registry import find_executor, make_executor
 from ofplang.schedule.live.executors.scripts import SCRIPT_EXECUTOR
+from ofplang.schedule.live.executors.simulate import Simulator
 from ofplang.schedule.live.hooks.caller import HookCaller
 from ofplang.schedule.live.hooks.settings import read_hooks
 from ofplang.schedule.live.replanning.worker import Worker
@@ -60,6 +61,8 @@ def serve(folder: Folder, options: ServeOptions) -> State:
         folder.contact.unlink(missing_ok=True)
         state, plan = log.replay()
         serving, executor = _choose_executor(state, options)
+        if isinstance(executor, Simulator) and state.workflows:
+            executor.chosen.check(state.workflows.values())
         listener = Listener(options.address)
         folder.copy_inputs(state, missing_only=True)
         run = Run(state, plan, executor, log.archive)
@@ -133,7 +136,8 @@ async def _serve(
     with listener.advertised(folder, service.tokens.of_role[TokenRole.CONTROL]):
         assert loop.run.state.serving
         options.on_listening(listener, loop.run.state.serving)
-        parts = [asyncio.create_task(part) for part in (loop.work(), service.replanner.work(), until_the_end())]
+        replanning = service.replanner.work(), service.replanner.follow_decisions()
+        parts = [asyncio.create_task(part) for part in (loop.work(), *replanning, until_the_end())]
         launcher.resume()
         answering = asyncio.create_task(server.serve([listener.socket]))
         ended, _ = await asyncio.wait([*parts, answering], return_when=asyncio.FIRST_COMPLETED)

@@ -16,7 +16,7 @@ from ofplang.schedule.cli.terminal import say
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import shown
 from ofplang.schedule.documents.clock import clock_of
-from ofplang.schedule.phrases import printable
+from ofplang.schedule.phrases import counted, printable
 from ofplang.schedule.views.clock import Clock
 
 if TYPE_CHECKING:
@@ -93,6 +93,8 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
     at = _time_writer(status)
     is_held_up = any(job["state"] in ("failed", "blocked") for job in status["jobs"])
     ending = "some work waits for a person" if is_held_up else f"the plan ends at {at(status['makespan'])}"
+    if status["assumed"] and not is_held_up:
+        ending += f", on the assumed outcomes of {counted(status['assumed'], 'decision')}"
     yield f"{_headline(status)}; {ending}"
     sections = {
         "Jobs": [_job_line(job, at) for job in status["jobs"]],
@@ -101,6 +103,7 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
         "To do": [line for item in status["to_do"] for line in _to_do_lines(item, at)],
         "Running": [_running_line(attempt, at) for attempt in status["running"]],
         "Next": [_next_line(work, at) for work in status["next"][:_NEXT_SHOWN]],
+        "Latest decisions": status["decided"],
         "Plates": _plate_lines(status["plates"]),
         "Down": [machine["id"] for machine in status["machines"] if machine["state"] == "down"],
         "Outside working hours": [

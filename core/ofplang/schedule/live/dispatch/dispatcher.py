@@ -72,8 +72,8 @@ class Dispatcher:
             self._note_start(task, state)
         elif task and event.kind is EventKind.COMPLETED:
             self._queue.passed(task.key, "end", state)
-            for resource in (*work.needs_of(task.entry), *work.spots_of(task.entry)):
-                self._queue.wake(resource, state)
+            for cause in (task.key, *work.needs_of(task.entry), *work.spots_of(task.entry)):
+                self._queue.wake(cause, state)
             self._note_end(task, state)
 
     def release(self, state: State, now: float, caution: Caution) -> list[PlanTask]:
@@ -85,7 +85,7 @@ class Dispatcher:
             together = self.plan.together_with(task)
             if not caution.allows(together):
                 self._queue.park(task, _CAUTION, math.inf)
-            elif found := obstacle(together, state, now):
+            elif found := obstacle(together, self.plan, state, now):
                 self._set_aside(task, found, now)
             else:
                 return together

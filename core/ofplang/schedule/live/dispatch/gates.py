@@ -9,26 +9,28 @@ from typing import NamedTuple
 from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.state import setups, terms, times
-from ofplang.schedule.live.state.plan import PlanTask
+from ofplang.schedule.live.state.decisions import decisions_before, is_overturned, is_read
+from ofplang.schedule.live.state.plan import Plan, PlanTask
 from ofplang.schedule.live.state.run import State
 
 
 class Obstacle(NamedTuple):
     cause: str
-    """A job, a machine or a spot."""
+    """A job, a machine, a spot, or a step whose reading is awaited."""
     reason: str
     until: float = math.inf
     calls_for_replan: bool = False
 
 
-def obstacle(together: list[PlanTask], state: State, now: float) -> Obstacle | None:
+def obstacle(together: list[PlanTask], plan: Plan, state: State, now: float) -> Obstacle | None:
     """To one task, or to any step of a batch."""
-    return next((found for task in together for found in _obstacles(task, state, now)), None)
+    return next((found for task in together for found in _obstacles(task, plan, state, now)), None)
 
 
-def _obstacles(task: PlanTask, state: State, now: float) -> Iterator[Obstacle]:
+def _obstacles(task: PlanTask, plan: Plan, state: State, now: float) -> Iterator[Obstacle]:
     entry = task.entry
     yield from _is_still_wanted(task, state)
+    yield from _is_decided(task, plan, state)
     yield from _spots_are_ready(entry, state, now)
     yield from _machines_are_free(entry, state, now)
     yield from machines_are_up(entry, state, now)
@@ -74,6 +76,16 @@ def _is_still_wanted(task: PlanTask, state: State) -> Iterator[Obstacle]:
         yield Obstacle(job, f"job {job} has been withdrawn")
     elif job in state.awaiting_plan:
         yield Obstacle(job, f"job {job} waits for a new plan")
+
+
+def _is_decided(task: PlanTask, plan: Plan, state: State) -> Iterator[Obstacle]:
+    """A setup touches no plate, and the plan's times count on it. So only a reading that goes otherwise holds it."""
+    served = plan.tasks[task.serves] if task.serves and plan.decisions else task
+    for decision in decisions_before(served.entry, plan):
+        if is_overturned(decision, state):
+            yield Obstacle(decision.work, f"{decision.work} has decided otherwise, so a new plan is being made")
+        elif served is task and not is_read(decision, state):
+            yield Obstacle(decision.work, f"it waits for {decision.port} from {decision.work}")
 
 
 def _spots_are_ready(entry: Entry, state: State, now: float) -> Iterator[Obstacle]:

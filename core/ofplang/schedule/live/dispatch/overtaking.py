@@ -16,6 +16,10 @@ def overtaken(plan: Plan, basis: int, state: State) -> str | None:
     """
     if state.revision > basis:
         return f"event {state.revision} changed what it must allow for"
+    if state.plan_basis > basis:
+        return "a later one has come into force"
+    if state.last_retirement > basis:
+        return "it has a job that has been retired since"
     for attempt in state.attempts.values():
         if attempt.start_seq > basis and not _would_have_released(plan, attempt, state):
             return f"{attempt.key} started meanwhile, which it has differently"

@@ -10,7 +10,8 @@ from typing import Any, NamedTuple, Protocol, runtime_checkable
 import pluggy
 
 from ofplang.schedule.contract import Setting
-from ofplang.schedule.documents import Entry
+from ofplang.schedule.documents import Data, Entry
+from ofplang.schedule.workflow import Port
 
 ENTRY_POINT_GROUP = "ofplang.schedule.executors"
 
@@ -94,6 +95,9 @@ class Forecaster(Protocol):
 
     def forecast(self, work: str, attempt: int, activity: Entry) -> Forecast:
         """The same every time that it is asked."""
+
+    def readings(self, work: str, attempt: int, activity: Entry, ports: Mapping[str, Port]) -> Data:
+        """A value for each of a step's data outputs."""
 
 
 @dataclass(frozen=True, kw_only=True)

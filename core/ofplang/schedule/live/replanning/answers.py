@@ -12,6 +12,8 @@ from ofplang.schedule.execution.work import LOAD
 from ofplang.schedule.live.state.events import Change, EventKind
 from ofplang.schedule.live.state.messages import unprotected_in_words
 from ofplang.schedule.live.state.plan import Plan
+from ofplang.schedule.live.state.run import State
+from ofplang.schedule.live.state.terms import with_expansions_of
 
 MOST_REASONS = 10
 THE_RUN = "the run"
@@ -27,7 +29,7 @@ class Answer(NamedTuple):
     reasons: tuple[str, ...] = ()
 
 
-def announcement(plan: Plan, basis: int, reason: str) -> Data:
+def announcement(plan: Plan, state: State, basis: int, reason: str) -> Data:
     """The data of the event that brings a plan into force."""
     document = plan.document
     makespan = max((entry["end"] for entry in document["activities"]), default=0)
@@ -35,7 +37,7 @@ def announcement(plan: Plan, basis: int, reason: str) -> Data:
     return {
         "basis": basis,
         "now": document["now"],
-        "roster": document["jobs"],
+        "roster": with_expansions_of(state.roster, document["jobs"]),
         "loaded_on_request": [task.entry["job"] for task in loads if task.waits],
         "makespan": makespan,
         "is_blocked": bool(plan.blocked or plan.risks),

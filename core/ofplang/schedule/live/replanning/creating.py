@@ -25,6 +25,7 @@ from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.lone_job import with_job_name
 from ofplang.schedule.live.state.run import RunSettings, State
+from ofplang.schedule.live.state.terms import with_expansions_of
 from ofplang.schedule.live.store.folder import Folder, write_private
 from ofplang.schedule.live.store.log import create_log, pack
 from ofplang.schedule.live.store.tokens import Tokens
@@ -82,8 +83,9 @@ def new_run(case: Case, request: Request, settings: RunSettings) -> tuple[Schedu
         case = case._replace(jobs=[case.jobs[0]._replace(id=LONE_JOB)])
     now, wall = document["now"], time.time()
     created = Event(1, now, wall, EventKind.CREATED, _inputs(case, document, settings, is_lone))
-    plan = to_carry_out(found._replace(rendered=rendered._replace(plan=document)), apply(State(), created))
-    events = [created, Event(2, now, wall, EventKind.PLANNED, announcement(plan, 1, "it is the first"))]
+    state = apply(State(), created)
+    plan = to_carry_out(found._replace(rendered=rendered._replace(plan=document)), state)
+    events = [created, Event(2, now, wall, EventKind.PLANNED, announcement(plan, state, 1, "it is the first"))]
     notices = [*((EventKind.LIMIT_MISSED, miss) for miss in plan.misses), *newly_unprotected(plan, ())]
     events += [Event(seq, now, wall, *notice) for seq, notice in enumerate(notices, 3)]
     return report, NewRun(events, pack(plan))
@@ -102,7 +104,8 @@ def _check_no_history(case: Case) -> None:
 
 def _inputs(case: Case, plan: Data, settings: RunSettings, is_lone: bool) -> Data:
     places = {workflow: place for place, workflow in enumerate(dict.fromkeys(job.workflow for job in case.jobs))}
-    asked = case.document.plain.get("objective") if case.document else None
+    given = case.document.plain if case.document else {}
+    asked = given.get("objective")
     objective = {"objective": {"kind": asked["kind"]}} if asked else {}
     first_spelling = {job["id"].lower(): job["id"] for job in reversed(plan["jobs"])}
     respelt = [job["id"] for job in plan["jobs"] if job["id"] != first_spelling[job["id"].lower()]]
@@ -113,7 +116,7 @@ def _inputs(case: Case, plan: Data, settings: RunSettings, is_lone: bool) -> Dat
         "workcell": workcell_of(case.environment),
         "workflows": [workflow.plain for workflow in places if workflow],
         "workflow_of": {job.id: places[job.workflow] for job in case.jobs},
-        "roster": plan["jobs"],
+        "roster": with_expansions_of(given.get("jobs") or [given | {"id": LONE_JOB}], plan["jobs"]),
         "terms": {name: plan[name] for name in _KEPT_SECTIONS if name in plan} | objective,
         "lone_job": LONE_JOB if is_lone else None,
     }

@@ -11,7 +11,7 @@ from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.extensions import SECTIONS, ByJob
 from ofplang.schedule.execution.work import MOVE, key_of
 from ofplang.schedule.live.replanning.answers import reasons_for
-from ofplang.schedule.live.replanning.planning import Search, plan_document, replan
+from ofplang.schedule.live.replanning.planning import Search, document_to_plan, plan_document, replan
 from ofplang.schedule.live.state import retirement, terms, times
 from ofplang.schedule.live.state.apply import after
 from ofplang.schedule.live.state.events import Event, EventKind
@@ -94,7 +94,7 @@ def _open_jobs(state: State, plan: Plan, now: int, as_is: bool) -> Export:
 
 def _cut_short(state: State, plan: Plan, now: int) -> Data:
     """The record that the run would have if nothing more were started."""
-    document = status_document(state, plan, now, frozenset(state.jobs))
+    document = document_to_plan(state, plan, now, frozenset(state.jobs))
     with suppress(Refused):
         return _written(plan_document(state, document, NO_SEARCH).rendered.plan, state)
     return _unplanned(document, state, plan)

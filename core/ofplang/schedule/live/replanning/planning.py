@@ -25,6 +25,8 @@ from ofplang.schedule.live.dispatch.order import as_plan, exact_times, loads_and
 from ofplang.schedule.live.replanning.answers import THE_RUN
 from ofplang.schedule.live.replanning.data_flow import with_data_flow
 from ofplang.schedule.live.replanning.environments import handling_in
+from ofplang.schedule.live.replanning.plan_decisions import with_decisions
+from ofplang.schedule.live.state.decisions import overturned_jobs
 from ofplang.schedule.live.state.plan import Handling, Plan, is_to_do
 from ofplang.schedule.live.state.record import status_document
 from ofplang.schedule.live.state.run import State
@@ -33,6 +35,7 @@ from ofplang.schedule.lowering.limits import gaps
 from ofplang.schedule.lowering.past.log import read_log
 from ofplang.schedule.lowering.roster import JobRun, enrol, no_document
 
+QUICK_PLANNER = "greedy"
 _LOADING_TRIES = 12
 _FIRST_DELAY_SECONDS = 30
 
@@ -44,6 +47,11 @@ class Search(NamedTuple):
     """Whether plates that have not begun may be left out, if there is no plan with them."""
     keeps_order: bool = False
     """Whether the plan in force is only timed anew, as long as that leaves its limits no less safe."""
+    is_quick: bool = False
+    """Whether the plan is only built, by `QUICK_PLANNER`, and is given up if that finds none."""
+
+
+QUICKLY = Search(0, is_quick=True)
 
 
 def next_plan(state: State, plan: Plan, now: int, search: Search) -> Plan:
@@ -57,12 +65,22 @@ def next_plan(state: State, plan: Plan, now: int, search: Search) -> Plan:
 
 def replan(state: State, plan: Plan, now: int, search: Search) -> Found:
     """Raises `Refused` if there is no plan."""
-    documents = list(_with_loading_put_off(status_document(state, plan, now), state))
+    documents = list(_with_loading_put_off(document_to_plan(state, plan, now), state))
     if len(documents) > 1:
         for document in documents:
             with suppress(Refused):
                 return plan_document(state, document, search._replace(may_hold_back=False), plan)
     return plan_document(state, documents[0], search, plan)
+
+
+def document_to_plan(state: State, plan: Plan, now: int, given_up: frozenset[str] = frozenset()) -> Data:
+    """A job is stopped by cancelling its work. Where a decision has changed that work, a first plan lists it."""
+    document = status_document(state, plan, now, given_up)
+    if not overturned_jobs(plan, state).isdisjoint(state.stopped_jobs | given_up):
+        with suppress(Refused):
+            listing = plan_document(state, document, Search(0)).rendered.plan
+            return status_document(state, Plan(listing, {}), now, given_up)
+    return document
 
 
 def plan_document(state: State, document: Data, search: Search, old: Plan | None = None) -> Found:
@@ -76,8 +94,9 @@ def plan_document(state: State, document: Data, search: Search, old: Plan | None
         shortest={spread.name: spread.shortest for spread in old.spreads} if old else {},
         keeps_order=search.keeps_order and state.revision == state.plan_revision,
     )
-    for limit in (search.seconds, None):
-        request = make_request(settings.planner, None, limit, settings.seed, settings.workers, cancel=search.cancel)
+    planner = QUICK_PLANNER if search.is_quick else settings.planner
+    for limit in (search.seconds,) if search.is_quick else (search.seconds, None):
+        request = make_request(planner, None, limit, settings.seed, settings.workers, cancel=search.cancel)
         report, found = solve(case, request, may_hold_back=search.may_hold_back, run=run)
         if found:
             return found
@@ -98,7 +117,7 @@ def to_carry_out(found: Found, state: State, exposed: Container[Hashable] = ()) 
     overruns, machines = Overruns(environment, LIVE_DEFAULT), found.lowered.problem.machines
     reserve = reserve_of(graph, document, Premises(overruns, machines, exact_times(state), exposed))
     plan = with_reserve(as_plan(document, graph, state, handling_in(environment)), reserve)
-    return with_data_flow(plan, found.lowered.runs, state.settings)
+    return with_decisions(with_data_flow(plan, found.lowered.runs, state.settings), found.lowered.runs, state)
 
 
 def _shares_left_by(plan: Plan) -> dict[Hashable, float]:

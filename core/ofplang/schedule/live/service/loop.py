@@ -73,7 +73,7 @@ class Loop:
             while True:
                 self._turn(message)
                 run = self.run
-                seconds = self.clock.sleep_for(run.state, run.now, run.next_time(), bool(run.wish or run.planning))
+                seconds = self.clock.sleep_for(run.state, run.now, run.next_time(), run.awaits_a_plan)
                 alarm = asyncio.get_running_loop().call_later(seconds, self._inbox.put_nowait, None)
                 message = await self._inbox.get()
                 alarm.cancel()

@@ -29,6 +29,17 @@ def of_new_plan(plan: Plan, old: Plan, state: State) -> Iterator[Change]:
         yield EventKind.BLOCKED, {"causes": causes, "reasons": reasons, "limits_at_risk": risks}
 
 
+def of_decisions(plan: Plan, old: Plan) -> Iterator[Change]:
+    """Those that have been made since the old plan. A job that is open again has been told of before."""
+    before = {(one.reading, one.region, one.iteration): one for one in old.decisions}
+    jobs = {job["id"] for job in old.document["jobs"]}
+    for decision in plan.decisions:
+        earlier = before.get((decision.reading, decision.region, decision.iteration))
+        if decision.is_made and decision.job in jobs and not (earlier and earlier.is_made):
+            as_assumed = earlier.outcome == decision.outcome if earlier and earlier.is_assumed else None
+            yield EventKind.DECIDED, {"job": decision.job, "decision": decision._asdict(), "as_assumed": as_assumed}
+
+
 def of_silence(attempt: Attempt, endangered: list[Data], state: State) -> list[Change]:
     limits = list({limit_of(limit): limit for limit in endangered}.values())
     reasons = _risks_in_words(limits, state) or ["no limit is running that it endangers"]

@@ -7,8 +7,9 @@ from ofplang.schedule.documents import shown
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state import terms
+from ofplang.schedule.live.state.decisions import decisions_before, is_overturned, is_read
 from ofplang.schedule.live.state.events import Change, EventKind
-from ofplang.schedule.live.state.plan import is_to_do
+from ofplang.schedule.live.state.plan import Plan, is_to_do
 from ofplang.schedule.live.state.plates import PlateState, next_leg, plates_of
 from ofplang.schedule.live.state.recovery import removal
 from ofplang.schedule.live.state.repeats import AlreadyDone
@@ -43,6 +44,7 @@ def move(run: Run, plate: str, spot: str, message: str = "", origin: str | None 
         raise AlreadyDone("move", f"{plate} is on {spot} already")
     found = _at_rest(plate, plates, state, origin)
     _check_can_move(found, plates, state, run.now)
+    _check_is_decided(found, run.plan, state)
     _check_free(spot, found, state)
     failed = found.attempt
     made = [leg.entry for leg in state.attempts_on(found.journey) if leg is not failed]
@@ -109,6 +111,17 @@ def _check_can_move(plate: PlateState, plates: list[PlateState], state: State, n
         stays_put = failed.entry.get("input_spots") == failed.entry.get("output_spots")
         if failed.key != plate.journey.target or not (is_alone or stays_put):
             raise UsageError(f"nothing says where {failed.key} has left its plates: retry it, or remove them")
+
+
+def _check_is_decided(plate: PlateState, plan: Plan, state: State) -> None:
+    """A move counts towards the plate's next step, so that step must be known."""
+    for decision in decisions_before(plate.journey.move, plan):
+        if is_overturned(decision, state):
+            raise UsageError(f"{decision.work} has just changed where {plate} goes next; ask again after the new plan")
+        if not is_read(decision, state):
+            raise UsageError(
+                f"{decision.work} decides where {plate} goes next; until then, leave it on {plate.spots[0]}"
+            )
 
 
 def _check_free(spot: str, plate: PlateState, state: State) -> None:

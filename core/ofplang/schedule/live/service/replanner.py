@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import Data
 from ofplang.schedule.live.replanning.answers import Answer
-from ofplang.schedule.live.replanning.planning import Search
+from ofplang.schedule.live.replanning.planning import QUICK_PLANNER, QUICKLY, Search
 from ofplang.schedule.live.replanning.proposals import Proposal, Reload, Submit
 from ofplang.schedule.live.replanning.worker import Worker, WorkerCrashed
 from ofplang.schedule.live.replanning.worker_calls import LogPosition, import_planner, make_plan
@@ -35,19 +35,36 @@ class _WorkerReply(NamedTuple):
 
 
 class Replanner:
-    """A search is cut short as soon as the run has changed under it, or a command is waiting for the worker."""
+    """A search is cut short as soon as the run has changed under it, or a command is waiting for the worker.
+
+    The quick plans that follow decisions have a worker of their own, so that they never wait for a search to stop.
+    """
 
     def __init__(self, loop: Loop, folder: Folder) -> None:
         self._loop = loop
         self._folder = folder
         self._worker = Worker(folder)
+        self._quick_worker = Worker(folder)
+        self._is_planning_quickly = False
         self._lock = asyncio.Lock()
+
+    async def follow_decisions(self) -> None:
+        try:
+            await self._loop.until(lambda run: run.plan.decisions)
+            await self._import_planner(self._quick_worker, QUICK_PLANNER)
+            while True:
+                await self._loop.until(lambda run: run.quick_wish and not run.state.stopped)
+                with self._under_way(holding=False):
+                    if reason := await self._loop.ask(Run.take_quick_wish):
+                        await self._replan_quickly(reason)
+        finally:
+            await self._quick_worker.close()
 
     async def work(self) -> None:
         try:
-            await self._import_planner()
+            await self._import_planner(self._worker, self._loop.run.state.settings.planner)
             while True:
-                await self._loop.until(lambda run: run.wish and not run.state.stopped)
+                await self._loop.until(lambda run: run.wish and not (self._is_deciding(run) or run.state.stopped))
                 with self._under_way(holding=False):
                     async with self._lock:
                         if reason := await self._loop.ask(Run.take_wish):
@@ -71,9 +88,9 @@ class Replanner:
                 return outcome._replace(message=f"{outcome.message}; only its copy in inputs/ is missing: {fault}")
         return outcome
 
-    async def _import_planner(self) -> None:
+    async def _import_planner(self, worker: Worker, planner: str) -> None:
         try:
-            await self._worker.run(PATIENCE_SECONDS, import_planner, self._loop.run.state.settings.planner)
+            await worker.run(PATIENCE_SECONDS, import_planner, planner)
         except WorkerCrashed as crash:
             await self._loop.record(EventKind.WORKER_CRASHED, {"reason": str(crash)})
 
@@ -83,6 +100,26 @@ class Replanner:
             await self._loop.ask(lambda run: run.want_plan(reason))
         else:
             await self._loop.ask(lambda run: run.conclude(reply.answer, reply.basis, reason))
+
+    async def _replan_quickly(self, reason: str) -> None:
+        position = LogPosition(self._folder, self._loop.run.state.seq, self._loop.clock.now())
+        answer, self._is_planning_quickly = Answer(), True
+        try:
+            answer = await self._quick_worker.run(PATIENCE_SECONDS, make_plan, position, QUICKLY, None)
+        except WorkerCrashed as crash:
+            await self._loop.record(EventKind.WORKER_CRASHED, {"reason": str(crash)})
+        await self._loop.ask(lambda run: run.conclude_quickly(answer, position.seq, reason))
+        self._is_planning_quickly = False
+
+    def _is_deciding(self, run: Run) -> bool:
+        return bool(run.quick_wish) or self._is_planning_quickly
+
+    def _is_stale(self, basis: int, proposal: Proposal | None) -> Callable[[Run], bool]:
+        def is_stale(run: Run) -> bool:
+            must_make_way = proposal is None and (run.holds > 0 or self._is_deciding(run))
+            return must_make_way or max(run.state.revision, run.state.plan_basis) > basis
+
+        return is_stale
 
     async def _try_proposal(self, proposal: Proposal, name: str, arguments: Data, sender: str) -> CommandResult | None:
         """None if the run has overtaken the answer."""
@@ -105,7 +142,7 @@ class Replanner:
             if run.is_in_a_hurry:
                 seconds = min(seconds, HOLDING_SECONDS)
             search = Search(seconds / run.state.speed, keeps_order=run.keeps_order and proposal is None)
-            stopping = asyncio.create_task(self._stop_search_when(_is_stale(position.seq, proposal)))
+            stopping = asyncio.create_task(self._stop_search_when(self._is_stale(position.seq, proposal)))
             try:
                 answer = await self._worker.run(
                     search.seconds + PATIENCE_SECONDS, make_plan, position, search, proposal
@@ -139,7 +176,3 @@ class Replanner:
 
     def _wake_loop(self) -> None:
         self._loop.ask(lambda _: None)
-
-
-def _is_stale(basis: int, proposal: Proposal | None) -> Callable[[Run], bool]:
-    return lambda run: run.state.revision > basis or (proposal is None and run.holds > 0)

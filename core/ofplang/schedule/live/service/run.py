@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import cast
 
 from ofplang.schedule.documents import Data, Entry
@@ -17,18 +18,23 @@ from ofplang.schedule.live.dispatch.spreads import Spreads
 from ofplang.schedule.live.executors.contract import Executor, Forecast, Forecaster
 from ofplang.schedule.live.executors.scripts import SCRIPT_EXECUTOR, script_of
 from ofplang.schedule.live.replanning.answers import Answer, announcement
+from ofplang.schedule.live.replanning.expanding import check_expands
 from ofplang.schedule.live.service import notices
 from ofplang.schedule.live.service.endings import ending, for_each_step
+from ofplang.schedule.live.service.simulated_reports import simulated_reports
 from ofplang.schedule.live.state.apply import apply
+from ofplang.schedule.live.state.decisions import is_overturned, is_read, overturned_jobs
 from ofplang.schedule.live.state.events import Change, Event, EventKind
 from ofplang.schedule.live.state.messages import sentence
-from ofplang.schedule.live.state.plan import Plan, PlanTask, is_to_do
+from ofplang.schedule.live.state.plan import Plan, PlanDecision, PlanTask, is_to_do
+from ofplang.schedule.live.state.readings import BadReport
 from ofplang.schedule.live.state.retirement import Archive, finished_jobs, retirement_of
 from ofplang.schedule.live.state.run import Attempt, State, Status
 from ofplang.schedule.live.state.step_data import inputs_from
 from ofplang.schedule.live.store.log import unpack
 
 _EDGES: dict[EventKind, Edge] = {EventKind.STARTED: "start", EventKind.COMPLETED: "end"}
+_WITH_READINGS = (EventKind.COMPLETED, EventKind.REPORTED, EventKind.ACCEPTED)
 SOON = 100
 """A limit runs out soon if it does within so many times the longest search."""
 
@@ -39,6 +45,8 @@ class Run:
         self.now, self.wall = state.time, state.wall
         self.wish: str | None = None
         """Why a new plan is wanted."""
+        self.quick_wish: str | None = None
+        """Why a plan is wanted at once, ahead of any search: a reading has come that the plan in force only assumes."""
         self.keeps_order = False
         """Whether the last wish to be taken came only from lateness that the plan has a reserve for."""
         self._wants_search = False
@@ -52,6 +60,8 @@ class Run:
         self._forecaster = executor if isinstance(executor, Forecaster) else None
         self._considered = self._answered = state.plan_basis
         self._was_overtaken = False
+        self._is_overturned = False
+        """Whether a reading has gone otherwise than the plan in force assumes."""
         self._events: list[Event] = []
         self._plans: dict[int, bytes] = {}
         self._follow(plan)
@@ -63,11 +73,15 @@ class Run:
         return self._dispatcher.plan
 
     @property
+    def awaits_a_plan(self) -> bool:
+        return bool(self.wish or self.quick_wish or self.planning)
+
+    @property
     def is_in_a_hurry(self) -> bool:
         """Whether work is held back for the next plan, or a limit could be missed for the time that a search takes."""
         soon = self.now + SOON * self.state.settings.replan_seconds / self.state.tick_seconds
         is_soon = any(timer.next_time(self.state) < soon for timer in self._limit_timers)
-        return bool(self.holds) or self._caution is Caution.ONLY_WITHIN_LIMITS or is_soon
+        return bool(self.holds) or self._is_overturned or self._caution is Caution.ONLY_WITHIN_LIMITS or is_soon
 
     def record(self, kind: EventKind, data: Data, sender: str | None = None) -> Event:
         event = Event(self.state.seq + 1, self.now, self.wall, kind, data, sender)
@@ -83,11 +97,16 @@ class Run:
                 self._timeouts.renew(together[0], self.state)
         for timer in self._limit_timers if kind in _EDGES else ():
             timer.passed(data["work"], _EDGES[kind], self.state)
+        self._heed_readings(self._assumed.get(data.get("work", ""), ()))
         if self.state.revision == event.seq or kind is EventKind.RESUMED:
             self.want_plan(sentence(event))
         return event
 
     def record_all(self, changes: Iterable[Change], sender: str | None = None) -> list[Event]:
+        """Raises `BadReport`, and records nothing, if they have readings with which a workflow cannot go on."""
+        changes = list(changes)
+        if readings := {data["work"]: data["outputs"] for kind, data in changes if self._decides(kind, data)}:
+            check_expands(readings, self.state, self.plan)
         return [self.record(kind, data, sender) for kind, data in changes]
 
     def unwritten(self) -> tuple[list[Event], dict[int, bytes]]:
@@ -109,7 +128,7 @@ class Run:
             return
         if self.state.stopping:
             self.record(EventKind.STOPPED, {"reason": "its work has ended"})
-        elif self._may_release and not (self.wish or self.planning) and self._dispatcher.next_release() == math.inf:
+        elif self._may_release and not self.awaits_a_plan and self._dispatcher.next_release() == math.inf:
             self._come_to_rest()
 
     def next_time(self) -> float:
@@ -134,6 +153,10 @@ class Run:
         self._considered = self.state.seq
         return wish
 
+    def take_quick_wish(self) -> str | None:
+        wish, self.quick_wish = self.quick_wish, None
+        return wish
+
     def retire_finished_jobs(self) -> None:
         """It is done only before a new plan, so a run that ends with its first jobs keeps them at hand."""
         for job in list(finished_jobs(self.state, self.plan, self.now)):
@@ -143,6 +166,9 @@ class Run:
         """Take the worker's answer to a wish. If the run has overtaken it, work is held back for the next."""
         if answer.packed_plan and self.adopt(answer, basis, reason):
             return
+        if self.state.plan_basis > basis:
+            self.want_plan(reason)
+            return
         if answer.packed_plan or self.state.revision > basis:
             self._was_overtaken = True
             self.want_plan(reason)
@@ -150,6 +176,18 @@ class Run:
         self._answered, self._was_overtaken = basis, False
         if answer.reasons != self.state.no_plan:
             self.record(EventKind.NO_PLAN, {"reasons": list(answer.reasons)})
+
+    def conclude_quickly(self, answer: Answer, basis: int, reason: str) -> None:
+        """Take the answer to a quick wish. A search follows if the work has changed, or if there is no quick plan."""
+        old, wish = self.plan, self.wish
+        if answer.packed_plan and self.adopt(answer, basis, reason):
+            has_changed = any(data["as_assumed"] is False for _, data in notices.of_decisions(self.plan, old))
+            if wish or has_changed:
+                self.want_plan(wish or "it improves on the quick plan after a decision")
+        elif answer.packed_plan and self._is_overturned:
+            self._was_overtaken, self.quick_wish = True, reason
+        else:
+            self.want_plan(reason)
 
     def adopt(self, answer: Answer, basis: int, reason: str, sender: str | None = None) -> Event | None:
         """Bring an answer's changes and plan into force together, and give the event asked for. None if overtaken."""
@@ -161,9 +199,11 @@ class Run:
             return None
         old = self.plan
         asked = self.record_all(answer.changes, sender)[-1:]
-        self.wish, self._wants_search, self._was_overtaken = None, False, False
+        self.record_all(notices.of_decisions(plan, old))
+        self.wish, self.quick_wish, self._wants_search, self._was_overtaken = None, None, False, False
         self._considered, self._answered = basis, self.state.seq
-        planned = self.record(EventKind.PLANNED, announcement(plan, basis, sentence(asked[0]) if asked else reason))
+        reason = sentence(asked[0]) if asked else reason
+        planned = self.record(EventKind.PLANNED, announcement(plan, self.state, basis, reason))
         self._plans[planned.seq] = answer.packed_plan
         self._follow(plan)
         for job in sorted(self.state.withdrawn):  # the old plan is the last to list what it leaves undone
@@ -180,13 +220,31 @@ class Run:
         state = self.state
         if self._was_overtaken or (state.urgent_revision > max(self._answered, state.plan_revision)):
             return Caution.ONLY_WITHIN_LIMITS
-        return Caution.NO_NEW_LIMITS if state.urgent_revision > state.plan_revision else Caution.NONE
+        is_out_of_date = self._is_overturned or state.urgent_revision > state.plan_revision
+        return Caution.NO_NEW_LIMITS if is_out_of_date else Caution.NONE
 
     def _follow(self, plan: Plan) -> None:
         self._dispatcher = Dispatcher(plan, self.state, self.want_plan)
         self._ends = Alarms(self._end_of, self.state)
         self._timeouts = Alarms(overdue_at, self.state)
         self._limit_timers = Expiries(plan, self.state, self.want_plan), Spreads(plan, self.state, self.want_plan)
+        self._deciding, self._is_overturned = frozenset(plan.deciding), False
+        self._assumed: dict[work.Key, list[PlanDecision]] = {}
+        for decision in plan.decisions:
+            if decision.is_assumed:
+                self._assumed.setdefault(decision.work, []).append(decision)
+        for decisions in self._assumed.values():
+            self._heed_readings(decisions)
+
+    def _decides(self, kind: EventKind, data: Data) -> bool:
+        """A skip comes with a plan, which shows that its readings will do."""
+        return kind in _WITH_READINGS and "outputs" in data and data["work"] in self._deciding
+
+    def _heed_readings(self, assumed: Iterable[PlanDecision]) -> None:
+        for decision in assumed:
+            if is_read(decision, self.state) and decision.job in self.state.workflows:
+                self.quick_wish = self.quick_wish or f"{decision.work} gave {decision.port}, which decides what follows"
+                self._is_overturned |= is_overturned(decision, self.state)
 
     def _forecast(self, attempt: Attempt) -> Forecast | None:
         """None unless a simulator has the attempt, and has yet to report on it. Any step can fail its batch."""
@@ -203,8 +261,11 @@ class Run:
 
     def _heed_the_clock(self) -> None:
         while attempt := self._ends.take_due(self.state, self.now):
-            if forecast := self._forecast(attempt):
-                self.record_all(ending(attempt, forecast.report, self.state, self.now), f"{attempt.executor} executor")
+            if self._forecaster and (forecast := self._forecast(attempt)):
+                for said in simulated_reports(self._forecaster, forecast.report, attempt, self.state):
+                    with suppress(BadReport):
+                        self.record_all(ending(attempt, said, self.state, self.now), f"{attempt.executor} executor")
+                        break
             else:
                 self.record_all(for_each_step(attempt, EventKind.COMPLETED, {"at": attempt.due}, self.state))
         while attempt := self._timeouts.take_due(self.state, self.now):
@@ -268,4 +329,5 @@ class Run:
         state = self.state
         waiting = (key for key, task in self.plan.tasks.items() if task.entry.get("job") in state.workflows)
         blocked = any(one.job in state.workflows for one in self.plan.blocked)
-        return bool(state.failures or state.awaiting_plan or blocked) or any(is_to_do(key, state) for key in waiting)
+        is_held_up = state.failures or state.awaiting_plan or blocked or overturned_jobs(self.plan, state)
+        return bool(is_held_up) or any(is_to_do(key, state) for key in waiting)

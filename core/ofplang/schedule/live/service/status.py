@@ -13,15 +13,17 @@ from ofplang.schedule.live.dispatch import gates
 from ofplang.schedule.live.dispatch.ready_queue import has_its_turn
 from ofplang.schedule.live.service.to_do import to_do
 from ofplang.schedule.live.state import setups, terms, times
-from ofplang.schedule.live.state.messages import late_in_words, miss_in_words, unprotected_in_words
+from ofplang.schedule.live.state.decisions import is_read, overturned_jobs
+from ofplang.schedule.live.state.messages import decision_in_words, late_in_words, miss_in_words, unprotected_in_words
 from ofplang.schedule.live.state.misses import standing_misses
-from ofplang.schedule.live.state.plan import Plan, PlanTask, has_completed, is_to_do
+from ofplang.schedule.live.state.plan import Plan, PlanDecision, PlanTask, has_completed, is_to_do
 from ofplang.schedule.live.state.plates import PlateState, plates_of
 from ofplang.schedule.live.state.readings import wanted_readings
 from ofplang.schedule.live.state.record import expected_end
 from ofplang.schedule.live.state.run import MACHINE_SECTIONS, Attempt, State, Status
 
 NEXT_SHOWN = 12
+DECISIONS_SHOWN = 5
 _OF_A_JOB = ("id", "state", "steps", "done", "end", "priority", "due")
 
 
@@ -65,9 +67,11 @@ def status_of(state: State, plan: Plan, now: float, *, is_served: bool) -> Data:
         "withdrawn": [*(one["id"] for one in state.retired if one["state"] == "withdrawn"), *sorted(state.withdrawn)],
         "plates": [*_outputs(state), *(_plate(plate, barcodes[plate.job].get(plate.name)) for plate in plates)],
         "running": [_running(attempt, state, now) for attempt in running],
-        "next": [_next(plan.together_with(task), state, now) for task in coming[:NEXT_SHOWN]],
+        "next": [_next(plan.together_with(task), plan, state, now) for task in coming[:NEXT_SHOWN]],
         "to_do": to_do(state, plan, plates, running, coming, now),
         "machines": list(_machines(state, now)),
+        "decided": list(map(decision_in_words, _latest_decisions(state, plan))),
+        "assumed": sum(one.is_assumed and one.job in going and not is_read(one, state) for one in plan.decisions),
         "limits_missed": list(map(miss_in_words, misses)),
         "limits_unprotected": unprotected_in_words([one for one in plan.unprotected if one["job"] in going]),
     }
@@ -119,11 +123,11 @@ def _running(attempt: Attempt, state: State, now: float) -> Data:
     return attempt_data(attempt, now) | named | more
 
 
-def _next(together: list[PlanTask], state: State, now: float) -> Data:
+def _next(together: list[PlanTask], plan: Plan, state: State, now: float) -> Data:
     """Whatever stands in a task's way counts only once the task's turn has come."""
     task = together[0]
     is_due = task.entry["start"] <= now and has_its_turn(task, state)
-    found = gates.obstacle(together, state, now) if is_due else None
+    found = gates.obstacle(together, plan, state, now) if is_due else None
     named = _named(task.key, [one.entry for one in together])
     return named | {"batch": task.batch, "start": task.entry["start"], "blocked": found.reason if found else None}
 
@@ -142,6 +146,7 @@ def _jobs(state: State, plan: Plan, waiting: list[PlanTask]) -> Iterator[Data]:
     for attempt in state.attempts.values():
         last_ends[attempt.entry.get("job")] = max(int(attempt.end), last_ends.get(attempt.entry.get("job"), 0))
     busy = {task.entry.get("job") for task in waiting} | {state.attempts[key].entry.get("job") for key in state.running}
+    busy |= overturned_jobs(plan, state)
     held_up = {one.job: "blocked" for one in plan.blocked} | dict.fromkeys(state.failures.values(), "failed")
     held_up |= dict.fromkeys(state.leaving, "leaving")
     for asked in state.roster:
@@ -151,6 +156,13 @@ def _jobs(state: State, plan: Plan, waiting: list[PlanTask]) -> Iterator[Data]:
         end = None if job in held_up else (last_ends if phase == "finished" else ends).get(job)
         progress = {"id": job, "state": phase, "steps": steps[job], "done": done[job], "end": end}
         yield progress | {"priority": asked.get("x-priority", 0), "due": asked.get("x-due")}
+
+
+def _latest_decisions(state: State, plan: Plan) -> list[PlanDecision]:
+    """The latest last. Those of steps that were skipped come first."""
+    made = [one for one in plan.decisions if one.is_made and one.job in state.workflows]
+    made.sort(key=lambda one: state.attempts[one.work].end_seq if one.work in state.attempts else 0)
+    return made[-DECISIONS_SHOWN:]
 
 
 def _late_by(job: Data, plan: Plan, now: float) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ofplang.schedule.api.calls import as_jobs
 from ofplang.schedule.api.case import Case, JobInput, check_whole, read_case
@@ -15,6 +15,7 @@ from ofplang.schedule.contract import Cancel
 from ofplang.schedule.diagnostics import Refused, UsageError
 from ofplang.schedule.documents import Loadable
 from ofplang.schedule.live.executors.simulate import MAX_DELAY
+from ofplang.schedule.live.executors.simulated_readings import ChosenReadings
 from ofplang.schedule.live.replanning.creating import NewRun, new_run
 from ofplang.schedule.live.simulation.measuring import RunResult, result_of
 from ofplang.schedule.live.simulation.playing import MAX_RUNS, Conditions, play
@@ -51,6 +52,8 @@ class Options(NamedTuple):
     max_time_seconds: float | None
     workers: int | None
     cluster: str | None
+    chances: Mapping[str, float] = {}
+    values: Mapping[str, list[Any]] = {}
 
 
 def simulate(
@@ -63,6 +66,8 @@ def simulate(
     delay: float | None = None,
     failure: float = 0,
     repair_seconds: float = DEFAULT_REPAIR_SECONDS,
+    chances: Mapping[str, float] | None = None,
+    values: Mapping[str, list[Any]] | None = None,
     planner: str = REPLANNER,
     planner_options: Mapping[str, object] | None = None,
     max_time_seconds: float | None = None,
@@ -73,15 +78,16 @@ def simulate(
     cancel: Cancel | None = None,
     on_progress: Callable[[int, int], None] | None = None,
 ) -> SimulationReport:
-    """Play a live run of one workflow, or of a list of jobs, many times with lateness and failures.
+    """Play a live run of one workflow, or of a list of jobs, many times with lateness, failures and drawn readings.
 
+    `chances` has the chance that a Bool reading is true, and `values` a reading's value in each round, both by port.
     `planner`, `planner_options` and `max_time_seconds` are for the first plan. Setting `cancel`, or Ctrl-C on the main
     thread, returns a report of the runs that are done. `on_progress` is given their number, and `runs`.
     Raises `UsageError` for a bad argument, or for a file that cannot be read or parsed.
     """
     options = Options(
         runs, seed, delay, failure, repair_seconds, planner, planner_options, max_time_seconds, workers, cluster
-    )
+    )._replace(chances={} if chances is None else chances, values={} if values is None else values)
     settings = Settings(0, ignore_resources, max_transport_legs)
     try:
         case = read_case(as_jobs(workflows), environment_path, document_path, settings)
@@ -96,6 +102,7 @@ def simulate_case(
 ) -> SimulationReport:
     """Raises `Refused` or `UsageError`."""
     _check(options)
+    ChosenReadings(options.chances, options.values).check(job.workflow.plain for job in case.jobs if job.workflow)
     is_untimed = options.max_time_seconds is None and options.planner == REPLANNER
     seconds = math.inf if is_untimed else options.max_time_seconds
     request = make_request(
@@ -112,7 +119,9 @@ def simulate_case(
     if new is None:
         return SimulationReport(first.diagnostics)
     repair_time = options.repair_seconds / new.state.tick_seconds
-    conditions = Conditions(options.seed, options.delay, options.failure, repair_time)
+    conditions = Conditions(
+        options.seed, options.delay, options.failure, repair_time, dict(options.chances), dict(options.values)
+    )
     by_index = run_all(
         partial(_play_and_measure, new),
         [conditions.of_run(number) for number in range(1, options.runs + 1)],
@@ -132,6 +141,8 @@ def simulate_case(
 def _check(options: Options) -> None:
     check_whole("the number of runs", options.runs, 1, MAX_RUNS)
     check_whole("the seed", options.seed, 0, MAX_SEED)
+    if not (isinstance(options.chances, Mapping) and isinstance(options.values, Mapping)):
+        raise UsageError("the chances and the values must each be a mapping by port")
     if options.delay is not None:
         _check_number("the delay", options.delay, MAX_DELAY)
     _check_number("the chance of a failure", options.failure, MAX_FAILURE)

@@ -6,7 +6,7 @@ theirs is taken: the run's record is measured as a chart measures a plan.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Data, Entry, Gap, NodePath
@@ -15,6 +15,7 @@ from ofplang.schedule.documents.rounding import least_miss
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.simulation.playing import PlayedRun
 from ofplang.schedule.live.state.events import Event, EventKind
+from ofplang.schedule.live.state.plan import PlanDecision
 from ofplang.schedule.views.activities import device_of
 from ofplang.schedule.views.gaps import MeasuredGap
 from ofplang.schedule.views.plates import Plate
@@ -69,6 +70,16 @@ class Measures(NamedTuple):
     waiting: dict[Queue, Waiting]
 
 
+class Outcome(NamedTuple):
+    """How one region went."""
+
+    job: str
+    region: NodePath
+    kind: str
+    outcome: int
+    """Whether a branch took `then`, how many rounds a loop had, or how long a traversal was."""
+
+
 class RunResult(NamedTuple):
     measures: Measures
     unprotected: set[Hashable]
@@ -76,6 +87,7 @@ class RunResult(NamedTuple):
     replans: int
     failures: int
     stall: list[str] | None
+    outcomes: Sequence[Outcome] = ()
 
 
 def result_of(played: PlayedRun, first_plan: Data) -> RunResult:
@@ -87,6 +99,7 @@ def result_of(played: PlayedRun, first_plan: Data) -> RunResult:
         replans=kinds.count(EventKind.PLANNED) - 1,
         failures=kinds.count(EventKind.FAILED),
         stall=played.stall,
+        outcomes=_outcomes(played.events),
     )
 
 
@@ -131,6 +144,15 @@ def _gap_margins(measured: MeasuredGap) -> Iterator[Margin]:
     for spread in measured.spreads:
         most = gap.spread or 0
         yield Margin(Limit("spread", spread.longest.job or "", most, step, gap), most - spread.width)
+
+
+def _outcomes(events: list[Event]) -> list[Outcome]:
+    """A loop has a decision after each round, and the last one counts."""
+    found = {}
+    for one in (PlanDecision(**event.data["decision"]) for event in events if event.kind is EventKind.DECIDED):
+        outcome = one.outcome if one.iteration is None else one.iteration + 1 + one.outcome
+        found[one.job, one.region] = Outcome(one.job, one.region, one.kind, int(outcome))
+    return list(found.values())
 
 
 def _history(events: list[Event]) -> list[Entry]:

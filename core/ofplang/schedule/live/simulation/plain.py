@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.live.simulation.measuring import Limit, Margin, RunResult
-from ofplang.schedule.live.simulation.summary import Chance, Finishes, JobFigures, LimitFigures, Summary
+from ofplang.schedule.live.simulation.summary import Chance, Finishes, JobFigures, LimitFigures, RegionFigures, Summary
 from ofplang.schedule.views.words import path_text
+from ofplang.schedule.workflow.regions import BRANCH, LOOP
 
 _DIGITS = 6
 
@@ -29,6 +30,7 @@ def as_data(summary: Summary) -> Data:
             one.queue._asdict() | {"mean": one.mean, "planned": one.planned, "longest": one.longest}
             for one in summary.queues
         ],
+        "regions": [_region(one, summary) for one in summary.regions],
         "runs": [_run(number, run, summary) for number, run in summary.runs.items()],
     }
 
@@ -47,6 +49,22 @@ def _chance(chance: Chance) -> Data:
 def _job(job: JobFigures, summary: Summary) -> Data:
     late = job.late and _chance(job.late)
     return {"id": job.id, "finish": _finishes(job.finishes, summary), "due": job.due, "late": late}
+
+
+def _region(figures: RegionFigures, summary: Summary) -> Data:
+    outcomes = [
+        _outcome(figures.kind, outcome)
+        | {"times": times, "runs": len(finishes.times), "finish": _finishes(finishes, summary)}
+        for outcome, times, finishes in figures.outcomes
+    ]
+    return {"job": figures.job, "node": figures.region, "kind": figures.kind, "outcomes": outcomes}
+
+
+def _outcome(kind: str, outcome: int) -> Data:
+    """In the words of `x-assume`."""
+    if kind == BRANCH:
+        return {"arm": "then" if outcome else "else"}
+    return {"count" if kind == LOOP else "length": outcome}
 
 
 def _limit(limit: Limit) -> Data:
@@ -78,6 +96,9 @@ def _run(number: int, run: RunResult, summary: Summary) -> Data:
         "stall": run.stall,
         "replans": run.replans,
         "failures": run.failures,
+        "outcomes": [
+            {"job": one.job, "node": path_text(one.region), **_outcome(one.kind, one.outcome)} for one in run.outcomes
+        ],
         "limits_missed": [_miss(miss, run) for miss in run.measures.misses],
     }
 

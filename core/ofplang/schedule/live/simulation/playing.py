@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from collections import deque
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple
 
 from ofplang.schedule.documents import Data, load, read_environment
 from ofplang.schedule.documents.overruns import LIVE_DEFAULT
 from ofplang.schedule.execution.overruns import Overruns
 from ofplang.schedule.live.executors.simulate import Simulator
+from ofplang.schedule.live.executors.simulated_readings import ChosenReadings
 from ofplang.schedule.live.replanning.creating import NewRun
 from ofplang.schedule.live.replanning.planning import Search
 from ofplang.schedule.live.replanning.proposals import Situation
@@ -25,13 +27,15 @@ from ofplang.schedule.live.store.log import unpack
 MAX_RUNS = 10_000
 MOST_IDLE_REPLANS = 200
 """A run that replans so often in a row, with no work started or ended, is taken to have stalled."""
+MOST_ATTEMPTS = 100
+"""Work that has failed so often cannot be done, and nobody retries it."""
 _UNTIMED = Search(math.inf)
 """A time limit would make a run depend on the speed of the computer."""
 _PROGRESS = (EventKind.STARTED, EventKind.COMPLETED, EventKind.FAILED)
 
 
 class Conditions(NamedTuple):
-    """What goes wrong in a run."""
+    """What goes wrong in a run, and what its steps read."""
 
     seed: int = 0
     delay: float | None = None
@@ -40,6 +44,9 @@ class Conditions(NamedTuple):
     """The chance that an attempt fails."""
     repair_time: float = 0
     """How long after a failure a person retries the work, in the environment's unit."""
+    chances: Mapping[str, float] = {}
+    values: Mapping[str, list[Any]] = {}
+    """These two are those of `ChosenReadings`."""
 
     def of_run(self, number: int) -> Conditions:
         """With a seed that no other run has, in a simulation with this seed or with another."""
@@ -75,7 +82,8 @@ class _Player:
     def __init__(self, new: NewRun, conditions: Conditions) -> None:
         state, delay = new.state, conditions.delay
         overruns = Overruns(read_environment(load(state.environment)), LIVE_DEFAULT)
-        simulator = Simulator(conditions.seed, overruns if delay is None else delay, conditions.failure)
+        chosen = ChosenReadings(conditions.chances, conditions.values)
+        simulator = Simulator(conditions.seed, overruns if delay is None else delay, conditions.failure, (), chosen)
         self._run = Run(state, unpack(new.packed_plan), simulator, self._archive)
         self._events = list(new.events)
         self._repair_time = conditions.repair_time
@@ -94,7 +102,7 @@ class _Player:
             if next_repair <= run.now:
                 repair = self._repairs.popleft()
                 obey(run, "retry", {"work": repair.work, "attempt": repair.attempt}, "a simulated person")
-            elif run.wish:
+            elif run.wish or run.quick_wish:
                 self._replan()
             elif (time := min(run.next_time(), next_repair)) < math.inf:
                 run.now = max(run.now, time)
@@ -103,7 +111,10 @@ class _Player:
         return PlayedRun(self._events, run.now, None if run.state.finished else self._why_stalled())
 
     def _replan(self) -> None:
+        """Every plan here is made in the same way, so no search need follow a quick one."""
         run = self._run
+        if quick_wish := run.take_quick_wish():
+            run.want_plan(quick_wish)
         reason = run.take_wish() or ""
         self._take_events()
         search = _UNTIMED._replace(keeps_order=run.keeps_order)
@@ -117,7 +128,11 @@ class _Player:
         for event in events:
             if event.kind in _PROGRESS:
                 self._idle_replans = 0
-            if event.kind is EventKind.FAILED and not event.data.get("is_retried"):
+            if (
+                event.kind is EventKind.FAILED
+                and not event.data.get("is_retried")
+                and event.data["attempt"] < MOST_ATTEMPTS
+            ):
                 self._repairs.append(_Repair(event.time + self._repair_time, event.data["work"], event.data["attempt"]))
 
     def _archive(self, job: str | None) -> list[Event]:

@@ -13,6 +13,7 @@ from ofplang.schedule.views.gaps import margin_text
 from ofplang.schedule.views.tables import aligned
 
 _MOST_ROWS = 12
+_MOST_OUTCOMES = 24
 _MOST_QUEUES = 5
 _MOST_REASONS = 3
 
@@ -26,6 +27,12 @@ def write_screen(summary: Summary) -> str:
         *_section("Limits missed", [_missed_limit(one, summary) for one in missed]),
         *_table("Limits never missed", ["", "at worst", ""], [_kept_limit(one, summary) for one in kept]),
         *_table("Finish", ["", "planned", "earliest", "median", "90% by", "latest"], list(_finishes(summary))),
+        *_table(
+            "Outcomes",
+            ["", "", "how often", "in runs", "their median finish"],
+            list(_outcomes(summary)),
+            _MOST_OUTCOMES,
+        ),
         *_table("Due times", [], list(_due_times(summary))),
         *_table("Where plates queue", ["", "all waits of a run", "planned", "longest"], _queues(summary), _MOST_QUEUES),
     ]
@@ -87,6 +94,18 @@ def _finishes(summary: Summary) -> Iterator[list[str]]:
     for name, finishes in words.named_finishes(summary).items():
         times = (clock.at_near(time, finishes.planned) for time in finishes.percentiles.values())
         yield [name, clock.at(finishes.planned), *times]
+
+
+def _outcomes(summary: Summary) -> Iterator[list[str]]:
+    for region in summary.regions:
+        for place, (outcome, times, finishes) in enumerate(region.outcomes):
+            yield [
+                "" if place else words.region_text(region, summary),
+                words.outcome_text(region.kind, outcome),
+                f"{times:,} ({times / region.times:.0%})",
+                f"{len(finishes.times):,}",
+                summary.clock.at_near(finishes.percentile(50), finishes.planned),
+            ]
 
 
 def _due_times(summary: Summary) -> Iterator[list[str]]:

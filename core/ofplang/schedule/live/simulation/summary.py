@@ -81,6 +81,26 @@ class QueueFigures(NamedTuple):
     longest: int
 
 
+class OutcomeFigures(NamedTuple):
+    outcome: int
+    times: int
+    """Over all plates and runs."""
+    finishes: Finishes
+    """Of the runs in which it came up at least once."""
+
+
+class RegionFigures(NamedTuple):
+    job: str
+    region: str
+    """With `*` for each iteration index."""
+    kind: str
+    outcomes: list[OutcomeFigures]
+
+    @property
+    def times(self) -> int:
+        return sum(one.times for one in self.outcomes)
+
+
 class Summary(NamedTuple):
     """Times are rounded to the environment's unit."""
 
@@ -98,6 +118,7 @@ class Summary(NamedTuple):
     """The most often missed first, and then the nearest to a miss."""
     queues: Sequence[QueueFigures] = ()
     """The longest first."""
+    regions: Sequence[RegionFigures] = ()
 
     @property
     def finished(self) -> list[RunResult]:
@@ -125,6 +146,7 @@ def with_figures(summary: Summary, plan: PlanTimeline, unprotected: Iterable[Dat
         jobs=[_job_figures(job.id, job.due, runs, planned) for job in plan.jobs if job.id in planned.job_finishes],
         limits=sorted(limits, key=lambda one: (-one.missed.times, one.least_spare)),
         queues=sorted((one for one in queues if one.mean), key=lambda one: -one.mean),
+        regions=_region_figures(runs, planned),
     )
 
 
@@ -133,7 +155,8 @@ def _finishes(planned: float, times: Iterable[float]) -> Finishes:
 
 
 def _job_figures(job: str, due: int | None, runs: list[RunResult], planned: Measures) -> JobFigures:
-    finishes = _finishes(planned.job_finishes[job], (run.measures.job_finishes[job] for run in runs))
+    """A job that turns out to have no work finishes at 0."""
+    finishes = _finishes(planned.job_finishes[job], (run.measures.job_finishes.get(job, 0) for run in runs))
     late = None if due is None else Chance(sum(time > due for time in finishes.times), len(runs))
     return JobFigures(job, finishes, due, late)
 
@@ -155,6 +178,23 @@ def _limit_figures(limit: Limit, runs: list[RunResult], is_unprotected: bool) ->
         missed_unnamed=unnamed,
         plates=dict(plates.most_common()),
     )
+
+
+def _region_figures(runs: list[RunResult], planned: Measures) -> list[RegionFigures]:
+    found: dict[tuple[str, str, str], dict[int, list[int]]] = {}
+    for place, run in enumerate(runs):
+        for job, region, kind, outcome in run.outcomes:
+            pattern = "/".join("*" if isinstance(part, int) else part for part in region)
+            found.setdefault((job, pattern, kind), {}).setdefault(outcome, []).append(place)
+
+    def figures(outcome: int, places: list[int]) -> OutcomeFigures:
+        finishes = _finishes(planned.finish, (runs[place].measures.finish for place in set(places)))
+        return OutcomeFigures(outcome, len(places), finishes)
+
+    return [
+        RegionFigures(*name, [figures(*one) for one in sorted(by_outcome.items())])
+        for name, by_outcome in sorted(found.items())
+    ]
 
 
 def _queue_figures(queue: Queue, runs: list[RunResult], planned: Measures) -> QueueFigures:

@@ -2,20 +2,25 @@
 
 from __future__ import annotations
 
+import json
+
 from ofplang.schedule.documents.overruns import LIVE_DEFAULT
 from ofplang.schedule.live.simulation.measuring import Limit, Queue
-from ofplang.schedule.live.simulation.summary import Chance, Finishes, LimitFigures, Summary
-from ofplang.schedule.phrases import counted
+from ofplang.schedule.live.simulation.summary import Chance, Finishes, LimitFigures, RegionFigures, Summary
+from ofplang.schedule.phrases import counted, printable
 from ofplang.schedule.views.gaps import gap_text, spread_text
+from ofplang.schedule.workflow.regions import BRANCH, LOOP
 
 
 def conditions(summary: Summary) -> list[str]:
-    seed, delay, failure, repair_time = summary.conditions
+    seed, delay, failure, repair_time, chances, values = summary.conditions
     most = f"its x-overrun ({LIVE_DEFAULT.written} by default)" if delay is None else f"{delay * 100:g}%"
     lateness = "work is on time" if delay == 0 else f"work is late by up to {most}"
     repair = summary.clock.text(round(repair_time))
     failures = [f"{failure * 100:g}% of attempts fail, and a person takes {repair} to retry one"] if failure else []
-    return [f"{lateness}; seed {seed}", *failures]
+    readings = [f"{name} is true with a chance of {chance * 100:g}%" for name, chance in chances.items()]
+    readings += [f"{name} is {', then '.join(map(json.dumps, one))}" for name, one in values.items()]
+    return [f"{lateness}; seed {seed}", *failures, *map(printable, readings)]
 
 
 def runs_text(summary: Summary) -> str:
@@ -67,6 +72,16 @@ def warning_text(figures: LimitFigures) -> str:
     if figures.is_unprotected:
         return "named as unprotected by the first plan"
     return "named as unprotected by a later plan" if missed else ""
+
+
+def region_text(figures: RegionFigures, summary: Summary) -> str:
+    return f"{figures.job}: {figures.region}" if len(summary.jobs) > 1 else figures.region
+
+
+def outcome_text(kind: str, outcome: int) -> str:
+    if kind == BRANCH:
+        return "then" if outcome else "else"
+    return counted(outcome, "round" if kind == LOOP else "element")
 
 
 def queue_text(queue: Queue) -> str:

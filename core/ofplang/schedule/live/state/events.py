@@ -14,6 +14,7 @@ class EventKind(Word):
     SERVED = "served"
     STOPPED = "stopped"
     PLANNED = "planned"
+    DECIDED = "decided"
     OVERTAKEN = "overtaken"
     NO_PLAN = "no_plan"
     WORKER_CRASHED = "worker_crashed"

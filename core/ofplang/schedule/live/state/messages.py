@@ -8,10 +8,14 @@ from operator import itemgetter
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.meta import tolerance_in_words
+from ofplang.schedule.documents.source import dotted
 from ofplang.schedule.live.state.events import Event, EventKind
+from ofplang.schedule.live.state.plan import PlanDecision
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.state.times import duration_text, time_text
-from ofplang.schedule.phrases import listed
+from ofplang.schedule.phrases import counted, listed
+from ofplang.schedule.workflow import path_text
+from ofplang.schedule.workflow.regions import BRANCH, TRAVERSAL
 
 _BULKY = frozenset(
     {"environment", "workflow", "workflows", "terms", "roster", "command", "extensions", "record", "legs", "workcell"}
@@ -65,6 +69,9 @@ def sentence(event: Event) -> str:
     data = event.data
     if event.kind is EventKind.LIMIT_MISSED:
         return miss_in_words(data)
+    if event.kind is EventKind.DECIDED:
+        words = decision_in_words(PlanDecision(**data["decision"]))
+        return words + {True: ", as assumed", False: ", which is not as assumed", None: ""}[data["as_assumed"]]
     words = _SENTENCES[event.kind].format_map(data)
     if data.get("attempt", 1) > 1:
         words += f" (attempt {data['attempt']})"
@@ -72,6 +79,21 @@ def sentence(event: Event) -> str:
         words += f", in one batch with {listed(others)}"
     details = [data.get("message"), *data.get("reasons", ()), *data.get("changes", ())]
     return ": ".join(filter(None, [words, "; ".join(filter(None, details))]))
+
+
+def decision_in_words(decision: PlanDecision) -> str:
+    region, port = path_text(decision.region), dotted((decision.port, *decision.element))
+    if decision.kind == TRAVERSAL:
+        found = f"{counted(decision.value, 'element')} in {port}"
+        return f"{decision.work} gave {found}, so {region} runs {counted(decision.outcome, 'time')}"
+    found, rounds = f"{decision.work} gave {port} = {str(decision.value).lower()}", (decision.iteration or 0) + 1
+    if decision.kind == BRANCH:
+        return f"{found}, so {region} takes its {'then' if decision.outcome else 'else'} arm"
+    if decision.outcome:
+        return f"{found}, so {region} goes on to round {rounds + 1}"
+    if decision.value:
+        return f"{found}, but {region} ends, as it has had its {counted(rounds, 'round')}"
+    return f"{found}, so {region} ends after {counted(rounds, 'round')}"
 
 
 def miss_in_words(miss: Data) -> str:

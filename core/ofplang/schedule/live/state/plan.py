@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from ofplang.schedule.documents import Data, Entry
-from ofplang.schedule.documents.document import Edge
+from ofplang.schedule.documents.document import Edge, NodePath
 from ofplang.schedule.documents.meta import Blocked
 from ofplang.schedule.execution.gaps import SpreadWatch
 from ofplang.schedule.execution.watches import Watch
-from ofplang.schedule.execution.work import Key
+from ofplang.schedule.execution.work import Key, job_of
 from ofplang.schedule.live.state.run import State, Status
 
 META_BY_JOB = ("limits_missed", "within_rounding", "limits_at_risk", "limits_unprotected", "blocked", "late")
@@ -60,11 +60,47 @@ class PlanTask(NamedTuple):
     """The outputs of a step that later work needs."""
 
 
+class PlanDecision(NamedTuple):
+    """A `Decision`, with the value that the plan counts on."""
+
+    work: Key
+    """The step that makes the reading."""
+    port: str
+    element: tuple[int, ...]
+    value: int
+    """True or false, or the length of a list."""
+    region: NodePath
+    kind: str
+    iteration: int | None
+    outcome: int
+    is_assumed: bool
+    is_made: bool
+    """A decision whose reading is known is still not made while it lies in work that is only assumed."""
+
+    @property
+    def job(self) -> str:
+        return job_of(self.work)
+
+    @property
+    def reading(self) -> tuple[Key, str, tuple[int, ...]]:
+        return self.work, self.port, self.element
+
+    @classmethod
+    def from_stored(cls, fields: list[Any]) -> PlanDecision:
+        work, port, element, value, region, *rest = fields
+        return cls(work, port, tuple(element), value, tuple(region), *rest)
+
+
 class Plan(NamedTuple):
     document: Data
     tasks: dict[Key, PlanTask]
     """The work that was running or still to do when the plan was made, in the order in which it is to start."""
     spreads: Sequence[SpreadWatch] = ()
+    decisions: Sequence[PlanDecision] = ()
+    waits_for_decisions: Mapping[Key, Sequence[int]] = {}
+    """By their places in `decisions`, for the steps and the journeys that had not begun."""
+    deciding: Sequence[Key] = ()
+    """The steps whose readings may change what work there is."""
 
     def together_with(self, task: PlanTask) -> list[PlanTask]:
         """Its batch, or else the task alone."""

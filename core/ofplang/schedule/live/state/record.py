@@ -9,6 +9,7 @@ from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.execution import work
 from ofplang.schedule.execution.work import Key
 from ofplang.schedule.live.state import setups, terms
+from ofplang.schedule.live.state.decisions import overturned_jobs, without_void_work
 from ofplang.schedule.live.state.plan import Plan, is_to_do
 from ofplang.schedule.live.state.run import Attempt, State, Status
 
@@ -23,6 +24,7 @@ def status_document(state: State, plan: Plan | None, now: int, given_up: frozens
     rest = list(_not_started(state, plan, now, stopped, with_refills=not given_up and bool(set(state.jobs) - stopped)))
     activities = [*history, *rest]
     unfinished = {entry.get("job") for entry in activities if entry.get("status") in ("failed", "cancelled")}
+    unfinished |= overturned_jobs(plan, state) if plan else set()
     roster = [{k: v for k, v in job.items() if k != "bound" or job["id"] not in unfinished} for job in state.roster]
     derived: Data = {"occupied": terms.taken_spots(state, now), "x-keep-going": True, "x-no-refills": state.no_refills}
     derived["x-recovering"] = {device: int(time) for device, time in terms.recovering(state, now).items()}
@@ -104,7 +106,7 @@ def _not_started(
     if plan is None:
         return
     unloaded = state.stopped_jobs - state.leaving
-    for entry in plan.document["activities"]:
+    for entry in without_void_work(plan, state):
         if not _is_written(entry, state):
             continue
         key = work.key_of(entry)

@@ -11,6 +11,7 @@ from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.barcodes import barcodes_of
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.state import recovery, stocks, terms
+from ofplang.schedule.live.state.decisions import without_void_work
 from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.misses import standing_misses
 from ofplang.schedule.live.state.plan import Plan, is_to_do
@@ -46,7 +47,7 @@ def finished_jobs(state: State, plan: Plan, now: float) -> Iterator[str]:
 
 def retirement_of(job: str, state: State, plan: Plan) -> Data:
     """The data of the event that retires a job which has finished or been withdrawn."""
-    listed = (entry for entry in plan.document["activities"] if entry.get("job") == job)
+    listed = (entry for entry in without_void_work(plan, state) if entry.get("job") == job)
     undone = [entry for entry in listed if entry["kind"] != "relay" and is_to_do(work.key_of(entry), state)]
     plates = [plate for plate in plates_of(state, plan, job) if plate.is_delivered]
     record = (state.withdrawn.get(job) or terms.terms_of(job, state)) | {
@@ -82,6 +83,7 @@ def retired(state: State, event: Event) -> State:
         missed=tuple(miss for miss in state.missed if miss["job"] != job),
         retired=(*(one for one in older if one["id"] in with_outputs), *recent, summary_of(event.data)),
         retired_count=state.retired_count + 1,
+        last_retirement=event.seq,
         delivered=delivered,
     )
 

@@ -225,6 +225,7 @@ class State(NamedTuple):
     urgent_revision: int = 0
     """The last of those that may cost a plate if the old plan goes on."""
     last_report: int = 0
+    last_retirement: int = 0
     plan_seq: int = 0
     plan_basis: int = 0
     """The last event that the plan in force knew of."""

@@ -31,7 +31,7 @@ def inputs_from(sources: Data, job: str, state: State) -> Data:
             return list(map(value_of, source))
         if "value" in source:
             return source["value"]
-        stated = _readings(source["work"], state) if "work" in source else _job(job, state).get("x-values", {})
+        stated = readings_of(source["work"], state) if "work" in source else _job(job, state).get("x-values", {})
         return element_at(stated.get(source["port"]), source["element"])
 
     return {port: value for port, source in sources.items() if (value := value_of(source)) is not None}
@@ -77,7 +77,7 @@ def _job(job: str, state: State) -> Data:
     return next(entry for entry in state.roster if entry["id"] == job)
 
 
-def _readings(step: Key, state: State) -> Data:
+def readings_of(step: Key, state: State) -> Data:
     if has_completed(step, state):
         return state.attempts[step].outputs
     skips = (one for one in state.terms.get("x-skipped", ()) if work.step_key(one["job"], one["node"]) == step)

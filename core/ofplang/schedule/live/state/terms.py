@@ -36,6 +36,13 @@ def withdrawn(state: State, event: Event) -> State:
     return state._replace(delivered=without(state.delivered, outputs), retired=summaries)
 
 
+def with_expansions_of(given: Iterable[Data], planned: Iterable[Data]) -> list[Data]:
+    """A plan's `jobs`, without what it has derived from values, as a `redo` may take a reading back."""
+    stated = {job["id"]: {"expansion": job["expansion"]} for job in given if "expansion" in job}
+    others = ({name: value for name, value in job.items() if name != "expansion"} for job in planned)
+    return [job | stated.get(job["id"], {}) for job in others]
+
+
 def terms_of(job: str, state: State) -> Data:
     """All that is asked of one job, as `with_job` takes it."""
     return {

@@ -14,7 +14,7 @@ from ofplang.schedule.execution.gaps import SpreadWatch
 from ofplang.schedule.execution.watches import Watch
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.events import Event, EventKind
-from ofplang.schedule.live.state.plan import Handling, Plan, PlanTask
+from ofplang.schedule.live.state.plan import Handling, Plan, PlanDecision, PlanTask
 from ofplang.schedule.live.state.retirement import OF_A_PAST_JOB
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.folder import Folder
@@ -135,7 +135,7 @@ def pack(plan: Plan) -> bytes:
     """A task gives its place in `activities`, where the document has it."""
     places = {id(entry): place for place, entry in enumerate(plan.document["activities"])}
     tasks = [task._replace(entry=places.get(id(task.entry), task.entry)) for task in plan.tasks.values()]  # type: ignore[arg-type]
-    return zlib.compress(json.dumps({"document": plan.document, "tasks": tasks, "spreads": plan.spreads}).encode(), 1)
+    return zlib.compress(json.dumps(plan._asdict() | {"tasks": tasks}).encode(), 1)
 
 
 def unpack(packed: bytes) -> Plan:
@@ -145,7 +145,9 @@ def unpack(packed: bytes) -> Plan:
         handling = Handling(*handling) if rest else Handling(handling)  # version 1 stored the command alone
         entry = entries[entry] if type(entry) is int else entry
         tasks[key] = PlanTask(key, entry, handling, waits, [Watch(*watch) for watch in watches], *rest)
-    return Plan(stored["document"], tasks, [SpreadWatch(*spread) for spread in stored.get("spreads", ())])
+    spreads = [SpreadWatch(*spread) for spread in stored.get("spreads", ())]
+    decisions = list(map(PlanDecision.from_stored, stored.get("decisions", ())))
+    return Plan(**stored | {"tasks": tasks, "spreads": spreads, "decisions": decisions})
 
 
 def _connect(folder: Folder, pragmas: str) -> sqlite3.Connection:
