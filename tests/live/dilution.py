@@ -89,6 +89,10 @@ class Driven(Rehearsal):
         inputs = {"document": document(plates), "environment": environment(**on_read or {}), "workflow": workflow()}
         super().__init__(**inputs | given)
 
+    @classmethod
+    def in_batches(cls):
+        return cls(on_read={"x-batch": 2, "duration": 600}, planner="cpsat")
+
     def end(self, work, ok=True):
         steps = (self.state.attempts[key] for key in self.state.attempts[work].steps_together)
         batch = {step.key: StepReport({port: self._reading(step.key, port) for port in step.needed}) for step in steps}

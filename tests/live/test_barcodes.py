@@ -56,7 +56,7 @@ def test_work_that_failed_or_whose_plate_is_gone_cannot_be_accepted():
 
 
 def test_the_other_plates_of_a_batch_go_on():
-    run = Driven(on_read={"x-batch": 2, "duration": 600})
+    run = Driven.in_batches()
     other = {"job1/Each.1.Read": StepReport({"od": 1}, {"plate": "BC1\r\n"})}
     stopped_at(READ, run, outputs={"od": 5}, batch=other).go()
     assert list(run.state.failures) == [READ] and "job1/Each.1.Add" in run.completed()

@@ -138,7 +138,7 @@ def test_a_rest_whose_reading_is_needed_waits_for_it_and_for_its_time():
 
 
 def test_each_step_of_a_batch_has_its_own_data():
-    run = Driven(on_read={"x-batch": 2, "duration": 600}).go_until_running(READ)
+    run = Driven.in_batches().go_until_running(READ)
     first, second = run.state.attempts[READ].batch
     steps = batch_data_of(run.state.attempts[first], run.state)
     assert steps[READ]["objects"]["plate"]["barcode"] == "BC0" and steps[second]["inputs"] == {"nm": 600}
@@ -152,17 +152,16 @@ def test_each_step_of_a_batch_has_its_own_data():
 
 
 def test_a_skipped_step_needs_values_for_those_that_take_its_reading_as_a_whole():
-    run = Driven().go_until_running(READ)
-    run.say(READ, ok=False)
+    run = Driven()
+    for step in ("Add", "WorkOut", "Read"):
+        assert run.propose(Skip(f"job1/Each.1.{step}")), run.reasons
+    run.go_until_running(READ).say(READ, ok=False)
     assert not run.propose(Skip(READ))
     assert run.reasons == (f"later work needs od from {READ}; skip it with --output od=VALUE",)
     assert run.propose(Skip(READ, outputs={"od": "8"}))
-    assert run.propose(Skip("job1/Each.1.Add")) and run.propose(Skip("job1/Each.1.WorkOut"))
-    run.go(lambda: not any("move" in key for key in run.state.running))
-    assert run.propose(Skip("job1/Each.1.Read")), run.reasons
     record = run.finish()
     assert (run.inputs(WORK_OUT)["od"], run.inputs("job1/Mean")) == (8, {"ods": [8, None]})
-    assert record["x-skipped"][0]["outputs"] == {"od": 8}
+    assert record["x-skipped"][-1]["outputs"] == {"od": 8}
 
 
 def test_a_step_that_is_redone_gives_new_readings():
