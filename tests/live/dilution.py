@@ -48,14 +48,23 @@ def workflow(code=VOLUME):
         each | {"bind": _sources(target="inputs.target")},
         {"id": "Mean", "process": "mean", "bind": _sources(ods="Each.od")},
     ]
-    readings = {"od": "Float", "wells": "Array<Float>", "note": "String", "count": "Int", "ok": "Bool", "image": "Image"}
+    readings = {
+        "od": "Float",
+        "wells": "Array<Float>",
+        "note": "String",
+        "count": "Int",
+        "ok": "Bool",
+        "image": "Image",
+    }
     plate, plates = {"plate": "Plate"}, {"plates": "Array<Plate>"}
     processes = {
         "read": _step({"nm": "Int"}, readings),
         "work_out": _script({"od": "Float", "target": "Float"}, {"volume": "Float"}, code),
         "dispense": _step({"volume": "Float"}, {}),
         "mean": _script({"ods": "Array<Float>"}, {"mean": "Float"}, MEAN),
-        "assay": _composite(plate | {"target": "Float"}, plate | {"od": "Float"}, assay, plate="Add.plate", od="Read.od"),
+        "assay": _composite(
+            plate | {"target": "Float"}, plate | {"od": "Float"}, assay, plate="Add.plate", od="Read.od"
+        ),
         "main": _composite(plates | {"target": "Float"}, plates, main, plates="Each.plate"),
     }
     types = {"Plate": {"domain": "object"}, "Image": {"domain": "data"}}

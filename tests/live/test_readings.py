@@ -110,7 +110,9 @@ def test_a_value_that_is_not_given_is_not_made_up():
     run = Driven(1)
     unstated = {key: value for key, value in dilution.job(3).items() if key != "x-values"}
     assert run.propose(Submit("b", dilution.workflow(), unstated, None))
-    assert run.kinds("submitted")[0].data["reasons"] == ["job b has no x-values for target, so its drivers are given none"]
+    assert run.kinds("submitted")[0].data["reasons"] == [
+        "job b has no x-values for target, so its drivers are given none"
+    ]
     run.finish()
     assert run.inputs("b/Each.0.WorkOut") == {"od": 2.0}
 

@@ -3,6 +3,8 @@
 from dataclasses import replace
 
 from ofplang.schedule.documents import Skipped
+from ofplang.schedule.workflow import expand, read_workflow
+from ofplang.schedule.workflow.known import Known, StatedValues
 from ofplang.schedule.workflow.skipping import apply_skips
 from tests.workflow.building import PLATE, PLATES, composite, expanded, node, workflow
 
@@ -38,6 +40,17 @@ def test_an_entry_input_is_equal_to_itself_within_one_job():
 
 def test_the_elements_of_an_entry_input_are_not_known_to_be_equal():
     assert len(set(keys(doses(each={"x": "inputs.xs"}, inputs={"xs": "Array<Float>"})))) == 3
+
+
+def test_given_values_are_equal_by_value_also_across_jobs_and_to_literals():
+    def given(xs):
+        traversal = node("Each", "scale", kind="map", each={"x": "inputs.xs"})
+        written = read_workflow(workflow(composite({"xs": "Array<Float>"}, {}, [traversal])))
+        return expand(written, known=Known({(): StatedValues({"xs": xs}, ())}))
+
+    first, second, third = keys(given([40.0, 25.5, 40.0]))
+    assert first == third != second
+    assert keys(given([25.5]), "b") == [second] == keys(doses(bind={"x": 25.5}))[:1]
 
 
 def test_what_steps_make_is_equal_only_from_the_same_port():
