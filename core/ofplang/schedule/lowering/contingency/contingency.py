@@ -43,8 +43,11 @@ class Contingency:
         problem, of_spot = self.problem, self._places.of_spot
         if (index := event - len(problem.activities)) >= 0:
             move = problem.moves[index]
-            spot = problem.activities[move.target].modes[modes[move.target]].inputs[move.target_port]
-            return [(self._names[index], Position(of_spot[spot], self._after[index]))]
+            target, ahead = problem.activities[move.target], self._after[index]
+            mode = target.modes[modes[move.target]]
+            if target.kind is Kind.STEP and mode.inputs == mode.outputs:  # it can no longer go by another mode
+                ahead = ahead[0].onward
+            return [(self._names[index], Position(of_spot[mode.inputs[move.target_port]], ahead))]
         activity = problem.activities[event]
         if activity.kind in (Kind.RELAY, Kind.DELIVERY):
             return []

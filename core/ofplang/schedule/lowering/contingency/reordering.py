@@ -186,8 +186,8 @@ class _Dispatch:
     def _free_from(self, action: Action, now: int) -> int:
         if self._problem.activities[action.activity].kind is Kind.ARRIVAL:
             return now
-        if action.move is None:
-            self._refill_for(self._problem.activities[action.activity].modes[action.mode])
+        # Before the move in, or the Object would have to wait at its step.
+        self._refill_for(self._problem.activities[action.activity].modes[action.mode])
         needs = self._needs(action)
         machines = (self._machines_free[resource] for resource, _ in needs.uses)
         return max([now, *machines, *map(self._spots_free.__getitem__, needs.entered)])
@@ -226,9 +226,9 @@ class _Dispatch:
             self._unmet[later] -= 1
             if not self._unmet[later]:
                 heappush(self._due, (self._starts[later], self._ranks[later], later))
-        while self._waiting:
+        while self._waiting:  # A schedule does not tell the order of two moves that start together.
             other = self._waiting.pop()
-            heappush(self._due, (start, self._ranks[other], other))
+            heappush(self._due, (start + 1, self._ranks[other], other))
 
     def _is_entry(self, event: EventId) -> bool:
         problem = self._problem
