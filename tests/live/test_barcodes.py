@@ -1,10 +1,13 @@
 """A plate with another barcode than expected stops, and the others go on."""
 
+import json
+
 import pytest
 
 from ofplang.schedule.live.executors import StepReport
 from ofplang.schedule.live.replanning.proposals import Submit
 from ofplang.schedule.live.state.readings import BadReport
+from ofplang.schedule.views import chart_data, render_report, render_svg
 from tests.live import dilution, lab
 from tests.live.dilution import ADD, FIRST_MOVE, READ, WORK_OUT, Driven
 
@@ -83,3 +86,16 @@ def test_a_submitted_job_cannot_claim_another_plates_barcode_and_one_that_takes_
     assert run.reasons == ("the plate on hotel.s0 has the barcode 'BC0', not 'BC3'",)
     assert submit(lab.interface(0))
     assert [job["x-barcodes"] for job in run.finish()["jobs"]] == [{"plates": ["BC0"]}] * 2
+
+
+def test_a_barcode_finds_its_plate_in_charts_and_reports_even_once_its_job_has_gone():
+    run = Driven(1).go_until_running(READ)
+    assert "plates[0] (BC0)" in render_svg(run.verified_export(), view="lane")
+    assert run.propose(Submit("b", dilution.workflow(), dilution.job(3) | {"x-barcodes": {"plates": ["007"]}}, None))
+    run.command("withdraw", job="job1")
+    record = run.go().verified_export()
+    assert chart_data(record)["plates"] == ["job1: plates[0] (BC0)", "b: plates[0] (007)"]
+    assert {"job": "b", "plate": "plates[0]", "barcode": "007"} in json.loads(render_report(record, format="json"))[
+        "barcodes"
+    ]
+    assert "'007" in render_report(record, format="csv")

@@ -28,10 +28,24 @@ def test_a_retired_job_keeps_its_readings_and_its_plates_history():
     assert run.propose(Submit("b", dilution.workflow(), dilution.job(3), None)) and run.go().state.retired_count
     results = json.loads(results_text(results_of(run.events, "job1"), "json"))
     assert results["readings"][0] == {
-        **{"job": "job1", "plate": "plates[0]", "barcode": "BC0", "port": "od", "value": 0.5, "unit": None},
-        **{"step": "Each/0/Read", "process": "read", "instrument": "reader1", "start": 10, "end": 70},
-        **{"started": "2027-01-04T08:00:10+01:00", "ended": "2027-01-04T08:01:10+01:00"},
-        **{"status": "completed", "work": READ, "attempt": 1, "by": "test", "message": ""},
+        "job": "job1",
+        "plate": "plates[0]",
+        "barcode": "BC0",
+        "port": "od",
+        "value": 0.5,
+        "unit": None,
+        "step": "Each/0/Read",
+        "process": "read",
+        "instrument": "reader1",
+        "start": 10,
+        "end": 70,
+        "started": "2027-01-04T08:00:10+01:00",
+        "ended": "2027-01-04T08:01:10+01:00",
+        "status": "completed",
+        "work": READ,
+        "attempt": 1,
+        "by": "test",
+        "message": "",
     }
     (plate,) = results["plates"]
     assert way_of(plate) == [

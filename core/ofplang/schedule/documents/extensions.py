@@ -110,7 +110,10 @@ def _past_jobs(scope: Scope) -> Check:
     def past_job(job: Any) -> Sequence[Fault]:
         name = as_mapping(job).get("id")
         alone = scope._replace(roster={name} if type(name) is str else set())
-        return record({"id": identifier, "state": state, "activities": activities(alone)})(job)
+        return record(
+            {"id": identifier, "state": state, "activities": activities(alone)},
+            {"x-barcodes": data_schema.barcodes_by_port},
+        )(job)
 
     return list_of(past_job)
 
@@ -345,7 +348,7 @@ EXTENSIONS = (
         homes={Home.DOCUMENT},
         where="at the top of an execution document",
         meaning="Jobs that are no longer planned, for charts and reports: **`id`**, **`state`** (`finished` or "
-        "`withdrawn`), **`activities`**",
+        "`withdrawn`), **`activities`**, `x-barcodes`",
         check=_past_jobs,
         in_new_run=InNewRun.DROPPED,
     ),

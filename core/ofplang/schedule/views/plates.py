@@ -31,10 +31,15 @@ class Plate:
     job: str | None
     name: str
     path: list[Stop] = field(default_factory=list)
+    barcode: str | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.barcode})" if self.barcode else self.name
 
     @property
     def title(self) -> str:
-        return f"{self.job}: {self.name}" if self.job else self.name
+        return f"{self.job}: {self.label}" if self.job else self.label
 
     @property
     def real_stops(self) -> list[Stop]:

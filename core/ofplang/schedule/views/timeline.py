@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ofplang.schedule.diagnostics import Refused
 from ofplang.schedule.documents import Data, Downtime, load, read_document
+from ofplang.schedule.documents.barcodes import barcodes_of
 from ofplang.schedule.documents.meta import Miss
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.activities import (
@@ -111,6 +112,7 @@ def timeline_of(document: Data) -> PlanTimeline:
     entries = [*(entry for job in past for entry in job["activities"]), *document["activities"]]
     activities = read_activities(entries, document.get("x-setups", []))
     plates = follow_plates(activities, [printable(job["id"]) for job in (*past, *(document.get("jobs") or ()))])
+    _add_barcodes(plates, document)
     jobs = read_jobs(document, activities, plates, recovery)
     now = document.get("now")
     stopped = {job.id for job in jobs if job.state == "stopped"}
@@ -175,6 +177,13 @@ def _objective(objective: Data, bound: Any) -> list[StageValue]:
     if len(bounds) != len(values) or not all(type(each) is int and each >= 0 for each in bounds):
         bounds = [None] * len(values)
     return [StageValue(*stage) for stage in zip(names, values, bounds, strict=True)]
+
+
+def _add_barcodes(plates: list[Plate], document: Data) -> None:
+    jobs = [*document.get("x-past-jobs", ()), *(document.get("jobs") or ())]
+    barcodes = {None: barcodes_of(document)} | {printable(job["id"]): barcodes_of(job) for job in jobs}
+    for plate in plates:
+        plate.barcode = barcodes.get(plate.job, {}).get(plate.name)
 
 
 def _plates_of(plates: list[Plate]) -> dict[PlanActivity, list[Plate]]:

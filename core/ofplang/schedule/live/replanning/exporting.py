@@ -139,9 +139,13 @@ def _with_finished_jobs(state: State, past: dict[str, Data], events: list[Event]
 def _with_past_jobs(document: Data, past: list[Data]) -> Data:
     if not past:
         return document
-    jobs = [{"id": one["job"], "state": one["state"], "activities": _activities(one)} for one in past]
+    jobs = [{"id": one["job"], "state": one["state"], "activities": _activities(one)} | _barcodes(one) for one in past]
     misses = [miss for one in past for miss in one["record"]["missed"]] + document["meta"].get("limits_missed", [])
     return document | {"x-past-jobs": jobs, "meta": document["meta"] | _filled({"limits_missed": misses})}
+
+
+def _barcodes(past: Data) -> Data:
+    return {key: value for key, value in past["record"]["entry"].items() if key == "x-barcodes"}
 
 
 def _one_open_job(job: str, whole: Data, state: State, as_is: bool) -> Data:

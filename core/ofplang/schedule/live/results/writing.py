@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Iterable, Iterator
-from typing import Any, cast
 
 from ofplang.schedule.documents import Data, dump
 from ofplang.schedule.documents.source import dotted
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.results.records import Plate, Record, Records
 from ofplang.schedule.live.state.events import Event
-from ofplang.schedule.views.tables import Cell, write_csv
+from ofplang.schedule.views.tables import Cell, literal, write_csv
 from ofplang.schedule.workflow import path_text
 from ofplang.schedule.workflow.boundary import elements
 
@@ -20,8 +18,6 @@ COLUMNS = (
     *("kind", "job", "plate", "barcode", "step", "port", "value", "unit", "instrument", "spot", "to_spot"),
     *("start", "end", "started", "ended", "status", "process", "work", "attempt", "by", "message"),
 )
-_READS_AS_A_NUMBER = re.compile(r" *\.?[0-9][0-9 .,:/%eE+-]*")
-_SURVIVES_AS_A_NUMBER = re.compile(r"0|[1-9][0-9]{0,10}")
 
 
 def results_of(events: Iterable[Event], job: str | None = None) -> Data | None:
@@ -99,11 +95,7 @@ def _rows(results: Data) -> Iterator[Data]:
 
 
 def _cell(row: Data, column: str) -> Cell:
-    value: Any = row.get(column)
+    value = row.get(column)
     if isinstance(value, bool | list | dict):
         return json.dumps(value, ensure_ascii=False)
-    is_users_text = isinstance(value, str) and column in ("barcode", "value")
-    # A spreadsheet turns 00123 into 123, and 1e5 into 100000, even if they are in quotes.
-    if is_users_text and _READS_AS_A_NUMBER.fullmatch(value) and not _SURVIVES_AS_A_NUMBER.fullmatch(value):
-        return f"'{value}"
-    return cast(Cell, value)
+    return literal(value) if isinstance(value, str) and column in ("barcode", "value") else value

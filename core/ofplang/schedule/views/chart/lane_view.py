@@ -38,7 +38,7 @@ def _lane(plate: Plate, stays: list[PlateStay], hold: HeldSpot | None, bars: Bar
         elif activity.travels:
             row.marks.append(bars.transit(activity))
     waited = sum(stay.waited for stay in stays if not stay.is_parked)
-    return Band(plate.name, [row], bars.timeline.clock.text(waited) if waited else "", bars.colour(plate.job, [plate]))
+    return Band(plate.label, [row], bars.timeline.clock.text(waited) if waited else "", bars.colour(plate.job, [plate]))
 
 
 def _other_work(bars: Bars) -> Section:

@@ -32,6 +32,7 @@ def summary_of(timeline: PlanTimeline) -> dict[str, Any]:
         "objective": [stage._asdict() for stage in timeline.objective],
         "gap": timeline.gap,
         "plates": len(timeline.plates),
+        **({"barcodes": barcodes} if (barcodes := _barcodes(timeline)) else {}),
         "activities": dict(Counter(one.status for one in timeline.activities if not isinstance(one, PlanSetup))),
         "jobs": [_job(job) for job in timeline.jobs],
         "machines": [_machine(use) for use in highlights.machines_by_use(timeline)],
@@ -76,6 +77,10 @@ def _batch(batch: list[PlanStep], timeline: PlanTimeline) -> dict[str, Any]:
         for step in batch
     ]
     return _fields(batch[0], "start", "end", "status", "process") | {"devices": list(batch[0].devices), "steps": steps}
+
+
+def _barcodes(timeline: PlanTimeline) -> list[dict[str, Any]]:
+    return [{"job": one.job, "plate": one.name, "barcode": one.barcode} for one in timeline.plates if one.barcode]
 
 
 def _parking(stay: PlateStay) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanSetup, PlanStep
-from ofplang.schedule.views.tables import write_csv
+from ofplang.schedule.views.tables import literal, write_csv
 from ofplang.schedule.views.timeline import PlanTimeline
 
 Cells = dict[str, str | int | None]
@@ -16,8 +16,9 @@ _COLUMNS = (
 
 
 def write_timetable(timeline: PlanTimeline) -> str:
-    rows = (timetable_row(activity, timeline) for activity in timeline.activities)
-    return write_csv([_COLUMNS, *(map(row.get, _COLUMNS) for row in rows)])
+    columns = (*_COLUMNS, "barcode") if any(plate.barcode for plate in timeline.plates) else _COLUMNS
+    rows = (timetable_row(one, timeline) | {"barcode": _barcodes(one, timeline)} for one in timeline.activities)
+    return write_csv([columns, *(map(row.get, columns) for row in rows)])
 
 
 def timetable_row(activity: PlanActivity, timeline: PlanTimeline) -> Cells:
@@ -34,6 +35,10 @@ def timetable_row(activity: PlanActivity, timeline: PlanTimeline) -> Cells:
         "plate": " ".join(plate.name for plate in timeline.plates_of.get(activity, ())),
         **_particulars(activity),
     }
+
+
+def _barcodes(activity: PlanActivity, timeline: PlanTimeline) -> str:
+    return literal(" ".join(plate.barcode for plate in timeline.plates_of.get(activity, ()) if plate.barcode))
 
 
 def _particulars(activity: PlanActivity) -> Cells:
