@@ -3,6 +3,7 @@
 import json
 import math
 import tempfile
+from functools import reduce
 from pathlib import Path
 
 from ofplang.schedule import JobInput, verify
@@ -12,18 +13,19 @@ from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.executors.http import Offering
 from ofplang.schedule.live.replanning.creating import create
 from ofplang.schedule.live.replanning.exporting import export
-from ofplang.schedule.live.replanning.planning import Search
+from ofplang.schedule.live.replanning.planning import QUICKLY, Search
 from ofplang.schedule.live.replanning.proposals import Situation, Submit
 from ofplang.schedule.live.replanning.worker_calls import answer_for
 from ofplang.schedule.live.service.commands import obey
 from ofplang.schedule.live.service.reports import report
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.service.status import status_of
+from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.events import EventKind
 from ofplang.schedule.live.state.retirement import OF_A_PAST_JOB
-from ofplang.schedule.live.state.run import RunSettings
+from ofplang.schedule.live.state.run import RunSettings, State
 from ofplang.schedule.live.store.folder import Folder
-from ofplang.schedule.live.store.log import reading
+from ofplang.schedule.live.store.log import pack, reading, unpack
 from ofplang.schedule.lowering import Settings
 from tests.live import lab
 from tests.live.workcell_bench import WorkcellBench
@@ -185,11 +187,34 @@ class Rehearsal:
 
         return offer
 
+    def ask_for_quick_plan(self):
+        """Gives a call that offers the answer to the run."""
+        reason, basis = self.run.take_quick_wish(), self.state.seq
+        answer = answer_for(Situation(self.state, self.run.plan, self.run.now, self.archive), QUICKLY, None)
+        self.run.planning += 1
+
+        def offer():
+            self.run.planning -= 1
+            self.run.conclude_quickly(answer, basis, reason)
+            self.turn()
+
+        return offer
+
+    def restart(self):
+        """From the log and a stored plan alone."""
+        old = self.run
+        self.run = Run(reduce(apply, self.events, State()), unpack(pack(old.plan)), Offering(), self.archive)
+        self.run.now = old.now
+        self.turn()
+
     def propose(self, proposal):
         return self.ask_for_plan(proposal)()
 
     def step(self, replanning=True):
         """Go to the next thing that happens. False if nothing ever will."""
+        if self.run.quick_wish and replanning:
+            self.ask_for_quick_plan()()
+            return True
         if self.run.wish and replanning:
             self.ask_for_plan()()
             return True
