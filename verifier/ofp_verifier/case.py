@@ -10,9 +10,15 @@ from functools import cached_property
 from ofp_verifier.batches import find_batches
 from ofp_verifier.calendars import Calendar, read_calendars
 from ofp_verifier.jobs import Job, roster
+from ofp_verifier.joining import Placed, join
 from ofp_verifier.lab import Lab
-from ofp_verifier.question import Data, NodePath, Settings, Work
-from ofp_verifier.timetable import Activity, ArcKey, Leg, Step, Timetable, is_overdue, read_setups
+from ofp_verifier.question import Data, NodePath, Port, Settings, Work
+from ofp_verifier.timetable import Activity, ArcKey, Leg, Step, Timetable, is_overdue, read_leg, read_setups
+
+
+def _by_source(ways: list[list[Placed]]) -> dict[tuple[str | None, Port], list[Leg]]:
+    read = ([read_leg(*placed) for placed in way] for way in ways if way)
+    return {(legs[0].job, legs[0].arc[:3]): legs for legs in read}
 
 
 class Case:
@@ -25,8 +31,12 @@ class Case:
         self.lab = Lab(environment)
         self.now: int = document.get("now", 0)
         self.roster = roster(document)
-        self.planned = Timetable(enumerate(plan["activities"]), self.lab)
-        entries = enumerate(document.get("activities", ()))
+        entries, ways = join(plan["activities"])
+        self.planned = Timetable(entries, self.lab)
+        self.ways = _by_source(ways)
+        """By job and source, the legs of each arc with gates as the plan has them. In `planned` they are joined."""
+        entries, ways = join(document.get("activities", ()))
+        self.reported_ways = _by_source(ways)
         self.reported = Timetable((pair for pair in entries if pair[1].get("status", "pending") != "pending"), self.lab)
         """The document's history, that of withdrawn jobs included. Its positions are not the plan's."""
         self.setups = read_setups(plan)
@@ -36,6 +46,7 @@ class Case:
         stopped = set() if self.keep_going else stopped
         self.jobs = [Job(id, work, *self._terms_and_release(id), id in stopped) for id, work in works.items()]
         self.live = [job for job in self.jobs if not job.stopped]
+        self.with_regions = [job for job in self.jobs if job.work.regions]
         self.repeated: list[tuple[Step, Step]] = []
         self.strays: list[Step | Leg] = []
         """Activities that no job's work calls for."""

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from operator import attrgetter
 from typing import Any
 
-from ofp_verifier.question import Arc, Data, NodePath, Work
+from ofp_verifier.question import Arc, Data, Decision, NodePath, Work
 from ofp_verifier.timetable import STARTED, ArcKey, Leg, Step, leads_nowhere, of_job
 
 Bindings = dict[tuple[str, tuple[int, ...]], str]
@@ -118,6 +119,23 @@ class Job:
         """Takes its own activities out of those that bear its name."""
         self.steps = [steps.pop(node, None) for node, _ in self.work.steps]
         self.journeys = [Journey(self, arc, legs.pop(arc_key(arc), [])) for arc in self.work.arcs]
+
+    def decisions_on(self, journey: Journey) -> Sequence[Decision]:
+        return self._passage(journey)[0]
+
+    def gates_on(self, journey: Journey) -> Sequence[NodePath]:
+        return self._passage(journey)[1]
+
+    def _passage(self, journey: Journey) -> tuple[Sequence[Decision], Sequence[NodePath]]:
+        return self.work.regions.passages.get(journey.arc[1][1:], ((), ())) if self.work.regions else ((), ())
+
+    def steps_at(self, nodes: Iterable[NodePath]) -> list[Step]:
+        """Those that the plan has. A skipped step has none."""
+        return [self._by_node[node] for node in nodes if node in self._by_node]
+
+    @cached_property
+    def _by_node(self) -> dict[NodePath, Step]:
+        return {step.node: step for step in self.steps if step}
 
     def find_halts(self, removed: Collection[str]) -> None:
         self.gone = {journey for journey in self.journeys if journey.arc[2] in removed}

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from ofp_verifier.joining import AT_GATE
 from ofp_verifier.lab import ECHO, Lab, Mode, device_of, read_mode
 from ofp_verifier.question import Data, NodePath
 
@@ -42,6 +43,10 @@ class Leg(NamedTuple):
     origin: str
     destination: str
 
+    @property
+    def ends_at_gate(self) -> bool:
+        return bool(self.entry.get(AT_GATE))
+
     def __str__(self) -> str:
         return f"the move {arc_text(self.arc)}{of_job(self.job)} ({self.start} to {self.end})"
 
@@ -67,9 +72,23 @@ class Relay(NamedTuple):
     seq: int
     spot: str
     is_parked: bool
+    is_gate: bool
 
     def __str__(self) -> str:
         return f"the relay of {arc_text(self.arc)}{of_job(self.job)} (at {self.start})"
+
+
+class Marker(NamedTuple):
+    """A gate, a decision or a reservation. Nothing carries one out."""
+
+    position: int
+    entry: Data
+    start: int
+    job: str | None
+    node: NodePath
+
+    def __str__(self) -> str:
+        return f"the {self.entry['kind']} {path_text(self.node)}{of_job(self.job)} (at {self.start})"
 
 
 class Setup(NamedTuple):
@@ -107,12 +126,11 @@ class Timetable:
         self.legs: list[Leg] = []
         self.refills: list[Refill] = []
         self.relays: list[Relay] = []
-        self.others: list[tuple[int, str]] = []
-        """(position, kind) of the activities that belong to regions decided during the run."""
+        self.markers: list[Marker] = []
         for position, entry in entries:
             kind = entry["kind"]
             if kind == "transport":
-                self.legs.append(_read_leg(position, entry))
+                self.legs.append(read_leg(position, entry))
             elif kind == "processing":
                 self.steps.append(_read_step(position, entry, lab))
             elif kind == "replenishment":
@@ -120,7 +138,7 @@ class Timetable:
             elif kind == "relay":
                 self.relays.append(_read_relay(position, entry))
             else:
-                self.others.append((position, kind))
+                self.markers.append(Marker(position, entry, entry["start"], entry.get("job"), tuple(entry["node"])))
         self.of_jobs: list[Step | Leg] = [*self.steps, *self.legs]
         self.activities: list[Activity] = [*self.of_jobs, *self.refills]
 
@@ -147,7 +165,7 @@ def _mode_that_ran(entry: Data, offered: Mode | None) -> Mode | None:
     return mode if mode is None or mode.max_wait == max_wait else mode._replace(max_wait=max_wait)
 
 
-def _read_leg(position: int, entry: Data) -> Leg:
+def read_leg(position: int, entry: Data) -> Leg:
     origin, destination = entry["from_spot"], entry["to_spot"]
     return Leg(
         position,
@@ -177,7 +195,16 @@ def _read_refill(position: int, entry: Data) -> Refill:
 
 def _read_relay(position: int, entry: Data) -> Relay:
     arc, is_parked = _arc_key(entry["arc"]), entry.get("x-parked") is True
-    return Relay(position, entry["start"], entry.get("job"), arc, entry["seq"], entry["spot"], is_parked)
+    return Relay(
+        position,
+        entry["start"],
+        entry.get("job"),
+        arc,
+        entry["seq"],
+        entry["spot"],
+        is_parked,
+        bool(entry.get(AT_GATE)),
+    )
 
 
 def read_setups(document: Data) -> list[Setup]:

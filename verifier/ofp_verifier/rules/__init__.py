@@ -3,6 +3,8 @@
 from ofp_verifier.rules import (
     batches,
     coverage,
+    decisions,
+    gates,
     history,
     limits,
     machines,
@@ -21,6 +23,7 @@ from ofp_verifier.rules import (
 CHECKS = (
     coverage.check_coverage,
     history.check_history,
+    history.check_history_at_gates,
     history.check_stopped_jobs,
     recovery.check_blocked,
     recovery.check_cancelled,
@@ -36,6 +39,9 @@ CHECKS = (
     moves.check_chains,
     timing.check_earliest_starts,
     timing.check_precedence,
+    decisions.check_waits,
+    decisions.check_entries,
+    gates.check_gates,
     machines.check_machine_exclusion,
     machines.check_downtime,
     machines.check_device_recovery,

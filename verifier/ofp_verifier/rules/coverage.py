@@ -26,5 +26,7 @@ def check_coverage(case: Case) -> Iterator[Violation]:
         yield broken("coverage", f"{again} is in the plan twice", again, first)
     for stray in case.strays:
         yield broken("coverage", f"{stray} is not part of any workflow given", stray)
-    for position, kind in case.planned.others:
-        yield Violation("coverage", f"a {kind} is not part of any workflow given", (position,))
+    with_regions = {job.id for job in case.with_regions}
+    for marker in case.planned.markers:
+        if marker.job not in with_regions:
+            yield broken("coverage", f"{marker} is not part of any workflow given", marker)

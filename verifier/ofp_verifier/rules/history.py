@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Iterator
+from operator import attrgetter
 
 from ofp_verifier.case import Case
-from ofp_verifier.timetable import Activity, Leg, Step
+from ofp_verifier.timetable import STARTED, Activity, Leg, Step, Timetable
 from ofp_verifier.violation import Violation, broken
 
 
 def check_history(case: Case) -> Iterator[Violation]:
     """The plan's started activities are the document's. Only the end of a running one may move, by the margin."""
     withdrawn = set(case.settings.withdraw)
-    reported = {_identity(activity): activity for activity in case.reported.started() if activity.job not in withdrawn}
-    for activity in case.planned.started():
-        fact = reported.pop(_identity(activity), None)
+    decided = {
+        (job.id, journey.arc[0][1:])
+        for job in case.with_regions
+        for journey in job.journeys
+        if job.decisions_on(journey)
+    }
+    reported = {
+        name: activity for name, activity in _identified(case.reported, decided) if activity.job not in withdrawn
+    }
+    for name, activity in _identified(case.planned, decided):
+        fact = reported.pop(name, None)
         if fact is None:
             yield broken("history", f"{activity} is {activity.status}, which the document does not say", activity)
             continue
@@ -27,6 +37,22 @@ def check_history(case: Case) -> Iterator[Violation]:
             yield broken("history", f"{activity} is not as the document reports it: {changes}", activity)
     for fact in reported.values():
         yield broken("history", f"{fact} is {fact.status}, which the plan does not say", time=fact.start)
+
+
+def _identified(timetable: Timetable, decided: Collection[Hashable]) -> Iterator[tuple[Hashable, Activity]]:
+    """The started activities. `decided` has the job and source of each arc that waits for a decision.
+
+    Such an arc's target may have changed since a leg was reported, and a document need not split it at its gates. So its
+    legs go by their order, less the completed hand-overs.
+    """
+    ways: dict[Hashable, list[Leg]] = defaultdict(list)
+    for activity in timetable.started():
+        if not (decided and isinstance(activity, Leg) and (activity.job, activity.arc[:3]) in decided):
+            yield _identity(activity), activity
+        elif activity.origin != activity.destination or activity.status != "completed":
+            ways[activity.job, activity.arc[:3]].append(activity)
+    for source, legs in ways.items():
+        yield from (((source, count), leg) for count, leg in enumerate(sorted(legs, key=attrgetter("seq"))))
 
 
 def _identity(activity: Activity) -> Hashable:
@@ -55,6 +81,18 @@ def _particulars(activity: Activity, case: Case) -> dict[str, object]:
             consumption=None if case.settings.ignore_resources else mode.consumption,
         )
     return particulars
+
+
+def check_history_at_gates(case: Case) -> Iterator[Violation]:
+    """What the document reports on the way into or out of a gate stays on that section of its arc."""
+
+    def fact(leg: Leg) -> Hashable:
+        return leg.job, leg.arc, leg.status, leg.start, leg.origin, leg.destination
+
+    planned = {fact(leg) for way in case.ways.values() for leg in way}
+    for leg in (leg for way in case.reported_ways.values() for leg in way):
+        if leg.status in STARTED and leg.job not in case.settings.withdraw and fact(leg) not in planned:
+            yield broken("history", f"{leg} is {leg.status}, which the plan does not say", time=leg.start)
 
 
 def check_stopped_jobs(case: Case) -> Iterator[Violation]:

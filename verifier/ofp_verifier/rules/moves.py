@@ -90,7 +90,7 @@ def _parked(case: Case, journey: Journey, relays: list[Relay]) -> list[Relay]:
     ahead = relays[len(journey.legs) - len(journey.ahead) :]
     if not case.is_plain:
         return [relay for relay in ahead if relay.is_parked]
-    may_park = len(ahead) == 1 and not _is_parked_now(case, journey)
+    may_park = len(ahead) == 1 and not ahead[0].is_gate and not _is_parked_now(case, journey)
     return ahead if may_park and device_of(ahead[0].spot) in case.lab.parking else []
 
 
@@ -111,7 +111,8 @@ def _parking(case: Case, journey: Journey, parked: list[Relay]) -> Iterator[Viol
 
 
 def _detours(case: Case, journey: Journey, parks: bool) -> Iterator[Violation]:
-    legs, limit = journey.ahead, case.settings.max_transport_legs
+    """An Object may stop at a gate wherever that is, so its way counts from the last."""
+    legs, limit = [leg for leg in journey.ahead if not leg.ends_at_gate], case.settings.max_transport_legs
     idle = [leg for leg in legs if leg.origin == leg.destination]
     for leg in idle:
         yield broken("fewest_moves", f"{leg} stays on {leg.origin}, so it must be left out of its chain", leg)

@@ -66,12 +66,27 @@ def _bound_text(bound: int | None) -> str:
 def _check_terms(job: Job, stated: Data) -> Iterator[Violation]:
     if (bindings(stated, "inputs"), bindings(stated, "outputs")) != (job.inputs, job.outputs):
         yield broken("echo", f"the interface{of_job(job.id)} is not the document's")
-    if _expansion(stated) != _expansion(job.terms):
-        yield broken("echo", f"the expansion{of_job(job.id)} is not the document's")
+    if _expansion(stated) not in (_expansion(job.terms), _decided(job)):
+        fault = (
+            "is neither the document's nor what its values decide" if job.work.expansion else "is not the document's"
+        )
+        yield broken("echo", f"the expansion{of_job(job.id)} {fault}")
 
 
-def _expansion(terms: Data) -> list[object]:
-    return [terms.get("expansion", {}).get(key, []) for key in ("lengths", "arms", "loops")]
+def _expansion(terms: Data) -> set[tuple[object, ...]]:
+    lengths, arms, loops = (terms.get("expansion", {}).get(key, ()) for key in ("lengths", "arms", "loops"))
+    return {
+        *((tuple(one["node"]), one["port"], tuple(one.get("index", ())), one["length"]) for one in lengths),
+        *((tuple(one["node"]), one["arm"]) for one in arms),
+        *((tuple(one["node"]), one["count"], one["ended"]) for one in loops),
+    }
+
+
+def _decided(job: Job) -> set[tuple[object, ...]] | None:
+    if job.work.expansion is None:
+        return None
+    lengths, arms, loops, _ = job.work.expansion
+    return {tuple(one[:size]) for size, stated in ((4, lengths), (2, arms), (3, loops)) for one in stated}
 
 
 def check_late(case: Case) -> Iterator[Violation]:

@@ -4,11 +4,12 @@ Each `path` is the entry's place in the file, for `Source.error`.
 """
 
 from collections.abc import Iterator, Mapping
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents.entries import Entry
 from ofplang.schedule.documents.extensions import BOOLEAN_KEYS
+from ofplang.schedule.documents.gates import Entries, join_at_gates
 from ofplang.schedule.documents.node_paths import pattern_steps
 from ofplang.schedule.documents.plain import Data
 from ofplang.schedule.documents.source import Path, Source
@@ -209,7 +210,7 @@ class Document(NamedTuple):
     """A checked document. What the file leaves out is None, or empty.
 
     `steps`, `legs`, `refills` and `setups` are its history. Pending activities, relays and the other kinds that a plan
-    derives anew are only in `plain`.
+    derives anew are only in `entries`. In all of these an arc runs from step to step, through any gates.
     """
 
     unit: str | None
@@ -241,6 +242,9 @@ class Document(NamedTuple):
     legs: tuple[LegRecord, ...]
     refills: tuple[RefillRecord, ...]
     setups: tuple[SetupRecord, ...]
+    entries: Entries
+    gate_legs: Mapping[tuple[str | None, Endpoint], list[LegRecord]]
+    """The started legs into and out of gates as the file has them, in order, by their job and their arc's source."""
     plain: Data
     """The whole document as plain data. Do not change it."""
     source: Source
@@ -256,7 +260,10 @@ def build_document(source: Source, warnings: tuple[Diagnostic, ...]) -> Document
     kind = data.get("objective", {}).get("kind")
     inventories = data.get("inventories")
     _make_booleans(data)
-    steps, legs, refills = _history(data)
+    for entry in data["activities"]:
+        _make_booleans(entry)
+    entries, ways = join_at_gates(data["activities"])
+    steps, legs, refills = _history(entries)
     return Document(
         unit=data.get("time", {}).get("unit"),
         start=data.get("x-start"),
@@ -287,6 +294,8 @@ def build_document(source: Source, warnings: tuple[Diagnostic, ...]) -> Document
         legs=tuple(legs),
         refills=tuple(refills),
         setups=tuple(_begun_setups(data)),
+        entries=entries,
+        gate_legs=dict(_gate_legs(data["activities"], ways)),
         plain=data,
         source=source,
         warnings=warnings,
@@ -362,7 +371,7 @@ def _begun_setups(data: Data) -> Iterator[SetupRecord]:
             yield SetupRecord(*when, entry["kind"], entry["machine"], entry.get("from"), entry["to"], entry, path)
 
 
-def _endpoint(entry: Data) -> Endpoint:
+def _endpoint(entry: Mapping[str, Any]) -> Endpoint:
     return Endpoint(tuple(entry["node"]), entry["port"], tuple(entry.get("index", ())))
 
 
@@ -372,10 +381,19 @@ def _make_booleans(entry: Data) -> None:
             entry[key] = as_boolean(entry[key])
 
 
-def _history(data: Data) -> tuple[list[StepRecord], list[LegRecord], list[RefillRecord]]:
+def _gate_legs(
+    activities: list[Entry], ways: list[list[int]]
+) -> Iterator[tuple[tuple[str | None, Endpoint], list[LegRecord]]]:
+    for places in ways:
+        _, legs, _ = _history({place: activities[place] for place in places})
+        if started := [leg for leg in legs if leg.status != "cancelled"]:
+            first = activities[places[0]]
+            yield (first.get("job"), _endpoint(first["arc"]["from"])), started
+
+
+def _history(entries: Mapping[int, Any]) -> tuple[list[StepRecord], list[LegRecord], list[RefillRecord]]:
     steps, legs, refills = [], [], []
-    for index, entry in enumerate(data["activities"]):
-        _make_booleans(entry)
+    for index, entry in entries.items():
         if entry.get("status", "pending") == "pending":
             continue
         kind, path = entry["kind"], ("activities", index)

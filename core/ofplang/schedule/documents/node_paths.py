@@ -9,7 +9,7 @@ from ofplang.schedule.documents.schema import SOUND, Fault, under, wrong_type
 from ofplang.schedule.documents.spelling import shown
 from ofplang.schedule.documents.values import identifier, is_identifier
 
-_GATE = "@out"
+GATE = "@out"
 
 
 def node_path_or_boundary(value: Any) -> Sequence[Fault]:
@@ -36,12 +36,12 @@ def gate_path(value: Any) -> Sequence[Fault]:
     """A region's path, "@out", a port, and any element indices."""
     if type(value) is not list:
         return node_path(value)
-    if _GATE in value:
-        at = value.index(_GATE)
+    if GATE in value:
+        at = value.index(GATE)
         port, indices = value[at + 1 : at + 2], value[at + 2 :]
         if port and is_identifier(port[0]) and not (indices and element_index(indices)):
             return node_path(value[:at])
-    return [Fault("invalid_node_path", f"a gate is named by its region's path, {_GATE!r} and a port")]
+    return [Fault("invalid_node_path", f"a gate is named by its region's path, {GATE!r} and a port")]
 
 
 def element_index(value: Any) -> Sequence[Fault]:

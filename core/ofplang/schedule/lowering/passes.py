@@ -131,7 +131,7 @@ def _read_runs(
     check_finished(settings.withdraw, document, log, findings)
     findings.refuse_on_error()
     log = with_echoes(log, environment, not settings.ignore_resources, findings)
-    match_history(runs, log.without(settings.withdraw), findings)
+    match_history(runs, log.without(settings.withdraw), document, findings)
     if not findings.has_errors:
         for run in runs:
             drop_removed(run, document, findings)

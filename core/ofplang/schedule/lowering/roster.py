@@ -48,6 +48,8 @@ class JobRun:
     started: dict[StepId, StepRecord] = field(default_factory=dict)
     legs: dict[ArcId, list[LegRecord]] = field(default_factory=dict)
     """The legs that each arc's Object has started, in order."""
+    gate_legs: dict[ArcId, list[LegRecord]] = field(default_factory=dict)
+    """The same as the document has them, where it has split them at gates."""
     gone: set[ArcId] = field(default_factory=set)
     """The arcs of Objects that have been removed, or that now will never be made."""
     dropped: set[Target] = field(default_factory=set)

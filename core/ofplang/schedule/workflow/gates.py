@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ofplang.schedule.documents.node_paths import GATE
 from ofplang.schedule.workflow.boundary import elements
-from ofplang.schedule.workflow.regions import GATE, DataGate, Decision, Passage, Regions
+from ofplang.schedule.workflow.regions import DataGate, Decision, Passage, Regions
 from ofplang.schedule.workflow.values import Array, Gated, Made, ObjectValue, Value, gated, split, without_gates
 from ofplang.schedule.workflow.work import End, NodePath, StepId
 

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from ofplang.schedule.documents.document import NodePath
 
-GATE = "@out"
 BRANCH, LOOP, TRAVERSAL = "branch", "do_while", "traversal"
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ofplang.schedule.documents.document import Expansion
+from ofplang.schedule.documents.document import Endpoint, Expansion
 from ofplang.schedule.documents.document import NodePath as NodePath
 from ofplang.schedule.workflow.regions import Decision, Regions
 
@@ -135,6 +135,17 @@ class Work:
     def decisions_on(self, arc: Arc) -> tuple[Decision, ...]:
         passage = self.regions and self.regions.passages.get(arc.target[1:])
         return passage.decisions if passage else ()
+
+    def gates_on(self, arc: Arc) -> tuple[NodePath, ...]:
+        passage = self.regions and self.regions.passages.get(arc.target[1:])
+        return passage.gates if passage else ()
+
+    def sections_of(self, arc: Arc) -> list[tuple[Endpoint, Endpoint]]:
+        """The arcs that a file has for it: one into each of its gates, and one to its target."""
+        gates = self.gates_on(arc)
+        sources = [Endpoint(*arc.source[1:]), *(Endpoint(gate, "out", ()) for gate in gates)]
+        targets = [*(Endpoint(gate, "in", ()) for gate in gates), Endpoint(*arc.target[1:])]
+        return list(zip(sources, targets, strict=True))
 
     @cached_property
     def step_ids(self) -> dict[NodePath, StepId]:

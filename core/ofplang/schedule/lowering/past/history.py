@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from ofplang.schedule.documents import LegRecord, StepRecord, did_you_mean
+from ofplang.schedule.documents import Document, Endpoint, LegRecord, StepRecord, did_you_mean
+from ofplang.schedule.documents.node_paths import GATE
 from ofplang.schedule.lowering.findings import Findings, of_job, shape
 from ofplang.schedule.lowering.past.log import Log, WorkRecord, describe, inputs_of, outputs_of
 from ofplang.schedule.lowering.roster import ArcId, JobRun
@@ -21,19 +22,24 @@ class Whereabouts(NamedTuple):
     since: int
 
 
-def match_history(runs: Sequence[JobRun], log: Log, findings: Findings) -> None:
-    """Fill in each run's `started` and `legs`."""
+def match_history(runs: Sequence[JobRun], log: Log, document: Document, findings: Findings) -> None:
+    """Fill in each run's `started`, `legs` and `gate_legs`."""
     steps: dict[str | None, list[StepRecord]] = {}
     legs: dict[str | None, list[LegRecord]] = {}
     for step in log.steps:
         steps.setdefault(step.job, []).append(step)
     for leg in log.legs:
         legs.setdefault(leg.job, []).append(leg)
+    gate_legs: dict[str | None, dict[Endpoint, list[LegRecord]]] = {}
+    for (job, source), reported in document.gate_legs.items():
+        gate_legs.setdefault(job, {})[source] = reported
     for run in runs:
         if run.id in steps:
             _match_steps(run, steps.pop(run.id), findings)
         if run.id in legs:
             _match_legs(run, legs.pop(run.id), findings)
+        if run.id in gate_legs:
+            _match_gate_legs(run, gate_legs[run.id], findings)
     if strays := steps.get(None) or legs.get(None):
         message = "the history belongs to no job, as the document has no `jobs`: give its one workflow without a name"
         findings.error("job_roster_mismatch", message, strays[0].path)
@@ -41,7 +47,7 @@ def match_history(runs: Sequence[JobRun], log: Log, findings: Findings) -> None:
 
 def check_history(run: JobRun, findings: Findings) -> None:
     """Nothing started before its release, or before what it waits for; no Object jumped from spot to spot."""
-    if not run.started and not run.legs:
+    if not (run.started or run.legs or run.gate_legs):
         return
     _check_release(run, findings)
     for before, after in run.work.precedences:
@@ -49,12 +55,12 @@ def check_history(run: JobRun, findings: Findings) -> None:
         if (step := run.started.get(after)) and not goes_on_without:
             _check_after(step, run, before, "status_time_inconsistent", findings)
     for index, arc in enumerate(run.work.arcs):
-        if legs := run.legs.get(index):
+        if legs := run.gate_legs.get(index) or run.legs.get(index):
             _check_departure(run, arc, legs[0], findings)
             for earlier, later in pairwise(legs):
                 _check_handover(earlier, earlier.destination, later, later.origin, findings)
         if step := run.started.get(arc.target.step):
-            _check_arrival(arc, legs, step, findings)
+            _check_arrival(arc, run.legs.get(index), step, findings)
 
 
 def whereabouts(run: JobRun, index: ArcId) -> Whereabouts | None:
@@ -112,18 +118,37 @@ def _nearest_step(run: JobRun, record: StepRecord) -> str:
 
 
 def _match_legs(run: JobRun, records: list[LegRecord], findings: Findings) -> None:
-    ids = {(arc.source[1:], arc.target[1:]): index for index, arc in enumerate(run.work.arcs)}
+    arcs = run.work.arcs
+    ids = {arc.source[1:]: index for index, arc in enumerate(arcs)}
     for record in sorted(records, key=attrgetter("seq")):
-        index = ids.get(record.arc)
-        if index is None:
-            source, target = (End(BOUNDARY, *end) for end in record.arc)
-            message = f"no Object goes from {source} to {target}{of_job(run.id)} in {run.file}: correct the `arc`"
-            like = shape(source.node), source.port, shape(target.node), target.port
-            findings.error("status_arc_unknown", message, (*record.path, "arc"), like=like)
+        index = ids.get(record.arc[0])
+        # Where a decision lies on an arc, a move may have been reported before its target was known.
+        if index is None or (record.arc[1] != arcs[index].target[1:] and not run.work.decisions_on(arcs[index])):
+            _report_unknown_arc(run, record, findings)
         elif (legs := run.legs.setdefault(index, [])) and legs[-1].seq == record.seq:
             _report_duplicate(record, findings)
         else:
             legs.append(record)
+
+
+def _match_gate_legs(run: JobRun, reported: Mapping[Endpoint, list[LegRecord]], findings: Findings) -> None:
+    ids = {arc.source[1:]: index for index, arc in enumerate(run.work.arcs)}
+    for source, legs in reported.items():
+        index = ids.get(source)
+        sections = [] if index is None else run.work.sections_of(run.work.arcs[index])
+        if stray := next((leg for leg in legs if leg.arc not in sections), None):
+            _report_unknown_arc(run, stray, findings)
+        elif index is not None:
+            run.gate_legs[index] = legs
+
+
+def _report_unknown_arc(run: JobRun, record: LegRecord, findings: Findings) -> None:
+    source, target = (End(BOUNDARY, *end) for end in record.arc)
+    message = f"no Object goes from {source} to {target}{of_job(run.id)} in {run.file}: correct the `arc`"
+    if GATE in source.node:
+        message += ", or report the move into that gate, even if it stays on one spot"
+    like = shape(source.node), source.port, shape(target.node), target.port
+    findings.error("status_arc_unknown", message, (*record.path, "arc"), like=like)
 
 
 def _report_duplicate(record: WorkRecord, findings: Findings) -> None:
@@ -132,7 +157,7 @@ def _report_duplicate(record: WorkRecord, findings: Findings) -> None:
 
 
 def _check_release(run: JobRun, findings: Findings) -> None:
-    records: list[WorkRecord] = [*run.started.values(), *(legs[0] for legs in run.legs.values())]
+    records: list[WorkRecord] = [*run.started.values(), *(legs[0] for legs in (run.legs | run.gate_legs).values())]
     first = min(records, key=attrgetter("start"))
     if run.entry and first.start < run.release:
         message = (

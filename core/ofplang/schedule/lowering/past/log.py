@@ -74,6 +74,8 @@ def read_log(document: Document, margin: int = 0) -> Log:
 def check_clock(log: Log, document: Document, findings: Findings) -> None:
     """History lies before `now`."""
     records = log.records
+    places = {leg.path for leg in log.legs} if document.gate_legs else ()
+    records += (leg for legs in document.gate_legs.values() for leg in legs if leg.path not in places)
     if records and document.now is None:
         message = f"{describe(records[0])} is {records[0].status}, so the document must say what time it is: add `now`"
         findings.error("status_missing_now", message, (*records[0].path, "status"))
@@ -184,6 +186,6 @@ def describe(record: Record) -> str:
 
 def pending_entries(document: Document) -> Iterator[tuple[int, Entry]]:
     """The steps, moves and refills that the document still has to do, each with its place in `activities`."""
-    for index, entry in enumerate(document.plain["activities"]):
+    for index, entry in document.entries.items():
         if entry.get("status", "pending") == "pending" and entry["kind"] in _PLANNED_KINDS:
             yield index, entry

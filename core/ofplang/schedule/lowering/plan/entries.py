@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from ofplang.schedule.documents import Entry, ProcessMode, RouteKey
-from ofplang.schedule.documents.entries import EntryPort
-from ofplang.schedule.workflow import Arc, End, Step
+from ofplang.schedule.documents.entries import EntryArc, EntryPort
+from ofplang.schedule.workflow import Arc, NodePath, Step
+from ofplang.schedule.workflow.statements import Position
 
 
 def step_entry(job: str | None, step: Step, mode: str, start: int, end: int, status: str | None = None) -> Entry:
@@ -70,14 +71,18 @@ def _entry(kind: str, job: str | None, status: str | None, start: int, end: int)
 
 
 def _on_arc(entry: Entry, arc: Arc, seq: int | None) -> Entry:
-    entry["arc"] = {"from": _endpoint(arc.source), "to": _endpoint(arc.target)}
+    entry["arc"] = arc_entry(arc.source[1:], arc.target[1:])
     if seq is not None:
         entry["seq"] = seq
     entry["x-object"] = arc.object
     return entry
 
 
-def _endpoint(end: End) -> EntryPort:
-    if end.index:
-        return {"node": list(end.node), "port": end.port, "index": list(end.index)}
-    return {"node": list(end.node), "port": end.port}
+def arc_entry(source: Position, target: Position) -> EntryArc:
+    return {"from": port_entry(*source), "to": port_entry(*target)}
+
+
+def port_entry(node: NodePath, port: str, element: tuple[int, ...]) -> EntryPort:
+    if element:
+        return {"node": list(node), "port": port, "index": list(element)}
+    return {"node": list(node), "port": port}

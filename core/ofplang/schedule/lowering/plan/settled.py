@@ -9,7 +9,7 @@ from ofplang.schedule.documents import Document, Entry, LegRecord, RouteKey
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.history import whereabouts
 from ofplang.schedule.lowering.past.log import Log
-from ofplang.schedule.lowering.plan.entries import echo_of, leg_entry, relay_entry, step_entry
+from ofplang.schedule.lowering.plan.entries import arc_entry, echo_of, leg_entry, relay_entry, step_entry
 from ofplang.schedule.lowering.roster import JobRun, Target
 from ofplang.schedule.workflow import BOUNDARY, Arc, NodePath, StepId
 
@@ -26,7 +26,8 @@ def settled_entries(runs: list[JobRun], lab: Lab, document: Document, log: Log, 
             for count, leg in enumerate(legs):
                 if count:
                     placed.append((leg.path[-1], relay_after(legs[count - 1], arc, lab)))
-                placed.append((leg.path[-1], {**leg.entry, "end": leg.end, "x-object": arc.object}))
+                ends = arc_entry(arc.source[1:], arc.target[1:])
+                placed.append((leg.path[-1], {**leg.entry, "end": leg.end, "arc": ends, "x-object": arc.object}))
     entries = [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]
     cut_short = [run for run in runs if run.stopped or run.blocked or run.dropped]
     old = _old_steps(document) if cut_short else {}
