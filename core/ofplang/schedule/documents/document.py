@@ -375,6 +375,11 @@ def _endpoint(entry: Mapping[str, Any]) -> Endpoint:
     return Endpoint(tuple(entry["node"]), entry["port"], tuple(entry.get("index", ())))
 
 
+def ends_of(move: Entry) -> tuple[Endpoint, Endpoint]:
+    """The source and the target of a transport's or a relay's arc."""
+    return _endpoint(move["arc"]["from"]), _endpoint(move["arc"]["to"])
+
+
 def _make_booleans(entry: Data) -> None:
     for key in _BOOLEANS:
         if key in entry:
@@ -388,7 +393,7 @@ def _gate_legs(
         _, legs, _ = _history({place: activities[place] for place in places})
         if started := [leg for leg in legs if leg.status != "cancelled"]:
             first = activities[places[0]]
-            yield (first.get("job"), _endpoint(first["arc"]["from"])), started
+            yield (first.get("job"), ends_of(first)[0]), started
 
 
 def _history(entries: Mapping[int, Any]) -> tuple[list[StepRecord], list[LegRecord], list[RefillRecord]]:
@@ -402,9 +407,8 @@ def _history(entries: Mapping[int, Any]) -> tuple[list[StepRecord], list[LegReco
             what = tuple(entry["node"]), entry["process"], entry["mode"]
             steps.append(StepRecord(*when, entry.get("job"), *what, entry, path))
         elif kind == "transport":
-            arc = _endpoint(entry["arc"]["from"]), _endpoint(entry["arc"]["to"])
             route = entry["from_spot"], entry["to_spot"], entry.get("transporter")
-            legs.append(LegRecord(*when, entry.get("job"), arc, entry.get("seq", 0), *route, entry, path))
+            legs.append(LegRecord(*when, entry.get("job"), ends_of(entry), entry.get("seq", 0), *route, entry, path))
         elif kind == "replenishment":
             refill = entry["id"], entry["device"], entry["replenisher"], entry["amounts"]
             refills.append(RefillRecord(*when, *refill, entry, path))

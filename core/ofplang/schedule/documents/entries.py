@@ -63,6 +63,13 @@ Entry = TypedDict(
         "machine": str,
         "from": str,
         "to": str,
+        # A decision, and the work that rests on an assumed one
+        "iteration": int,
+        "arm": str,
+        "length": int,
+        "assumed": bool,
+        "condition": EntryPort,
+        "x-assumed": bool,
         # A reservation, or a live run's loading of a job's inputs
         "spots": list[str],
         # Work that is held up
@@ -72,3 +79,10 @@ Entry = TypedDict(
     },
     total=False,
 )
+
+
+def as_history(entry: Entry) -> Entry:
+    """A copy for work that has begun, or been given up. It no longer rests on an assumption."""
+    copy = entry.copy()
+    copy.pop("x-assumed", None)
+    return copy

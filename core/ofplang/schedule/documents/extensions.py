@@ -438,6 +438,13 @@ EXTENSIONS = (
         check=checks.flag,
     ),
     Extension(
+        "x-assumed",
+        homes={Home.STEP, Home.TRANSPORT},
+        where="on a pending step or transport of a plan",
+        meaning="`true` if it is planned on an assumed outcome, so that the run may decide against it",
+        check=checks.flag,
+    ),
+    Extension(
         "x-blocked",
         homes={Home.STEP, Home.TRANSPORT},
         where="on a cancelled step or transport",

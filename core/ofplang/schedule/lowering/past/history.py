@@ -47,7 +47,7 @@ def match_history(runs: Sequence[JobRun], log: Log, document: Document, findings
 
 def check_history(run: JobRun, findings: Findings) -> None:
     """Nothing started before its release, or before what it waits for; no Object jumped from spot to spot."""
-    if not (run.started or run.legs or run.gate_legs):
+    if not (run.has_begun or run.gate_legs):
         return
     _check_release(run, findings)
     for before, after in run.work.precedences:

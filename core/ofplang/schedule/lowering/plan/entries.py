@@ -9,7 +9,7 @@ from ofplang.schedule.workflow.statements import Position
 
 
 def step_entry(job: str | None, step: Step, mode: str, start: int, end: int, status: str | None = None) -> Entry:
-    entry = _entry("processing", job, status, start, end)
+    entry = new_entry("processing", job, status, start, end)
     entry |= {"process": step.process, "mode": mode, "node": list(step.path)}
     return entry
 
@@ -43,7 +43,7 @@ def leg_entry(
     end: int,
     status: str | None = None,
 ) -> Entry:
-    entry = _entry("transport", job, status, start, end)
+    entry = new_entry("transport", job, status, start, end)
     entry["from_spot"], entry["to_spot"] = route.origin, route.destination
     if route.origin != route.destination:
         entry["transporter"] = route.transporter
@@ -53,14 +53,14 @@ def leg_entry(
 def relay_entry(
     job: str | None, arc: Arc, seq: int, spot: str, time: int, status: str | None = None, *, is_parked: bool
 ) -> Entry:
-    entry = _entry("relay", job, status, time, time)
+    entry = new_entry("relay", job, status, time, time)
     entry["spot"] = spot
     if is_parked:
         entry["x-parked"] = True
     return _on_arc(entry, arc, seq)
 
 
-def _entry(kind: str, job: str | None, status: str | None, start: int, end: int) -> Entry:
+def new_entry(kind: str, job: str | None, status: str | None, start: int, end: int) -> Entry:
     entry: Entry = {"kind": kind}
     if job is not None:
         entry["job"] = job
