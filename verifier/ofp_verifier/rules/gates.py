@@ -70,7 +70,7 @@ def _check_gate(
 
 
 def _check_hand_overs(case: Case, journey: Journey, legs: list[Leg]) -> Iterator[Violation]:
-    """The other rules do not see a hand-over at a gate. It takes no time, and happens where and while the Object waits."""
+    """No other rule sees a hand-over at a gate. It takes no time, and happens where and while the Object waits."""
     seen = {leg.position for leg in journey.legs}
     for number, leg in enumerate(legs):
         if leg.position in seen or leg.status != "pending":

@@ -42,8 +42,8 @@ def check_history(case: Case) -> Iterator[Violation]:
 def _identified(timetable: Timetable, decided: Collection[Hashable]) -> Iterator[tuple[Hashable, Activity]]:
     """The started activities. `decided` has the job and source of each arc that waits for a decision.
 
-    Such an arc's target may have changed since a leg was reported, and a document need not split it at its gates. So its
-    legs go by their order, less the completed hand-overs.
+    Such an arc's target may have changed since a leg was reported, and a document need not split it at its gates. So
+    its legs go by their order, less the completed hand-overs.
     """
     ways: dict[Hashable, list[Leg]] = defaultdict(list)
     for activity in timetable.started():

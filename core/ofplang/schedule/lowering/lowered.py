@@ -164,7 +164,7 @@ class Lowered:
             return plan
         from ofplang.schedule.lowering.plan.regions import with_regions  # Start-up time counts.
 
-        return with_regions(plan, {run.id: run.work for run in self.runs}, self.document, self.lab.parking_spots)
+        return with_regions(plan, {run.id: run.work for run in self.runs}, self.document, self.lab.environment.parking)
 
     def conclude(self, rendered: Rendered, outcome: str, bound: Sequence[int]) -> None:
         """Write into a plan how the search for it ended."""

@@ -30,7 +30,9 @@ class Gates:
     def note(self, decisions: tuple[Decision, ...]) -> None:
         self._decisions.update(dict.fromkeys(decisions))
 
-    def add_step(self, path: NodePath, decisions: tuple[Decision, ...], within: tuple[Decision, ...]) -> Iterator[StepId]:
+    def add_step(
+        self, path: NodePath, decisions: tuple[Decision, ...], within: tuple[Decision, ...]
+    ) -> Iterator[StepId]:
         """Returns the steps that it must therefore follow. `within` has the decisions that have led to it."""
         if any_assumed(within):
             self._assumed.add(path)

@@ -7,11 +7,12 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from ofplang.schedule.api import Refused
+from ofplang.schedule.api.solving import Found
 from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.extensions import SECTIONS, ByJob
-from ofplang.schedule.execution.work import MOVE, key_of
+from ofplang.schedule.execution.work import MOVE, REFILL, STEP, key_of
 from ofplang.schedule.live.replanning.answers import reasons_for
-from ofplang.schedule.live.replanning.planning import Search, plan_document, replan
+from ofplang.schedule.live.replanning.planning import Search, case_of, plan_document, replan
 from ofplang.schedule.live.state import retirement, terms, times
 from ofplang.schedule.live.state.apply import after
 from ofplang.schedule.live.state.events import Event, EventKind
@@ -21,6 +22,7 @@ from ofplang.schedule.live.state.plan import META_BY_JOB, Plan
 from ofplang.schedule.live.state.record import cancelled, history_of, setup_history, status_document
 from ofplang.schedule.live.state.retirement import Archive, attempts_of, past_jobs, retirement_of
 from ofplang.schedule.live.state.run import RunSettings, State
+from ofplang.schedule.lowering.plan.regions import with_regions
 
 NO_SEARCH = Search(0)
 """A planner then gives its start, which is the plan in force timed anew unless it can build a better one."""
@@ -62,7 +64,7 @@ def recent_record(state: State, plan: Plan, now: int, archive: Archive) -> Data:
     """The plan in force as it stands, with the jobs that have ended lately."""
     retired = list(retirement.recent_jobs(state, archive).values())
     past = [*retired, *_unretired(state, plan, now).values()]
-    document = _open_jobs(state, plan, now, as_is=True).document
+    document = _as_it_stands(state, plan, now)
     refills = history_of((refill for one in retired for refill in attempts_of(one["record"], "refills")), now)
     document |= {"activities": [*refills, *document["activities"], *_parkings(document, plan)]}
     setups = setup_history((setup for one in retired for setup in attempts_of(one["record"], "setups")), now)
@@ -85,19 +87,32 @@ def _unretired(state: State, plan: Plan, now: int) -> dict[str, Data]:
 
 def _open_jobs(state: State, plan: Plan, now: int, as_is: bool) -> Export:
     if as_is or not state.roster:
-        return Export(_unplanned(status_document(state, plan, now), state, plan))
+        return Export(_with_gates(_as_it_stands(state, plan, now), state))
     try:
-        return Export(_written(replan(state, plan, now, NO_SEARCH).rendered.plan, state))
+        return Export(_written(replan(state, plan, now, NO_SEARCH), state))
     except Refused as refusal:
         return Export(_cut_short(state, plan, now), reasons_for(refusal))
+
+
+def _as_it_stands(state: State, plan: Plan, now: int) -> Data:
+    return _unplanned(status_document(state, plan, now), state, plan)
+
+
+def _with_gates(status: Data, state: State) -> Data:
+    """A status in the form that files have, unless it can no longer be read with the run's workflows."""
+    with suppress(Refused):
+        if state.roster and (case := case_of(state, status)).document:
+            works = {job.id: job.work for job in case.jobs}
+            return with_regions(status, works, case.document, case.environment.parking)
+    return status
 
 
 def _cut_short(state: State, plan: Plan, now: int) -> Data:
     """The record that the run would have if nothing more were started."""
     document = status_document(state, plan, now, frozenset(state.jobs))
     with suppress(Refused):
-        return _written(plan_document(state, document, NO_SEARCH).rendered.plan, state)
-    return _unplanned(document, state, plan)
+        return _written(plan_document(state, document, NO_SEARCH), state)
+    return _with_gates(_unplanned(document, state, plan), state)
 
 
 def _unplanned(document: Data, state: State, plan: Plan) -> Data:
@@ -110,8 +125,9 @@ def _unplanned(document: Data, state: State, plan: Plan) -> Data:
     return {name: value for name, value in document.items() if name != "objective"} | {"meta": _filled(meta) | hours}
 
 
-def _written(plan: Data, state: State) -> Data:
+def _written(found: Found, state: State) -> Data:
     """The whole numbers of a document can show a miss where the service's own clock shows none."""
+    plan = found.lowered.as_written(found.rendered.plan)
     meta = {name: value for name, value in plan["meta"].items() if name not in _FILE_NAMES}
     misses = [*meta.pop("limits_missed", ()), *meta.pop("within_rounding", ())]
     real = [miss for miss in standing_misses(misses, state) if miss["job"] in state.workflows]
@@ -148,12 +164,12 @@ def _one_open_job(job: str, whole: Data, state: State, as_is: bool) -> Data:
     """Setups and batches depend on other jobs' work. If it may have any ahead, it is planned as if it were alone."""
     document = _only(job, whole)
     has_setups = bool(state.workcell.changeovers or state.workcell.travel)
-    pending = (entry for entry in document["activities"] if "status" not in entry and entry["kind"] != "relay")
+    pending = (entry for entry in document["activities"] if _is_pending(entry))
     if as_is or not any(has_setups or "x-batched" in entry for entry in pending):
         return document
     alone = state._replace(roster=tuple(document["jobs"]), settings=_for_one_job(state))
     with suppress(Refused):
-        return _written(plan_document(alone, document, NO_SEARCH).rendered.plan, alone)
+        return _written(plan_document(alone, document, NO_SEARCH), alone)
     return document
 
 
@@ -169,10 +185,14 @@ def _one_past_job(past: Data, state: State) -> Data:
     alone = after(empty._replace(settings=_for_one_job(state)), (EventKind.RESTORED, past), now)
     document = status_document(alone, None, now) | {"activities": _activities(past), "meta": {}}
     with suppress(Refused):  # it may name what the laboratory no longer has
-        document = plan_document(alone, document, NO_SEARCH).rendered.plan
-        if any("status" not in entry and entry["kind"] != "relay" for entry in document["activities"]):
-            document = _cut_short(alone, Plan(document, {}), now)
-    return _only(past["job"], _written(document, alone))
+        found = plan_document(alone, document, NO_SEARCH)
+        is_over = not any(map(_is_pending, found.rendered.plan["activities"]))
+        document = _written(found, alone) if is_over else _cut_short(alone, Plan(found.rendered.plan, {}), now)
+    return _only(past["job"], document)
+
+
+def _is_pending(entry: Entry) -> bool:
+    return "status" not in entry and entry["kind"] in (STEP, MOVE, REFILL)
 
 
 def _activities(past: Data) -> list[Entry]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from operator import attrgetter
 
 from ofplang.schedule.documents import Data, Entry
+from ofplang.schedule.documents.entries import as_history
 from ofplang.schedule.execution import work
 from ofplang.schedule.execution.work import Key
 from ofplang.schedule.live.state import setups, terms
@@ -38,7 +39,7 @@ def history_of(attempts: Iterable[Attempt], now: int, overdue: Collection[Key] =
     history = []
     for attempt in sorted(attempts, key=attrgetter("start_seq")):
         if attempt.counts and attempt.entry["kind"] in _DOCUMENT_KINDS:
-            entry = _as_history(attempt, now)
+            entry = _entry_of(attempt, now)
             if attempt.key in overdue:
                 entry["x-overdue"] = True
             history.append(entry)
@@ -48,12 +49,12 @@ def history_of(attempts: Iterable[Attempt], now: int, overdue: Collection[Key] =
 def setup_history(attempts: Iterable[Attempt], now: int) -> list[Data]:
     """The entries of `x-setups` for those attempts."""
     begun = sorted((one for one in attempts if one.entry["kind"] in work.SETUPS), key=attrgetter("start_seq"))
-    return [_without_id(_as_history(attempt, now)) for attempt in begun]
+    return [_without_id(_entry_of(attempt, now)) for attempt in begun]
 
 
 def cancelled(entry: Entry, now: int, *, is_blocked: bool = False) -> Entry:
     """Work that is only blocked is judged anew by the next plan."""
-    undone = entry | {"status": "cancelled", "start": now, "end": now}
+    undone = as_history(entry) | {"status": "cancelled", "start": now, "end": now}
     undone.pop("x-blocked", None)
     undone.pop("x-batched", None)
     undone.pop("x-outputs", None)
@@ -68,10 +69,10 @@ def expected_end(attempt: Attempt, now: float) -> int:
     return max(due, int(now if now < attempt.due + attempt.overrun else now + (now - due) / 2))
 
 
-def _as_history(attempt: Attempt, now: int) -> Entry:
+def _entry_of(attempt: Attempt, now: int) -> Entry:
     """Times are rounded down, which keeps their order and every least gap."""
     end = expected_end(attempt, now) if attempt.status is Status.RUNNING else int(attempt.end)
-    entry = attempt.entry | {"status": str(attempt.status), "start": int(attempt.start), "end": end}
+    entry = as_history(attempt.entry) | {"status": str(attempt.status), "start": int(attempt.start), "end": end}
     if attempt.outputs and attempt.status is Status.COMPLETED:
         entry["x-outputs"] = attempt.outputs
     return entry

@@ -8,6 +8,7 @@ from itertools import pairwise
 from ofplang.schedule.documents import Data, Document, Endpoint, Entry, LegRecord, NodePath, copy_plain
 from ofplang.schedule.documents.document import ends_of
 from ofplang.schedule.documents.entries import as_history
+from ofplang.schedule.lowering.lab import device_of
 from ofplang.schedule.lowering.plan.entries import arc_entry, new_entry, port_entry
 from ofplang.schedule.workflow import Arc, Work
 from ofplang.schedule.workflow.regions import BRANCH, LOOP, Decision, Regions, any_assumed
@@ -18,13 +19,16 @@ Section = list[Entry]
 _ARMS = {BRANCH: ("else", "then"), LOOP: ("exit", "continue")}
 
 
-def with_regions(
-    plan: Data, works: Mapping[str | None, Work], document: Document, parking_spots: Collection[str]
-) -> Data:
-    """`plan` answers `document`, and its arcs run from step to step. It is not changed, and the two share structure."""
+def with_regions(plan: Data, works: Mapping[str | None, Work], document: Document, parking: Collection[str]) -> Data:
+    """`plan` answers `document`, and its arcs run from step to step. `parking` has the devices with `x-parking`.
+
+    The plan is not changed, and shares structure with the result.
+    """
     writers = {
-        job: _JobWriter(job, work, work.regions, document, parking_spots) for job, work in works.items() if work.regions
+        job: _JobWriter(job, work, work.regions, document, parking) for job, work in works.items() if work.regions
     }
+    if not writers:
+        return plan
     kept: list[Entry] = []
     for entry in plan["activities"]:
         writer = writers.get(entry.get("job"))
@@ -35,10 +39,10 @@ def with_regions(
 
 class _JobWriter:
     def __init__(
-        self, job: str | None, work: Work, regions: Regions, document: Document, parking_spots: Collection[str]
+        self, job: str | None, work: Work, regions: Regions, document: Document, parking: Collection[str]
     ) -> None:
         self._job, self._work, self._regions = job, work, regions
-        self._document, self._parking_spots = document, parking_spots
+        self._document, self._parking = document, parking
         self._now = document.now or 0
         self._steps: dict[NodePath, Entry] = {}
         self._ways: dict[tuple[object, ...], list[Entry]] = {
@@ -91,9 +95,10 @@ class _JobWriter:
     def _split(self, arc: Arc, way: list[Entry]) -> Iterator[Entry]:
         """An arc's legs, relays and gates, in order."""
         parked = {entry["spot"] for entry in way if entry.get("x-parked")}
+        gate_spots = {spot for spot in parked if device_of(spot) not in self._parking}
         legs = sorted((entry for entry in way if entry["kind"] == "transport"), key=lambda leg: leg.get("seq", 0))
         ends = self._work.sections_of(arc)
-        sections = self._shared_out(arc, legs, ends, parked.difference(self._parking_spots))
+        sections = self._shared_out(arc, legs, ends, gate_spots)
         self._add_hand_overs(arc, sections)
         decided = self._time_decided(arc)
         for section, onward, (source, target) in zip(sections, [*sections[1:], None], ends, strict=True):
@@ -102,7 +107,7 @@ class _JobWriter:
             yield section[0]
             for before, leg in pairwise(section):
                 leg.setdefault("seq", before.setdefault("seq", 0) + 2)
-                yield self._relay_after(before, arc, parked)
+                yield self._relay_after(before, arc, parked - gate_spots)
                 yield leg
             if onward:
                 time = max(section[-1]["end"], min(decided, onward[0]["start"]))
@@ -155,7 +160,7 @@ class _JobWriter:
         status = "completed" if leg.get("status") == "completed" else None
         entry = new_entry("relay", self._job, status, leg["end"], leg["end"])
         entry["spot"] = leg["to_spot"]
-        if leg["to_spot"] in parked and leg["to_spot"] in self._parking_spots:
+        if leg["to_spot"] in parked:
             entry["x-parked"] = True
         return entry | {"arc": copy_plain(leg["arc"]), "seq": leg["seq"] + 1, "x-object": arc.object}
 
@@ -187,6 +192,6 @@ def _route_and_start(leg: Entry) -> tuple[object, ...]:
 
 def _as_reported(record: LegRecord, legs: dict[tuple[object, ...], Entry], arc: Arc) -> Entry:
     """The plan's own leg for it, if there is one: a hand-over has none."""
-    leg = legs.pop(_route_and_start(record.entry), None) or copy_plain(as_history(record.entry))
+    leg = legs.pop(_route_and_start(record.entry), None) or as_history(copy_plain(record.entry))
     leg["seq"], leg["x-object"] = record.seq, arc.object
     return leg

@@ -28,7 +28,9 @@ def settled_entries(runs: list[JobRun], lab: Lab, document: Document, log: Log, 
                 if count:
                     placed.append((leg.path[-1], relay_after(legs[count - 1], arc, lab)))
                 ends = arc_entry(arc.source[1:], arc.target[1:])
-                placed.append((leg.path[-1], as_history(leg.entry) | {"end": leg.end, "arc": ends, "x-object": arc.object}))
+                placed.append(
+                    (leg.path[-1], as_history(leg.entry) | {"end": leg.end, "arc": ends, "x-object": arc.object})
+                )
     entries = [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]
     cut_short = [run for run in runs if run.stopped or run.blocked or run.dropped]
     old = _old_steps(document) if cut_short else {}
