@@ -65,6 +65,8 @@ def work(*lines, data=()):
         signatures={process: SimpleNamespace(kept={"plate": "plate"}) for process in ("heat", "read")},
         data_key=lambda step, job: None,
         fingerprint="0123456789abcdef",
+        regions=None,
+        expansion=None,
     )
 
 

@@ -21,7 +21,7 @@ Section = list[Placed]
 class Joined(NamedTuple):
     entries: list[Placed]
     ways: list[list[Placed]]
-    """The legs of each joined arc as the file has them, hand-overs too."""
+    """The legs of each joined arc as the file has them, hand-offs too."""
 
 
 def join(activities: Sequence[Data]) -> Joined:
@@ -45,7 +45,7 @@ def join(activities: Sequence[Data]) -> Joined:
             last = way[-1][1]
             section = out_of.pop((last.get("job"), tuple(last["arc"]["to"]["node"])), [])
         ways.append([placed for placed in way if placed[1]["kind"] == "transport"])
-        entries += _on_one_arc(way, _hand_overs(ways[-1]))
+        entries += _on_one_arc(way, _hand_offs(ways[-1]))
     return Joined([*entries, *(placed for section in out_of.values() for placed in section)], ways)
 
 
@@ -53,7 +53,7 @@ def _ends_at_gate(entry: Data) -> bool:
     return GATE in entry["arc"]["to"]["node"]
 
 
-def _hand_overs(legs: list[Placed]) -> set[int]:
+def _hand_offs(legs: list[Placed]) -> set[int]:
     """The positions of the legs that only take an Object into a gate where it is, or out of one where it is wanted.
 
     One that has failed, is running or is the last to be cancelled says more than that.
@@ -70,13 +70,13 @@ def _hand_overs(legs: list[Placed]) -> set[int]:
     return found
 
 
-def _on_one_arc(way: list[Placed], hand_overs: set[int]) -> Iterator[Placed]:
+def _on_one_arc(way: list[Placed], hand_offs: set[int]) -> Iterator[Placed]:
     """Numbers the entries anew. Those that shared a `seq` still do."""
     arc = {"from": way[0][1]["arc"]["from"], "to": way[-1][1]["arc"]["to"]}
     seq, before = 0, None
     for number, (position, entry) in enumerate(way):
         beside = {other for other, _ in way[max(number - 1, 0) : number + 2]}
-        if position in hand_overs or (entry["kind"] == "relay" and beside & hand_overs):
+        if position in hand_offs or (entry["kind"] == "relay" and beside & hand_offs):
             continue
         if before and (before["arc"], before.get("seq", 0)) != (entry["arc"], entry.get("seq", 0)):
             seq += 2

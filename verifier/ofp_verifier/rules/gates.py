@@ -44,7 +44,7 @@ def _check_way(case: Case, job: Job, journey: Journey, gates: dict[NodePath, Mar
         due = f"the ports in and out of {names}" if gates else "no gate"
         yield broken("gate", f"the moves of {journey} must pass {due}", *journey.legs)
         return
-    yield from _check_hand_overs(case, journey, legs)
+    yield from _check_hand_offs(case, journey, legs)
     for (node, marker), (into, out) in zip(gates.items(), pairwise(sections), strict=True):
         if len(planned := [leg for leg in into if leg.status == "pending"]) > 1:
             yield broken("gate", f"{journey} must be moved into {path_text(node)} in one leg", *planned)
@@ -69,8 +69,8 @@ def _check_gate(
                 yield broken("gate", f"{marker} is passed before {work} ends", marker, work)
 
 
-def _check_hand_overs(case: Case, journey: Journey, legs: list[Leg]) -> Iterator[Violation]:
-    """No other rule sees a hand-over at a gate. It takes no time, and happens where and while the Object waits."""
+def _check_hand_offs(case: Case, journey: Journey, legs: list[Leg]) -> Iterator[Violation]:
+    """No other rule sees a hand-off at a gate. It takes no time, and happens where and while the Object waits."""
     seen = {leg.position for leg in journey.legs}
     for number, leg in enumerate(legs):
         if leg.position in seen or leg.status != "pending":

@@ -43,7 +43,7 @@ def _identified(timetable: Timetable, decided: Collection[Hashable]) -> Iterator
     """The started activities. `decided` has the job and source of each arc that waits for a decision.
 
     Such an arc's target may have changed since a leg was reported, and a document need not split it at its gates. So
-    its legs go by their order, less the completed hand-overs.
+    its legs go by their order, less the completed hand-offs.
     """
     ways: dict[Hashable, list[Leg]] = defaultdict(list)
     for activity in timetable.started():

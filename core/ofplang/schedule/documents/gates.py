@@ -19,7 +19,7 @@ Entries = Mapping[int, Entry]
 
 class Joined(NamedTuple):
     entries: Entries
-    """The arcs of those that had a gate are joined, and their hand-overs on one spot are left out."""
+    """The arcs of those that had a gate are joined, and their hand-offs on one spot are left out."""
     ways: list[list[int]]
     """For each joined arc, the places of all its legs in the order of travel."""
 
@@ -73,7 +73,7 @@ def _as_one_arc(way: Entries) -> Iterator[tuple[int, Entry]]:
 
 
 def _telling_legs(legs: Entries) -> list[int]:
-    """All but the hand-overs on one spot. Of those, one is kept if it alone shows that the Object arrives or stops."""
+    """All but the hand-offs on one spot. Of those, one is kept if it alone shows that the Object arrives or stops."""
     kept: list[int] = []
     statuses = [leg.get("status", "pending") for leg in legs.values()]
     for (place, leg), status, following in zip_longest(legs.items(), statuses, statuses[1:]):

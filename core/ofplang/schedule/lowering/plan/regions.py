@@ -99,7 +99,7 @@ class _JobWriter:
         legs = sorted((entry for entry in way if entry["kind"] == "transport"), key=lambda leg: leg.get("seq", 0))
         ends = self._work.sections_of(arc)
         sections = self._shared_out(arc, legs, ends, gate_spots)
-        self._add_hand_overs(arc, sections)
+        self._add_hand_offs(arc, sections)
         decided = self._time_decided(arc)
         for section, onward, (source, target) in zip(sections, [*sections[1:], None], ends, strict=True):
             for leg in section:
@@ -135,17 +135,17 @@ class _JobWriter:
             sections[ahead if is_early or stops_at_gate else last].append(leg)
         return sections
 
-    def _add_hand_overs(self, arc: Arc, sections: list[Section]) -> None:
-        """Where no leg takes the Object to a gate or from one, it is handed over on its spot just before it goes on."""
+    def _add_hand_offs(self, arc: Arc, sections: list[Section]) -> None:
+        """Where no leg takes the Object to a gate or from one, it is handed off on its spot just before it goes on."""
         last = [leg for section in sections for leg in section][-1]
         unplanned: Entry = {"start": max(self._now, last["end"], self._time_decided(arc))}
         following, spot = self._steps.get(arc.target.node, unplanned), last["to_spot"]
         for section in reversed(sections):
             if not section:
-                section.append(self._hand_over(arc, spot, following))
+                section.append(self._hand_off(arc, spot, following))
             following, spot = section[0], section[0]["from_spot"]
 
-    def _hand_over(self, arc: Arc, spot: str, following: Entry) -> Entry:
+    def _hand_off(self, arc: Arc, spot: str, following: Entry) -> Entry:
         status = "completed" if _has_started(following) else following.get("status")
         entry = new_entry("transport", self._job, status, following["start"], following["start"])
         entry |= {"from_spot": spot, "to_spot": spot, "arc": arc_entry(arc.source[1:], arc.target[1:])}
@@ -191,7 +191,7 @@ def _route_and_start(leg: Entry) -> tuple[object, ...]:
 
 
 def _as_reported(record: LegRecord, legs: dict[tuple[object, ...], Entry], arc: Arc) -> Entry:
-    """The plan's own leg for it, if there is one: a hand-over has none."""
-    leg = legs.pop(_route_and_start(record.entry), None) or as_history(copy_plain(record.entry))
+    """The plan's own leg for it, if there is one: a hand-off has none."""
+    leg: Entry = legs.pop(_route_and_start(record.entry), as_history(record.entry))
     leg["seq"], leg["x-object"] = record.seq, arc.object
     return leg
