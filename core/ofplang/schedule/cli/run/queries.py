@@ -56,6 +56,10 @@ def check_run_output(out: str | None, folder: Folder) -> None:
         raise UsageError(f"-o {out} would overwrite what belongs to the run; name another file")
 
 
+def no_such_job(job: str) -> UsageError:
+    return UsageError(f"the run has had no job {shown(job)}; `run events` names them all")
+
+
 def _time_shown(folder: Folder, state: State, is_served: bool) -> float:
     """Nobody asks how long ago a run finished."""
     from ofplang.schedule.live.store.clock_mark import time_now
@@ -129,7 +133,7 @@ def _to_do_lines(item: dict[str, Any], at: Callable[[int], str]) -> Iterator[str
         + (f", at {at(item['at'])}" if "at" in item else "")
         + (f", until {at(item['until'])}" if "until" in item else "")
     )
-    if item["kind"] in ("failed", "overdue", "refill_failed", "setup_failed"):
+    if item["kind"] in ("failed", "overdue", "refill_failed", "setup_failed") or item.get("wanted"):
         yield f"  {item['detail']}"
 
 
@@ -147,10 +151,14 @@ def _next_line(work: dict[str, Any], at: Callable[[int], str]) -> str:
 def _plate_lines(plates: list[dict[str, Any]]) -> list[str]:
     """Delivered plates come last, so they are the first to be left out."""
     listed = sorted(plates, key=lambda plate: plate["state"] == "delivered")[:_PLATES_SHOWN]
-    lines = [f"{plate['plate']}: {plate['state']} on {' or '.join(plate['spots'])}" for plate in listed]
+    lines = [f"{_plate_name(plate)}: {plate['state']} on {' or '.join(plate['spots'])}" for plate in listed]
     if len(plates) > _PLATES_SHOWN:
         lines.append(f"and {len(plates) - _PLATES_SHOWN} more, which --format json lists")
     return lines
+
+
+def _plate_name(plate: dict[str, Any]) -> str:
+    return f"{plate['plate']} ({plate['barcode']})" if plate["barcode"] else str(plate["plate"])
 
 
 def _headline(status: dict[str, Any]) -> str:
@@ -214,7 +222,7 @@ def _export(arguments: Namespace) -> int:
         now = int(_time_shown(folder, state, folder.is_served()))
         found = export(state, plan, now, archive, arguments.job, as_is=arguments.as_is)
     if found is None:
-        raise UsageError(f"the run has had no job {shown(arguments.job)}; `run events` names them all")
+        raise no_such_job(arguments.job)
     document, reasons = found
     for reason in reasons:
         say(f"warning: the rest of the run has no plan, and is listed as cancelled: {reason}")

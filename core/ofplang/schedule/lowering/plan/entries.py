@@ -5,7 +5,6 @@ from __future__ import annotations
 from ofplang.schedule.documents import Entry, ProcessMode, RouteKey
 from ofplang.schedule.documents.entries import EntryArc, EntryPort
 from ofplang.schedule.workflow import Arc, NodePath, Step
-from ofplang.schedule.workflow.statements import Position
 
 
 def step_entry(job: str | None, step: Step, mode: str, start: int, end: int, status: str | None = None) -> Entry:
@@ -71,15 +70,15 @@ def new_entry(kind: str, job: str | None, status: str | None, start: int, end: i
 
 
 def _on_arc(entry: Entry, arc: Arc, seq: int | None) -> Entry:
-    entry["arc"] = arc_entry(arc.source[1:], arc.target[1:])
+    entry["arc"] = arc_entry(arc)
     if seq is not None:
         entry["seq"] = seq
     entry["x-object"] = arc.object
     return entry
 
 
-def arc_entry(source: Position, target: Position) -> EntryArc:
-    return {"from": port_entry(*source), "to": port_entry(*target)}
+def arc_entry(arc: Arc) -> EntryArc:
+    return {"from": port_entry(*arc.source[1:]), "to": port_entry(*arc.target[1:])}
 
 
 def port_entry(node: NodePath, port: str, element: tuple[int, ...]) -> EntryPort:

@@ -9,7 +9,7 @@ from ofplang.schedule.documents import Data, Document, Endpoint, Entry, LegRecor
 from ofplang.schedule.documents.document import ends_of
 from ofplang.schedule.documents.entries import as_history
 from ofplang.schedule.lowering.lab import device_of
-from ofplang.schedule.lowering.plan.entries import arc_entry, new_entry, port_entry
+from ofplang.schedule.lowering.plan.entries import arc_entry, new_entry, port_entry, relay_entry
 from ofplang.schedule.workflow import Arc, Work
 from ofplang.schedule.workflow.regions import BRANCH, LOOP, Decision, Regions, any_assumed
 
@@ -103,7 +103,7 @@ class _JobWriter:
         decided = self._time_decided(arc)
         for section, onward, (source, target) in zip(sections, [*sections[1:], None], ends, strict=True):
             for leg in section:
-                leg["arc"] = arc_entry(source, target)
+                leg["arc"] = {"from": port_entry(*source), "to": port_entry(*target)}
             yield section[0]
             for before, leg in pairwise(section):
                 leg.setdefault("seq", before.setdefault("seq", 0) + 2)
@@ -148,8 +148,7 @@ class _JobWriter:
     def _hand_off(self, arc: Arc, spot: str, following: Entry) -> Entry:
         status = "completed" if _has_started(following) else following.get("status")
         entry = new_entry("transport", self._job, status, following["start"], following["start"])
-        entry |= {"from_spot": spot, "to_spot": spot, "arc": arc_entry(arc.source[1:], arc.target[1:])}
-        entry["x-object"] = arc.object
+        entry |= {"from_spot": spot, "to_spot": spot, "arc": arc_entry(arc), "x-object": arc.object}
         if status is None and any_assumed(self._work.decisions_on(arc)):
             entry["x-assumed"] = True
         if status == "cancelled" and following.get("x-blocked"):
@@ -158,11 +157,10 @@ class _JobWriter:
 
     def _relay_after(self, leg: Entry, arc: Arc, parked: Collection[str]) -> Entry:
         status = "completed" if leg.get("status") == "completed" else None
-        entry = new_entry("relay", self._job, status, leg["end"], leg["end"])
-        entry["spot"] = leg["to_spot"]
-        if leg["to_spot"] in parked:
-            entry["x-parked"] = True
-        return entry | {"arc": copy_plain(leg["arc"]), "seq": leg["seq"] + 1, "x-object": arc.object}
+        spot = leg["to_spot"]
+        relay = relay_entry(self._job, arc, leg["seq"] + 1, spot, leg["end"], status, is_parked=spot in parked)
+        relay["arc"] = copy_plain(leg["arc"])
+        return relay
 
     def _marker(self, kind: str, node: NodePath, time: int) -> Entry:
         return new_entry(kind, self._job, None, time, time) | {"node": list(node)}
