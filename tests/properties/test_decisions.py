@@ -1,4 +1,4 @@
-"""Whatever the readings are, a live run finishes with a record that verifies, and does just the work that they call for.
+"""Whatever the readings are, a live run finishes with a record that verifies, and does just the work called for.
 
 `OFP_DECISION_RUNS=500 pytest tests/properties/test_decisions.py` plays more seeds.
 """

@@ -131,7 +131,8 @@ def _solve(case: Case, lowered: Lowered, request: Request, run: RunSoFar | None)
         diagnostics += rendered.warnings
         diagnostics += lowered.name_unprotected(rendered, assessed.unprotected) if assessed else ()
         changes = lowered.changes(planned.schedule)
-    report = ScheduleReport(planned.outcome, rendered.makespan, rendered.plan, diagnostics, planned.stats, changes)
+    plan = lowered.as_written(rendered.plan)
+    report = ScheduleReport(planned.outcome, rendered.makespan, plan, diagnostics, planned.stats, changes)
     return Solved(report, Found(rendered, lowered, assessed.shortest if assessed else {}))
 
 

@@ -142,7 +142,7 @@ class Expander:
         if data:
             self._reads[path], self._data_inputs[path] = data, self._describer.inputs(data)
         if decisions:
-            makers.update(self._gates.add_step(path, tuple(decisions)))
+            makers.update(self._gates.add_step(path, tuple(decisions), self._within))
         if makers:
             self._precedences.extend([(maker, step) for maker in sorted(makers)])
         return self._outputs(step, signature, inputs)

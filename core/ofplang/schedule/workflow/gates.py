@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ofplang.schedule.documents.node_paths import GATE
 from ofplang.schedule.workflow.boundary import elements
-from ofplang.schedule.workflow.regions import GATE, DataGate, Decision, Passage, Regions, any_assumed
+from ofplang.schedule.workflow.regions import DataGate, Decision, Passage, Regions, any_assumed
 from ofplang.schedule.workflow.values import Array, Gated, Made, ObjectValue, Value, gated, split, without_gates
 from ofplang.schedule.workflow.work import End, NodePath, StepId
 
@@ -19,20 +20,25 @@ class Gates:
         self._of_steps: dict[NodePath, tuple[Decision, ...]] = {}
         self._passages: dict[tuple[NodePath, str, tuple[int, ...]], Passage] = {}
         self._data_gates: list[DataGate] = []
+        self._assumed: set[NodePath] = set()
 
     def regions(self) -> Regions | None:
         if not self._decisions:
             return None
-        data_gates, made = tuple(self._data_gates), frozenset(self._made)
-        return Regions(tuple(self._decisions), self._of_steps, self._passages, data_gates, made)
+        gates, made, assumed = tuple(self._data_gates), frozenset(self._made), frozenset(self._assumed)
+        return Regions(tuple(self._decisions), self._of_steps, self._passages, gates, made, assumed)
 
     def note(self, decisions: tuple[Decision, ...], within: tuple[Decision, ...]) -> None:
         self._decisions.update(dict.fromkeys(decisions))
         if decisions and not any_assumed(within + decisions):
             self._made.update(decisions)
 
-    def add_step(self, path: NodePath, decisions: tuple[Decision, ...]) -> Iterator[StepId]:
-        """Returns the steps that it must therefore follow."""
+    def add_step(
+        self, path: NodePath, decisions: tuple[Decision, ...], within: tuple[Decision, ...]
+    ) -> Iterator[StepId]:
+        """Returns the steps that it must therefore follow. `within` has the decisions that have led to it."""
+        if any_assumed(within):
+            self._assumed.add(path)
         self._of_steps[path] = decisions
         return (self.makers[decision.reading.node] for decision in decisions)
 

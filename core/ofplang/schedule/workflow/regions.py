@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from ofplang.schedule.documents.document import NodePath
 
-GATE = "@out"
 BRANCH, LOOP, TRAVERSAL = "branch", "do_while", "traversal"
 
 
@@ -64,6 +63,8 @@ class Regions(NamedTuple):
     data_gates: tuple[DataGate, ...]
     made: frozenset[Decision]
     """Those that are not assumed, and that come up whatever is still to be decided."""
+    assumed_steps: frozenset[NodePath]
+    """Those that another outcome of an open decision would do without."""
 
     @property
     def are_open(self) -> bool:
@@ -71,7 +72,7 @@ class Regions(NamedTuple):
 
 
 def any_assumed(decisions: tuple[Decision, ...]) -> bool:
-    return any(decision.is_assumed for decision in decisions)
+    return bool(decisions) and any(decision.is_assumed for decision in decisions)
 
 
 def joined(first: tuple[Decision, ...], second: tuple[Decision, ...]) -> tuple[Decision, ...]:

@@ -6,27 +6,29 @@ from collections.abc import Iterator, Mapping
 from typing import Any, cast
 
 from ofplang.schedule.documents import Document, Entry, LegRecord, RouteKey
+from ofplang.schedule.documents.entries import as_history
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.history import whereabouts
 from ofplang.schedule.lowering.past.log import Log
-from ofplang.schedule.lowering.plan.entries import echo_of, leg_entry, relay_entry, step_entry
+from ofplang.schedule.lowering.plan.entries import arc_entry, echo_of, leg_entry, relay_entry, step_entry
 from ofplang.schedule.lowering.roster import JobRun, Target
 from ofplang.schedule.workflow import BOUNDARY, Arc, NodePath, StepId
 
-_NOT_ASSIGNMENT = ("kind", "job", "status", "start", "end", "process", "mode", "node", "x-batched")
+_NOT_ASSIGNMENT = ("kind", "job", "status", "start", "end", "process", "mode", "node", "x-batched", "x-assumed")
 
 
 def settled_entries(runs: list[JobRun], lab: Lab, document: Document, log: Log, with_stocks: bool) -> list[Entry]:
     """History keeps the document's order. The entries still share structure with the document."""
     placed: list[tuple[Any, Entry]] = [(refill.path[-1], {**refill.entry, "end": refill.end}) for refill in log.refills]
     for run in runs:
-        placed += [(step.path[-1], {**step.entry, "end": step.end}) for step in run.started.values()]
+        placed += [(step.path[-1], as_history(step.entry) | {"end": step.end}) for step in run.started.values()]
         for index, legs in run.legs.items():
             arc = run.work.arcs[index]
             for count, leg in enumerate(legs):
                 if count:
                     placed.append((leg.path[-1], relay_after(legs[count - 1], arc, lab)))
-                placed.append((leg.path[-1], {**leg.entry, "end": leg.end, "x-object": arc.object}))
+                entry = as_history(leg.entry) | {"end": leg.end, "arc": arc_entry(arc), "x-object": arc.object}
+                placed.append((leg.path[-1], entry))
     entries = [entry for _, entry in sorted(placed, key=lambda pair: pair[0])]
     cut_short = [run for run in runs if run.stopped or run.blocked or run.dropped]
     old = _old_steps(document) if cut_short else {}
