@@ -119,7 +119,9 @@ def test_a_value_that_is_not_given_is_not_made_up():
 
 def test_a_person_types_readings():
     run = Driven(1).go_until_running(READ)
-    assert {"work": READ, "port": "od", "type": "Float", "needed": True} in run.status()["running"][0]["wanted"]
+    assert {"work": READ, "port": "od", "type": "Float", "needed": True, "known": False} in run.status()["running"][0][
+        "wanted"
+    ]
     assert "od: expected a finite number, not '1,5'" in run.command("done", work=READ, outputs={"od": "1,5"}).message
     typed = {"od": "1e-1", "note": "007", "ok": "no", "wells": "[1, 2.5]", "image": "12", "count": "007"}
     for _ in range(2):

@@ -85,3 +85,10 @@ def test_text_stays_text_in_a_spreadsheet_and_an_array_has_a_row_for_each_elemen
     ]
     assert {row["barcode"] for row in rows} == {"'00123"}
     assert results_of(run.events)["plates"][0]["barcode"] == "00123"
+
+
+def test_a_computation_belongs_to_the_one_plate_that_it_is_about():
+    run = Driven().go_until_running("job1/Mean")
+    run.say("job1/Mean", outputs={"mean": 2})
+    found = {(row["step"], row["barcode"]) for row in rows_of(run.go(), "readings") if row["port"] != "od"}
+    assert found == {("Each/0/WorkOut", "BC0"), ("Each/1/WorkOut", "BC1"), ("Mean", "")}

@@ -154,6 +154,15 @@ def test_bays_that_the_document_names_are_kept():
     assert [spot for spot in environment.spots if "hotel" in spot] == ["hotel.s0", "hotel.s3", "hotel.s4"]
 
 
+@pytest.mark.parametrize(("plates", "volumes"), [(1, [1.0]), (3, [1.0, 2.0, 2.0])])
+def test_a_value_for_each_plate_changes_with_the_plates_and_barcodes_go(plates, volumes):
+    workflow = lab.workflow()
+    workflow["processes"]["main"]["inputs"] = workflow["processes"]["main"]["inputs"] | {"ul": {"type": "Array<Float>"}}
+    stated = lab.document(2) | {"x-values": {"ul": [1.0, 2.0]}, "x-barcodes": {"ps": ["A", "B"]}}
+    _, document = changed({"plates": plates}, document=stated, jobs=[JobInput(None, workflow)])
+    assert (document["x-values"], "x-barcodes" in document) == ({"ul": volumes}, False)
+
+
 def test_further_plates_stand_on_free_bays_and_then_on_copies():
     document = lab.document(2) | {"occupied": [{"spot": "hotel.s2", "since": 0}]}
     interface = changed({"plates": 5, "hotel": 2}, document=document)[1]["interface"]

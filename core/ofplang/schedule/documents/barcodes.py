@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import reduce
+from operator import getitem
 from typing import Any
 
 from ofplang.schedule.diagnostics import Diagnostic
@@ -14,6 +16,13 @@ from ofplang.schedule.documents.spelling import shown
 def barcodes_of(job: Mapping[str, Any]) -> dict[str, str]:
     """By the name of each Object, such as `plates[3]`. `job` is an item of `jobs`, or a lone workflow's document."""
     return {str(port) + "".join(f"[{i}]" for i in index): code for (port, *index), code in placed_barcodes(job)}
+
+
+def barcode_of(job: Mapping[str, Any], name: str) -> str | None:
+    """The same for one Object, however many the job has."""
+    port, *indices = name.replace("]", "").split("[")
+    stated = job.get("x-barcodes", {}).get(port)
+    return reduce(getitem, map(int, indices), stated) if stated else None
 
 
 def placed_barcodes(job: Mapping[str, Any]) -> Iterator[tuple[Path, str]]:

@@ -36,7 +36,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
             "default": [],
             "type": key_and_value,
             "metavar": "PORT=VALUE",
-            "help": "a reading (repeatable); for another step of a batch, JOB/STEP.PORT=VALUE",
+            "help": "a reading (repeatable); for another step of a batch that is done, JOB/STEP.PORT=VALUE",
         },
     ),
     "origin": ("--from", {"metavar": "SPOT", "help": "refuse unless the run has the plate on this spot"}),
@@ -94,17 +94,22 @@ def _send(arguments: Namespace, body: dict[str, Any]) -> int:
 
 def _send_fields(arguments: Namespace) -> int:
     body = {field: getattr(arguments, field) for field in arguments.fields}
-    return _send(arguments, body | _readings(body["outputs"], body["work"]) if "outputs" in body else body)
+    if "outputs" in body:  # as text, since only the service knows whether `007` is a number
+        body |= (
+            _by_step(body["outputs"], body["work"])
+            if arguments.action == "done"
+            else {"outputs": dict(body["outputs"])}
+        )
+    return _send(arguments, body)
 
 
-def _readings(entered: list[tuple[str, str]], work: str) -> dict[str, Any]:
-    """They are sent as text, since only the service knows whether `007` is a number."""
+def _by_step(entered: list[tuple[str, str]], work: str) -> dict[str, Any]:
     by_step: dict[str, dict[str, str]] = {work: {}}
     for name, value in entered:
         step, _, port = name.rpartition(".")
         by_step.setdefault(step or work, {})[port] = value
-    own = {"outputs": by_step.pop(work)}
-    return own | {"batch": {step: {"outputs": outputs} for step, outputs in by_step.items()}} if by_step else own
+    own = by_step.pop(work)
+    return {"outputs": own, "batch": {step: {"outputs": outputs} for step, outputs in by_step.items()}}
 
 
 def _submit(arguments: Namespace) -> int:

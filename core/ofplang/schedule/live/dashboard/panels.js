@@ -21,6 +21,8 @@ const row = (className, ...cells) => make("li", { className }, ...cells);
 const ofJob = (page, one) => page.hasSeveralJobs() && one.job && `job ${one.job}`;
 const joined = (...parts) => parts.filter(Boolean).join(" · ");
 
+const unreported = (wanted = []) => wanted.filter((reading) => !reading.known);
+
 const LONGEST_READING = 60;
 const shortened = (text) => (text.length > LONGEST_READING ? `${text.slice(0, LONGEST_READING)}…` : text);
 const readingsOf = ({ outputs }) =>
@@ -31,11 +33,12 @@ function logsButton(page, work, attempt) {
 }
 
 // Each command carries the attempt or the spot that was on the screen, so a stale one is refused.
-function endingButtons(page, { work, attempt, rest, wanted }) {
+function endingButtons(page, { work, attempt, rest, wanted: all }) {
+  const wanted = unreported(all);
   const [subject, meant] = [`${work}, attempt ${attempt}`, { work, attempt }];
   const cutShort = `End the rest ${work} now, before its time has passed?`;
   return [
-    rest && wanted?.length > 0 && page.control("Readings", subject, "done", meant, { wanted }),
+    rest && wanted.length > 0 && page.control("Readings", subject, "done", meant, { wanted }),
     rest
       ? page.control("End early", subject, "done", { ...meant, early: true }, { question: cutShort, wanted })
       : page.control("Done", subject, "done", meant, { className: "primary", wanted }),
@@ -51,7 +54,7 @@ function skipButton(page, { work, attempt, wanted }, className) {
 
 function acceptButton(page, { work, attempt, wanted }) {
   const question = `Is the plate of ${work} the right one, whatever was read? Give a reason for the record:`;
-  const options = { question, field: "message", wanted };
+  const options = { question, field: "message", wanted: unreported(wanted) };
   return page.control("Accept", `${work}, attempt ${attempt}`, "accept", { work, attempt }, options);
 }
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from ofplang.schedule.api import Refused, ScheduleReport
 from ofplang.schedule.api.assessing import RunSoFar
 from ofplang.schedule.api.case import Case
 from ofplang.schedule.api.solving import solve
-from ofplang.schedule.diagnostics import warning
+from ofplang.schedule.diagnostics import Diagnostic, warning
 from ofplang.schedule.documents import Data, dump
 from ofplang.schedule.documents.extensions import SECTIONS, InNewRun
 from ofplang.schedule.documents.overruns import LIVE_DEFAULT
@@ -54,11 +54,7 @@ def create(
     if new is None:
         return report
     state = new.state
-    pairs = zip(state.roster, case.jobs, strict=True)
-    unstated = (words for entry, job in pairs if job.workflow for words in values_not_given(entry, job.workflow))
-    report = replace(
-        report, diagnostics=[*report.diagnostics, *(warning("value_not_given", words) for words in unstated)]
-    )
+    report = replace(report, diagnostics=[*report.diagnostics, *_values_not_given(case, state)])
     with folder.being_made():
         folder.copy_inputs(state)
         if hooks:
@@ -87,6 +83,12 @@ def new_run(case: Case, request: Request, settings: RunSettings) -> tuple[Schedu
     notices = [*((EventKind.LIMIT_MISSED, miss) for miss in plan.misses), *newly_unprotected(plan, ())]
     events += [Event(seq, now, wall, *notice) for seq, notice in enumerate(notices, 3)]
     return report, NewRun(events, pack(plan))
+
+
+def _values_not_given(case: Case, state: State) -> Iterator[Diagnostic]:
+    for entry, job in zip(state.roster, case.jobs, strict=True):
+        for words in values_not_given(entry, job.workflow) if job.workflow else ():
+            yield replace(warning("value_not_given", words), file=job.file)
 
 
 def _check_no_history(case: Case) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from typing import NamedTuple
@@ -35,6 +35,8 @@ class Record:
     job: str
     plates: Mapping[str, str | None]
     """By name, each with its spot before."""
+    about: Collection[str] = ()
+    """For a computation, the plates whose readings it has taken."""
     start: Moment
     end: Moment | None = None
     status: str | None = None
@@ -109,6 +111,8 @@ class Records:
         )
         if entry["kind"] == work.STEP:
             record.signature = signature_of(entry["process"], self.state.workflows[job])
+            read = (self._latest[key] for key in data.get("reads", ()) if key in self._latest)
+            record.about = {name for step in read for name in step.plates or step.about}
             self.steps.append(record)
         if not work.is_hand_off(entry):
             self._add(record)
@@ -120,8 +124,9 @@ class Records:
         if kind not in (EventKind.REPORTED, EventKind.COMPLETED, EventKind.FAILED, EventKind.ACCEPTED):
             return
         record.outputs = data.get("outputs", record.outputs)
-        record.sender = event.sender or record.sender
-        record.message = "; ".join(filter(None, [record.message, data.get("message")]))
+        record.sender = record.sender or event.sender
+        acceptance = f"accepted by {event.sender}" if kind is EventKind.ACCEPTED else ""
+        record.message = "; ".join(filter(None, [record.message, acceptance, data.get("message")]))
         for port, code in data.get("barcodes", {}).items():
             plate = self.plates.get((record.job, objects_of(record.entry, self.state)[port]["name"]))
             if plate and code:
@@ -165,6 +170,7 @@ class Records:
         if "process" in data:
             record.entry["process"] = data["process"]
             record.signature = signature_of(data["process"], self.state.workflows[data["job"]])
+        self._latest[data["work"]] = record
         self.steps.append(record)
         self._add(record)
 

@@ -47,9 +47,10 @@ def results_text(results: Data, format: str, only: str | None = None) -> str:
 
 
 def _readings(step: Record, records: Records) -> Iterator[Data]:
-    """A step with several plates names them all."""
-    barcodes = filter(None, (records.plates[step.job, name].barcode for name in step.plates))
-    whose = {"job": step.job, "plate": ", ".join(step.plates) or None, "barcode": ", ".join(barcodes) or None}
+    """A step names all its plates. A computation has none, but belongs to a plate if it has read of no other."""
+    names = list(step.plates or (step.about if len(step.about) == 1 else ()))
+    barcodes = filter(None, (records.plates[step.job, name].barcode for name in names))
+    whose = {"job": step.job, "plate": ", ".join(names) or None, "barcode": ", ".join(barcodes) or None}
     for port, value in step.outputs.items():
         assert step.signature
         unit = step.signature.outputs[port].unit or None

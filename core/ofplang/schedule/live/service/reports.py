@@ -14,7 +14,7 @@ from ofplang.schedule.live.service.endings import ending, for_each_step
 from ofplang.schedule.live.service.findings import by_step
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state.events import EventKind
-from ofplang.schedule.live.state.readings import BadReport, plain_mapping
+from ofplang.schedule.live.state.readings import BadReport
 from ofplang.schedule.live.state.retirement import latest_attempt
 from ofplang.schedule.live.state.run import Attempt, State, Status
 
@@ -63,8 +63,8 @@ def report(run: Run, key: Key, number: int, said: Report, sender: str) -> bool:
             raise
         return True
     completed = (*attempt.outcomes, True)[number - 1]  # one that still runs is a rest that has been reported as done
-    is_for_a_barcode = is_latest and not completed and bool(attempt.barcodes)
-    if completed != said.ok and not is_for_a_barcode:
+    was_said_to_be_done = completed or (is_latest and attempt.can_be_accepted)
+    if was_said_to_be_done != said.ok:
         raise UsageError(f"attempt {number} at {key} has already {'completed' if completed else 'failed'}")
     if is_latest and completed and _has_other_readings(said, attempt, run):
         raise UsageError(f"attempt {number} at {key} has already completed with other readings; `redo` repeats a step")
@@ -90,6 +90,6 @@ def _note_refusal(run: Run, attempt: Attempt, why: str, sender: str) -> None:
 def _has_other_readings(said: Report, attempt: Attempt, run: Run) -> bool:
     for key, (outputs, _) in by_step(said, attempt).items():
         step = latest_attempt(key, run.state, run.archive)
-        if outputs and step and step.outputs != plain_mapping(outputs, f"the outputs of {key}"):
+        if outputs and step and not step.can_be_accepted and step.outputs != outputs:
             return True
     return False

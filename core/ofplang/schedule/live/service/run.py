@@ -25,7 +25,7 @@ from ofplang.schedule.live.state.messages import sentence
 from ofplang.schedule.live.state.plan import Plan, PlanTask, is_to_do
 from ofplang.schedule.live.state.retirement import Archive, finished_jobs, retirement_of
 from ofplang.schedule.live.state.run import Attempt, State, Status
-from ofplang.schedule.live.state.step_data import inputs_from
+from ofplang.schedule.live.state.step_data import inputs_from, steps_read
 from ofplang.schedule.live.store.log import unpack
 
 _EDGES: dict[EventKind, Edge] = {EventKind.STARTED: "start", EventKind.COMPLETED: "end"}
@@ -233,7 +233,9 @@ class Run:
             data = {"entry": task.entry | batch_number, "command": command, "executor": executor}
             more: Data = {"timeout": timeout, "retries": retries, "folder": task.folder, "batch": task.batch}
             more |= {"overrun": overrun, "extensions": extensions, "needed": task.needed}
-            more |= {"inputs": inputs_from(task.sources, work.job_of(task.key), self.state)} if task.sources else {}
+            if task.sources:
+                more["inputs"] = inputs_from(task.sources, work.job_of(task.key), self.state)
+                more["reads"] = sorted(steps_read(task.sources.values()))
             self.record(EventKind.STARTED, which | data | {name: value for name, value in more.items() if value})
             if is_automatic:
                 self.record(EventKind.COMPLETED, which)

@@ -56,7 +56,7 @@ def plain_mapping(given: object, what: str) -> Data:
             values[str(name)] = make_plain(value, MAX_READINGS_DEPTH)
         except Unreadable as fault:
             raise BadReport(f"{dotted((str(name),))}: {fault}") from None
-    if len(json.dumps(values, separators=(",", ":"))) > MAX_READINGS_BYTES:
+    if values and len(json.dumps(values, separators=(",", ":"))) > MAX_READINGS_BYTES:
         largest = dotted((max(values, key=lambda name: len(json.dumps(values[name]))),))
         advice = f"keep {largest} in a file, and report the file's name"
         raise BadReport(f"{what} are over {MAX_READINGS_BYTES:,} bytes of JSON; {advice}")
@@ -75,10 +75,16 @@ def wanted_readings(attempt: Attempt, state: State) -> list[Data]:
 
 
 def wanted_from(step: Attempt, state: State) -> list[Data]:
-    ports = data_ports(output_ports(step.entry, state))
-    unknown = (name for name in ports if name not in step.outputs)
+    """One that is `known` has been reported already."""
     return [
-        {"work": step.key, "port": name, "type": str(ports[name]), "needed": name in step.needed} for name in unknown
+        {
+            "work": step.key,
+            "port": name,
+            "type": str(port),
+            "needed": name in step.needed,
+            "known": name in step.outputs,
+        }
+        for name, port in data_ports(output_ports(step.entry, state)).items()
     ]
 
 

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 from ofplang.schedule.documents import Data, Entry
-from ofplang.schedule.documents.barcodes import barcodes_of
+from ofplang.schedule.documents.barcodes import barcode_of
 from ofplang.schedule.documents.source import dotted
 from ofplang.schedule.execution import work
 from ofplang.schedule.execution.work import Key
@@ -37,6 +38,13 @@ def inputs_from(sources: Data, job: str, state: State) -> Data:
     return {port: value for port, source in sources.items() if (value := value_of(source)) is not None}
 
 
+def steps_read(sources: Iterable[Any]) -> set[Key]:
+    found: set[Key] = set()
+    for source in sources:
+        found |= steps_read(source) if isinstance(source, list) else {source["work"]} if "work" in source else set()
+    return found
+
+
 def data_of(attempt: Attempt, state: State) -> Data:
     return {"inputs": attempt.inputs, "objects": objects_of(attempt.entry, state)}
 
@@ -57,8 +65,9 @@ def objects_of(entry: Entry, state: State) -> dict[str, Data]:
         placed = {name: (name, spot) for name, spot in inputs if spot in entry["spots"]}
     else:
         placed = _objects_of_step(entry, state)
-    barcodes = barcodes_of(job)
-    return {port: {"name": name, "barcode": barcodes.get(name), "spot": spot} for port, (name, spot) in placed.items()}
+    return {
+        port: {"name": name, "barcode": barcode_of(job, name), "spot": spot} for port, (name, spot) in placed.items()
+    }
 
 
 def _objects_of_step(step: Entry, state: State) -> dict[str, tuple[str, str]]:
