@@ -158,6 +158,14 @@ class Lowered:
         self.conclude(rendered, outcome, bound)
         return rendered
 
+    def as_written(self, plan: Data) -> Data:
+        """A rendered plan in the form that files have. Only that has gates and decisions."""
+        if not any(run.work.regions for run in self.runs):
+            return plan
+        from ofplang.schedule.lowering.plan.regions import with_regions  # Start-up time counts.
+
+        return with_regions(plan, {run.id: run.work for run in self.runs}, self.document, self.lab.environment.parking)
+
     def conclude(self, rendered: Rendered, outcome: str, bound: Sequence[int]) -> None:
         """Write into a plan how the search for it ended."""
         plan, shown = rendered.plan, self.problem.stated_stages
