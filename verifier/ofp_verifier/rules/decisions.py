@@ -55,7 +55,7 @@ def check_entries(case: Case) -> Iterator[Violation]:
             left[decision.region, decision.iteration].append(decision)
         for marker in stated[job.id]:
             if decisions := left.pop((marker.node, marker.entry.get("iteration")), None):
-                yield from _check_entry(job, marker, decisions)
+                yield from _check_entry(case, job, marker, decisions)
             else:
                 yield broken("decision", f"{marker} is not one of the workflow's, or is in the plan twice", marker)
         for (region, iteration), decisions in left.items():
@@ -66,11 +66,13 @@ def check_entries(case: Case) -> Iterator[Violation]:
                 yield broken("decision", f"the decision {path_text(region)}{of_job(job.id)} is missing", *readers)
 
 
-def _check_entry(job: Job, marker: Marker, decisions: list[Decision]) -> Iterator[Violation]:
+def _check_entry(case: Case, job: Job, marker: Marker, decisions: list[Decision]) -> Iterator[Violation]:
     """A condition that is read from a gate is known only when that is passed, which may be later than its reading."""
     entry, condition = marker.entry, marker.entry["condition"]
+    # Another tool calls a loop's end assumed until the document states it, even after the most rounds that it may run.
+    is_exempt = case.is_plain and decisions[0].iteration is not None and entry["assumed"]
     for key, due in _outcome(decisions[0]).items():
-        if entry.get(key) != due:
+        if entry.get(key) != due and not (key == "assumed" and is_exempt):
             yield broken("decision", f"{marker} gives its {key} as {entry.get(key)}, but it is {due}", marker)
     is_gated = GATE in condition["node"]
     reading = tuple(condition["node"]), condition["port"], tuple(condition.get("index", ()))

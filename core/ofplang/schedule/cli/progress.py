@@ -57,6 +57,8 @@ class ProgressDisplay:
         line = f"{report.outcome} plan in {self.elapsed()}: {' / '.join(as_list(objective['kind']))} "
         line += describe_objective(values, bound)
         line += "".join(f"; {fact}" for fact in _describe_times(report.plan, report.makespan or 0))
+        if assumed := sum(entry.get("assumed", False) for entry in report.plan["activities"]):
+            line += f"; rests on {counted(assumed, 'assumed outcome')}"
         if report.changes:
             line += f"; {_describe_changes(report.changes)}"
         if out:

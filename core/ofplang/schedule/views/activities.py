@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ofplang.schedule.documents import Data, Entry, NodePath, as_boolean
 from ofplang.schedule.documents.entries import EntryPort
 from ofplang.schedule.phrases import printable
-from ofplang.schedule.views.words import path_text
+from ofplang.schedule.views.words import path_text, pattern_text
 
 
 class ArcEnd(NamedTuple):
@@ -35,6 +35,8 @@ class PlanActivity:
     machines: tuple[str, ...]
     blocked: bool = field(default=False, kw_only=True)
     """It is listed as cancelled, but only waits for an obstacle to go."""
+    assumed: bool = field(default=False, kw_only=True)
+    """It is still to do, and the run may decide against it."""
 
     @property
     def cancelled(self) -> bool:
@@ -47,8 +49,6 @@ class PlanActivity:
 
 @dataclass(eq=False, slots=True)
 class PlanStep(PlanActivity):
-    """Work at a node of the workflow: processing, or a decision, gate or reservation (whose `process` is its kind)."""
-
     path: NodePath
     node: str
     """The path as text."""
@@ -131,9 +131,10 @@ def device_of(spot: str) -> str:
 
 
 def read_activities(entries: list[Entry], setups: list[Data]) -> list[PlanActivity]:
-    """The activities and setups of a checked document, in order of start."""
-    readers = {"transport": _move, "relay": _move, "replenishment": _refill}
-    activities = [*(readers.get(entry["kind"], _step)(entry) for entry in entries), *map(_setup, setups)]
+    """The activities and setups of a checked document, in order of start. Its arcs must be joined at their gates."""
+    readers = {"processing": _step, "transport": _move, "relay": _move, "replenishment": _refill}
+    activities = [readers[entry["kind"]](entry) for entry in entries if entry["kind"] in readers]
+    activities += map(_setup, setups)
     activities.sort(key=lambda activity: (activity.start, activity.end))
     _restore_echoes(activities)
     return activities
@@ -159,26 +160,31 @@ def _common(entry: Mapping[str, Any]) -> tuple[str, str, int, int, str | None]:
 
 def _step(entry: Entry) -> PlanStep:
     devices = tuple(map(printable, entry.get("devices") or ()))
-    attendant = entry.get("x-attendant", {}) if entry["kind"] == "processing" else {}
+    attendant = entry.get("x-attendant", {})
     return PlanStep(
         *_common(entry),
         machines=devices if as_boolean(entry.get("device_access", True)) else (),
         path=tuple(entry["node"]),
         node=path_text(entry["node"]),
-        pattern=path_text("*" if isinstance(part, int) else part for part in entry["node"]),
-        process=optional_text(entry, "process") or entry["kind"],
+        pattern=pattern_text(entry["node"]),
+        process=optional_text(entry, "process") or "",
         mode=optional_text(entry, "mode") or "",
         devices=devices,
         inputs=_printable_spots(entry.get("input_spots")),
         outputs=_printable_spots(entry.get("output_spots")),
-        max_wait=entry.get("x-max-wait") if entry["kind"] == "processing" else None,
-        recovers=entry.get("x-recovers", {}) if entry["kind"] == "processing" else {},
+        max_wait=entry.get("x-max-wait"),
+        recovers=entry.get("x-recovers", {}),
         attendant=attendant.get("id"),
         attended_until=min(entry["end"], entry["start"] + attendant["for"]) if "for" in attendant else entry["end"],
         state=optional_text(entry, "x-state"),
-        batch=entry.get("x-batched") if entry["kind"] == "processing" else None,
+        batch=entry.get("x-batched"),
         blocked=bool(as_boolean(entry.get("x-blocked"))),
+        assumed=_is_assumed(entry),
     )
+
+
+def _is_assumed(entry: Entry) -> bool:
+    return "x-assumed" in entry and bool(as_boolean(entry["x-assumed"])) and entry.get("status", "pending") == "pending"
 
 
 def _printable_spots(spots: Mapping[str, str] | None) -> dict[str, str]:
@@ -202,6 +208,7 @@ def _move(entry: Entry) -> PlanMove:
         plate_name=optional_text(entry, "x-object"),
         parks=is_relay and bool(as_boolean(entry.get("x-parked"))),
         blocked=bool(as_boolean(entry.get("x-blocked"))),
+        assumed=_is_assumed(entry),
     )
 
 
@@ -232,5 +239,5 @@ def _restore_echoes(activities: list[PlanActivity]) -> None:
         if step := bare.get((move.job, move.target.node)):
             step.inputs[move.target.name] = move.destination
     for step in bare.values():
-        if step.kind == "processing" and not step.devices:
+        if not step.devices:
             step.machines = step.devices = tuple(dict.fromkeys(map(device_of, step.spots)))

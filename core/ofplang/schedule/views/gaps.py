@@ -87,7 +87,7 @@ def measure_gaps(
         return []
     steps: dict[str | None, list[PlanStep]] = defaultdict(list)
     for step in activities:
-        if isinstance(step, PlanStep) and step.kind == "processing" and step.job not in recovery.past_jobs:
+        if isinstance(step, PlanStep) and step.job not in recovery.past_jobs:
             steps[step.job].append(step)
     jobs = {job: _JobSteps(own, plates_of, document.get("now") or 0, recovery) for job, own in steps.items()}
     measured = []

@@ -28,6 +28,8 @@ class JobSummary(NamedTuple):
     due: int | None
     earliest_finish: int | None
     """Its finish or, if it has none but may yet get one, `now`."""
+    is_assumed: bool = False
+    """Whether its finish rests on assumed outcomes."""
 
     @property
     def title(self) -> str:

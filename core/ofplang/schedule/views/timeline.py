@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from ofplang.schedule.diagnostics import Refused
 from ofplang.schedule.documents import Data, Downtime, load, read_document
 from ofplang.schedule.documents.barcodes import barcodes_of
+from ofplang.schedule.documents.gates import join_at_gates
 from ofplang.schedule.documents.meta import Miss
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.activities import (
@@ -20,6 +21,7 @@ from ofplang.schedule.views.activities import (
     read_activities,
 )
 from ofplang.schedule.views.clock import Clock
+from ofplang.schedule.views.decisions import PlanDecision, read_decisions, with_assumed_work
 from ofplang.schedule.views.downtime import printable_downtime, read_hours
 from ofplang.schedule.views.gaps import MeasuredGap, measure_gaps
 from ofplang.schedule.views.holds import HeldSpot, find_holds
@@ -55,6 +57,8 @@ class PlanTimeline(NamedTuple):
     """Setups among them."""
     batches: dict[PlanStep, list[PlanStep]]
     """For each step that shares a run, all the steps of that run."""
+    decisions: list[PlanDecision]
+    """Those still to come."""
     jobs: list[JobSummary]
     plates: list[Plate]
     plates_of: dict[PlanActivity, list[Plate]]
@@ -72,6 +76,11 @@ class PlanTimeline(NamedTuple):
     @property
     def late_jobs(self) -> list[JobSummary]:
         return [job for job in self.jobs if job.late_by]
+
+    @property
+    def is_assumed(self) -> bool:
+        """Whether the makespan rests on assumed outcomes."""
+        return any(job.is_assumed for job in self.jobs)
 
     def plates_in(self, steps: list[PlanStep]) -> list[Plate]:
         return [plate for step in steps for plate in self.plates_of.get(step, ())]
@@ -110,10 +119,13 @@ def timeline_of(document: Data) -> PlanTimeline:
     recovery = read_recovery(document, meta)
     past = document.get("x-past-jobs", ())
     entries = [*(entry for job in past for entry in job["activities"]), *document["activities"]]
-    activities = read_activities(entries, document.get("x-setups", []))
+    entries = list(join_at_gates(entries).entries.values())
+    activities = read_activities(with_assumed_work(entries), document.get("x-setups", []))
     plates = follow_plates(activities, [printable(job["id"]) for job in (*past, *(document.get("jobs") or ()))])
     _add_barcodes(plates, document)
-    jobs = read_jobs(document, activities, plates, recovery)
+    decisions = read_decisions(entries)
+    assumed = {one.job for one in decisions if one.is_assumed} | {one.job for one in activities if one.assumed}
+    jobs = [job._replace(is_assumed=job.id in assumed) for job in read_jobs(document, activities, plates, recovery)]
     now = document.get("now")
     stopped = {job.id for job in jobs if job.state == "stopped"}
     removed = recovery.removed
@@ -139,6 +151,7 @@ def timeline_of(document: Data) -> PlanTimeline:
         objective=_objective(document.get("objective") or {}, meta.get("bound")),
         activities=activities,
         batches=find_batches(activities),
+        decisions=decisions,
         jobs=jobs,
         plates=plates,
         plates_of=plates_of,

@@ -17,6 +17,11 @@ def path_text(node: Iterable[object]) -> str:
     return printable("/".join(map(str, node)))
 
 
+def pattern_text(node: Iterable[object]) -> str:
+    """With `*` for each iteration index."""
+    return path_text("*" if isinstance(part, int) else part for part in node)
+
+
 def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 

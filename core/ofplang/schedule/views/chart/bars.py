@@ -9,8 +9,15 @@ from typing import NamedTuple
 from ofplang.schedule.documents import Downtime
 from ofplang.schedule.documents.shifts import DAY, WEEK
 from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanSetup, PlanStep
-from ofplang.schedule.views.chart.captions import describe_activity, describe_batch, describe_hold, describe_wait
+from ofplang.schedule.views.chart.captions import (
+    describe_activity,
+    describe_batch,
+    describe_decision,
+    describe_hold,
+    describe_wait,
+)
 from ofplang.schedule.views.chart.style import NEUTRAL, PALETTE
+from ofplang.schedule.views.decisions import PlanDecision
 from ofplang.schedule.views.downtime import downtime_text, hours_text
 from ofplang.schedule.views.holds import HeldSpot
 from ofplang.schedule.views.limits import miss_text
@@ -57,6 +64,11 @@ class Bars:
         self._numbers_recur = len(set(numbers)) < len(numbers)
         self._tips: dict[PlanActivity, str] = {}
         self._missed_gaps = {(miss.job, path_text(miss.node)): miss for miss in timeline.misses if miss.kind == "gap"}
+        self._decided_by: dict[tuple[str | None, str], list[PlanDecision]] = {}
+        for decision in timeline.decisions:
+            self._decided_by.setdefault((decision.job, decision.step), []).append(decision)
+        steps = (one for one in timeline.activities if isinstance(one, PlanStep)) if timeline.decisions else ()
+        self._deciding_steps = {(step.job, step.node): step for step in steps}
 
     def colour(self, job: str | None, plates: Sequence[Plate]) -> str:
         name = job if self._by_job else plates[0].name if plates else None
@@ -65,7 +77,7 @@ class Bars:
     def step(
         self, step: PlanStep, plate: Plate | None = None, *, say_what: bool = True, say_who: bool = True
     ) -> list[Bar]:
-        """The step's bar, in `plate`'s colour if given, and the mark of a gap that it misses."""
+        """The step's bar, in `plate`'s colour if given, and the marks of its decisions and of a gap that it misses."""
         plates = [plate] if plate else self.timeline.plates_of.get(step, [])
         who = self._tag(step.job, plates) if say_who else ""
         verb = step.process.partition("_")[0]
@@ -75,7 +87,7 @@ class Bars:
             labels = (" · ".join((plates[0].title, *whats[:1])), *labels)
         if others := [other for other in self.timeline.batches.get(step, ()) if other is not step]:
             labels = (f"{labels[0]} with {self._tags(others) or 'others'}".strip(), *labels)
-        return self._with_misses(self._bar(step, step.status, labels, plates), [step])
+        return self._with_marks(self._bar(step, step.status, labels, plates), [step])
 
     def run(self, step: PlanStep, *, say_what: bool = True) -> list[Bar]:
         """As `step`, but one bar for the whole batch if it is in one."""
@@ -88,14 +100,22 @@ class Bars:
         bar = self._bar(step, step.status, labels, self.timeline.plates_in(batch))._replace(
             tip="\n".join(describe_batch(batch, self.timeline)), colour=colours.pop() if len(colours) == 1 else NEUTRAL
         )
-        return self._with_misses(bar, batch)
+        return self._with_marks(bar, batch)
 
-    def _with_misses(self, bar: Bar, steps: list[PlanStep]) -> list[Bar]:
+    def _with_marks(self, bar: Bar, steps: list[PlanStep]) -> list[Bar]:
+        decided = (one for step in steps for one in self._decided_by.get((step.job, step.node), ()))
+        ticks = list(map(self.decision, decided))
         misses = [miss for step in steps if (miss := self._missed_gaps.get((step.job, step.node)))]
         if not misses:
-            return [bar]
+            return [bar, *ticks]
         tip = "\n".join([bar.tip, *(miss_text(miss, self.timeline.clock) for miss in misses)])
-        return [bar._replace(tip=tip), bar._replace(look="late", tip=tip, labels=())]
+        return [bar._replace(tip=tip), bar._replace(look="late", tip=tip, labels=()), *ticks]
+
+    def decision(self, decision: PlanDecision) -> Bar:
+        step = self._deciding_steps.get((decision.job, decision.step))
+        plates = self.timeline.plates_of.get(step, []) if step else []
+        tip = "\n".join(describe_decision(decision, plates, self.timeline.clock))
+        return Bar(decision.time, decision.time, "decision", tip, plates=plates)
 
     def setup(self, setup: PlanSetup) -> Bar:
         way = f"{setup.origin or '?'} → {setup.destination}"
@@ -188,7 +208,9 @@ class Bars:
     def _bar(self, activity: PlanActivity, look: str, labels: tuple[str, ...], plates: Sequence[Plate]) -> Bar:
         if activity not in self._tips:
             self._tips[activity] = "\n".join(describe_activity(activity, self.timeline))
-        if look == "cancelled":
+        if activity.assumed:
+            look = "assumed_move" if look == "move" else "assumed"
+        elif look == "cancelled":
             labels = ()
         elif look == "failed":
             labels = (*(f"failed: {label}" for label in labels if label), "failed", "!")

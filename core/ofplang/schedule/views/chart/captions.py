@@ -6,8 +6,10 @@ from ofplang.schedule.documents import Gap
 from ofplang.schedule.phrases import counted, listed
 from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanSetup, PlanStep
 from ofplang.schedule.views.clock import Clock
+from ofplang.schedule.views.decisions import PlanDecision
 from ofplang.schedule.views.gaps import GapSpan, JobSpread, MeasuredGap, gap_text, margin_text, spread_text
 from ofplang.schedule.views.holds import HeldSpot
+from ofplang.schedule.views.plates import Plate
 from ofplang.schedule.views.stays import PlateStay, Wait
 from ofplang.schedule.views.timeline import PlanTimeline
 from ofplang.schedule.views.words import path_text
@@ -21,7 +23,8 @@ def summary(timeline: PlanTimeline) -> str:
         counted(len(timeline.jobs), "job") if len(timeline.jobs) > 1 else "",
         counted(len(timeline.plates), "plate"),
         counted(sum(activity.kind == "processing" for activity in timeline.activities), "step"),
-        f"makespan {clock.text(timeline.makespan)} {clock.caption}".strip(),
+        f"makespan {clock.text(timeline.makespan)} {clock.caption}".strip()
+        + " on assumed outcomes" * timeline.is_assumed,
         clock.extent(timeline.makespan),
         timeline.verdict,
         "waits within limits" if _keeps_limits(timeline) else "",
@@ -95,6 +98,16 @@ def _needs(step: PlanStep, clock: Clock) -> list[str]:
     return [line for line in lines if line]
 
 
+def describe_decision(decision: PlanDecision, plates: list[Plate], clock: Clock) -> list[str]:
+    lines = [
+        f"decision · {decision.node}",
+        ", ".join(plate.title for plate in plates) or decision.job,
+        f"at {clock.at(decision.time)}, from {decision.step}.{decision.port}",
+        f"{'assumed' if decision.is_assumed else 'known'}: it {decision.outcome}",
+    ]
+    return [line for line in lines if line]
+
+
 def describe_gap(span: GapSpan, measured: MeasuredGap, clock: Clock) -> list[str]:
     gap = measured.gap
     since = f"the {gap.since} of {span.before.node}" if span.before else "time 0"
@@ -136,5 +149,5 @@ def describe_hold(hold: HeldSpot, clock: Clock) -> list[str]:
 
 
 def _when(activity: PlanActivity, clock: Clock) -> str:
-    status = "" if activity.status == "pending" else f" · {activity.status}"
-    return clock.span(activity.start, activity.end) + status
+    status = "assumed" if activity.assumed else activity.status
+    return clock.span(activity.start, activity.end) + ("" if status == "pending" else f" · {status}")

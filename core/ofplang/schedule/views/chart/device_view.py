@@ -64,7 +64,7 @@ class _Lab:
         # Blocked work has no time of its own, and would cover the work that is on its bay.
         activities = [activity for activity in timeline.activities if not activity.blocked]
         for activity in activities:
-            if isinstance(activity, PlanStep) and activity.kind == "processing":
+            if isinstance(activity, PlanStep):
                 self._add_step(activity)
             elif isinstance(activity, PlanRefill):
                 for machine in activity.machines:

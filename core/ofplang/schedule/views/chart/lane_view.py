@@ -34,7 +34,7 @@ def _lane(plate: Plate, stays: list[PlateStay], hold: HeldSpot | None, bars: Bar
     row.marks += [bars.held(hold)] if hold else []
     for activity, _, _ in plate.path:
         if isinstance(activity, PlanStep):
-            row.groups += [bars.step(activity, plate, say_who=False)] if activity.kind == "processing" else []
+            row.groups.append(bars.step(activity, plate, say_who=False))
         elif activity.travels:
             row.marks.append(bars.transit(activity))
     waited = sum(stay.waited for stay in stays if not stay.is_parked)
@@ -46,9 +46,7 @@ def _other_work(bars: Bars) -> Section:
     for activity in bars.timeline.activities:
         if isinstance(activity, PlanRefill):
             refills.groups.append([bars.refill(activity)])
-        elif (
-            isinstance(activity, PlanStep) and activity.kind == "processing" and activity not in bars.timeline.plates_of
-        ):
+        elif isinstance(activity, PlanStep) and activity not in bars.timeline.plates_of:
             steps.groups.append(bars.step(activity))
     bands = [Band("steps with no plate", [steps]), Band("refills", [refills])]
     return Section("Other work", [band for band in bands if band.rows[0].groups])

@@ -14,7 +14,7 @@ from ofplang.schedule.views.chart.bars import Bars, Swatch
 from ofplang.schedule.views.chart.device_view import device_view
 from ofplang.schedule.views.chart.gap_rows import gap_section
 from ofplang.schedule.views.chart.lane_view import lane_view
-from ofplang.schedule.views.chart.rows import Line, Section, between, stack
+from ofplang.schedule.views.chart.rows import Line, Section, between, decision_section, stack
 from ofplang.schedule.views.chart.style import LOOKS
 from ofplang.schedule.views.chart.workflow_view import workflow_view
 from ofplang.schedule.views.jobs import JobSummary, lateness_text
@@ -87,7 +87,7 @@ def lay_out(timeline: PlanTimeline, views: Iterable[str], start: int | None = No
 
 def _view(name: str, bars: Bars, part: Axis | None) -> View:
     title, sections_of = _VIEWS[name]
-    sections = [*sections_of(bars), gap_section(bars)]
+    sections = [*sections_of(bars), decision_section(bars), gap_section(bars)]
     lines = stack([between(section, part.start, part.end) for section in sections] if part else sections)
     used = {placed.bar.look for line in lines for placed in line.bars}
     key = {LOOKS[look].meaning: look for look in LOOKS if look in used}

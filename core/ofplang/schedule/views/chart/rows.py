@@ -82,6 +82,13 @@ def setup_section(bars: Bars) -> Section:
     return Section("Changeovers and empty travel", bands)
 
 
+def decision_section(bars: Bars) -> Section:
+    rows: dict[str, Row] = {}
+    for decision in bars.timeline.decisions:
+        rows.setdefault(decision.pattern, Row()).marks.append(bars.decision(decision))
+    return Section("Decisions", [Band(pattern, [row], f"{len(row.marks):,}") for pattern, row in rows.items()])
+
+
 def between(section: Section, start: int, end: int) -> Section:
     """With only the bars that reach into that time, and the rows that have any."""
 

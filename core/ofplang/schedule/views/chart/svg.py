@@ -151,7 +151,7 @@ class _Drawing:
         widest = max((width(name, 11) for name in names), default=0)
         x = float(_MARGIN)
         for name, (_, look, colour) in zip(names, items, strict=True):
-            length = look.least_width if look is LOOKS["limit"] else sample
+            length = look.least_width if look in (LOOKS["limit"], LOOKS["decision"]) else sample
             room = length + 22 + (widest if len(items) > len(LOOKS) else width(name, 11))
             if x + room > _WIDTH:
                 x, y = _MARGIN, y + 18
@@ -166,7 +166,7 @@ def _paint(look: Look, colour: str, length: float) -> dict[str, Any]:
     if look.opacity < 1:
         style["fill_opacity"] = look.opacity
     if look.stroke:
-        style |= {"stroke": look.stroke, "stroke_width": 1 if look.dashed else 1.6}
+        style |= {"stroke": colour if look.stroke == OWN else look.stroke, "stroke_width": 1 if look.dashed else 1.6}
     if look.dashed:
         style["stroke_dasharray"] = "2.5 2"
     if length > 5 and 0.5 < look.thickness < 1:

@@ -14,8 +14,11 @@ from ofplang.schedule.views.jobs import JobSummary
 def workflow_view(bars: Bars) -> list[Section]:
     timeline = bars.timeline
     workflows: dict[str | None, list[JobSummary]] = defaultdict(list)
+    steps = [activity for activity in timeline.activities if isinstance(activity, PlanStep)]
+    # A workflow that decides during the run has no fingerprint, so it is known by how it begins.
+    first_steps = {step.job: f"{step.pattern} {step.process}" for step in reversed(steps)}
     for job in timeline.jobs:
-        workflows[job.fingerprint or job.id].append(job)
+        workflows[job.fingerprint or first_steps.get(job.id, job.id)].append(job)
     workflow_of = {job.id: workflow for workflow, jobs in workflows.items() for job in jobs}
     waits: dict[PlanStep | None, list[Bar]] = defaultdict(list)
     parked = [bar for stay in timeline.stays if stay.is_parked for bar in bars.stay(stay)]
@@ -24,15 +27,14 @@ def workflow_view(bars: Bars) -> list[Section]:
             waits[stay.step] += bars.stay(stay)
     runs: dict[tuple[str | None, str, PlanStep], list[Bar]] = {}
     rows: dict[str | None, dict[tuple[str, str], Row]] = defaultdict(dict)
-    for step in timeline.activities:
-        if isinstance(step, PlanStep):
-            workflow = workflow_of[step.job]
-            row = rows[workflow].setdefault((step.pattern, step.process), Row(step.process))
-            run = workflow, step.pattern, timeline.batches.get(step, [step])[0]
-            if run not in runs:
-                runs[run] = bars.run(step, say_what=False)
-                row.groups.append(runs[run])
-            runs[run] += waits[step]
+    for step in steps:
+        workflow = workflow_of[step.job]
+        row = rows[workflow].setdefault((step.pattern, step.process), Row(step.process))
+        run = workflow, step.pattern, timeline.batches.get(step, [step])[0]
+        if run not in runs:
+            runs[run] = bars.run(step, say_what=False)
+            row.groups.append(runs[run])
+        runs[run] += waits[step]
     sections = [Section(_title(jobs), _bands(rows[workflow]), "runs") for workflow, jobs in workflows.items()]
     return [*sections, _between_steps(bars, parked, waits[None]), setup_section(bars), downtime_section(bars)]
 

@@ -10,6 +10,7 @@ from ofplang.schedule.documents.meta import Risk, tolerance_in_words
 from ofplang.schedule.phrases import counted, listed
 from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanSetup, PlanStep
 from ofplang.schedule.views.clock import Clock
+from ofplang.schedule.views.decisions import PlanDecision
 from ofplang.schedule.views.downtime import downtime_text, hours_text
 from ofplang.schedule.views.gaps import MeasuredGap, gap_text, margin_text, spread_text
 from ofplang.schedule.views.holds import HeldSpot
@@ -56,6 +57,7 @@ def _headline(timeline: PlanTimeline) -> list[str]:
     counts = {"plate": len(timeline.plates)} | {noun: found[kind] for kind, noun in kinds.items()}
     facts = {
         "Makespan": f"{makespan} ({timeline.verdict})" if timeline.verdict else makespan,
+        "Assumed": _assumptions(timeline),
         "Dates": clock.extent(timeline.makespan),
         "Objective": _objective(timeline),
         "Work": ", ".join(counted(count, noun) for noun, count in counts.items() if count) or "none",
@@ -65,6 +67,13 @@ def _headline(timeline: PlanTimeline) -> list[str]:
         "Parked": _parkings(highlights.parkings(timeline), clock),
     }
     return [f"{name:<12}{fact}" for name, fact in facts.items() if fact]
+
+
+def _assumptions(timeline: PlanTimeline) -> str:
+    if not timeline.is_assumed:
+        return ""
+    count = sum(decision.is_assumed for decision in timeline.decisions)
+    return f"the finish rests on {counted(count, 'assumed outcome') if count else 'assumed outcomes'}"
 
 
 def _objective(timeline: PlanTimeline) -> str:
@@ -122,6 +131,7 @@ def _tables(timeline: PlanTimeline) -> dict[str, Rows]:
             for one in recovery.unprotected
         ],
         "Jobs": [_job(job, clock) for job in jobs],
+        "Decisions to come": [_decision(decision, clock) for decision in timeline.decisions],
         "Machine use": [_machine(use, included[use.machine]) for use in highlights.machines_by_use(timeline)],
         "Refills to do": [_refill(refill, clock) for refill in highlights.refills_to_do(timeline)],
         "Longest waits on instruments": [
@@ -177,6 +187,11 @@ def _clearing(hold: HeldSpot, clock: Clock) -> list[str]:
     ]
 
 
+def _decision(decision: PlanDecision, clock: Clock) -> list[str]:
+    outcome = f"{decision.outcome} ({'assumed' if decision.is_assumed else 'known'})"
+    return [f"at {clock.at(decision.time)}", _named(decision.job, decision.node), outcome]
+
+
 def _job(job: JobSummary, clock: Clock) -> list[str]:
     if job.finish is None:
         finish = (
@@ -184,6 +199,7 @@ def _job(job: JobSummary, clock: Clock) -> list[str]:
         )
     else:
         finish = f"{'finished' if job.state == 'done' else 'finishes'} at {clock.at(job.finish)}"
+        finish += " (assumed)" * job.is_assumed
     deadline = "" if job.deadline is None else f"deadline {clock.at(job.deadline)}"
     if job.deadline_missed_by:
         deadline += f", MISSED by {clock.text(job.deadline_missed_by)}"

@@ -29,6 +29,7 @@ def summary_of(timeline: PlanTimeline) -> dict[str, Any]:
         "outcome": timeline.outcome,
         "planner": timeline.planner,
         "makespan": timeline.makespan,
+        **(_assumptions(timeline) if timeline.decisions or timeline.is_assumed else {}),
         "objective": [stage._asdict() for stage in timeline.objective],
         "gap": timeline.gap,
         "plates": len(timeline.plates),
@@ -53,6 +54,14 @@ def summary_of(timeline: PlanTimeline) -> dict[str, Any]:
         "blocked": [_fields(one, "job", "subject", "spot", "cause") for one in timeline.recovery.blocked],
         "interventions": [entry._asdict() for entry in timeline.recovery.interventions],
     }
+
+
+def _assumptions(timeline: PlanTimeline) -> dict[str, Any]:
+    decisions = [
+        _fields(one, "time", "job", "node", "outcome", "step", "port") | {"assumed": one.is_assumed}
+        for one in timeline.decisions
+    ]
+    return {"assumed": timeline.is_assumed, "decisions": decisions}
 
 
 def _job(job: JobSummary) -> dict[str, Any]:

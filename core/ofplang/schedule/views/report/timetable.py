@@ -1,8 +1,12 @@
-"""One row for each activity, as CSV."""
+"""One row for each activity and each decision, as CSV."""
 
 from __future__ import annotations
 
+from operator import itemgetter
+
 from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanSetup, PlanStep
+from ofplang.schedule.views.clock import Clock
+from ofplang.schedule.views.decisions import PlanDecision
 from ofplang.schedule.views.tables import literal, write_csv
 from ofplang.schedule.views.timeline import PlanTimeline
 
@@ -16,19 +20,18 @@ _COLUMNS = (
 
 
 def write_timetable(timeline: PlanTimeline) -> str:
-    columns = (*_COLUMNS, "barcode") if any(plate.barcode for plate in timeline.plates) else _COLUMNS
-    rows = (timetable_row(one, timeline) | {"barcode": _barcodes(one, timeline)} for one in timeline.activities)
+    columns = [*_COLUMNS, "barcode"] if any(plate.barcode for plate in timeline.plates) else [*_COLUMNS]
+    rows = [timetable_row(one, timeline) | _further_cells(one, timeline) for one in timeline.activities]
+    if timeline.decisions or timeline.is_assumed:
+        columns += ("assumed", "outcome")
+        rows += (_decision_row(decision, timeline) for decision in timeline.decisions)
+        rows.sort(key=itemgetter("start", "end"))
     return write_csv([columns, *(map(row.get, columns) for row in rows)])
 
 
 def timetable_row(activity: PlanActivity, timeline: PlanTimeline) -> Cells:
     return {
-        "start": activity.start,
-        "end": activity.end,
-        "duration": activity.end - activity.start,
-        "unit": timeline.clock.unit,
-        "starts_at": timeline.clock.stamp(activity.start),
-        "ends_at": timeline.clock.stamp(activity.end),
+        **_times(activity.start, activity.end, timeline.clock),
         "kind": activity.kind,
         "status": activity.status,
         "job": activity.job,
@@ -37,8 +40,27 @@ def timetable_row(activity: PlanActivity, timeline: PlanTimeline) -> Cells:
     }
 
 
-def _barcodes(activity: PlanActivity, timeline: PlanTimeline) -> str:
-    return literal(" ".join(plate.barcode for plate in timeline.plates_of.get(activity, ()) if plate.barcode))
+def _times(start: int, end: int, clock: Clock) -> Cells:
+    stamps = {"starts_at": clock.stamp(start), "ends_at": clock.stamp(end)}
+    return {"start": start, "end": end, "duration": end - start, "unit": clock.unit, **stamps}
+
+
+def _further_cells(activity: PlanActivity, timeline: PlanTimeline) -> Cells:
+    barcodes = " ".join(plate.barcode for plate in timeline.plates_of.get(activity, ()) if plate.barcode)
+    return {"barcode": literal(barcodes), "assumed": "yes" if activity.assumed else None}
+
+
+def _decision_row(decision: PlanDecision, timeline: PlanTimeline) -> Cells:
+    return {
+        **_times(decision.time, decision.time, timeline.clock),
+        "kind": "decision",
+        "status": "pending",
+        "job": decision.job,
+        "step": decision.node,
+        "from": f"{decision.step}.{decision.port}",
+        "assumed": "yes" if decision.is_assumed else None,
+        "outcome": decision.outcome,
+    }
 
 
 def _particulars(activity: PlanActivity) -> Cells:

@@ -119,7 +119,7 @@ class Controls {
   #sample(name, data, colours) {
     const look = data.looks[name];
     const canvas = make("canvas");
-    const width = name === "limit" ? look.least_width : 22;
+    const width = ["limit", "decision"].includes(name) ? look.least_width : 22;
     const pen = sizeCanvas(canvas, width + 2, 16);
     paintShape(pen, look, data.style.neutral, colours, 1, 8 - 7 * look.thickness, width, 14 * look.thickness);
     return make("span", {}, canvas, look.meaning);

@@ -18,7 +18,7 @@ function paintShape(pen, look, colour, colours, x, y, width, height, strength = 
   }
   if (look.stroke) {
     pen.globalAlpha = strength;
-    pen.strokeStyle = colours[look.stroke];
+    pen.strokeStyle = colours[look.stroke] ?? colour;
     pen.lineWidth = look.dashed ? 1 : 1.6;
     pen.setLineDash(look.dashed ? [2.5, 2] : []);
     pen.stroke();
