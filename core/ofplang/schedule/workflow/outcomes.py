@@ -38,6 +38,7 @@ class Outcomes(NamedTuple):
     steps: tuple[Step, ...]
     """Where several have one path, the first is the one that is assumed."""
     arcs: tuple[Arc, ...]
+    precedences: tuple[tuple[int, int], ...]
     signatures: Mapping[str, Signature]
     causes: Mapping[int, str]
     """For each step that is not assumed, the outcome that leads to it, in words."""

@@ -34,8 +34,15 @@ class Surveyor(Expander):
         self._run_entry(inputs)
         regions = self._gates.regions()
         self._needed.update(decision.reading[:2] for decision in (regions.decisions if regions else ()))
-        steps, arcs = tuple(self._steps), tuple(self._arcs)
-        return Outcomes(steps, arcs, self._signatures, self._causes, self._amount, frozenset(self._needed))
+        return Outcomes(
+            steps=tuple(self._steps),
+            arcs=tuple(self._arcs),
+            precedences=tuple(self._precedences),
+            signatures=self._signatures,
+            causes=self._causes,
+            amount=self._amount,
+            needed=frozenset(self._needed),
+        )
 
     def _step(self, process: str, signature: Signature, path: NodePath, inputs: Values) -> Values:
         self._amount.append(len(self._steps))

@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 
 from ofplang.schedule.analysis.equivalence import is_resting
 from ofplang.schedule.analysis.timing import Order
 from ofplang.schedule.lowering.contingency.prospects import Prospects
 from ofplang.schedule.lowering.contingency.safety import Crowd, Position
-from ofplang.schedule.lowering.contingency.stops import Stop
+from ofplang.schedule.lowering.contingency.stops import ObjectName, Stop
 from ofplang.schedule.lowering.future.activities import Remainder
 from ofplang.schedule.model import FOREVER, Kind, MoveId, Problem, Schedule
 from ofplang.schedule.network import EventId
 from ofplang.schedule.workflow.regions import any_assumed
 
-Changes = list[tuple[Hashable, Position | None]]
+Changes = list[tuple[ObjectName, Position | None]]
 
 
 class Contingency:
-    """An Object is named by the first move of the arc that it is on."""
-
     def __init__(self, problem: Problem, remainders: Sequence[Remainder], prospects: Prospects) -> None:
         self.problem, self._places = problem, prospects.places
-        self._names: dict[MoveId, MoveId] = {}
+        self._names: dict[MoveId, ObjectName] = {}
         self._before: dict[MoveId, tuple[Stop, ...]] = {}
         self._after: dict[MoveId, tuple[Stop, ...]] = {}
         """By move, what lies ahead of its Object once it has been made."""
@@ -45,8 +43,8 @@ class Contingency:
             move = problem.moves[index]
             target, ahead = problem.activities[move.target], self._after[index]
             mode = target.modes[modes[move.target]]
-            if target.kind is Kind.STEP and mode.inputs == mode.outputs:  # it can no longer go by another mode
-                ahead = ahead[0].onward
+            if target.kind is Kind.STEP and mode.inputs == mode.outputs and not ahead[0].awaits:
+                ahead = ahead[0].onward  # It can no longer go by another mode.
             return [(self._names[index], Position(of_spot[mode.inputs[move.target_port]], ahead))]
         activity = problem.activities[event]
         if activity.kind in (Kind.RELAY, Kind.DELIVERY):
@@ -86,7 +84,7 @@ class Contingency:
             before = () if is_blocked else prospects.ahead_of(run, index)
             target = () if is_blocked else (prospects.stops[run].at[arc.target[1:]],)
             moves = [*([] if journey.to_gate is None else [journey.to_gate]), *journey.moves]
-            self._names |= dict.fromkeys(moves, moves[0])
+            self._names |= dict.fromkeys(moves, (run, arc.object))
             self._before[moves[0]] = before
             self._after |= dict.fromkeys(moves, before) | dict.fromkeys(journey.moves, target)
             if not arc.target.node:

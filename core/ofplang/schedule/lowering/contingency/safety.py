@@ -2,17 +2,33 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.lowering.contingency.places import Place, Places
-from ofplang.schedule.lowering.contingency.stops import NOWHERE, Stop
+from ofplang.schedule.lowering.contingency.stops import NOWHERE, ObjectName, Stop
+
+_MOST_INVOLVED = 6
+"""A longer chain of Objects that wait for each other is taken on trust."""
 
 
 class Position(NamedTuple):
     place: Place
     ahead: tuple[Stop, ...]
     """The next stop under each outcome. With none, the Object stays for good."""
+
+
+class _Request(NamedTuple):
+    """Why an Object is being moved on."""
+
+    involved: frozenset[ObjectName]
+    """It, and those that wait for it."""
+    until: float = -1
+    """The step that it must get through before it may rest."""
+    avoided: frozenset[Place] = frozenset()
+    """The places that the others fill until then."""
 
 
 class Crowd:
@@ -24,13 +40,13 @@ class Crowd:
 
     def __init__(self, places: Places, room: Sequence[int]) -> None:
         self._places, self._room = places, list(room)
-        self.positions: dict[Hashable, Position] = {}
-        self._movable: list[dict[Hashable, None]] = [{} for _ in room]
+        self.positions: dict[ObjectName, Position] = {}
+        self._movable: list[dict[ObjectName, None]] = [{} for _ in room]
         self._full: set[Place] = set()
         self._finishing: dict[frozenset[Place], set[tuple[Place, Stop]]] = {}
         """For some full places, from where an Object is known to get to its end without them."""
 
-    def put(self, name: Hashable, position: Position | None) -> None:
+    def put(self, name: ObjectName, position: Position | None) -> None:
         """None takes it out of the laboratory."""
         if old := self.positions.pop(name, None):
             self._movable[old.place].pop(name, None)
@@ -46,7 +62,7 @@ class Crowd:
         while any(self._make_room(place, changes) for place in sorted(self._full & self._places.wanted)):
             pass
         full = self._full & self._places.wanted
-        is_safe = not any(self._movable[place] for place in full) and self._all_finish_without(full)
+        is_safe = not any(self._movable[place] for place in full) and self._all_finish_without(frozenset(full))
         for place, change in changes:
             self._add_room(place, -change)
         return is_safe
@@ -56,46 +72,72 @@ class Crowd:
         (self._full.add if self._room[place] <= 0 else self._full.discard)(place)
 
     def _make_room(self, place: Place, changes: list[tuple[Place, int]]) -> bool:
+        blocked = frozenset(self._full & self._places.wanted)
         for name in self._movable[place]:
-            refuges = self._refuges(self.positions[name], frozenset(self._full & self._places.wanted) - {place}, True)
-            if refuges is not None:
+            refuges = self._refuges(name, blocked - {place}, _Request(frozenset([name])))
+            if refuges is not None and all(self._is_roomy(one, count) for one, count in refuges.items()):
                 # A place is cleared once, as a refuge is never filled.
-                made = [(place, 1 - self._room[place]), *((refuge, -1) for refuge in refuges)]
+                made = [(place, 1 - self._room[place]), *((one, -count) for one, count in refuges.items())]
                 for one, change in made:
                     self._add_room(one, change)
                 changes += made
                 return True
         return False
 
-    def _all_finish_without(self, closed: set[Place]) -> bool:
+    def _all_finish_without(self, closed: frozenset[Place]) -> bool:
         """Those are full of Objects that stay for good."""
-        blocked = frozenset(closed)
-        movable = (position for position in self.positions.values() if position.ahead) if closed else ()
-        return all(self._refuges(position, blocked, False) is not None for position in movable)
+        names = self.positions if closed else ()
+        return all(self._refuges(name, closed, _Request(frozenset([name]), math.inf)) is not None for name in names)
 
-    def _refuges(self, start: Position, blocked: frozenset[Place], may_rest: bool) -> set[Place] | None:
-        """Where the Object stops under one outcome or another, if it can get out of the way under all."""
-        finishing = self._finishing.setdefault(blocked, set())
-        refuges: set[Place] = set()
+    def _refuges(self, name: ObjectName, blocked: frozenset[Place], request: _Request) -> Counter[Place] | None:
+        """Where it, and those that it waits for, stop under one outcome or another. None if it may not get away."""
+        start, finishing = self.positions[name], self._finishing.setdefault(blocked, set())
+        refuges: Counter[Place] = Counter()
         todo = [(start.place, stop) for stop in start.ahead]
-        seen = set(todo)
+        seen, is_alone = set(todo), not request.avoided
         for place, stop in todo:
-            if (place, stop) in finishing:
+            if is_alone and (place, stop) in finishing:
                 continue
-            outs = list(self._outs(place, stop, blocked))
+            is_awaited = 0 <= stop.step <= request.until
+            outs = list(self._outs(place, stop, blocked | request.avoided if is_awaited else blocked))
+            parking = () if is_awaited else self._parking(place, stop)
+            if stop.awaits and outs:
+                is_alone, others = False, self._awaited(place, stop, blocked, request)
+                outs = [] if others is None else outs
+                refuges |= others or Counter()
             if NOWHERE in outs:
                 continue
-            roomy = (one for one in [*outs, *self._parking(place, stop)] if self._is_roomy(one, start.place))
-            if may_rest and (refuge := next(roomy, None)) is not None:
-                refuges.add(refuge)
+            rests = () if 0 <= stop.step < request.until else (*outs, *parking)
+            if (refuge := next((one for one in rests if one != start.place and self._is_roomy(one)), None)) is not None:
+                refuges[refuge] = 1 + (refuges[refuge] if stop.awaits else 0)
             elif outs:
                 out = place if place in outs else outs[0]
                 todo += (new := [(out, later) for later in stop.onward if (out, later) not in seen])
                 seen.update(new)
             else:
                 return None
-        if not refuges:
+        if is_alone and not refuges:
             finishing |= seen
+        return refuges
+
+    def _awaited(self, place: Place, stop: Stop, blocked: frozenset[Place], request: _Request) -> Counter[Place] | None:
+        """The refuges of the Objects that a stop awaits, if they can get past the one that waits for them."""
+        refuges: Counter[Place] = Counter()
+        for other in stop.awaits if len(request.involved) < _MOST_INVOLVED else ():
+            name = other.object
+            position = self.positions.get(name) if name and name not in request.involved else None
+            if not (name and position and any(0 <= ahead.step <= other.step for ahead in position.ahead)):
+                continue
+            # An Object may wait at the step for one that joins it there, but not for a decision.
+            entries = [one for one in stop.passes or () if one not in blocked and other.step == stop.step]
+            for waiting in (place, *entries):
+                avoided = frozenset([waiting] if self._room[waiting] <= 1 else [])
+                further = _Request(request.involved | {name}, other.step, request.avoided | avoided)
+                if (found := self._refuges(name, blocked - {position.place}, further)) is not None:
+                    refuges += found
+                    break
+            else:
+                return None
         return refuges
 
     def _outs(self, place: Place, stop: Stop, blocked: frozenset[Place]) -> Iterator[Place]:
@@ -112,5 +154,6 @@ class Crowd:
             if places.has_route(place, parking) and any(places.has_route(parking, one) for one in stop.passes or ()):
                 yield parking
 
-    def _is_roomy(self, place: Place, left: Place) -> bool:
-        return place != left and self._room[place] > (place in self._places.wanted)
+    def _is_roomy(self, place: Place, count: int = 1) -> bool:
+        """Whether it would not be full with so many more, or be in nobody's way."""
+        return self._room[place] >= count + (place in self._places.wanted)

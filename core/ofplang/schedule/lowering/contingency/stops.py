@@ -16,6 +16,7 @@ from ofplang.schedule.workflow.outcomes import JUNCTION, Outcomes
 NOWHERE: Place = -1
 """Where an Object is before it is made, and once it is used up or delivered."""
 Passes = Mapping[Place, tuple[Place, ...]]
+ObjectName = tuple[JobRun, str]
 PortName = tuple[NodePath, str, tuple[int, ...]]
 
 
@@ -30,6 +31,9 @@ class Stop:
     """For each place that it can come to, where the step can leave it. None for an output that may rest anywhere."""
     onward: tuple[Stop, ...] = ()
     """The next stop under each outcome."""
+    object: ObjectName | None = None
+    awaits: tuple[Stop, ...] = ()
+    """The stops of other Objects that come to its step, or whose readings it needs."""
 
 
 class Stops:
@@ -49,6 +53,7 @@ class Stops:
         onward = {source: tuple(self._after(source)) for source in self._targets}
         for stop, source in leaving.items():
             stop.onward = onward.get(source, ())
+        self._link_objects()
         # Of the ends with one name, the first is the one that is assumed.
         self.at: dict[PortName, Stop] = {end[1:]: self._stops[end] for end in sorted(self._stops, reverse=True)}
         self.after: dict[PortName, tuple[Stop, ...]] = {end[1:]: onward[end] for end in sorted(onward, reverse=True)}
@@ -78,6 +83,21 @@ class Stops:
                     self.making.append(stop)
                 if leaving:
                     yield stop, End(step, path, leaving)
+
+    def _link_objects(self) -> None:
+        by_step: dict[StepId, list[Stop]] = {}
+        for _, target, name in self._work.arcs:
+            if (stop := self._stops.get(target)) and target.step != BOUNDARY and stop.object is None:
+                stop.object = self._run, name
+                by_step.setdefault(target.step, []).append(stop)
+        read: dict[StepId, dict[Stop, None]] = {}
+        for before, after in self._work.precedences:
+            read.setdefault(after, {}).update(
+                dict.fromkeys(by_step[before] if before in by_step else read.get(before, {}))
+            )
+        for step, stops in by_step.items():
+            for stop in stops:
+                stop.awaits = tuple(other for other in (*stops, *read.get(step, ())) if other.object != stop.object)
 
     def _after(self, source: End) -> Iterator[Stop]:
         seen, ends = set(), list(self._targets[source])
