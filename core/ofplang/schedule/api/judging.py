@@ -29,7 +29,7 @@ class Judge:
         if self._passed and self._passed[0] == schedule:
             return []
         rendered = self._lowered.render(schedule, meta=self._case.meta)
-        broken = [str(violation) for violation in violations(self._case, rendered.plan)]
+        broken = [str(violation) for violation in violations(self._case, self._lowered.as_written(rendered.plan))]
         if not broken:
             self._passed = schedule, rendered
         return broken

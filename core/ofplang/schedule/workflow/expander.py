@@ -59,7 +59,7 @@ class Expander:
         self._signatures: dict[str, Signature] = {}
         self._reads: dict[NodePath, Values] = {}
         self._data_inputs: dict[NodePath, DataInputs] = {}
-        self._describer = DataDescriber()
+        self._describer = DataDescriber(known)
         self._connections = 0
         self._statements = Statements(processes, expansion, faults)
         self._decisions = Decisions(self._statements, known, faults)
@@ -141,7 +141,7 @@ class Expander:
         if data:
             self._reads[path], self._data_inputs[path] = data, self._describer.inputs(data)
         if decisions:
-            makers.update(self._gates.add_step(path, tuple(decisions)))
+            makers.update(self._gates.add_step(path, tuple(decisions), self._within))
         if makers:
             self._precedences.extend([(maker, step) for maker in sorted(makers)])
         return self._outputs(step, signature, inputs)

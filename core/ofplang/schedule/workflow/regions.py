@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 from ofplang.schedule.documents.document import NodePath
 
-GATE = "@out"
 BRANCH, LOOP, TRAVERSAL = "branch", "do_while", "traversal"
 
 
@@ -62,6 +61,8 @@ class Regions(NamedTuple):
     passages: Mapping[tuple[NodePath, str, tuple[int, ...]], Passage]
     """By the node, port and index of an arc's target, for the arcs that have any."""
     data_gates: tuple[DataGate, ...]
+    assumed_steps: frozenset[NodePath]
+    """Those that another outcome of an open decision would do without."""
 
     @property
     def are_open(self) -> bool:
@@ -69,7 +70,7 @@ class Regions(NamedTuple):
 
 
 def any_assumed(decisions: tuple[Decision, ...]) -> bool:
-    return any(decision.is_assumed for decision in decisions)
+    return bool(decisions) and any(decision.is_assumed for decision in decisions)
 
 
 def joined(first: tuple[Decision, ...], second: tuple[Decision, ...]) -> tuple[Decision, ...]:

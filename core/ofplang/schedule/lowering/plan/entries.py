@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from ofplang.schedule.documents import Entry, ProcessMode, RouteKey
-from ofplang.schedule.documents.entries import EntryPort
-from ofplang.schedule.workflow import Arc, End, Step
+from ofplang.schedule.documents.entries import EntryArc, EntryPort
+from ofplang.schedule.workflow import Arc, NodePath, Step
 
 
 def step_entry(job: str | None, step: Step, mode: str, start: int, end: int, status: str | None = None) -> Entry:
-    entry = _entry("processing", job, status, start, end)
+    entry = new_entry("processing", job, status, start, end)
     entry |= {"process": step.process, "mode": mode, "node": list(step.path)}
     return entry
 
@@ -42,7 +42,7 @@ def leg_entry(
     end: int,
     status: str | None = None,
 ) -> Entry:
-    entry = _entry("transport", job, status, start, end)
+    entry = new_entry("transport", job, status, start, end)
     entry["from_spot"], entry["to_spot"] = route.origin, route.destination
     if route.origin != route.destination:
         entry["transporter"] = route.transporter
@@ -52,14 +52,14 @@ def leg_entry(
 def relay_entry(
     job: str | None, arc: Arc, seq: int, spot: str, time: int, status: str | None = None, *, is_parked: bool
 ) -> Entry:
-    entry = _entry("relay", job, status, time, time)
+    entry = new_entry("relay", job, status, time, time)
     entry["spot"] = spot
     if is_parked:
         entry["x-parked"] = True
     return _on_arc(entry, arc, seq)
 
 
-def _entry(kind: str, job: str | None, status: str | None, start: int, end: int) -> Entry:
+def new_entry(kind: str, job: str | None, status: str | None, start: int, end: int) -> Entry:
     entry: Entry = {"kind": kind}
     if job is not None:
         entry["job"] = job
@@ -70,14 +70,18 @@ def _entry(kind: str, job: str | None, status: str | None, start: int, end: int)
 
 
 def _on_arc(entry: Entry, arc: Arc, seq: int | None) -> Entry:
-    entry["arc"] = {"from": _endpoint(arc.source), "to": _endpoint(arc.target)}
+    entry["arc"] = arc_entry(arc)
     if seq is not None:
         entry["seq"] = seq
     entry["x-object"] = arc.object
     return entry
 
 
-def _endpoint(end: End) -> EntryPort:
-    if end.index:
-        return {"node": list(end.node), "port": end.port, "index": list(end.index)}
-    return {"node": list(end.node), "port": end.port}
+def arc_entry(arc: Arc) -> EntryArc:
+    return {"from": port_entry(*arc.source[1:]), "to": port_entry(*arc.target[1:])}
+
+
+def port_entry(node: NodePath, port: str, element: tuple[int, ...]) -> EntryPort:
+    if element:
+        return {"node": list(node), "port": port, "index": list(element)}
+    return {"node": list(node), "port": port}

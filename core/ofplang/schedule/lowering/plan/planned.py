@@ -19,6 +19,7 @@ from ofplang.schedule.lowering.roster import ArcId
 from ofplang.schedule.model import Problem, Schedule
 from ofplang.schedule.network import EventId, solution_of
 from ofplang.schedule.network.solutions import refill_events
+from ofplang.schedule.workflow.regions import any_assumed
 
 
 class Listed(NamedTuple):
@@ -31,6 +32,7 @@ def work_entries(
     rest: Remainder, problem: Problem, schedule: Schedule, lab: Lab, with_stocks: bool
 ) -> Iterator[Listed]:
     """A job's steps, each after the moves that feed it."""
+    regions = rest.run.work.regions
     for activity, step, capability, arcs in rest.tasks:
         for arc in arcs:
             yield from _journey_entries(rest, arc, problem, schedule, lab)
@@ -39,6 +41,8 @@ def work_entries(
             entry = step_entry(rest.run.id, rest.run.work.steps[step], offer.id, start, start + offer.duration)
             entry.update(echo_of(offer, with_stocks))
             entry.update(_workcell_keys(offer, lab.environment.recoveries))
+            if regions and rest.run.work.steps[step].path in regions.assumed_steps:
+                entry["x-assumed"] = True
             yield Listed(entry, activity)
 
 
@@ -119,6 +123,8 @@ def _journey_entries(rest: Remainder, index: ArcId, problem: Problem, schedule: 
         route, start = schedule.routes[move_id], schedule.departures[move_id]
         way = RouteKey(lab.transporter_of(route), lab.spot_names[origin], lab.spot_names[destination])
         leg = leg_entry(job, arc, seq, way, start, start + route.duration)
+        if any_assumed(rest.run.work.decisions_on(arc)):
+            leg["x-assumed"] = True
         entries.append(Listed(leg, len(problem.activities) + move_id))
         seq += 2
     if len(entries) == 1:
