@@ -8,11 +8,9 @@ from random import Random
 import pytest
 
 from ofplang.schedule.contract import Feature
-from ofplang.schedule.live.executors.http import Offering
 from ofplang.schedule.live.replanning.exporting import recent_record
 from ofplang.schedule.live.replanning.proposals import Submit
 from ofplang.schedule.live.replanning.revising import Redo, Skip
-from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.snapshots import freeze, thaw
@@ -118,9 +116,7 @@ class Mishaps:
         self.settle()
         state = reduce(apply, rehearsal.events, State())
         assert thaw(freeze(state)) == state == thaw(freeze(rehearsal.state))
-        now, rehearsal.run = rehearsal.run.now, Run(state, rehearsal.run.plan, Offering(), rehearsal.archive)
-        rehearsal.run.now = now
-        rehearsal.turn()
+        rehearsal.restart()
 
     def mend_everything(self):
         rehearsal = self.rehearsal

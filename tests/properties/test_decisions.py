@@ -103,9 +103,10 @@ def redo(run):
 
 
 def move(run):
-    spots = [f"{device['id']}.{spot}" for device in run.lab.environment["devices"] for spot in device["spots"]]
-    for plate in run.one_of(run.status()["plates"]):
-        run.command("move", plate=plate["plate"], spot=run.random.choice(spots[: spots.index("imager.s0")]))
+    """To its own bay, where it is in no other plate's way."""
+    for job in run.one_of(run.state.roster):
+        for place, bay in run.one_of(list(enumerate(job["interface"]["inputs"]["plates"]))):
+            run.command("move", plate=f"{job['id']}/plates[{place}]", spot=bay)
 
 
 def remove(run):

@@ -27,7 +27,7 @@ def with_data_flow(plan: Plan, runs: Iterable[JobRun], settings: RunSettings) ->
             if task := tasks.get(step_key(job, node)):
                 tasks[task.key] = task._replace(sources={port: sources.of(value) for port, value in values.items()})
         for node, port in sorted(_needed(run, settings), key=lambda output: output[1]):
-            if task := tasks.get(step_key(job, node)):
+            if (task := tasks.get(step_key(job, node))) and _has_output(run.work, node, port):
                 tasks[task.key] = task._replace(needed=(*task.needed, port))
     return plan._replace(tasks=tasks)
 
@@ -39,7 +39,7 @@ def needed_if_skipped(work: Work, step: NodePath, settings: RunSettings) -> list
         reads = [work.reads[node] for node, _ in work.steps if node in work.reads]
         whole = (value for values in reads for value in values.values() if isinstance(value, Made))
         needed |= {(value.node, value.port) for value in whole} | _read_by_other_outcomes(work)
-    return sorted(port for node, port in needed if node == step)
+    return sorted(port for node, port in needed if node == step and _has_output(work, node, port))
 
 
 def values_not_given(job: Data, workflow: Workflow) -> Iterator[str]:
@@ -75,6 +75,11 @@ def _needed(run: JobRun, settings: RunSettings) -> set[Output]:
     readers = (step.path for index, step in enumerate(work.steps) if index not in run.dropped)
     read = _read(work.reads[node] for node in readers if node in work.reads)
     return _deciding(work) | read | _read_by_other_outcomes(work)
+
+
+def _has_output(work: Work, node: NodePath, port: str) -> bool:
+    """Under another outcome, a step of another process may have the same path."""
+    return port in work.signatures[work.steps[work.step_ids[node]].process].outputs
 
 
 def _deciding(work: Work) -> set[Output]:
