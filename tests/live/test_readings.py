@@ -48,6 +48,7 @@ def test_literals_given_values_and_readings_reach_their_steps_and_the_record():
     assert (run.inputs(ADD), run.inputs("job1/Mean")) == ({"volume": 2.0}, {"ods": [4.0, 2.0]})
     assert repr(outputs_in(record)["Each/0/Read"]) == "{'od': 4.0, 'count': 3, 'image': {'file': 'a.png'}}"
     assert (record["x-values"], record["x-barcodes"]) == ({"target": 10}, {"plates": ["BC0", "BC1"]})
+    assert outputs_in(run.run.plan.document)["Each/0/Read"] == {"od": 4, "count": 3}
     assert thaw(freeze(run.state)).attempts[READ] == run.state.attempts[READ]
 
 
@@ -201,3 +202,23 @@ def test_a_redone_step_decides_anew(healthy):
     run.command("resume")
     run.finish()
     assert (SPLIT in run.completed()) == healthy
+
+
+def test_a_step_is_not_redone_once_its_reading_has_sent_a_plate_on():
+    workflow, environment = dilution.workflow(), dilution.environment()
+    processes = workflow["processes"]
+    processes["work_out"]["outputs"]["low"] = {"type": "Bool", "phase": "data"}
+    processes["work_out"]["script"]["code"] = "return {'volume': target / od, 'low': od < 1}"
+    arguments = {"plate": {"from": "Read.plate"}, "volume": {"from": "WorkOut.volume"}}
+    branch = {
+        "kind": "branch",
+        "condition": {"from": "WorkOut.low"},
+        "args": arguments,
+        "then": {"process": "dispense"},
+    }
+    processes["assay"]["body"]["nodes"][2] = {"id": "Add", **branch}
+    run = Driven(1, workflow=workflow, environment=environment).go_until_running(WORK_OUT)
+    run.say(WORK_OUT, outputs={"volume": 1, "low": True})
+    run.go_until_running("job1/move-Each.0.Add-plate")
+    assert not run.propose(Redo(WORK_OUT))
+    assert run.reasons == (f"plates[0] has been sent on by the reading of {WORK_OUT}, so it is too late to redo it",)

@@ -19,7 +19,7 @@ MAX_MODE_TEXT = 20_000_000
 """The characters of the modes that `device.*` may stand for."""
 MAX_BARCODE_LENGTH = 200
 MAX_READINGS_BYTES = 100_000
-"""Of one step, as JSON. Every plan of a live run repeats them."""
+"""Of one step, as JSON. A run holds those of its open jobs in memory."""
 MAX_READINGS_DEPTH = 50
 """So that they stay within `MAX_DEPTH` wherever a document has them."""
 MAX_RETRIES = 100

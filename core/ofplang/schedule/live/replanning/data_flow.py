@@ -8,7 +8,7 @@ from typing import Any
 from ofplang.schedule.documents import Data
 from ofplang.schedule.execution.work import LONE_JOB, step_key
 from ofplang.schedule.live.state.plan import Plan
-from ofplang.schedule.live.state.run import RunSettings
+from ofplang.schedule.live.state.run import RunSettings, State
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.phrases import listed
 from ofplang.schedule.workflow import NodePath, Work, Workflow
@@ -30,6 +30,18 @@ def with_data_flow(plan: Plan, runs: Iterable[JobRun], settings: RunSettings) ->
             if task := tasks.get(step_key(job, node)):
                 tasks[task.key] = task._replace(needed=(*task.needed, port))
     return plan._replace(tasks=tasks)
+
+
+def without_bulky_readings(state: State) -> State:
+    """A plate reader's lists would take up most of a replan's time, so those that no work needs are left out of it."""
+    trimmed = {}
+    for key, attempt in state.attempts.items():
+        if bulky := [port for port, value in attempt.outputs.items() if isinstance(value, list | dict)]:
+            kept = {
+                port: value for port, value in attempt.outputs.items() if port not in bulky or port in attempt.needed
+            }
+            trimmed[key] = attempt._replace(outputs=kept)
+    return state._replace(attempts=state.attempts.update(trimmed))
 
 
 def needed_if_skipped(work: Work, step: NodePath, settings: RunSettings) -> list[str]:

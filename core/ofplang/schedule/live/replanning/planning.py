@@ -23,7 +23,7 @@ from ofplang.schedule.execution.reserve.pieces import Premises
 from ofplang.schedule.execution.work import load_key
 from ofplang.schedule.live.dispatch.order import as_plan, exact_times, loads_and_setups, with_reserve
 from ofplang.schedule.live.replanning.answers import THE_RUN
-from ofplang.schedule.live.replanning.data_flow import with_data_flow
+from ofplang.schedule.live.replanning.data_flow import with_data_flow, without_bulky_readings
 from ofplang.schedule.live.replanning.environments import handling_in
 from ofplang.schedule.live.replanning.plan_decisions import with_decisions
 from ofplang.schedule.live.state.decisions import overturned_jobs
@@ -60,7 +60,7 @@ def next_plan(state: State, plan: Plan, now: int, search: Search) -> Plan:
         document: Data = status_document(state, None, now) | {"meta": {}}
         graph = graph_of(document, {}, Relations(), loads_and_setups(document, state), {})
         return as_plan(document, graph, state, lambda _: Handling())
-    return to_carry_out(replan(state, plan, now, search), state, _shares_left_by(plan))
+    return to_carry_out(replan(without_bulky_readings(state), plan, now, search), state, _shares_left_by(plan))
 
 
 def replan(state: State, plan: Plan, now: int, search: Search) -> Found:
