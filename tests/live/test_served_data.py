@@ -8,6 +8,7 @@ import pytest
 from tests.browser import browser, page  # noqa: F401
 from tests.live import dilution
 from tests.live.dilution import ADD, FIRST_MOVE, READ
+from tests.live.served import eventually
 
 DRIVER = """
 import json, os
@@ -23,10 +24,9 @@ if os.environ["OFP_PROCESS"] == "read":
 def test_commands_and_scripts_pass_values_on_and_a_person_mends_a_bad_reading(create, capsys):
     environment = dilution.environment([sys.executable, "-S", "-c", DRIVER], **{"x-protocol": "od.prt"})
     served = create(document=dilution.document(), environment=environment, workflow=dilution.workflow())
-    served.serve("--executor", "command", "--allow-scripts", "--speed", 500)
-    served.wait_for("report_refused")
-    asked = [item["text"] for item in served.to_do("overdue")]
-    assert any("The report on job1/Each.1.Read was refused: od: expected a finite number" in text for text in asked)
+    served.serve("--executor", "command", "--allow-scripts", "--speed", 5000)
+    refusal = "The report on job1/Each.1.Read was refused: od: expected a finite number, not 'high'"
+    eventually(lambda: refusal in [item["text"] for item in served.status()["to_do"]])
     assert served.cli("done", "job1/Each.1.Read") == 1
     assert served.cli("done", "job1/Each.1.Read", "--output", "od=2") == 0
     served.wait_for("finished")
@@ -43,7 +43,7 @@ def test_commands_and_scripts_pass_values_on_and_a_person_mends_a_bad_reading(cr
 def test_a_person_accepts_a_plate_and_enters_a_reading_on_the_dashboard(create, page):
     expect = pytest.importorskip("playwright.sync_api").expect
     served = create(document=dilution.document(1), environment=dilution.environment(), workflow=dilution.workflow())
-    served.serve("--executor", "http", "--speed", 20)
+    served.serve("--executor", "http", "--speed", 200)
     page.on("dialog", lambda dialog: dialog.accept("0.25" if "What is od" in dialog.message else ""))
     page.goto(served.folder.sign_in_page.as_uri())
     assert served.report(served.claim(), barcodes={"plate": "<b>BC7"}).status_code == 200
