@@ -16,6 +16,7 @@ class Gates:
         self.makers: dict[NodePath, StepId] = {}
         """The steps that make Pure Data."""
         self._decisions: dict[Decision, None] = {}
+        self._made: set[Decision] = set()
         self._of_steps: dict[NodePath, tuple[Decision, ...]] = {}
         self._passages: dict[tuple[NodePath, str, tuple[int, ...]], Passage] = {}
         self._data_gates: list[DataGate] = []
@@ -24,11 +25,13 @@ class Gates:
     def regions(self) -> Regions | None:
         if not self._decisions:
             return None
-        gates, assumed = tuple(self._data_gates), frozenset(self._assumed)
-        return Regions(tuple(self._decisions), self._of_steps, self._passages, gates, assumed)
+        gates, made, assumed = tuple(self._data_gates), frozenset(self._made), frozenset(self._assumed)
+        return Regions(tuple(self._decisions), self._of_steps, self._passages, gates, made, assumed)
 
-    def note(self, decisions: tuple[Decision, ...]) -> None:
+    def note(self, decisions: tuple[Decision, ...], within: tuple[Decision, ...]) -> None:
         self._decisions.update(dict.fromkeys(decisions))
+        if decisions and not any_assumed(within + decisions):
+            self._made.update(decisions)
 
     def add_step(
         self, path: NodePath, decisions: tuple[Decision, ...], within: tuple[Decision, ...]

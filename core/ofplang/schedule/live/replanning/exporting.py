@@ -12,7 +12,7 @@ from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.extensions import SECTIONS, ByJob
 from ofplang.schedule.execution.work import MOVE, REFILL, STEP, key_of
 from ofplang.schedule.live.replanning.answers import reasons_for
-from ofplang.schedule.live.replanning.planning import Search, case_of, plan_document, replan
+from ofplang.schedule.live.replanning.planning import Search, case_of, document_to_plan, plan_document, replan
 from ofplang.schedule.live.state import retirement, terms, times
 from ofplang.schedule.live.state.apply import after
 from ofplang.schedule.live.state.events import Event, EventKind
@@ -109,7 +109,7 @@ def _with_gates(status: Data, state: State) -> Data:
 
 def _cut_short(state: State, plan: Plan, now: int) -> Data:
     """The record that the run would have if nothing more were started."""
-    document = status_document(state, plan, now, frozenset(state.jobs))
+    document = document_to_plan(state, plan, now, frozenset(state.jobs))
     with suppress(Refused):
         return _written(plan_document(state, document, NO_SEARCH), state)
     return _with_gates(_unplanned(document, state, plan), state)
