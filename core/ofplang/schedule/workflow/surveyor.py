@@ -35,9 +35,16 @@ class Surveyor(Expander):
         self._run_entry(inputs)
         regions = self._gates.regions()
         self._deciding.update(one.reading[:2] for one in (regions.decisions if regions else ()) if one.is_assumed)
-        needed, deciding = frozenset(self._read | self._deciding), frozenset(self._deciding)
-        steps, arcs = tuple(self._steps), tuple(self._arcs)
-        return Outcomes(steps, arcs, self._signatures, self._causes, self._amount, needed, deciding)
+        return Outcomes(
+            steps=tuple(self._steps),
+            arcs=tuple(self._arcs),
+            precedences=tuple(self._precedences),
+            signatures=self._signatures,
+            causes=self._causes,
+            amount=self._amount,
+            needed=frozenset(self._read | self._deciding),
+            deciding=frozenset(self._deciding),
+        )
 
     def _step(self, process: str, signature: Signature, path: NodePath, inputs: Values) -> Values:
         self._amount.append(len(self._steps))
