@@ -2,7 +2,7 @@
 
 import json
 
-from ofplang.schedule.live.executors import Report, StepReport
+from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.service.reports import report
 from tests.live import lab
 from tests.live.rehearsal import Rehearsal
@@ -102,11 +102,6 @@ class Driven(Rehearsal):
     def in_batches(cls):
         return cls(on_read={"x-batch": 2, "duration": 600}, planner="cpsat")
 
-    def end(self, work, ok=True):
-        steps = (self.state.attempts[key] for key in self.state.attempts[work].steps_together)
-        batch = {step.key: StepReport({port: self._reading(step.key, port) for port in step.needed}) for step in steps}
-        self.say(work, ok, batch=batch)
-
     def say(self, work, ok=True, **found):
         try:
             return report(self.run, work, self.state.attempts[work].number, Report(ok, **found), "test")
@@ -120,5 +115,5 @@ class Driven(Rehearsal):
     def inputs(self, work):
         return [event.data.get("inputs", {}) for event in self.kinds("started") if event.data["work"] == work][-1]
 
-    def _reading(self, work, port):
-        return self.answers.get(work, False) if port in ("thin", "healthy") else 2.0
+    def reading(self, work, port):
+        return self.answers.get(work, False) if port in ("thin", "healthy") else super().reading(work, port)

@@ -9,7 +9,7 @@ from pathlib import Path
 from ofplang.schedule import JobInput, verify
 from ofplang.schedule.api.case import read_case
 from ofplang.schedule.api.solving import make_request
-from ofplang.schedule.live.executors import Report
+from ofplang.schedule.live.executors import Report, StepReport
 from ofplang.schedule.live.executors.http import Offering
 from ofplang.schedule.live.replanning.creating import create
 from ofplang.schedule.live.replanning.exporting import export
@@ -159,8 +159,14 @@ class Rehearsal:
         return outcome
 
     def end(self, work, ok=True):
-        report(self.run, work, self.state.attempts[work].number, Report(ok), "test")
+        """With the readings that later work needs."""
+        steps = (self.state.attempts[key] for key in self.state.attempts[work].steps_together)
+        batch = {step.key: StepReport({port: self.reading(step.key, port) for port in step.needed}) for step in steps}
+        report(self.run, work, self.state.attempts[work].number, Report(ok, batch=batch), "test")
         self.turn()
+
+    def reading(self, work, port):
+        return 2.0
 
     def ask_for_plan(self, proposal=None):
         """Gives a call that offers the answer to the run, and says whether a plan was taken."""

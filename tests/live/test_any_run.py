@@ -11,6 +11,7 @@ from ofplang.schedule.contract import Feature
 from ofplang.schedule.live.replanning.exporting import recent_record
 from ofplang.schedule.live.replanning.proposals import Submit
 from ofplang.schedule.live.replanning.revising import Redo, Skip
+from ofplang.schedule.live.results.writing import results_of, results_text
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.snapshots import freeze, thaw
@@ -208,6 +209,10 @@ def test_mishaps_in_a_generated_laboratory_never_leave_the_run_with_a_history_th
     mishaps.mend_everything()
     status = rehearsal.go().status()
     render_report(rehearsal.verified_export())
+    results = results_of(rehearsal.events)
+    delivered = {plate["plate"] for plate in status["plates"] if plate["state"] == "delivered"}
+    last = {f"{one['job']}/{one['plate']}": one["history"][-1]["kind"] for one in results["plates"] if one["history"]}
+    assert {last[plate] for plate in delivered} <= {"exit"} and results_text(results, "csv")
     assert all("found no plan" in reason or "deadlocked" in reason for reason in rehearsal.state.no_plan)
     assert status["phase"] == "finished" or status["to_do"]
     assert set(rehearsal.state.spots) <= {spot for plate in status["plates"] for spot in plate["spots"]}

@@ -55,7 +55,7 @@ def test_a_step_waits_for_the_data_that_it_reads():
     fit = {"id": "Fit", "process": "fit", "bind": {"value": {"from": "Read.value"}}}
     workflow["processes"]["assay"]["body"]["nodes"].append(fit)
     environment["processes"]["fit"] = {"modes": [{"duration": 5}]}
-    rehearsal = Rehearsal(lab.interface(0) | {"activities": []}, environment, workflow, allow_missing_readings=True)
+    rehearsal = Rehearsal(lab.interface(0) | {"activities": []}, environment, workflow)
     rehearsal.stretch["job1/Each.0.Read"] = 10
     assert starts(rehearsal.go(replanning=False))["job1/Each.0.Fit"] == 10 + 600
 

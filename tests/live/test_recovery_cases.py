@@ -31,7 +31,7 @@ def test_a_plate_in_a_gap_is_read_even_if_it_then_has_nowhere_to_go():
 
 def test_a_computation_that_has_gone_on_without_a_removed_plate_is_sound_history():
     document, files = stamping()
-    rehearsal = after_a_failure("job1/ReadA", document, **files, allow_missing_readings=True)
+    rehearsal = after_a_failure("job1/ReadA", document, **files)
     assert rehearsal.command("remove", plate="job1/a").ok
     assert rehearsal.go().state.finished
     assert ("job1/Total" in rehearsal.completed(), rehearsal.kinds("no_plan")) == (True, [])

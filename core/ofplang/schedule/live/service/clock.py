@@ -32,7 +32,7 @@ class RunClock:
     def now(self) -> float:
         return max(self._earliest, self._counted())
 
-    def sleep_for(self, state: State, now: float, due: float, is_planning: bool) -> float:
+    def sleep_for(self, state: State, now: float, due: float, is_computing: bool) -> float:
         """The seconds until the next turn. After a restart of the computer, only the wall clock tells the time."""
         offset = time.time() - uptime()
         if abs(offset - self._wall_offset) > _WALL_STEP_SECONDS:
@@ -58,10 +58,10 @@ class SimulatedClock(RunClock):
     def now(self) -> float:
         return min(super().now(), self._limit)
 
-    def sleep_for(self, state: State, now: float, due: float, is_planning: bool) -> float:
-        """A search takes its real time, so that a fast simulation does not stretch it into minutes."""
+    def sleep_for(self, state: State, now: float, due: float, is_computing: bool) -> float:
+        """A search or a script takes its real time, so that a fast simulation does not stretch it into minutes."""
         self._start, self._origin = min(self.now(), max(now, due)), uptime()
-        self._rate = state.rate / max(1, state.speed) if is_planning and self._slows_for_plans else state.rate
+        self._rate = state.rate / max(1, state.speed) if is_computing and self._slows_for_plans else state.rate
         self._limit = max(self._start, min(due, self._start + self._rate * LONGEST_SLEEP / 2))
         write_mark(self._folder, state.served_seq, self._start, self._limit, self._rate)
         return max(0.0, (self._limit - super().now()) / self._rate)

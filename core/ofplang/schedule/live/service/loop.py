@@ -73,7 +73,8 @@ class Loop:
             while True:
                 self._turn(message)
                 run = self.run
-                seconds = self.clock.sleep_for(run.state, run.now, run.next_time(), run.awaits_a_plan)
+                is_computing = run.awaits_a_plan or run.runs_a_script
+                seconds = self.clock.sleep_for(run.state, run.now, run.next_time(), is_computing)
                 alarm = asyncio.get_running_loop().call_later(seconds, self._inbox.put_nowait, None)
                 message = await self._inbox.get()
                 alarm.cancel()

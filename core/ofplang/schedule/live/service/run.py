@@ -77,6 +77,12 @@ class Run:
         return bool(self.wish or self.quick_wish or self.planning)
 
     @property
+    def runs_a_script(self) -> bool:
+        state = self.state
+        is_allowed = state.serving is not None and state.serving.script_seconds is not None
+        return is_allowed and any(state.attempts[key].executor == SCRIPT_EXECUTOR for key in state.running)
+
+    @property
     def is_in_a_hurry(self) -> bool:
         """Whether work is held back for the next plan, or a limit could be missed for the time that a search takes."""
         soon = self.now + SOON * self.state.settings.replan_seconds / self.state.tick_seconds
