@@ -229,7 +229,7 @@ class _JobBuilder:
             had_object = any(self.arcs[other].object == arc.object for other in run.arcs_out.get(step, ()))
             return has_ended or step in self.lags.get(arc.source.step, ()) or (had_object and step <= arc.source.step)
 
-        return [] if index in run.legs else [step for step in run.deciders_of(index) if not is_over(step)]
+        return [step for step in run.deciders_of(index) if not is_over(step)]
 
     def _source(self, index: ArcId) -> tuple[ActivityId, int]:
         """The activity and port that an arc's Object leaves: a step still to do, or a new arrival."""

@@ -51,7 +51,10 @@ def roster_entry(run: JobRun, completion: int | None, document: Document) -> dic
     if run.entry:
         written = document.plain["jobs"][run.entry.path[-1]]
         entry |= {key: copy_plain(value) for key, value in written.items() if key not in (*entry, "bound")}
-    return entry | decided_expansion(run)
+    decided = decided_expansion(run)
+    if decided and decided["expansion"] != entry.get("expansion") and not run.work.fingerprint:
+        entry.pop("fingerprint", None)  # Another tool made it for the outcomes that it had assumed.
+    return entry | decided
 
 
 def decided_expansion(run: JobRun) -> dict[str, Any]:
