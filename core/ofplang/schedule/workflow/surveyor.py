@@ -12,10 +12,21 @@ from ofplang.schedule.workflow.expander import Expander, Values
 from ofplang.schedule.workflow.faults import Faults
 from ofplang.schedule.workflow.known import Known
 from ofplang.schedule.workflow.nodes import Node
-from ofplang.schedule.workflow.outcomes import JUNCTION, Amount, Either, Outcomes, Repeated
 from ofplang.schedule.workflow.processes import Processes
 from ofplang.schedule.workflow.values import Array, Made, ObjectValue, Value, element_of, gated, split, without_gates
-from ofplang.schedule.workflow.work import Arc, End, NodePath, Signature, Step, path_text
+from ofplang.schedule.workflow.work import (
+    JUNCTION,
+    Amount,
+    Arc,
+    Either,
+    End,
+    NodePath,
+    Outcomes,
+    Repeated,
+    Signature,
+    Step,
+    path_text,
+)
 
 
 class Surveyor(Expander):

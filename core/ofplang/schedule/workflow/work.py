@@ -6,14 +6,11 @@ import json
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ofplang.schedule.documents.document import Endpoint, Expansion
 from ofplang.schedule.documents.document import NodePath as NodePath
 from ofplang.schedule.workflow.regions import Decision, Passage, Reading, Regions
-
-if TYPE_CHECKING:
-    from ofplang.schedule.workflow.outcomes import Outcomes
 
 StepId = int
 BOUNDARY: StepId = -1
@@ -101,6 +98,48 @@ class DataInputs(NamedTuple):
     """Each port, in order of name, with a text for its value or, if that is not known, for where it comes from."""
     are_literal: bool
     """If not, equal texts mean equal values only within one job."""
+
+
+JUNCTION = ""
+"""The process of a step that only brings the ways of one Object together. Its ports have this name too."""
+
+
+class Either(NamedTuple):
+    """Exactly one of the two is done."""
+
+    first: Amount
+    second: Amount
+
+
+class Repeated(NamedTuple):
+    """It is done up to so many times, or with None any number of times."""
+
+    work: Amount
+    times: int | None
+
+
+Amount = list[int | Either | Repeated]
+"""Steps, by their places in `Outcomes.steps`."""
+
+
+class Outcomes(NamedTuple):
+    """All the work that a job may yet turn out to have, whichever way its open decisions go.
+
+    A port may have an arc for each outcome, and arcs may lead back. One round stands for all that may be added.
+    """
+
+    steps: tuple[Step, ...]
+    """Where several have one path, the first is the one that is assumed."""
+    arcs: tuple[Arc, ...]
+    precedences: tuple[tuple[int, int], ...]
+    signatures: Mapping[str, Signature]
+    causes: Mapping[int, str]
+    """For each step that is not assumed, the outcome that leads to it, in words."""
+    amount: Amount
+    needed: frozenset[tuple[NodePath, str]]
+    """The steps and ports of the readings that some outcome reads, or is decided by."""
+    deciding: frozenset[tuple[NodePath, str]]
+    """Those of them without which some decision might never be made."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ from ofplang.schedule.lowering.lab import Lab, device_of
 from ofplang.schedule.lowering.past.history import whereabouts
 from ofplang.schedule.lowering.roster import ArcId, JobRun
 from ofplang.schedule.workflow import StepId
-from ofplang.schedule.workflow.outcomes import JUNCTION, Outcomes
+from ofplang.schedule.workflow.work import JUNCTION, Outcomes
 
 
 class Prospects:

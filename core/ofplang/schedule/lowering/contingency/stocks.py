@@ -9,7 +9,7 @@ from ofplang.schedule.lowering.contingency.stops import UsableModes
 from ofplang.schedule.lowering.findings import Findings
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.workflow import BOUNDARY
-from ofplang.schedule.workflow.outcomes import Amount, Either
+from ofplang.schedule.workflow.work import Amount, Either
 
 
 def check_stocks(

@@ -11,7 +11,7 @@ from ofplang.schedule.lowering.contingency.places import Place, Places
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.workflow import BOUNDARY, End, NodePath, Signature, StepId, Work
-from ofplang.schedule.workflow.outcomes import JUNCTION, Outcomes
+from ofplang.schedule.workflow.work import JUNCTION, Outcomes
 
 NOWHERE: Place = -1
 """Where an Object is before it is made, and once it is used up or delivered."""
