@@ -33,11 +33,14 @@ def random_workflow(sampler: Sampler, most_steps: int) -> RandomWorkflow:
     recipe = _recipe(sampler, min(4, most_steps // plates))
     enters = Feature.MOVES in sampler.features and recipe[:1] != ["fetch"]
     leaves = Feature.MOVES in sampler.features and recipe[-1:] != ["discard"]
-    first = _node("First", sampler.pick(("prime", "compute")), {}, None) if sampler.chance(15) else None
+    has_gates = sampler.focus is Feature.GATES
+    first = _node("First", sampler.pick(("prime", "compute")), {}, None) if has_gates or sampler.chance(15) else None
     used = [*recipe, first["process"]] if first else recipe
     processes = {name: _atomic(*PORTS[name]) for name in used}
     processes["treat"] = _treat(sampler, recipe, enters, leaves)
     processes["main"] = _main(first, plates, enters, leaves)
+    if first and has_gates:
+        _add_branches(sampler, processes, first["process"])
     workflow = {"spec_version": "0.5", "types": {"Plate": {"domain": "object"}}, "processes": processes}
     return RandomWorkflow(workflow, plates, recipe)
 
@@ -55,6 +58,20 @@ def _main(first: Data | None, plates: int, enters: bool, leaves: bool) -> Data:
         nodes=[first, map_node] if first else [map_node],
         returns={"plates": {"from": "Each.p"}} if leaves else {},
     )
+
+
+def _add_branches(sampler: Sampler, processes: Data, decider: str) -> None:
+    """The first step decides between two like arms for some steps, so their plates must wait for it where they are."""
+    flag = {"go": {"type": "Bool", "phase": "data"}}
+    processes[decider]["outputs"] |= flag
+    processes["treat"]["inputs"] |= flag
+    processes["main"]["body"]["nodes"][-1]["bind"]["go"] = {"from": "First.go"}
+    for node in processes["treat"]["body"]["nodes"]:
+        if "state" in node and not sampler.chance(40):
+            arm = {"process": node.pop("process")}
+            node |= {"kind": "branch", "condition": {"from": "inputs.go"}, "then": arm, "else": arm}
+            node["args"] = node.pop("state") | node.pop("bind")
+            node["outputs"] = {port: {"mode": "common"} for port in processes[arm["process"]]["outputs"]}
 
 
 def _recipe(sampler: Sampler, most: int) -> list[str]:

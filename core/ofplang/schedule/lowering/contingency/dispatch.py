@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import insort
 from collections import defaultdict
 from collections.abc import Iterator
 from heapq import heappop, heappush
@@ -13,6 +14,9 @@ from ofplang.schedule.lowering.contingency.contingency import Changes, Contingen
 from ofplang.schedule.model import Kind, Mode, Refill, Route, Schedule
 from ofplang.schedule.network import EventId, Lag, Use, end_of, event_at, network_of, start_of
 from ofplang.schedule.network.compiler import mode_option
+
+_ENTRIES_TRIED = 3
+"""Thousands of like Objects may be waiting to be let in."""
 
 
 class _Needs(NamedTuple):
@@ -42,7 +46,8 @@ class SafeDispatch:
         self._due = sorted(
             (self._starts[event], rank, event) for event, rank in self._ranks.items() if not self._unmet[event]
         )
-        self._waiting: list[EventId] = []
+        self._waiting: tuple[list[EventId], list[EventId]] = [], []
+        """In the plan's order: the work of Objects under way, and the moves that would let others in."""
         self._machines_free: dict[int, int] = defaultdict(lambda: problem.now)
         self._spots_free: dict[int, int] = defaultdict(int)
         self._levels, self._refills = [stock.level for stock in problem.stocks], list[Refill]()
@@ -51,11 +56,11 @@ class SafeDispatch:
 
     def run(self) -> Schedule | None:
         now = self._problem.now
-        while self._due or self._waiting:
+        while self._due or any(self._waiting):
             if self._due:
                 now, _, event = heappop(self._due)
                 if not self._try(event, now, is_stuck=False):
-                    self._waiting.append(event)
+                    self._wait(event)
             elif not self._get_unstuck(now):
                 return None
         count = self._first_move
@@ -65,11 +70,11 @@ class SafeDispatch:
 
     def _get_unstuck(self, now: int) -> bool:
         """With any mode, and with one more Object if it must be."""
-        for event in sorted(self._waiting, key=lambda event: (self._is_entry(event), self._ranks[event])):
-            self._waiting.remove(event)
+        for event in [*self._waiting[0], *self._waiting[1]]:
+            self._waiting[self._is_entry(event)].remove(event)
             if self._try(event, now, is_stuck=True):
                 return True
-            self._waiting.append(event)
+            self._wait(event)
         return False
 
     def _try(self, event: EventId, now: int, *, is_stuck: bool) -> bool:
@@ -185,9 +190,16 @@ class SafeDispatch:
             self._unmet[later] -= 1
             if not self._unmet[later]:
                 heappush(self._due, (self._starts[later], self._ranks[later], later))
-        while self._waiting:  # A schedule does not tell the order of two moves that start together.
-            other = self._waiting.pop()
-            heappush(self._due, (start + 1, self._ranks[other], other))
+        self._try_again(start + 1)  # A schedule does not tell the order of two moves that start together.
+
+    def _wait(self, event: EventId) -> None:
+        insort(self._waiting[self._is_entry(event)], event, key=self._ranks.__getitem__)
+
+    def _try_again(self, time: int) -> None:
+        under_way, entering = self._waiting
+        for event in (*under_way, *entering[:_ENTRIES_TRIED]):
+            heappush(self._due, (time, self._ranks[event], event))
+        del under_way[:], entering[:_ENTRIES_TRIED]
 
     def _is_entry(self, event: EventId) -> bool:
         problem = self._problem
