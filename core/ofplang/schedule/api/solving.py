@@ -30,7 +30,7 @@ MOST_HELD_BACK_ALONE = 4
 """Each try is a search of its own, so only the last few jobs are tried."""
 SECONDS_PER_ACTIVITY = 60e-6
 """Kept back from the search, for rendering, verifying and writing each activity of the plan."""
-SAFEGUARDING_SECONDS = 200e-6
+SAFEGUARDING_SECONDS = 350e-6
 """The same, for reordering it where decisions are open."""
 
 
