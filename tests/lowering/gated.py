@@ -25,7 +25,7 @@ def laboratory():
     }
 
 
-def _scenario(nodes, last, **processes):
+def scenario_of(nodes, last, **processes):
     written = workflow(composite(PLATE, PLATE, nodes, p=f"{last}.p"), judge=JUDGE, **processes) | {"entry": "main"}
     document = {"interface": {"inputs": {"p": "hotel.s1"}, "outputs": {"p": "hotel.s1"}}, "activities": []}
     return Scenario({None: written}, laboratory(), document)
@@ -35,7 +35,7 @@ def branch():
     """Read from 2 to 7, washed from 9 to 14 if the reading says so, and dried from 16 to 21."""
     choice = node("Wash", kind="branch", condition="Read.go", args={"p": "Read.p"}, then="wash")
     nodes = [node("Read", "read", state={"p": "inputs.p"}), choice, node("Dry", "dry", state={"p": "Wash.p"})]
-    return _scenario(nodes, "Dry")
+    return scenario_of(nodes, "Dry")
 
 
 def loop(most=5):
@@ -43,7 +43,7 @@ def loop(most=5):
     nodes = [node("Read", "read", state={"p": "inputs.p"}), node("Judge", "judge", bind={"x": "Read.x"})]
     body = composite(PLATE, PLATE | {"go": "Bool"}, nodes, p="Read.p", go="Judge.go")
     again = node("Loop", "round", kind="do_while", carry={"p": "inputs.p"}, until="go", max_iterations=most)
-    return _scenario([again, node("Dry", "dry", state={"p": "Loop.p"})], "Dry", round=body)
+    return scenario_of([again, node("Dry", "dry", state={"p": "Loop.p"})], "Dry", round=body)
 
 
 def with_document(scenario, document, **sections):

@@ -6,7 +6,19 @@ from dataclasses import replace
 import pytest
 
 from ofplang.schedule import derived_holds
-from tests.lowering.gated import branch, find, followed, lines, loop, moved_early, name, planned, with_document
+from tests.lowering.gated import (
+    branch,
+    find,
+    followed,
+    lines,
+    loop,
+    moved_early,
+    name,
+    planned,
+    scenario_of,
+    with_document,
+)
+from tests.workflow.building import PLATE, composite, node
 
 ELSE = {"arms": [{"node": ["Wash"], "arm": "else"}]}
 AGAIN = {"loops": [{"node": ["Loop"], "count": 2, "ended": False}]}
@@ -233,3 +245,13 @@ def test_another_tools_fingerprint_is_echoed_until_a_reading_changes_the_graph()
     decided = jobs.pop(read["job"])
     assert (decided["expansion"], decided.get("fingerprint")) == (ELSE, None)
     assert [job["fingerprint"] for job in jobs.values()] == ["0123456789abcdef"]
+
+
+def test_a_fold_has_a_gate_for_the_plate_that_it_carries_and_none_for_data():
+    carried = PLATE | {"x": "Float"}
+    wash = node("Wash", "wash", state={"p": "inputs.p"})
+    body = composite(carried | {"dose": "Float"}, carried, [wash], p="Wash.p", x="inputs.dose")
+    fold = node("Fold", "body", kind="fold", carry={"p": "Read.p", "x": "Read.x"}, each={"dose": "Read.xs"})
+    plan = planned(scenario_of([node("Read", "read", state={"p": "inputs.p"}), fold], "Fold", body=body))
+    assert [name(entry) for entry in plan["activities"] if entry["kind"] == "gate"] == ["gate Fold/@out/p"]
+    assert find(plan, "decision Fold")["length"] == 1

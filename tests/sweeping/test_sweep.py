@@ -6,6 +6,7 @@ With two readers the washer limits them instead. It holds a plate for 14, so the
 import csv
 import io
 import json
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -210,3 +211,15 @@ def test_the_command_writes_each_format(ofp, tmp_path):  # noqa: F811
 def test_the_commands_refusals(ofp, flags, status, message):  # noqa: F811
     ran = ofp(SWEEP + flags)
     assert ran.status == status and message in ran.err
+
+
+def test_a_workflow_with_decisions_is_swept_on_its_assumed_outcomes():
+    culture = Path(__file__).parents[2] / "examples" / "culture"
+    bays = {"plates": ["hotel.s1"]}
+    assumed = [{"node": "Each/0/Passage", "arm": "else"}]
+    document = {"interface": {"inputs": bays, "outputs": bays}, "x-assume": assumed, "activities": []}
+    inputs = culture / "workflow.yaml", culture / "env.yaml"
+    report = sweep(*inputs, document_path=document, vary={"plates": [1, 2]}, workers=1, planner="greedy")
+    arms = [[entry["arm"] for entry in row.plan["activities"] if entry["kind"] == "decision"] for row in report.rows]
+    assert arms == [["exit", "else"], ["exit", "else", "exit", "else"]]
+    assert "The times rest on assumed outcomes." in report.as_text()

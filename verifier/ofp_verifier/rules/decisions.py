@@ -56,7 +56,7 @@ def check_entries(case: Case) -> Iterator[Violation]:
         for marker in stated[job.id]:
             if decisions := left.pop((marker.node, marker.entry.get("iteration")), None):
                 yield from _check_entry(case, job, marker, decisions)
-            else:
+            elif GATE not in marker.entry["condition"]["node"]:  # What a gate hands on may need no reading.
                 yield broken("decision", f"{marker} is not one of the workflow's, or is in the plan twice", marker)
         for (region, iteration), decisions in left.items():
             readers = job.steps_at(decision.reading[0] for decision in decisions)

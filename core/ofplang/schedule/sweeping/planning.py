@@ -87,7 +87,8 @@ def _row(values: dict[str, Value], solved: Solved, variant: Variant) -> Row:
     return Row(
         values=values,
         outcome=str(report.outcome),
-        plan=rendered.plan,
+        plan=report.plan,
+        is_assumed=timeline.is_assumed,
         objective=timeline.objective[0],
         ranking=tuple(map(StageValue, stages, rendered.values, bounds)),
         makespan=report.makespan,

@@ -51,6 +51,8 @@ class Row:
     reason: str | None = None
     """Why there is no plan."""
     plan: dict[str, Any] | None = field(default=None, repr=False)
+    is_assumed: bool = False
+    """Whether its figures rest on assumed outcomes."""
     objective: StageValue | None = None
     """The first stage that the plan states."""
     ranking: tuple[StageValue, ...] = field(default=(), repr=False)

@@ -123,6 +123,8 @@ def remarks(rows: Sequence[Row], layout: Layout) -> Iterator[str]:
         yield f"This table is partial: the sweep was stopped after {len(rows):,} of {total}."
     if layout.clock.caption:
         yield f"Times are in the unit {layout.clock.caption}."
+    if any(row.is_assumed for row in rows):
+        yield "The times rest on assumed outcomes. To plan on others, state them in x-assume."
     if any(row.objective and row.objective.bound is None for row in rows):
         yield "A plan has no bound until it is proved best for what counts first: limits, due times and urgent jobs."
     gains = [row.gain for row in rows if row.gain and row.gain.verdict is not Verdict.BASELINE]

@@ -25,6 +25,7 @@ from ofplang.schedule.workflow.values import (
     ObjectValue,
     Value,
     element_of,
+    gated,
     split,
     without_gates,
 )
@@ -227,7 +228,9 @@ class Expander:
             self._invocations(node, path, values, sources, collected, verdict)
         if not verdict.decisions:
             return values | collected
-        carried = {name: self._gates.through(values[name], path, name, verdict.decisions) for name in node.carry}
+        carried = {name: gated(values[name], verdict.decisions) for name in node.carry}
+        for name in (name for name in node.carry if node.exposes[name].is_object):
+            carried[name] = self._gates.through(values[name], path, name, verdict.decisions)
         return carried | {name: self._gates.collected(one, verdict.decisions) for name, one in collected.items()}
 
     def _invocations(

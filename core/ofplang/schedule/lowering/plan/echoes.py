@@ -83,7 +83,9 @@ def late_jobs(completions: Mapping[JobRun, int], document: Document) -> Iterator
 
 
 def broken_promise(run: JobRun, completion: int | None, document: Document) -> Diagnostic | None:
-    if completion is None or run.entry is None or run.entry.bound is None or completion <= run.entry.bound:
+    """While a job has assumed outcomes, its `bound` is only a forecast."""
+    promised = None if run.entry is None or run.work.outcomes else run.entry.bound
+    if completion is None or run.entry is None or promised is None or completion <= promised:
         return None
-    message = f"job {run.id} was promised for {run.entry.bound}, and is now promised for {completion}"
+    message = f"job {run.id} was promised for {promised}, and is now promised for {completion}"
     return document.source.warning("job_bound_relaxed", message, (*run.entry.path, "bound"))

@@ -81,6 +81,9 @@ class PlateCount(NamedTuple):
                 spots.append(bays.like(spots[self.present - 1], chosen))
         for entries in _decisions(owner):
             entries += [further for entry in entries for further in self._for_further_plates(entry, number)]
+        for item in list(owner.get("x-assume", ())):
+            further = self._for_further_plates({"node": list(pattern_steps(item["node"]))}, number)
+            owner["x-assume"] += [item | {"node": path_text(one["node"])} for one in further]
 
     def _for_further_plates(self, entry: Data, number: int) -> Iterator[Data]:
         place = self._place_of_plate(tuple(entry["node"]))
