@@ -33,6 +33,7 @@ def at(time):
     ("wanted", "change", "rules"),
     [
         (DECISION, {}, set()),
+        (DECISION, {"assumed": "yes"}, set()),
         (DECISION, at(15), {"decision"}),
         (DECISION, at(17), {"decision"}),
         (DECISION, {"arm": "continue"}, {"decision"}),
@@ -79,6 +80,13 @@ def test_a_step_waits_for_its_decision(plan):
         find(plan, wanted).update(at(19))
     messages = [error.message for error in loop().verify(plan).errors if error.code == "decision"]
     assert "step Dry (18 to 23) starts before step Loop/0/Judge (10 to 19) has decided it" in messages
+
+
+def test_no_plate_is_moved_on_a_decision_that_never_comes():
+    status = followed(planned(loop()), 10) | {"x-keep-going": True}
+    find(status, "Loop/0/Judge").update(status="failed", end=10)
+    messages = [error.message for error in with_document(loop(), status).verify(status).errors]
+    assert any(message.endswith("Judge (7 to 10), which decides it, is not done") for message in messages)
 
 
 def test_another_tool_may_move_a_plate_into_a_rounds_gate_before_the_decision_and_may_reserve():

@@ -19,8 +19,11 @@ def check_waits(case: Case) -> Iterator[Violation]:
         for work, decisions in _waiting(case, job):
             readers = job.steps_at(dict.fromkeys(decision.reading[0] for decision in decisions))
             for reader in readers if work.status == "pending" else ():
-                if work.start < reader.end and not leads_nowhere(reader):
-                    yield broken("decision", f"{work} starts before {reader} has decided it", work, reader)
+                if not leads_nowhere(reader):
+                    if work.start < reader.end:
+                        yield broken("decision", f"{work} starts before {reader} has decided it", work, reader)
+                elif case.keep_going and isinstance(work, Leg) and work.origin != work.destination:
+                    yield broken("blocked", f"{work} is planned, but {reader}, which decides it, is not done", work)
 
 
 def _waiting(case: Case, job: Job) -> Iterator[tuple[Step | Leg, Sequence[Decision]]]:

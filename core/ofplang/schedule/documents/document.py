@@ -251,7 +251,7 @@ class Document(NamedTuple):
     warnings: tuple[Diagnostic, ...]
 
 
-_BOOLEANS = ("device_access", *BOOLEAN_KEYS)
+_BOOLEANS = ("device_access", "assumed", *BOOLEAN_KEYS)
 
 
 def build_document(source: Source, warnings: tuple[Diagnostic, ...]) -> Document:
