@@ -103,6 +103,10 @@ def test_the_commands_of_the_examples_page(shell):
     assert plans.count("ofp-schedule: optimal plan") == 2 and "wrote plan.yaml" in scaled
 
 
+def test_the_guide_to_decisions(shell):
+    assert shell("".join(blocks("docs/decisions.md", "sh"))) == "".join(blocks("docs/decisions.md", "text"))
+
+
 def test_the_guide_to_late_work(shell):
     scripts, printed = blocks("docs/lateness.md", "sh"), blocks("docs/lateness.md", "text")
     said = shell("".join(scripts))

@@ -53,20 +53,21 @@ class Prospects:
 
     def _stops_of(self, run: JobRun) -> Stops:
         """A job that has begun goes on, even if the laboratory has changed so that it cannot meet every outcome."""
-        if outcomes := run.work.outcomes:
-            self._check_processes(run, outcomes)
+        outcomes, fault = run.work.outcomes, None
+        if outcomes and self._has_every_process(run, outcomes):
             stops = Stops(run, outcomes, self.places, self._usable)
             if (fault := next(self._dead_ends(run, outcomes, stops), None)) is None:
                 return stops
         assumed = Stops(run, run.work, self.places, self._usable)
-        if outcomes and fault and not any(self._dead_ends(run, None, assumed)):
+        if fault and not any(self._dead_ends(run, None, assumed)):
             code = "outcome_unprotected" if run.has_begun else "arm_unplannable"
             report = self._findings.warn if run.has_begun else self._findings.error
             report(code, fault, (), source=self._lab.environment.source, like=run.file)
         return assumed
 
-    def _check_processes(self, run: JobRun, outcomes: Outcomes) -> None:
-        environment = self._lab.environment
+    def _has_every_process(self, run: JobRun, outcomes: Outcomes) -> bool:
+        """Reports each that it lacks."""
+        environment, has_all = self._lab.environment, True
         for step, cause in outcomes.causes.items():
             path, process = outcomes.steps[step]
             if process != JUNCTION and not self._usable.of(process):
@@ -77,6 +78,8 @@ class Prospects:
                 )
                 like = run.file, shape(path)
                 self._findings.error("arm_unplannable", message, ("processes",), source=environment.source, like=like)
+                has_all = False
+        return has_all
 
     def _dead_ends(self, run: JobRun, outcomes: Outcomes | None, stops: Stops) -> Iterator[str]:
         """In words, for each Object that could not finish even if it had the laboratory to itself."""
