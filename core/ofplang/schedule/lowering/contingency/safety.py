@@ -92,7 +92,7 @@ class Crowd:
     def _refuges(self, name: ObjectName, blocked: frozenset[Place], request: _Request) -> Counter[Place] | None:
         """Where it, and those that it waits for, stop under one outcome or another. None if it may not get away."""
         start, finishing = self.positions[name], self._finishing.setdefault(blocked, set())
-        refuges: Counter[Place] = Counter()
+        refuges, of_others = set[Place](), Counter[Place]()
         todo = [(start.place, stop) for stop in start.ahead]
         seen, is_alone = set(todo), not request.avoided
         for place, stop in todo:
@@ -104,12 +104,12 @@ class Crowd:
             if stop.awaits and outs:
                 is_alone, others = False, self._awaited(place, stop, blocked, request)
                 outs = [] if others is None else outs
-                refuges |= others or Counter()
+                of_others |= others or Counter()
             if NOWHERE in outs:
                 continue
             rests = () if 0 <= stop.step < request.until else (*outs, *parking)
             if (refuge := next((one for one in rests if one != start.place and self._is_roomy(one)), None)) is not None:
-                refuges[refuge] = 1 + (refuges[refuge] if stop.awaits else 0)
+                refuges.add(refuge)
             elif outs:
                 out = place if place in outs else outs[0]
                 todo += (new := [(out, later) for later in stop.onward if (out, later) not in seen])
@@ -118,7 +118,7 @@ class Crowd:
                 return None
         if is_alone and not refuges:
             finishing |= seen
-        return refuges
+        return Counter(refuges) + of_others
 
     def _awaited(self, place: Place, stop: Stop, blocked: frozenset[Place], request: _Request) -> Counter[Place] | None:
         """The refuges of the Objects that a stop awaits, if they can get past the one that waits for them."""
