@@ -185,6 +185,50 @@ def test_a_plate_does_not_wait_for_a_reading_on_a_spot_that_the_other_plate_may_
     assert min(one["start"] for one in plan["activities"] if one.get("to_spot") == "w.s") >= decided
 
 
+def test_a_reagent_plate_that_stays_on_its_spot_holds_no_plate_back(monkeypatch):
+    """Each plate is fed from it in turn, and then goes round the washer and the reader until it is ready."""
+    pair, plates = PLATE | {"q": "Plate"}, {"ps": "Array<Plate>", "q": "Plate"}
+    day = [node("W", "wash", state={"p": "inputs.p"}), node("R", "read", state={"p": "W.p"})]
+    feed = node("F", "feed", state={"p": "inputs.p", "q": "inputs.q"})
+    days = node("L", "day", kind="do_while", carry={"p": "F.p"}, until="go", max_iterations=3)
+    outputs = {"p": "collect", "q": "carry"}
+    each = node("E", "one", kind="fold", each={"p": "inputs.ps"}, carry={"q": "inputs.q"}, outputs=outputs)
+    written = workflow(
+        composite(plates, plates, [each], ps="E.p", q="E.q"),
+        feed=atomic(pair, pair),
+        day=composite(PLATE, PLATE | {"go": "Bool"}, day, p="R.p", go="R.go"),
+        one=composite(pair, pair, [feed, days], p="L.p", q="F.q"),
+    )
+    environment = culture(4, 3).environment
+    environment["devices"][3]["spots"].append("reagent")
+    spots = {
+        "feed": {"p": "handler.deck", "q": "handler.reagent"},
+        "wash": {"p": "incubator.*"},
+        "read": {"p": "imager.stage"},
+    }
+    environment["processes"] = {
+        name: {
+            "modes": [
+                {
+                    "duration": 900 if name == "wash" else 60,
+                    "devices": [own["p"].partition(".")[0]],
+                    "device_access": name != "wash",
+                    "input_spots": own,
+                    "output_spots": own,
+                }
+            ]
+        }
+        for name, own in spots.items()
+    }
+    bound = {"ps": "hotel.s1..s3", "q": "hotel.s4"}
+    scenario = Scenario(
+        {None: written}, environment, {"interface": {"inputs": bound, "outputs": bound}, "activities": []}
+    )
+    safe = scenario.plan("greedy").makespan
+    monkeypatch.setattr(Lowered, "is_safe", lambda *_: True)
+    assert safe == scenario.plan("greedy").makespan
+
+
 def test_a_gap_may_name_a_step_that_is_not_assumed():
     gaps = {"x-gaps": [{"from": "Each/*/Inspect", "to": "Each/*/Passage/Split", "max": 60}]}
     assumed = {"x-assume": [{"node": "Each/*/Passage", "arm": "else"}]}

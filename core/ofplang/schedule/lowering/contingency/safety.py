@@ -8,10 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.lowering.contingency.places import Place, Places
-from ofplang.schedule.lowering.contingency.stops import NOWHERE, ObjectName, Stop
-
-_MOST_INVOLVED = 6
-"""A longer chain of Objects that wait for each other is taken on trust."""
+from ofplang.schedule.lowering.contingency.stops import MOST_AWAITED, NOWHERE, ObjectName, Stop
 
 
 class Position(NamedTuple):
@@ -25,7 +22,7 @@ class _Request(NamedTuple):
 
     involved: frozenset[ObjectName]
     """It, and those that wait for it."""
-    until: float = -1
+    until: float
     """The step that it must get through before it may rest."""
     avoided: frozenset[Place] = frozenset()
     """The places that the others fill until then."""
@@ -45,6 +42,7 @@ class Crowd:
         self._full: set[Place] = set()
         self._finishing: dict[frozenset[Place], set[tuple[Place, Stop]]] = {}
         """For some full places, from where an Object is known to get to its end without them."""
+        self._awaited_left = 0
 
     def put(self, name: ObjectName, position: Position | None) -> None:
         """None takes it out of the laboratory."""
@@ -74,8 +72,10 @@ class Crowd:
     def _make_room(self, place: Place, changes: list[tuple[Place, int]]) -> bool:
         blocked = frozenset(self._full & self._places.wanted)
         for name in self._movable[place]:
-            refuges = self._refuges(name, blocked - {place}, _Request(frozenset([name])))
-            if refuges is not None and all(self._is_roomy(one, count) for one, count in refuges.items()):
+            refuges = self._way_out(name, blocked - {place}, -1)
+            if refuges and not self._have_room(refuges):  # then it must finish, and leave the room to the others
+                refuges = self._way_out(name, blocked - {place}, math.inf)
+            if refuges is not None and self._have_room(refuges):
                 # A place is cleared once, as a refuge is never filled.
                 made = [(place, 1 - self._room[place]), *((one, -count) for one, count in refuges.items())]
                 for one, change in made:
@@ -87,7 +87,11 @@ class Crowd:
     def _all_finish_without(self, closed: frozenset[Place]) -> bool:
         """Those are full of Objects that stay for good."""
         names = self.positions if closed else ()
-        return all(self._refuges(name, closed, _Request(frozenset([name]), math.inf)) is not None for name in names)
+        return all(self._way_out(name, closed, math.inf) is not None for name in names)
+
+    def _way_out(self, name: ObjectName, blocked: frozenset[Place], until: float) -> Counter[Place] | None:
+        self._awaited_left = MOST_AWAITED
+        return self._refuges(name, blocked, _Request(frozenset([name]), until))
 
     def _refuges(self, name: ObjectName, blocked: frozenset[Place], request: _Request) -> Counter[Place] | None:
         """Where it, and those that it waits for, stop under one outcome or another. None if it may not get away."""
@@ -99,13 +103,14 @@ class Crowd:
             if is_alone and (place, stop) in finishing:
                 continue
             is_awaited = 0 <= stop.step <= request.until
-            outs = list(self._outs(place, stop, blocked | request.avoided if is_awaited else blocked))
+            avoided = request.avoided if is_awaited else frozenset()
+            outs = list(self._outs(place, stop, blocked | avoided))
             parking = () if is_awaited else self._parking(place, stop)
             if stop.awaits and outs:
-                is_alone, others = False, self._awaited(place, stop, blocked, request)
+                is_alone, others = False, self._awaited(place, stop, blocked, request._replace(avoided=avoided))
                 outs = [] if others is None else outs
                 of_others |= others or Counter()
-            if NOWHERE in outs:
+            if NOWHERE in outs or (0 <= stop.step == request.until and start.place in outs):
                 continue
             rests = () if 0 <= stop.step < request.until else (*outs, *parking)
             if (refuge := next((one for one in rests if one != start.place and self._is_roomy(one)), None)) is not None:
@@ -123,11 +128,12 @@ class Crowd:
     def _awaited(self, place: Place, stop: Stop, blocked: frozenset[Place], request: _Request) -> Counter[Place] | None:
         """The refuges of the Objects that a stop awaits, if they can get past the one that waits for them."""
         refuges: Counter[Place] = Counter()
-        for other in stop.awaits if len(request.involved) < _MOST_INVOLVED else ():
+        for other in stop.awaits if self._awaited_left > 0 else ():
             name = other.object
             position = self.positions.get(name) if name and name not in request.involved else None
             if not (name and position and any(0 <= ahead.step <= other.step for ahead in position.ahead)):
                 continue
+            self._awaited_left -= 1
             # An Object may wait at the step for one that joins it there, but not for a decision.
             entries = [one for one in stop.passes or () if one not in blocked and other.step == stop.step]
             for waiting in (place, *entries):
@@ -153,6 +159,9 @@ class Crowd:
         for parking in () if place in places.parking else places.parking:
             if places.has_route(place, parking) and any(places.has_route(parking, one) for one in stop.passes or ()):
                 yield parking
+
+    def _have_room(self, refuges: Counter[Place]) -> bool:
+        return all(self._is_roomy(place, count) for place, count in refuges.items())
 
     def _is_roomy(self, place: Place, count: int = 1) -> bool:
         """Whether it would not be full with so many more, or be in nobody's way."""

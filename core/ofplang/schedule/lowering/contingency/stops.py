@@ -15,6 +15,8 @@ from ofplang.schedule.workflow.work import JUNCTION, Outcomes
 
 NOWHERE: Place = -1
 """Where an Object is before it is made, and once it is used up or delivered."""
+MOST_AWAITED = 20
+"""Where an Object waits for more others than this, the rest are taken to get there."""
 Passes = Mapping[Place, tuple[Place, ...]]
 ObjectName = tuple[JobRun, str]
 PortName = tuple[NodePath, str, tuple[int, ...]]
@@ -92,9 +94,8 @@ class Stops:
                 by_step.setdefault(target.step, []).append(stop)
         read: dict[StepId, dict[Stop, None]] = {}
         for before, after in self._work.precedences:
-            read.setdefault(after, {}).update(
-                dict.fromkeys(by_step[before] if before in by_step else read.get(before, {}))
-            )
+            if len(known := read.setdefault(after, {})) < MOST_AWAITED:
+                known.update(dict.fromkeys(by_step[before] if before in by_step else read.get(before, {})))
         for step, stops in by_step.items():
             for stop in stops:
                 stop.awaits = tuple(other for other in (*stops, *read.get(step, ())) if other.object != stop.object)
