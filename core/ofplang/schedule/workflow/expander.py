@@ -209,7 +209,7 @@ class Expander:
             return self._arm(node, path, values, verdict)
         with self._after(verdict):
             outputs = self._arm(node, path, values, verdict)
-        return {name: self._gates.through(outputs[name], path, name, verdict.decisions) for name in node.exposes}
+        return {name: self._gates.through(outputs[name], node, path, name, verdict.decisions) for name in node.exposes}
 
     def _arm(self, node: Node, path: NodePath, values: Values, verdict: Verdict) -> Values:
         arm = node.process if verdict.outcome else node.otherwise
@@ -230,7 +230,7 @@ class Expander:
             return values | collected
         carried = {name: gated(values[name], verdict.decisions) for name in node.carry}
         for name in (name for name in node.carry if node.exposes[name].is_object):
-            carried[name] = self._gates.through(values[name], path, name, verdict.decisions)
+            carried[name] = self._gates.through(values[name], node, path, name, verdict.decisions)
         return carried | {name: self._gates.collected(one, verdict.decisions) for name, one in collected.items()}
 
     def _invocations(
@@ -262,7 +262,7 @@ class Expander:
         outputs = values | collected | {EXHAUSTED: False if isinstance(limit, int) and rounds < limit else condition}
         if verdict.decisions:
             data = (name for name, port in node.exposes.items() if not port.is_object)
-            outputs |= {name: self._gates.through(outputs[name], path, name, verdict.decisions) for name in data}
+            outputs |= {name: self._gates.through(outputs[name], node, path, name, verdict.decisions) for name in data}
             objects = (name for name in collected if node.exposes[name].is_object)
             outputs |= {name: self._gates.collected(collected[name], verdict.decisions) for name in objects}
         return outputs
@@ -272,7 +272,7 @@ class Expander:
         self._gates.note(verdict.decisions, self._within)
         for name in node.carry:
             if node.exposes[name].is_object:
-                values[name] = self._gates.through(values[name], path, name, verdict.decisions)
+                values[name] = self._gates.through(values[name], node, path, name, verdict.decisions)
 
     @contextmanager
     def _after(self, verdict: Verdict) -> Iterator[None]:

@@ -5,9 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ofplang.schedule.documents.node_paths import GATE
-from ofplang.schedule.workflow.boundary import elements
+from ofplang.schedule.workflow.nodes import Node
 from ofplang.schedule.workflow.regions import DataGate, Decision, Passage, Regions, any_assumed
-from ofplang.schedule.workflow.values import Array, Gated, Made, ObjectValue, Value, gated, split, without_gates
+from ofplang.schedule.workflow.values import (
+    Array,
+    Gated,
+    ObjectValue,
+    Value,
+    gated,
+    made_in,
+    split,
+)
 from ofplang.schedule.workflow.work import End, NodePath, StepId
 
 
@@ -45,15 +53,13 @@ class Gates:
     def add_arc(self, target: End, passage: Passage | None, decisions: tuple[Decision, ...]) -> None:
         self._passages[target[1:]] = (passage or Passage()).then(decisions)
 
-    def through(self, value: Value, region: NodePath, port: str, decisions: tuple[Decision, ...]) -> Value:
+    def through(self, value: Value, node: Node, region: NodePath, port: str, decisions: tuple[Decision, ...]) -> Value:
         """A value as a region hands it on. Each Object in it has a gate of its own."""
-        contents = [item for _, item in elements(without_gates(value))]
-        if any(isinstance(item, ObjectValue) for item in contents):
-            return _with_passage(value, decisions, (*region, GATE, port))
-        if contents or not isinstance(value, Array):
-            after = [decision.reading.node for decision in decisions]
-            after += [item.node for item in contents if isinstance(item, Made)]
-            self._data_gates.append(DataGate((*region, GATE, port), tuple(dict.fromkeys(after))))
+        gate = (*region, GATE, port)
+        if node.exposes[port].is_object:
+            return _with_passage(value, decisions, gate)
+        after = [*(decision.reading.node for decision in decisions), *(made.node for made in made_in([value]))]
+        self._data_gates.append(DataGate(gate, tuple(dict.fromkeys(after))))
         return gated(value, decisions)
 
     def collected(self, array: Array, decisions: tuple[Decision, ...]) -> Value:

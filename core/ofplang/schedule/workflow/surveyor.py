@@ -13,7 +13,16 @@ from ofplang.schedule.workflow.faults import Faults
 from ofplang.schedule.workflow.known import Known
 from ofplang.schedule.workflow.nodes import Node
 from ofplang.schedule.workflow.processes import Processes
-from ofplang.schedule.workflow.values import Array, Made, ObjectValue, Value, element_of, gated, split, without_gates
+from ofplang.schedule.workflow.values import (
+    Array,
+    ObjectValue,
+    Value,
+    element_of,
+    gated,
+    made_in,
+    split,
+    without_gates,
+)
 from ofplang.schedule.workflow.work import (
     JUNCTION,
     Amount,
@@ -149,8 +158,7 @@ class Surveyor(Expander):
 
 
 def _readings(values: Sequence[Value]) -> Iterator[tuple[NodePath, str]]:
-    for value in values:
-        yield from ((item.node, item.port) for _, item in elements(without_gates(value)) if isinstance(item, Made))
+    return ((made.node, made.port) for made in made_in(values))
 
 
 def _objects(value: Value) -> list[tuple[tuple[int, ...], ObjectValue]]:

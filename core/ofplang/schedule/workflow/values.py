@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -83,6 +84,15 @@ def split(value: Value) -> tuple[Value, tuple[Decision, ...]]:
 def without_gates(value: Value) -> Value:
     value, _ = split(value)
     return value.without_gates if isinstance(value, Array) else value
+
+
+def made_in(values: Iterable[Value]) -> Iterator[Made]:
+    """It takes no time over a list of literals, however long."""
+    for value, _ in map(split, values):
+        if isinstance(value, Made):
+            yield value
+        elif isinstance(value, Array):
+            yield from made_in(value.made)
 
 
 def element_of(value: Value, index: int) -> Value:
