@@ -63,7 +63,7 @@ class Case(NamedTuple):
 
 def read_case(
     jobs: Sequence[JobInput],
-    environment_path: Loadable,
+    environment_path: Loadable | Environment,
     document_path: Loadable | None,
     settings: Settings,
     *,
@@ -73,7 +73,10 @@ def read_case(
     _check_call(jobs, settings)
     findings = DiagnosticSet()
     workflows = _read_workflows(jobs, validate_workflows, findings)
-    environment = findings.attempt(read_environment, environment_path)
+    if isinstance(environment_path, Environment):
+        environment: Environment | None = environment_path
+    else:
+        environment = findings.attempt(read_environment, environment_path)
     document = None
     if document_path is not None and environment:
         document = findings.attempt(read_document, document_path, environment.unit, environment.zone)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Container, Hashable, Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from ofplang.schedule import lowering
@@ -12,7 +13,7 @@ from ofplang.schedule.api import Cancel, JobInput, Outcome, Refused
 from ofplang.schedule.api.assessing import RunSoFar
 from ofplang.schedule.api.case import Case, read_case
 from ofplang.schedule.api.solving import Found, make_request, solve
-from ofplang.schedule.documents import Data, Source, load
+from ofplang.schedule.documents import Data, Environment, Source, load, read_environment
 from ofplang.schedule.documents.meta import limit_of
 from ofplang.schedule.documents.overruns import LIVE_DEFAULT
 from ofplang.schedule.execution.graph import graph_of
@@ -127,7 +128,7 @@ def _shares_left_by(plan: Plan) -> dict[Hashable, float]:
 def case_of(state: State, document: Data) -> Case:
     jobs = [JobInput(job, state.workflows[job], f"the workflow of {job}") for job in state.jobs]
     settings = lowering.Settings(0, state.settings.ignore_resources, state.settings.max_transport_legs)
-    environment = load(state.environment, "the environment")
+    environment = _environment(json.dumps(state.environment))
     case = read_case(jobs, environment, load(document, THE_RUN), settings)
     if any("job" not in gap for gap in document.get("x-gaps", ())):
         # A gap for any job may have been meant for one that has left. It still holds for those to come.
@@ -136,6 +137,12 @@ def case_of(state: State, document: Data) -> Case:
         if kept != document["x-gaps"]:
             return read_case(jobs, environment, Source(THE_RUN, document | {"x-gaps": kept}), settings)
     return case
+
+
+@lru_cache(maxsize=1)
+def _environment(text: str) -> Environment:
+    """It seldom changes between plans, and a laboratory with many bays has very many routes to write out."""
+    return read_environment(load(json.loads(text), "the environment"))
 
 
 def _gaps(case: Case) -> dict[JobRun, list[gaps.GapPair]]:
