@@ -3,8 +3,6 @@
 from pathlib import Path
 
 from ofplang.schedule.documents import load
-from ofplang.schedule.live.executors import Report
-from ofplang.schedule.live.service.reports import report
 from tests.live.rehearsal import Rehearsal
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "culture"
@@ -45,8 +43,5 @@ class Culture(Rehearsal):
         inputs = {"document": document(plates), "environment": environment(plates), "workflow": workflow()}
         super().__init__(**inputs | given)
 
-    def end(self, work, ok=True):
-        attempt = self.state.attempts[work]
-        said = Report(ok, outputs=outputs(attempt.entry, self.days, self.sick))
-        report(self.run, work, attempt.number, said, "test")
-        self.turn()
+    def reading(self, work, port):
+        return outputs(self.state.attempts[work].entry, self.days, self.sick)[port]

@@ -8,9 +8,7 @@ from random import Random
 
 import pytest
 
-from ofplang.schedule.live.executors import Report, StepReport
 from ofplang.schedule.live.replanning.revising import Redo, Skip
-from ofplang.schedule.live.service.reports import report
 from tests.live.rehearsal import Rehearsal
 from tests.properties.regions import generate
 
@@ -26,16 +24,12 @@ class Played(Rehearsal):
         self.readings = {}
         super().__init__(self.lab.document, self.lab.environment, workflows=self.lab.workflows)
 
-    def end(self, work, ok=True):
-        steps = [self.state.attempts[key] for key in self.state.attempts[work].steps_together]
-        batch = {one.key: StepReport(self.read(one.entry, one.number)) for one in steps if ok and "node" in one.entry}
-        report(self.run, work, self.state.attempts[work].number, Report(ok, batch=batch), "test")
-        self.turn()
-
-    def read(self, step, attempt):
-        job, node = self.name_in_lab(step["job"]), tuple(step["node"])
-        self.readings[job, node] = self.lab.outputs(job, node, step["process"], attempt)
-        return self.readings[job, node]
+    def reading(self, work, port):
+        """Only those that the run says are needed are reported."""
+        attempt = self.state.attempts[work]
+        name = self.name_in_lab(attempt.entry["job"]), tuple(attempt.entry["node"]), port
+        self.readings[name] = self.lab.reading(*name, attempt.number)
+        return self.readings[name]
 
     def name_in_lab(self, job):
         return job if job in self.lab.workflows else None
@@ -71,7 +65,7 @@ class Played(Rehearsal):
         return {tuple(step["node"]): step["process"] for step in steps if self.name_in_lab(step["job"]) == job}
 
     def steps_called_for(self, job):
-        return self.lab.steps_called_for(job, lambda node, port: self.readings[job, node][port])
+        return self.lab.steps_called_for(job, lambda node, port: self.readings.get((job, node, port)))
 
 
 def restart(run):

@@ -136,6 +136,7 @@ def with_figures(summary: Summary, plan: PlanTimeline, unprotected: Iterable[Dat
         return summary
     named = set(map(limit_of, unprotected))
     exposed = {margin.limit for margin in margins_of(plan) if margin.is_among(named)}
+    with_work = {job for measures in (planned, *(run.measures for run in runs)) for job in measures.job_finishes}
     every_limit = dict.fromkeys(limit for run in runs for limit in run.measures.least_spare)
     limits = [_limit_figures(limit, runs, limit in exposed) for limit in every_limit]
     every_queue = dict.fromkeys(queue for run in runs for queue in run.measures.waiting)
@@ -143,7 +144,7 @@ def with_figures(summary: Summary, plan: PlanTimeline, unprotected: Iterable[Dat
     return summary._replace(
         finishes=_finishes(planned.finish, (run.measures.finish for run in runs)),
         any_missed=Chance(sum(bool(run.measures.misses) for run in runs), len(runs)),
-        jobs=[_job_figures(job.id, job.due, runs, planned) for job in plan.jobs if job.id in planned.job_finishes],
+        jobs=[_job_figures(job.id, job.due, runs, planned) for job in plan.jobs if job.id in with_work],
         limits=sorted(limits, key=lambda one: (-one.missed.times, one.least_spare)),
         queues=sorted((one for one in queues if one.mean), key=lambda one: -one.mean),
         regions=_region_figures(runs, planned),
@@ -155,8 +156,8 @@ def _finishes(planned: float, times: Iterable[float]) -> Finishes:
 
 
 def _job_figures(job: str, due: int | None, runs: list[RunResult], planned: Measures) -> JobFigures:
-    """A job that turns out to have no work finishes at 0."""
-    finishes = _finishes(planned.job_finishes[job], (run.measures.job_finishes.get(job, 0) for run in runs))
+    """Under an outcome that leaves a job no work, it finishes at 0."""
+    finishes = _finishes(planned.job_finishes.get(job, 0), (run.measures.job_finishes.get(job, 0) for run in runs))
     late = None if due is None else Chance(sum(time > due for time in finishes.times), len(runs))
     return JobFigures(job, finishes, due, late)
 
