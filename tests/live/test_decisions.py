@@ -53,7 +53,6 @@ def test_a_plate_that_goes_otherwise_waits_for_a_quick_plan_even_across_a_restar
     run.go(replanning=False)
     assert TO_INSPECT not in started(run)
     assert "job1/Each.1.Days.0.Grow" in run.completed()
-    assert run.status()["next"][0]["blocked"] == f"{IMAGE} has decided otherwise, so a new plan is being made"
     run.verified_export()
     run.run.take_wish()
     run.ask_for_quick_plan()()
@@ -63,29 +62,41 @@ def test_a_plate_that_goes_otherwise_waits_for_a_quick_plan_even_across_a_restar
 
 
 def test_a_plan_that_a_further_reading_has_overturned_still_comes_into_force():
+    """Otherwise a run whose decisions come faster than its plans would never get one."""
     cell = culture.environment(2)
-    cell["devices"][2]["spots"] = ["a", "b"]
+    cell["devices"][2]["spots"] = ["stage", "other"]
     mode = cell["processes"]["image"]["modes"][0]
     mode |= {"device_access": False, "input_spots": {"plate": "imager.*"}, "output_spots": {"plate": "imager.*"}}
-    run = after(IMAGE, Culture(days={0: 2, 1: 2}, environment=cell))
-    offer = run.ask_for_quick_plan()
-    run.go(lambda: "job1/Each.1.Days.0.Image" in run.completed(), replanning=False)
+    cell["processes"]["inspect"]["modes"][0]["duration"] = 10
+    run = Culture(days={0: 2, 1: 2}, environment=cell)
+    run.go(lambda: run.run.quick_wish)
+    offer, (other,) = run.ask_for_quick_plan(), run.state.running
+    run.go(lambda: other in run.completed(), replanning=False)
     offer()
-    assert TO_GROW in started(run)
-    assert "job1/move-Each.1.Inspect-plate" not in started(run)
-    assert run.run.quick_wish
+    assert [work.endswith("Days.1.Grow-plate") for work in run.state.running] == [True]
+    assert not any("Inspect" in work for work in started(run))
+    assert run.run.quick_wish == f"{other} gave thin, which decides what follows"
     finish(run)
 
 
 def test_the_log_and_the_status_say_what_was_decided_and_what_is_assumed():
     run = Culture(1, days={0: 9}, sick=[0])
     assert (run.status()["assumed"], run.status()["decided"]) == (2, [])
+    run.go_until_running(last := "job1/Each.0.Days.4.Image")
+    assert run.status()["decided"][-1].endswith("Days.3.Image gave thin = true, so Each/0/Days goes on to round 5")
+    assert run.command("done", work=last, outputs={"thin": True}).ok
     finish(run)
     assert [sentence(event).partition(" gave ")[2] for event in run.kinds("decided")][3:] == [
         "thin = true, so Each/0/Days goes on to round 5, which is not as assumed",
         "thin = true, but Each/0/Days ends, as it has had its 5 rounds",
         "healthy = false, so Each/0/Passage takes its else arm, which is not as assumed",
     ]
+
+
+def test_the_status_says_why_a_plate_waits():
+    (move, *_) = after(INSPECT, Culture(1, sick=[0])).status()["next"]
+    assert move["work"] == TO_SPLIT
+    assert move["blocked"] == f"{INSPECT} has decided otherwise, so a new plan is being made"
 
 
 def test_a_promise_goes_with_the_assumption_that_it_rested_on():

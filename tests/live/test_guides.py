@@ -19,7 +19,7 @@ def test_the_guides_commands_run(tmp_path):
     """Faster, on any port, and with no browser."""
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     lines = re.findall(r"^ofp-schedule (.*)", GUIDE, re.MULTILINE)
-    assert len(lines) == 6
+    assert len(lines) == 8
     for line in lines:
         words = shlex.split(re.sub("--speed [0-9]+ --open", "--speed 200000 --port 0 --exit-when-done", line))
         subprocess.run([sys.executable, "-m", "ofplang.schedule", *words], cwd=tmp_path, check=True, timeout=300)

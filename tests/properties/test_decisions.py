@@ -1,6 +1,7 @@
 """Whatever the readings are, a live run finishes with a record that verifies, and does just the work called for.
 
-`OFP_DECISION_RUNS=500 pytest tests/properties/test_decisions.py` plays more seeds.
+`OFP_DECISION_RUNS=500 pytest tests/properties/test_decisions.py` plays more seeds, and `OFP_DECISION_PLANNER`
+names another planner.
 """
 
 import os
@@ -13,6 +14,7 @@ from tests.live.rehearsal import Rehearsal
 from tests.properties.regions import generate
 
 RUNS = int(os.environ.get("OFP_DECISION_RUNS", 8))
+PLANNER = os.environ.get("OFP_DECISION_PLANNER", "greedy")
 MOST_TURNS = 20_000
 
 
@@ -22,7 +24,7 @@ class Played(Rehearsal):
     def __init__(self, seed):
         self.lab, self.random, self.offers = generate(seed), Random(seed), {}
         self.readings = {}
-        super().__init__(self.lab.document, self.lab.environment, workflows=self.lab.workflows)
+        super().__init__(self.lab.document, self.lab.environment, workflows=self.lab.workflows, planner=PLANNER)
 
     def reading(self, work, port):
         """Only those that the run says are needed are reported."""

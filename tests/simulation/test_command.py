@@ -88,13 +88,14 @@ def test_a_file_that_cannot_be_written_is_refused_before_any_run(files, capsys):
 
 
 def test_the_examples_of_the_page(tmp_path, monkeypatch, capsys):
-    shutil.copytree(ROOT / "examples" / "lysis", tmp_path / "lysis")
-    monkeypatch.chdir(tmp_path / "lysis")
+    shutil.copytree(ROOT / "examples", tmp_path, dirs_exist_ok=True)
     for script in blocks(PAGE, "sh"):
+        monkeypatch.chdir(tmp_path / ("culture" if "culture" in script else "lysis"))
         words = shlex.split(script.partition("ofp-schedule")[2].replace("\\\n", ""))
         assert main([*words, "--workers", "1"]) == 0
+    monkeypatch.chdir(tmp_path / "lysis")
     exec(*blocks(PAGE, "python"), {})
-    assert capsys.readouterr().out == blocks(PAGE, "text")[0] + "2 runs; 0 missed a limit\n"
+    assert capsys.readouterr().out == "".join(blocks(PAGE, "text")) + "2 runs; 0 missed a limit\n"
     assert Path("day.svg").read_text().startswith("<svg")
     figures = json.loads(Path("bad-day.json").read_text())
     keys = [*figures, *figures["limits"][0], *figures["runs"][0], *figures["jobs"][0], *figures["queues"][0]]

@@ -138,7 +138,8 @@ function draw() {
   Object.assign(byId("phase"), { textContent: phase, className: `badge ${panels.toneOf(phase)}` });
   const pace = status.speed === 1 ? "" : ` at ${status.speed}× speed`;
   const isHeldUp = status.jobs.some((job) => ["failed", "blocked"].includes(job.state));
-  const outlook = isHeldUp ? "Some work waits for a person" : `The plan ends at ${page.time(status.makespan)}`;
+  const ending = `The plan ends at ${page.time(status.makespan)}${status.assumed ? ", on assumed outcomes" : ""}`;
+  const outlook = isHeldUp ? "Some work waits for a person" : ending;
   byId("outlook").textContent = `${outlook} · ${status.executor} executor${pace}`;
   fill(byId("controls"), controls().filter(Boolean));
   const toDo = status.to_do.map((item) => panels.toDoRow(page, item));
