@@ -1,8 +1,11 @@
 # ruff: noqa: F811
+import re
+
 import pytest
 
 from tests.browser import browser, page  # noqa: F401
-from tests.live import lab, workcell
+from tests.live import dilution, lab, workcell
+from tests.live.dilution import FIRST_MOVE, READ
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=60_000)
@@ -118,3 +121,22 @@ def test_a_workcell_is_shown_in_the_laboratorys_clock_time(create, page):
     expect(page.locator("#machines")).to_contain_text("state unknown")
     page.locator("#to-do").get_by_role("button", name="Retry lab/changeover-dispenser-1").click()
     expect(page.locator("#running")).to_contain_text("change dispenser over to sample")
+
+
+def test_an_operator_accepts_a_plate_and_enters_readings(create, page):
+    served = create(document=dilution.document(), environment=dilution.environment(), workflow=dilution.workflow())
+    served.serve("--executor", "http", "--speed", 200)
+    page.on("dialog", lambda dialog: dialog.accept("0.25" if "What is od" in dialog.message else ""))
+    page.goto(served.folder.sign_in_page.as_uri())
+    page.locator("#plates").get_by_role("button", name="Skip job1/Each.1.Read").click()
+    assert served.wait_for("skipped").data["outputs"] == {"od": 0.25}
+    first = served.drive(FIRST_MOVE, machines=["arm"])
+    assert served.report(first, outputs=None, barcodes={"plate": "<b>BC7"}).status_code == 200
+    expect(page.locator("#to-do")).to_contain_text("but '<b>BC7' was read")
+    page.get_by_role("button", name=f"Accept {FIRST_MOVE}").click()
+    refusal = served.report(served.drive(READ, machines=["reader1"]), outputs={"od": "high"}, barcodes={"plate": None})
+    assert (refusal.status_code, refusal.json()["detail"]) == (422, "od: expected a finite number, not 'high'")
+    page.locator("#to-do").get_by_role("button", name=f"Done {READ}").click()
+    expect(page.locator("#attempts")).to_contain_text("od: 0.25")
+    page.get_by_label("Find a plate").fill("bc0")
+    expect(page.locator("#plates li")).to_have_text([re.compile(r"job1/plates\[0\]")])

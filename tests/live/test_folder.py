@@ -56,7 +56,7 @@ def test_a_run_that_release_1_0_had_given_up_on_is_upgraded_and_finishes(create,
 
     served.serve("--speed", 2000)
     instrument = Instrument(served)
-    assert version_of(served) == 2
+    assert version_of(served) == 3
     assert served.command("done", work="b/Each.0.Incubate")["ok"]
     eventually(lambda: {"a/Each.1.Read", "b/Each.0.Read"} <= set(served.steps_done()))
     assert served.command("retry", work="a/Each.0.Incubate")["ok"]
@@ -73,15 +73,24 @@ def version_of(served):
         return connection.execute("PRAGMA user_version").fetchone()[0]
 
 
+def test_a_log_of_version_2_is_upgraded_and_gets_a_plan_that_hands_out_data(create):
+    served = create()
+    with closing(sqlite3.connect(served.folder.database)) as connection:
+        connection.execute("PRAGMA user_version = 2")
+    served.serve("--executor", "http")
+    eventually(lambda: "brought up to version 3" in served.events("planned")[-1].data["reason"])
+    assert version_of(served) == 3
+
+
 def test_a_log_of_another_version_or_no_log_is_refused(create, capsys):
     served = create()
     with closing(sqlite3.connect(served.folder.database)) as connection:
-        connection.execute("PRAGMA user_version = 3")
+        connection.execute("PRAGMA user_version = 4")
     assert served.cli("status") == 2
     served.folder.database.write_text("not a database" * 100)
     assert served.cli("status") == main(["run", "status", str(served.place)]) == 2
     err = capsys.readouterr().err
-    assert all(words in err for words in ("has version 3", "not a database", "is not a run"))
+    assert all(words in err for words in ("has version 4", "not a database", "is not a run"))
 
 
 def test_clean_removes_only_a_stopped_runs_own_files(create, tmp_path):

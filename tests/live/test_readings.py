@@ -9,9 +9,10 @@ import pytest
 import yaml
 
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.live.executors import StepReport
+from ofplang.schedule.live.executors import Report, StepReport
 from ofplang.schedule.live.replanning.proposals import Submit
 from ofplang.schedule.live.replanning.revising import Redo, Skip
+from ofplang.schedule.live.service.reports import Claim, claim
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.readings import BadReport
 from ofplang.schedule.live.state.run import State
@@ -91,6 +92,28 @@ def test_a_bad_report_is_refused_by_its_port_and_the_attempt_stays_open():
     run.finish()
 
 
+def test_a_refused_report_is_on_the_to_do_list_at_once():
+    run = Driven(1).go_until_running(READ)
+    claim(run.run, Claim(["reader1"], None), "test")
+    with pytest.raises(BadReport):
+        run.say(READ)
+    (asked,) = run.status()["to_do"]
+    assert asked["text"].startswith(f"The report on {READ} was refused: later work needs a value for od")
+    for is_news in (True, False):
+        assert run.say(READ, outputs={"od": 10**22 + 1}, barcodes={"plate": None}) == is_news
+    assert run.status()["to_do"] == []
+
+
+@pytest.mark.parametrize("flags", [(), ("--allow-missing-readings",)])
+def test_a_new_run_names_the_readings_that_drivers_must_report(create, capsys, flags):
+    create(*flags, document=dilution.document(1), environment=dilution.environment(), workflow=dilution.workflow())
+    assert ("reports must give od of read and volume of work_out," in capsys.readouterr().err) == (not flags)
+
+
+def test_a_report_unpacks_as_a_pair():
+    assert tuple(Report(True, "fine", {"od": 1})) == (True, "fine")
+
+
 def test_a_failure_is_heard_whatever_comes_with_it():
     run = Driven(1).go_until_running(READ)
     run.say(READ, ok=False, outputs={"od": "?"}, barcodes={"lid": 5})
@@ -120,9 +143,8 @@ def test_a_value_that_is_not_given_is_not_made_up():
 
 def test_a_person_types_readings():
     run = Driven(1).go_until_running(READ)
-    assert {"work": READ, "port": "od", "type": "Float", "needed": True, "known": False} in run.status()["running"][0][
-        "wanted"
-    ]
+    (running,) = run.status()["running"]
+    assert {"work": READ, "port": "od", "type": "Float", "needed": True, "known": False} in running["wanted"]
     assert "od: expected a finite number, not '1,5'" in run.command("done", work=READ, outputs={"od": "1,5"}).message
     typed = {"od": "1e-1", "note": "007", "ok": "no", "wells": "[1, 2.5]", "image": "12", "count": "007"}
     for _ in range(2):
@@ -158,6 +180,9 @@ def test_each_step_of_a_batch_has_its_own_data():
 
 def test_a_skipped_step_needs_values_for_those_that_take_its_reading_as_a_whole():
     run = Driven()
+    status = run.status()
+    assert [one["port"] for one in status["plates"][0]["wanted"]] == ["od"]
+    assert {one["work"]: one["wanted"] for one in status["next"]}[READ] == status["plates"][0]["wanted"]
     for step in ("Add", "WorkOut", "Read"):
         assert run.propose(Skip(f"job1/Each.1.{step}")), run.reasons
     run.go_until_running(READ).say(READ, ok=False)

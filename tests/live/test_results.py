@@ -8,7 +8,7 @@ from ofplang.schedule.live.replanning.proposals import Submit
 from ofplang.schedule.live.replanning.revising import Redo, Skip
 from ofplang.schedule.live.results.writing import results_of, results_text
 from tests.live import dilution, lab
-from tests.live.dilution import FIRST_MOVE, READ, Driven
+from tests.live.dilution import ADD, FIRST_MOVE, READ, Driven
 
 
 def rows_of(run, only=None):
@@ -92,3 +92,9 @@ def test_a_computation_belongs_to_the_one_plate_that_it_is_about():
     run.say("job1/Mean", outputs={"mean": 2})
     found = {(row["step"], row["barcode"]) for row in rows_of(run.go(), "readings") if row["port"] != "od"}
     assert found == {("Each/0/WorkOut", "BC0"), ("Each/1/WorkOut", "BC1"), ("Mean", "")}
+
+
+def test_a_plate_has_its_exit_if_the_step_that_it_was_to_go_back_for_is_skipped():
+    run = Driven(1).go()
+    assert run.command("pause").ok and run.propose(Redo(ADD)) and run.propose(Skip(ADD)), run.reasons
+    assert way_of(results_of(run.events)["plates"][0])[-1] == ("exit", "hotel.s0", None)

@@ -31,20 +31,42 @@ def test_a_script_has_its_inputs_and_another_process(tmp_path):
     assert "without --allow-scripts" in perform(serve(run, None), tmp_path).message
 
 
-@pytest.mark.parametrize(
-    ("code", "seconds", "reason"),
-    [
-        ("raise SystemExit(0)", 60, "the script raised SystemExit: 0"),
-        ("return {'volume': 'much'}", 60, "volume: expected a finite number"),
-        ("return {}", 60, "the script returned no value for volume"),
-        ("import os; os._exit(0)", 60, "ended before the script returned"),
-        ("while True: pass", 0.2, "the script was stopped after 0.2 s"),
-    ],
-)
-def test_a_script_that_goes_wrong_fails_its_step(tmp_path, code, seconds, reason):
-    run = serve(Driven(1, workflow=dilution.workflow(code)), seconds).go_until_running(WORK_OUT)
-    said = perform(run, tmp_path)
-    assert not said.ok and reason in said.message
+GOING_WRONG = {
+    "raise SystemExit(0)": "the script raised SystemExit: 0",
+    "return {'volume': 'much'}": "volume: expected a finite number",
+    "return {}": "the script returned no value for volume",
+    "import os; os._exit(0)": "ended before the script returned",
+}
+
+
+def test_a_script_that_goes_wrong_fails_its_step(tmp_path):
+    """The step's `target` says which of them one script does."""
+
+    async def perform_all():
+        runner, attempt = ScriptRunner(), run.state.attempts[WORK_OUT]
+        attempts = (attempt._replace(inputs={"od": 1, "target": number}) for number in range(len(GOING_WRONG)))
+        return await asyncio.gather(*(runner.perform(one, run.state, tmp_path) for one in attempts))
+
+    code = "\n".join(f"if target == {number}: {line}" for number, line in enumerate(GOING_WRONG))
+    run = serve(Driven(1, workflow=dilution.workflow(code)), 60).go_until_running(WORK_OUT)
+    for said, reason in zip(asyncio.run(perform_all()), GOING_WRONG.values(), strict=True):
+        assert not said.ok and reason in said.message
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no process groups")
+def test_a_script_that_runs_out_of_time_is_stopped_with_the_programs_that_it_started(tmp_path, monkeypatch):
+    async def until_it_has_begun(answer, seconds):
+        opened.append(os.open(pipe, os.O_RDONLY))
+        raise asyncio.TimeoutError
+
+    os.mkfifo(pipe := tmp_path / "pipe")
+    opened = []
+    monkeypatch.setattr(asyncio, "wait_for", until_it_has_begun)
+    code = "import os\nos.system('(sleep 20; echo still here) > pipe')"
+    run = serve(Driven(1, workflow=dilution.workflow(code)), 7).go_until_running(WORK_OUT)
+    assert "the script was stopped after 7 s" in perform(run, tmp_path).message
+    with open(opened[0]) as program:
+        assert program.read() == ""
 
 
 def test_only_the_scripts_of_a_runs_first_jobs_run_even_after_a_restart_or_a_retirement():

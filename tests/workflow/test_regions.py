@@ -106,6 +106,8 @@ def test_a_reading_that_cannot_be_true_is_refused(region, readings, statement, c
 def test_an_assumption_must_name_a_region_of_its_kind():
     (fault,) = refusal(work_of, A_BRANCH, assume=[(LOOP, 2)])
     assert (fault.code, fault.message) == ("assumption_unknown_node", "there is no do_while X")
+    (fault,) = refusal(work_of, A_BRANCH, A_LOOP | {"id": "Y", "carry": {"p": {"from": "X.p"}}}, assume=[(LOOP, 2)])
+    assert fault.message == "there is no do_while X; the workflow has Y"
 
 
 def test_the_assumption_with_the_fewest_stars_wins():

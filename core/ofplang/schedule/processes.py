@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import traceback
@@ -77,6 +78,12 @@ class ChildProcess:
         self._process.kill()
         self._requests.put(None)
         self._pending.put(None)
+
+    def kill_its_programs(self) -> None:
+        """Kill it together with the programs that it has started, except on Windows. `kill` is still needed."""
+        if sys.platform != "win32" and self._process.poll() is None:
+            with suppress(OSError):
+                os.killpg(self._process.pid, signal.SIGKILL)
 
     def wait(self) -> int:
         """Its exit status, once it has ended."""

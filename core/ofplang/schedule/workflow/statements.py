@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ofplang.schedule.documents import did_you_mean
 from ofplang.schedule.documents.document import Arm, Expansion, Length, LoopRounds
+from ofplang.schedule.phrases import listed
 from ofplang.schedule.workflow.faults import Faults
 from ofplang.schedule.workflow.known import Assumption
 from ofplang.schedule.workflow.processes import Processes
@@ -66,7 +67,14 @@ class Statements:
         for assumption in assumptions:
             if not self._could_be(assumption.pattern, assumption.kind):
                 message = f"there is no {' or '.join(_NODE_KINDS[assumption.kind])} {path_text(assumption.pattern)}"
+                if regions := self._regions_around(steps, assumption.kind):
+                    message += f"; the workflow has {listed(regions)}"
                 self._faults.in_document("assumption_unknown_node", message, (*assumption.path, "node"))
+
+    def _regions_around(self, steps: Sequence[Step], kind: str) -> list[str]:
+        patterns = {tuple("*" if isinstance(part, int) else part for part in step.path) for step in steps}
+        around = {pattern[:cut] for pattern in patterns for cut in range(1, len(pattern) + 1)}
+        return sorted(path_text(pattern) for pattern in around if self._could_be(pattern, kind))
 
     def _check_entry_length(self, stated: Length) -> None:
         inputs = self._processes.signatures[self._processes.entry].inputs

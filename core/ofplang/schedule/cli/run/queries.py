@@ -136,7 +136,7 @@ def _to_do_lines(item: dict[str, Any], at: Callable[[int], str]) -> Iterator[str
         + (f", at {at(item['at'])}" if "at" in item else "")
         + (f", until {at(item['until'])}" if "until" in item else "")
     )
-    if item["kind"] in ("failed", "overdue", "refill_failed", "setup_failed") or item.get("wanted"):
+    if item["kind"] in ("failed", "overdue", "report_refused", "refill_failed", "setup_failed") or item.get("wanted"):
         yield f"  {item['detail']}"
 
 

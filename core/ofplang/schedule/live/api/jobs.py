@@ -32,8 +32,13 @@ class Wanted(RequestBody):
 
 
 class Found(RequestBody):
-    outputs: Readings = Field(default={})
-    barcodes: dict[str, str] = Field(default={}, description="Those that were read, by the keys of `objects`")
+    """The service checks the values, since a failure must be heard whatever comes with it."""
+
+    outputs: Readings | None = None
+    barcodes: dict[str, Any] | None = Field(default=None, description="Those that were read, by the keys of `objects`")
+
+    def as_step_report(self) -> StepReport:
+        return StepReport(self.outputs or {}, self.barcodes or {})
 
 
 class Ended(Found):
@@ -86,8 +91,8 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
 @router.post("/attempts/{job}/{step}/{attempt}/report", responses=_REFUSALS)
 async def report(service: OfTheAttempt, request: Request, job: str, step: str, attempt: int, body: Ended) -> Response:
     """Say how an attempt ended. The answer comes once that is on the disk, and repeating it is harmless."""
-    batch = {key: StepReport(one.outputs, one.barcodes) for key, one in body.batch.items()}
-    said = Report(body.status == "completed", body.message, body.outputs, body.barcodes, batch)
+    batch = {key: one.as_step_report() for key, one in body.batch.items()}
+    said = Report(body.status == "completed", body.message, *body.as_step_report(), batch)
     sender = sender_of(request, "attempt")
     try:
         is_news = await service.loop.ask(lambda run: reports.report(run, f"{job}/{step}", attempt, said, sender))

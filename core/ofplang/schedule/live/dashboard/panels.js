@@ -46,7 +46,8 @@ function endingButtons(page, { work, attempt, rest, wanted: all }) {
   ];
 }
 
-function skipButton(page, { work, attempt, wanted }, className) {
+function skipButton(page, { work, attempt, wanted: all }, className) {
+  const wanted = all.filter((reading) => reading.needed);
   const question = `Skip ${work}? Its plates go on without it. Give a reason for the record:`;
   const subject = attempt ? `${work}, attempt ${attempt}` : work;
   return page.control("Skip", subject, "skip", { work, attempt }, { question, field: "message", wanted, className });
@@ -77,9 +78,11 @@ export function toDoRow(page, item) {
   const { work, attempt, spot, since } = item;
   const retry = (question) =>
     page.control("Retry", `${work}, attempt ${attempt}`, "retry", { work, attempt }, { question });
+  const endOrLook = () => [...endingButtons(page, item), logsButton(page, work, attempt)];
   const buttons = {
     confirm: () => endingButtons(page, item),
-    overdue: () => [...endingButtons(page, item), logsButton(page, work, attempt)],
+    overdue: endOrLook,
+    report_refused: endOrLook,
     clear: () => [
       page.control("Cleared", `${spot}, taken at ${since}`, "clear", { spot, since }, { className: "primary" }),
     ],
@@ -118,7 +121,8 @@ export function plateRow(page, one) {
   const title = span("title", make("b", {}, one.plate), badge(one.state));
   const detail = joined(one.barcode, `on ${one.spots.join(" or ")}`, one.next && `next ${one.next.split("/")[1]}`);
   const atRest = one.state === "running" ? [] : plateButtons(page, one, "quiet");
-  return row("", lines(title, detail), one.next && skipButton(page, { work: one.next }, "quiet"), ...atRest);
+  const skip = one.next && skipButton(page, { work: one.next, wanted: one.wanted }, "quiet");
+  return row("", lines(title, detail), skip, ...atRest);
 }
 
 export function machineRow(page, { id, kind, state, until, outage, work, spots, spots_taken, set_up_for }) {
@@ -154,7 +158,7 @@ export function runningRow(page, one) {
 export function nextRow(page, one) {
   const cells = [span("time", page.time(one.start)), lines(one.text, joined(ofJob(page, one), one.blocked))];
   const isOneStep = one.kind === "processing" && !one.batch.length;
-  return row("", ...cells, isOneStep && skipButton(page, { work: one.work }, "quiet"));
+  return row("", ...cells, isOneStep && skipButton(page, one, "quiet"));
 }
 
 export function attemptRow(page, one) {

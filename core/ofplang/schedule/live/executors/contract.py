@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -61,15 +61,21 @@ class StepReport(NamedTuple):
     barcodes: Mapping[str, str] = {}
 
 
-class Report(NamedTuple):
+@dataclass(frozen=True)
+class Report:
+    """It unpacks as `ok, message`, and an executor may return that pair in its place."""
+
     ok: bool
     message: str = ""
-    outputs: Mapping[str, Any] = {}
+    outputs: Mapping[str, Any] = field(default_factory=dict)
     """The step's readings, by port."""
-    barcodes: Mapping[str, str] = {}
+    barcodes: Mapping[str, str] = field(default_factory=dict)
     """Those that were read, by the names that the assignment's `objects` have."""
-    batch: Mapping[str, StepReport] = {}
+    batch: Mapping[str, StepReport] = field(default_factory=dict)
     """The same for each step of a batch, by its `JOB/STEP`."""
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.ok, self.message))
 
 
 class Executor(Protocol):

@@ -54,6 +54,7 @@ class ScriptRunner:
                 answer = child.submit(_run, attempt.key, code, attempt.inputs, signature)
                 return await asyncio.wait_for(asyncio.wrap_future(answer), seconds)
             except asyncio.TimeoutError:
+                child.kill_its_programs()
                 return Report(False, f"the script was stopped after {seconds:g} s; --script-time allows more")
             except ProcessEnded:
                 return Report(False, "the script's process ended before the script returned")

@@ -57,7 +57,9 @@ class HookCaller:
         )  # a full disk is told of elsewhere
 
     def _act(self, place: int, event: Event) -> Awaitable[object]:
+        """Readings are left out: a hook may go to an outside service, and a command could not start with so much."""
         hook, news = self._hooks[place], {"run": self._folder.path.name, **as_data(event)}
+        news["data"].pop("outputs", None)
         if "webhook" in hook:
             return in_thread(partial(actions.call_webhook, hook["webhook"], news, _timeout(hook)))
         if "email" in hook:

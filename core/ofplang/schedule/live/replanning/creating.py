@@ -18,7 +18,7 @@ from ofplang.schedule.documents.extensions import SECTIONS, InNewRun
 from ofplang.schedule.documents.overruns import LIVE_DEFAULT
 from ofplang.schedule.execution.work import LONE_JOB, marked
 from ofplang.schedule.live.replanning.answers import announcement, newly_unprotected
-from ofplang.schedule.live.replanning.data_flow import values_not_given
+from ofplang.schedule.live.replanning.data_flow import readings_required, values_not_given
 from ofplang.schedule.live.replanning.environments import commands_of, workcell_of
 from ofplang.schedule.live.replanning.planning import to_carry_out
 from ofplang.schedule.live.state.apply import apply
@@ -55,7 +55,7 @@ def create(
     if new is None:
         return report
     state = new.state
-    report = replace(report, diagnostics=[*report.diagnostics, *_values_not_given(case, state)])
+    report = replace(report, diagnostics=[*report.diagnostics, *_warnings_about_data(case, state)])
     with folder.being_made():
         folder.copy_inputs(state)
         if hooks:
@@ -87,10 +87,13 @@ def new_run(case: Case, request: Request, settings: RunSettings) -> tuple[Schedu
     return report, NewRun(events, pack(plan))
 
 
-def _values_not_given(case: Case, state: State) -> Iterator[Diagnostic]:
+def _warnings_about_data(case: Case, state: State) -> Iterator[Diagnostic]:
     for entry, job in zip(state.roster, case.jobs, strict=True):
         for words in values_not_given(entry, job.workflow) if job.workflow else ():
             yield replace(warning("value_not_given", words), file=job.file)
+    required = {words: job.file for job in case.jobs for words in readings_required(job.work, state.settings)}
+    for words, file in required.items():
+        yield replace(warning("readings_required", words), file=file)
 
 
 def _check_no_history(case: Case) -> None:

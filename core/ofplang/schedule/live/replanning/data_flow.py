@@ -61,6 +61,17 @@ def values_not_given(job: Data, workflow: Workflow) -> Iterator[str]:
         yield f"job {job['id']} has no x-values for {listed(missing)}, so its drivers are given none"
 
 
+def readings_required(work: Work, settings: RunSettings) -> Iterator[str]:
+    """It is told at the start, as a driver that reports no readings would otherwise be refused with plates under way."""
+    passed_on = set() if settings.allow_missing_readings else _read(work.reads.values()) - _deciding(work)
+    names = {
+        f"{port} of {work.steps[work.step_ids[node]].process}" for node, port in passed_on if node in work.step_ids
+    }
+    if names:
+        advice = "if your drivers cannot, create the run with --allow-missing-readings"
+        yield f"reports must give {listed(sorted(names))}, as later steps take that; {advice}"
+
+
 class _Sources:
     """Writes values as `inputs_from` takes them, and a list only once however many steps read it."""
 

@@ -173,6 +173,8 @@ class Records:
         self._latest[data["work"]] = record
         self.steps.append(record)
         self._add(record)
+        for leg in data["legs"]:
+            self._note_delivery(leg["entry"], record.start)
 
     def _by_hand(self, event: Event) -> None:
         data = event.data

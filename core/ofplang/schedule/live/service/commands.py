@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from functools import partial
 from itertools import chain
 from typing import NamedTuple
@@ -161,7 +162,7 @@ def done(
     if not early:
         raise UsageError(f"{work} is a rest, which ends by itself in {left}; to cut it short, say `done --early`")
     note = "; ".join(filter(None, [f"it was cut short by {left}", message]))
-    return _by_hand(success(running, said._replace(message=note), state, EventKind.COMPLETED))
+    return _by_hand(success(running, replace(said, message=note), state, EventKind.COMPLETED))
 
 
 def accept(

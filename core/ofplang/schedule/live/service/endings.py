@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from ofplang.schedule.documents import Data
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.executors import Report
@@ -25,7 +27,7 @@ def success(attempt: Attempt, report: Report, state: State, kind: EventKind) -> 
     """
     found = findings_in(report, attempt, state)
     if kind is EventKind.REPORTED and any(own.wrong_barcodes for own in found.values()):
-        return _failure(attempt, report._replace(ok=False), state)
+        return _failure(attempt, replace(report, ok=False), state)
     going_on = [key for key in attempt.steps_together if not found[key].wrong_barcodes]
     changes: list[Change] = []
     for key, own in found.items():

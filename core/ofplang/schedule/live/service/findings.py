@@ -57,7 +57,8 @@ def _plain(said: StepReport, key: Key) -> StepReport:
 
 def _of_step(said: StepReport, step: Attempt, state: State, *, is_done: bool) -> Findings:
     objects = objects_of(step.entry, state) if said.barcodes else {}
-    barcodes = {port: _barcode(port, code, objects, step.key) for port, code in said.barcodes.items()}
+    read = {port: code for port, code in said.barcodes.items() if code is not None}
+    barcodes = {port: _barcode(port, code, objects, step.key) for port, code in read.items()}
     wrong = [
         f"{expected['name']} should have the barcode {shown(expected['barcode'])}, but {shown(barcodes[port])} was read"
         for port, expected in objects.items()

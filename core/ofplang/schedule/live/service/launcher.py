@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -81,8 +82,9 @@ class Launcher:
             assignment = self._assignment(attempt, resumed)
             if attempt.executor == SCRIPT_EXECUTOR:
                 return await self._scripts.perform(attempt, self._loop.run.state, assignment.logs)
-            said = Report(*await cast(Executor, self._executor).perform(assignment))
-            return said._replace(ok=bool(said.ok), message=str(said.message))
+            said = await cast(Executor, self._executor).perform(assignment)
+            ok, message = said
+            return replace(said if isinstance(said, Report) else Report(ok), ok=bool(ok), message=str(message))
         except BadReport:
             raise
         except Exception as fault:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator
 from operator import attrgetter
 from typing import NamedTuple
@@ -90,6 +91,11 @@ def _note_refusal(run: Run, attempt: Attempt, why: str, sender: str) -> None:
 def _has_other_readings(said: Report, attempt: Attempt, run: Run) -> bool:
     for key, (outputs, _) in by_step(said, attempt).items():
         step = latest_attempt(key, run.state, run.archive)
-        if outputs and step and not step.can_be_accepted and step.outputs != outputs:
+        if outputs and step and not step.can_be_accepted and _in_floats(step.outputs) != _in_floats(outputs):
             return True
     return False
+
+
+def _in_floats(readings: object) -> object:
+    """A Float port has rounded a long whole number, so the same report would not equal what was kept of it."""
+    return json.loads(json.dumps(readings), parse_int=float)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.execution.work import job_of
@@ -52,4 +53,4 @@ def _assumed_outcomes(work: Work) -> Mapping[Reading, int]:
 
 
 def _with_readings(report: Report, by_step: dict[str, Data]) -> Report:
-    return report._replace(batch={key: StepReport(outputs) for key, outputs in by_step.items()})
+    return replace(report, batch={key: StepReport(outputs) for key, outputs in by_step.items()})

@@ -31,6 +31,7 @@ def to_do(
         *({"kind": "no_plan", "text": f"No new plan: {reason}"} for reason in state.no_plan),
         *_failures(state, plates),
         *_silences(state),
+        *_refused_reports(state, running),
         *_failed_setups(state),
         *_failed_refills(state),
         *_consequences(state, plan),
@@ -76,8 +77,20 @@ def _silences(state: State) -> Iterator[Data]:
     for key in sorted(key for key in state.overdue if state.attempts[key].leads):
         detail = "It counts as running, and no work that needs it is planned. Look at it, and say how it has ended."
         attempt = state.attempts[key]
-        text = f"The report on {key} was refused: {attempt.message}" if attempt.message else f"{key} is overdue"
+        text = _refusal_in_words(attempt) if attempt.message else f"{key} is overdue"
         yield _about(attempt) | {"kind": "overdue", "text": text, **_asking_for_readings(attempt, detail, state)}
+
+
+def _refused_reports(state: State, running: list[Attempt]) -> Iterator[Data]:
+    """Few drivers can mend their own report, and the plate would wait unseen until the attempt is overdue."""
+    for attempt in running:
+        if attempt.message and attempt.claimant and attempt.needs_a_report and attempt.key not in state.overdue:
+            asked = _asking_for_readings(attempt, "Unless its driver reports again, say how it has ended.", state)
+            yield _about(attempt) | {"kind": "report_refused", "text": _refusal_in_words(attempt), **asked}
+
+
+def _refusal_in_words(attempt: Attempt) -> str:
+    return f"The report on {attempt.key} was refused: {attempt.message}"
 
 
 def _failed_setups(state: State) -> Iterator[Data]:

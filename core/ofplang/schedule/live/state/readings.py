@@ -16,6 +16,7 @@ from ofplang.schedule.documents.plain import Unreadable, make_plain
 from ofplang.schedule.documents.source import dotted
 from ofplang.schedule.execution import work
 from ofplang.schedule.execution.work import Key
+from ofplang.schedule.live.state.plan import PlanTask
 from ofplang.schedule.live.state.run import Attempt, State
 from ofplang.schedule.live.state.step_data import signature_of
 from ofplang.schedule.phrases import listed
@@ -75,15 +76,18 @@ def wanted_readings(attempt: Attempt, state: State) -> list[Data]:
 
 
 def wanted_from(step: Attempt, state: State) -> list[Data]:
+    return _wanted(step, step.outputs, state)
+
+
+def wanted_in_place_of(task: PlanTask | None, state: State) -> list[Data]:
+    """What a person who skips a step that has not started is asked for."""
+    return [one for one in _wanted(task, {}, state) if one["needed"]] if task and task.needed else []
+
+
+def _wanted(step: Attempt | PlanTask, known: Data, state: State) -> list[Data]:
     """One that is `known` has been reported already."""
     return [
-        {
-            "work": step.key,
-            "port": name,
-            "type": str(port),
-            "needed": name in step.needed,
-            "known": name in step.outputs,
-        }
+        {"work": step.key, "port": name, "type": str(port), "needed": name in step.needed, "known": name in known}
         for name, port in data_ports(output_ports(step.entry, state)).items()
     ]
 

@@ -20,7 +20,9 @@ from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.snapshots import FORMAT, freeze, thaw
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
+"""Version 3 has the tables of version 2. Its events have readings, and its plans say which step takes them."""
+_WITH_SHORTCUTS = 2
 LAST = 2**63 - 1
 SNAPSHOTS_KEPT = 3
 """A worker may be reading the run as it was a moment ago."""
@@ -53,7 +55,7 @@ class EventLog:
     def append(self, events: Sequence[Event], plans: Mapping[int, bytes], snapshot: State | None = None) -> None:
         """All or none, and on the disk when this returns. A plan goes by the `seq` of its event.
 
-        A log of version 1 is brought up to date in the step that writes its `upgraded` event.
+        An older log is brought up to date in the step that writes its `upgraded` event.
         """
         is_upgrade = any(event.kind in (EventKind.CREATED, EventKind.UPGRADED) for event in events)
         with self._db:
@@ -61,8 +63,9 @@ class EventLog:
             self._db.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", rows)
             self._db.executemany("INSERT INTO plans VALUES (?, ?)", plans.items())
             if is_upgrade:
-                for statement in (*_SHORTCUTS, f"PRAGMA user_version = {SCHEMA_VERSION}"):
+                for statement in _SHORTCUTS if self.version < _WITH_SHORTCUTS else ():
                     self._db.execute(statement)
+                self._db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
             for event in events:
                 if event.kind in OF_A_PAST_JOB:
                     self._db.execute("INSERT INTO job_events VALUES (?, ?)", (event.seq, event.data["job"]))
@@ -78,7 +81,7 @@ class EventLog:
 
     def archive(self, job: str | None, upto: int = LAST) -> Iterator[Event]:
         """The events that tell of past jobs: of those with one name in any case, or of all."""
-        if self.version < SCHEMA_VERSION:
+        if self.version < _WITH_SHORTCUTS:
             return iter(())
         chosen, names = ("", ()) if job is None else ("AND job = ?", (job,))
         return self._select(f"job_events JOIN events USING (seq) WHERE seq <= ? {chosen} ORDER BY seq", upto, *names)
@@ -100,7 +103,7 @@ class EventLog:
     def snapshot_seq(self, upto: int = LAST) -> int:
         """The event of the latest snapshot that this release can read, or 0."""
         query = "SELECT max(seq) FROM snapshots WHERE seq <= ? AND format = ?"
-        return (self.version == SCHEMA_VERSION and self._db.execute(query, (upto, FORMAT)).fetchone()[0]) or 0
+        return (self.version >= _WITH_SHORTCUTS and self._db.execute(query, (upto, FORMAT)).fetchone()[0]) or 0
 
     def plan(self, seq: int) -> Plan | None:
         row = self._db.execute("SELECT plan FROM plans WHERE seq = ?", (seq,)).fetchone()

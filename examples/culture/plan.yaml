@@ -1,0 +1,140 @@
+time: {unit: second}
+interface:
+  inputs:
+    plates: [hotel.s1, hotel.s2, hotel.s3, hotel.s4, hotel.s5, hotel.s6, hotel.s7, hotel.s8]
+  outputs:
+    plates: [hotel.s1, hotel.s2, hotel.s3, hotel.s4, hotel.s5, hotel.s6, hotel.s7, hotel.s8]
+x-barcodes:
+  plates: [BC000, BC001, BC002, BC003, BC004, BC005, BC006, BC007]
+outcome: optimal
+objective: {kind: makespan, value: 6080}
+activities:
+- {kind: transport, start: 0, end: 20, from_spot: hotel.s1, to_spot: incubator.s1, transporter: arm, arc: {from: {node: [], port: plates, index: [0]}, to: {node: [Each, 0, Days, 0, Grow], port: plate}}, x-object: "plates[0]"}
+- {kind: processing, start: 20, end: 3620, process: grow, mode: incubator_s1, node: [Each, 0, Days, 0, Grow], devices: [incubator], device_access: false, input_spots: {plate: incubator.s1}, output_spots: {plate: incubator.s1}}
+- {kind: transport, start: 280, end: 300, from_spot: hotel.s2, to_spot: incubator.s2, transporter: arm, arc: {from: {node: [], port: plates, index: [1]}, to: {node: [Each, 1, Days, 0, Grow], port: plate}}, x-object: "plates[1]"}
+- {kind: processing, start: 300, end: 3900, process: grow, mode: incubator_s2, node: [Each, 1, Days, 0, Grow], devices: [incubator], device_access: false, input_spots: {plate: incubator.s2}, output_spots: {plate: incubator.s2}}
+- {kind: transport, start: 560, end: 580, from_spot: hotel.s3, to_spot: incubator.s3, transporter: arm, arc: {from: {node: [], port: plates, index: [2]}, to: {node: [Each, 2, Days, 0, Grow], port: plate}}, x-object: "plates[2]"}
+- {kind: processing, start: 580, end: 4180, process: grow, mode: incubator_s3, node: [Each, 2, Days, 0, Grow], devices: [incubator], device_access: false, input_spots: {plate: incubator.s3}, output_spots: {plate: incubator.s3}}
+- {kind: transport, start: 840, end: 860, from_spot: hotel.s4, to_spot: incubator.s4, transporter: arm, arc: {from: {node: [], port: plates, index: [3]}, to: {node: [Each, 3, Days, 0, Grow], port: plate}}, x-object: "plates[3]"}
+- {kind: processing, start: 860, end: 4460, process: grow, mode: incubator_s4, node: [Each, 3, Days, 0, Grow], devices: [incubator], device_access: false, input_spots: {plate: incubator.s4}, output_spots: {plate: incubator.s4}}
+- {kind: transport, start: 1120, end: 1140, from_spot: hotel.s5, to_spot: incubator.s5, transporter: arm, arc: {from: {node: [], port: plates, index: [4]}, to: {node: [Each, 4, Days, 0, Grow], port: plate}}, x-object: "plates[4]"}
+- {kind: processing, start: 1140, end: 4740, process: grow, mode: incubator_s5, node: [Each, 4, Days, 0, Grow], devices: [incubator], device_access: false, input_spots: {plate: incubator.s5}, output_spots: {plate: incubator.s5}}
+- {kind: transport, start: 1400, end: 1420, from_spot: hotel.s6, to_spot: incubator.s6, transporter: arm, arc: {from: {node: [], port: plates, index: [5]}, to: {node: [Each, 5, Days, 0, Grow], port: plate}}, x-object: "plates[5]"}
+- {kind: processing, start: 1420, end: 5020, process: grow, mode: incubator_s6, node: [Each, 5, Days, 0, Grow], devices: [incubator], device_access: false, input_spots: {plate: incubator.s6}, output_spots: {plate: incubator.s6}}
+- {kind: transport, start: 1680, end: 1700, from_spot: hotel.s7, to_spot: incubator.s7, transporter: arm, arc: {from: {node: [], port: plates, index: [6]}, to: {node: [Each, 6, Days, 0, Grow], port: plate}}, x-object: "plates[6]"}
+- {kind: processing, start: 1700, end: 5300, process: grow, mode: incubator_s7, node: [Each, 6, Days, 0, Grow], devices: [incubator], device_access: false, input_spots: {plate: incubator.s7}, output_spots: {plate: incubator.s7}}
+- {kind: transport, start: 1960, end: 1980, from_spot: hotel.s8, to_spot: incubator.s8, transporter: arm, arc: {from: {node: [], port: plates, index: [7]}, to: {node: [Each, 7, Days, 0, Grow], port: plate}}, x-object: "plates[7]"}
+- {kind: processing, start: 1980, end: 5580, process: grow, mode: incubator_s8, node: [Each, 7, Days, 0, Grow], devices: [incubator], device_access: false, input_spots: {plate: incubator.s8}, output_spots: {plate: incubator.s8}}
+- {kind: transport, start: 3620, end: 3640, from_spot: incubator.s1, to_spot: imager.stage, transporter: arm, arc: {from: {node: [Each, 0, Days, 0, Grow], port: plate}, to: {node: [Each, 0, Days, 0, Image], port: plate}}, x-object: "plates[0]"}
+- {kind: processing, start: 3640, end: 3760, process: image, mode: "0", node: [Each, 0, Days, 0, Image], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: decision, start: 3760, end: 3760, node: [Each, 0, Days], iteration: 0, arm: exit, assumed: true, condition: {node: [Each, 0, Days, 0, Image], port: thin}}
+- {kind: transport, start: 3760, end: 3760, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 0, Days, 0, Image], port: plate}, to: {node: [Each, 0, Days, 0, "@out", plate], port: in}}, x-object: "plates[0]", x-assumed: true}
+- {kind: gate, start: 3760, end: 3760, node: [Each, 0, Days, 0, "@out", plate], spot: imager.stage}
+- {kind: gate, start: 3760, end: 3760, node: [Each, 0, Days, "@out", exhausted]}
+- {kind: transport, start: 3760, end: 3760, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 0, Days, 0, "@out", plate], port: out}, to: {node: [Each, 0, Inspect], port: plate}}, x-object: "plates[0]", x-assumed: true}
+- {kind: processing, start: 3760, end: 3880, process: inspect, mode: "0", node: [Each, 0, Inspect], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: decision, start: 3880, end: 3880, node: [Each, 0, Passage], arm: then, assumed: true, condition: {node: [Each, 0, Inspect], port: healthy}}
+- {kind: transport, start: 3880, end: 3900, from_spot: imager.stage, to_spot: handler.deck, transporter: arm, arc: {from: {node: [Each, 0, Inspect], port: plate}, to: {node: [Each, 0, Passage, Split], port: plate}}, x-object: "plates[0]", x-assumed: true}
+- {kind: transport, start: 3900, end: 3920, from_spot: incubator.s2, to_spot: imager.stage, transporter: arm, arc: {from: {node: [Each, 1, Days, 0, Grow], port: plate}, to: {node: [Each, 1, Days, 0, Image], port: plate}}, x-object: "plates[1]"}
+- {kind: processing, start: 3900, end: 4100, process: split, mode: "0", node: [Each, 0, Passage, Split], devices: [handler], input_spots: {plate: handler.deck}, output_spots: {plate: handler.deck}, x-assumed: true}
+- {kind: processing, start: 3920, end: 4040, process: image, mode: "0", node: [Each, 1, Days, 0, Image], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: decision, start: 4040, end: 4040, node: [Each, 1, Days], iteration: 0, arm: exit, assumed: true, condition: {node: [Each, 1, Days, 0, Image], port: thin}}
+- {kind: transport, start: 4040, end: 4040, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 1, Days, 0, Image], port: plate}, to: {node: [Each, 1, Days, 0, "@out", plate], port: in}}, x-object: "plates[1]", x-assumed: true}
+- {kind: gate, start: 4040, end: 4040, node: [Each, 1, Days, 0, "@out", plate], spot: imager.stage}
+- {kind: gate, start: 4040, end: 4040, node: [Each, 1, Days, "@out", exhausted]}
+- {kind: transport, start: 4040, end: 4040, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 1, Days, 0, "@out", plate], port: out}, to: {node: [Each, 1, Inspect], port: plate}}, x-object: "plates[1]", x-assumed: true}
+- {kind: processing, start: 4040, end: 4160, process: inspect, mode: "0", node: [Each, 1, Inspect], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: transport, start: 4100, end: 4100, from_spot: handler.deck, to_spot: handler.deck, arc: {from: {node: [Each, 0, Passage, Split], port: plate}, to: {node: [Each, 0, Passage, "@out", plate], port: in}}, x-object: "plates[0]", x-assumed: true}
+- {kind: gate, start: 4100, end: 4100, node: [Each, 0, Passage, "@out", plate], spot: handler.deck}
+- {kind: transport, start: 4100, end: 4120, from_spot: handler.deck, to_spot: hotel.s1, transporter: arm, arc: {from: {node: [Each, 0, Passage, "@out", plate], port: out}, to: {node: [], port: plates, index: [0]}}, x-object: "plates[0]", x-assumed: true}
+- {kind: decision, start: 4160, end: 4160, node: [Each, 1, Passage], arm: then, assumed: true, condition: {node: [Each, 1, Inspect], port: healthy}}
+- {kind: transport, start: 4160, end: 4180, from_spot: imager.stage, to_spot: handler.deck, transporter: arm, arc: {from: {node: [Each, 1, Inspect], port: plate}, to: {node: [Each, 1, Passage, Split], port: plate}}, x-object: "plates[1]", x-assumed: true}
+- {kind: transport, start: 4180, end: 4200, from_spot: incubator.s3, to_spot: imager.stage, transporter: arm, arc: {from: {node: [Each, 2, Days, 0, Grow], port: plate}, to: {node: [Each, 2, Days, 0, Image], port: plate}}, x-object: "plates[2]"}
+- {kind: processing, start: 4180, end: 4380, process: split, mode: "0", node: [Each, 1, Passage, Split], devices: [handler], input_spots: {plate: handler.deck}, output_spots: {plate: handler.deck}, x-assumed: true}
+- {kind: processing, start: 4200, end: 4320, process: image, mode: "0", node: [Each, 2, Days, 0, Image], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: decision, start: 4320, end: 4320, node: [Each, 2, Days], iteration: 0, arm: exit, assumed: true, condition: {node: [Each, 2, Days, 0, Image], port: thin}}
+- {kind: transport, start: 4320, end: 4320, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 2, Days, 0, Image], port: plate}, to: {node: [Each, 2, Days, 0, "@out", plate], port: in}}, x-object: "plates[2]", x-assumed: true}
+- {kind: gate, start: 4320, end: 4320, node: [Each, 2, Days, 0, "@out", plate], spot: imager.stage}
+- {kind: gate, start: 4320, end: 4320, node: [Each, 2, Days, "@out", exhausted]}
+- {kind: transport, start: 4320, end: 4320, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 2, Days, 0, "@out", plate], port: out}, to: {node: [Each, 2, Inspect], port: plate}}, x-object: "plates[2]", x-assumed: true}
+- {kind: processing, start: 4320, end: 4440, process: inspect, mode: "0", node: [Each, 2, Inspect], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: transport, start: 4380, end: 4380, from_spot: handler.deck, to_spot: handler.deck, arc: {from: {node: [Each, 1, Passage, Split], port: plate}, to: {node: [Each, 1, Passage, "@out", plate], port: in}}, x-object: "plates[1]", x-assumed: true}
+- {kind: gate, start: 4380, end: 4380, node: [Each, 1, Passage, "@out", plate], spot: handler.deck}
+- {kind: transport, start: 4380, end: 4400, from_spot: handler.deck, to_spot: hotel.s2, transporter: arm, arc: {from: {node: [Each, 1, Passage, "@out", plate], port: out}, to: {node: [], port: plates, index: [1]}}, x-object: "plates[1]", x-assumed: true}
+- {kind: decision, start: 4440, end: 4440, node: [Each, 2, Passage], arm: then, assumed: true, condition: {node: [Each, 2, Inspect], port: healthy}}
+- {kind: transport, start: 4440, end: 4460, from_spot: imager.stage, to_spot: handler.deck, transporter: arm, arc: {from: {node: [Each, 2, Inspect], port: plate}, to: {node: [Each, 2, Passage, Split], port: plate}}, x-object: "plates[2]", x-assumed: true}
+- {kind: transport, start: 4460, end: 4480, from_spot: incubator.s4, to_spot: imager.stage, transporter: arm, arc: {from: {node: [Each, 3, Days, 0, Grow], port: plate}, to: {node: [Each, 3, Days, 0, Image], port: plate}}, x-object: "plates[3]"}
+- {kind: processing, start: 4460, end: 4660, process: split, mode: "0", node: [Each, 2, Passage, Split], devices: [handler], input_spots: {plate: handler.deck}, output_spots: {plate: handler.deck}, x-assumed: true}
+- {kind: processing, start: 4480, end: 4600, process: image, mode: "0", node: [Each, 3, Days, 0, Image], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: decision, start: 4600, end: 4600, node: [Each, 3, Days], iteration: 0, arm: exit, assumed: true, condition: {node: [Each, 3, Days, 0, Image], port: thin}}
+- {kind: transport, start: 4600, end: 4600, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 3, Days, 0, Image], port: plate}, to: {node: [Each, 3, Days, 0, "@out", plate], port: in}}, x-object: "plates[3]", x-assumed: true}
+- {kind: gate, start: 4600, end: 4600, node: [Each, 3, Days, 0, "@out", plate], spot: imager.stage}
+- {kind: gate, start: 4600, end: 4600, node: [Each, 3, Days, "@out", exhausted]}
+- {kind: transport, start: 4600, end: 4600, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 3, Days, 0, "@out", plate], port: out}, to: {node: [Each, 3, Inspect], port: plate}}, x-object: "plates[3]", x-assumed: true}
+- {kind: processing, start: 4600, end: 4720, process: inspect, mode: "0", node: [Each, 3, Inspect], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: transport, start: 4660, end: 4660, from_spot: handler.deck, to_spot: handler.deck, arc: {from: {node: [Each, 2, Passage, Split], port: plate}, to: {node: [Each, 2, Passage, "@out", plate], port: in}}, x-object: "plates[2]", x-assumed: true}
+- {kind: gate, start: 4660, end: 4660, node: [Each, 2, Passage, "@out", plate], spot: handler.deck}
+- {kind: transport, start: 4660, end: 4680, from_spot: handler.deck, to_spot: hotel.s3, transporter: arm, arc: {from: {node: [Each, 2, Passage, "@out", plate], port: out}, to: {node: [], port: plates, index: [2]}}, x-object: "plates[2]", x-assumed: true}
+- {kind: decision, start: 4720, end: 4720, node: [Each, 3, Passage], arm: then, assumed: true, condition: {node: [Each, 3, Inspect], port: healthy}}
+- {kind: transport, start: 4720, end: 4740, from_spot: imager.stage, to_spot: handler.deck, transporter: arm, arc: {from: {node: [Each, 3, Inspect], port: plate}, to: {node: [Each, 3, Passage, Split], port: plate}}, x-object: "plates[3]", x-assumed: true}
+- {kind: transport, start: 4740, end: 4760, from_spot: incubator.s5, to_spot: imager.stage, transporter: arm, arc: {from: {node: [Each, 4, Days, 0, Grow], port: plate}, to: {node: [Each, 4, Days, 0, Image], port: plate}}, x-object: "plates[4]"}
+- {kind: processing, start: 4740, end: 4940, process: split, mode: "0", node: [Each, 3, Passage, Split], devices: [handler], input_spots: {plate: handler.deck}, output_spots: {plate: handler.deck}, x-assumed: true}
+- {kind: processing, start: 4760, end: 4880, process: image, mode: "0", node: [Each, 4, Days, 0, Image], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: decision, start: 4880, end: 4880, node: [Each, 4, Days], iteration: 0, arm: exit, assumed: true, condition: {node: [Each, 4, Days, 0, Image], port: thin}}
+- {kind: transport, start: 4880, end: 4880, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 4, Days, 0, Image], port: plate}, to: {node: [Each, 4, Days, 0, "@out", plate], port: in}}, x-object: "plates[4]", x-assumed: true}
+- {kind: gate, start: 4880, end: 4880, node: [Each, 4, Days, 0, "@out", plate], spot: imager.stage}
+- {kind: gate, start: 4880, end: 4880, node: [Each, 4, Days, "@out", exhausted]}
+- {kind: transport, start: 4880, end: 4880, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 4, Days, 0, "@out", plate], port: out}, to: {node: [Each, 4, Inspect], port: plate}}, x-object: "plates[4]", x-assumed: true}
+- {kind: processing, start: 4880, end: 5000, process: inspect, mode: "0", node: [Each, 4, Inspect], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: transport, start: 4940, end: 4940, from_spot: handler.deck, to_spot: handler.deck, arc: {from: {node: [Each, 3, Passage, Split], port: plate}, to: {node: [Each, 3, Passage, "@out", plate], port: in}}, x-object: "plates[3]", x-assumed: true}
+- {kind: gate, start: 4940, end: 4940, node: [Each, 3, Passage, "@out", plate], spot: handler.deck}
+- {kind: transport, start: 4940, end: 4960, from_spot: handler.deck, to_spot: hotel.s4, transporter: arm, arc: {from: {node: [Each, 3, Passage, "@out", plate], port: out}, to: {node: [], port: plates, index: [3]}}, x-object: "plates[3]", x-assumed: true}
+- {kind: decision, start: 5000, end: 5000, node: [Each, 4, Passage], arm: then, assumed: true, condition: {node: [Each, 4, Inspect], port: healthy}}
+- {kind: transport, start: 5000, end: 5020, from_spot: imager.stage, to_spot: handler.deck, transporter: arm, arc: {from: {node: [Each, 4, Inspect], port: plate}, to: {node: [Each, 4, Passage, Split], port: plate}}, x-object: "plates[4]", x-assumed: true}
+- {kind: transport, start: 5020, end: 5040, from_spot: incubator.s6, to_spot: imager.stage, transporter: arm, arc: {from: {node: [Each, 5, Days, 0, Grow], port: plate}, to: {node: [Each, 5, Days, 0, Image], port: plate}}, x-object: "plates[5]"}
+- {kind: processing, start: 5020, end: 5220, process: split, mode: "0", node: [Each, 4, Passage, Split], devices: [handler], input_spots: {plate: handler.deck}, output_spots: {plate: handler.deck}, x-assumed: true}
+- {kind: processing, start: 5040, end: 5160, process: image, mode: "0", node: [Each, 5, Days, 0, Image], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: decision, start: 5160, end: 5160, node: [Each, 5, Days], iteration: 0, arm: exit, assumed: true, condition: {node: [Each, 5, Days, 0, Image], port: thin}}
+- {kind: transport, start: 5160, end: 5160, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 5, Days, 0, Image], port: plate}, to: {node: [Each, 5, Days, 0, "@out", plate], port: in}}, x-object: "plates[5]", x-assumed: true}
+- {kind: gate, start: 5160, end: 5160, node: [Each, 5, Days, 0, "@out", plate], spot: imager.stage}
+- {kind: gate, start: 5160, end: 5160, node: [Each, 5, Days, "@out", exhausted]}
+- {kind: transport, start: 5160, end: 5160, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 5, Days, 0, "@out", plate], port: out}, to: {node: [Each, 5, Inspect], port: plate}}, x-object: "plates[5]", x-assumed: true}
+- {kind: processing, start: 5160, end: 5280, process: inspect, mode: "0", node: [Each, 5, Inspect], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: transport, start: 5220, end: 5220, from_spot: handler.deck, to_spot: handler.deck, arc: {from: {node: [Each, 4, Passage, Split], port: plate}, to: {node: [Each, 4, Passage, "@out", plate], port: in}}, x-object: "plates[4]", x-assumed: true}
+- {kind: gate, start: 5220, end: 5220, node: [Each, 4, Passage, "@out", plate], spot: handler.deck}
+- {kind: transport, start: 5220, end: 5240, from_spot: handler.deck, to_spot: hotel.s5, transporter: arm, arc: {from: {node: [Each, 4, Passage, "@out", plate], port: out}, to: {node: [], port: plates, index: [4]}}, x-object: "plates[4]", x-assumed: true}
+- {kind: decision, start: 5280, end: 5280, node: [Each, 5, Passage], arm: then, assumed: true, condition: {node: [Each, 5, Inspect], port: healthy}}
+- {kind: transport, start: 5280, end: 5300, from_spot: imager.stage, to_spot: handler.deck, transporter: arm, arc: {from: {node: [Each, 5, Inspect], port: plate}, to: {node: [Each, 5, Passage, Split], port: plate}}, x-object: "plates[5]", x-assumed: true}
+- {kind: transport, start: 5300, end: 5320, from_spot: incubator.s7, to_spot: imager.stage, transporter: arm, arc: {from: {node: [Each, 6, Days, 0, Grow], port: plate}, to: {node: [Each, 6, Days, 0, Image], port: plate}}, x-object: "plates[6]"}
+- {kind: processing, start: 5300, end: 5500, process: split, mode: "0", node: [Each, 5, Passage, Split], devices: [handler], input_spots: {plate: handler.deck}, output_spots: {plate: handler.deck}, x-assumed: true}
+- {kind: processing, start: 5320, end: 5440, process: image, mode: "0", node: [Each, 6, Days, 0, Image], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: decision, start: 5440, end: 5440, node: [Each, 6, Days], iteration: 0, arm: exit, assumed: true, condition: {node: [Each, 6, Days, 0, Image], port: thin}}
+- {kind: transport, start: 5440, end: 5440, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 6, Days, 0, Image], port: plate}, to: {node: [Each, 6, Days, 0, "@out", plate], port: in}}, x-object: "plates[6]", x-assumed: true}
+- {kind: gate, start: 5440, end: 5440, node: [Each, 6, Days, 0, "@out", plate], spot: imager.stage}
+- {kind: gate, start: 5440, end: 5440, node: [Each, 6, Days, "@out", exhausted]}
+- {kind: transport, start: 5440, end: 5440, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 6, Days, 0, "@out", plate], port: out}, to: {node: [Each, 6, Inspect], port: plate}}, x-object: "plates[6]", x-assumed: true}
+- {kind: processing, start: 5440, end: 5560, process: inspect, mode: "0", node: [Each, 6, Inspect], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: transport, start: 5500, end: 5500, from_spot: handler.deck, to_spot: handler.deck, arc: {from: {node: [Each, 5, Passage, Split], port: plate}, to: {node: [Each, 5, Passage, "@out", plate], port: in}}, x-object: "plates[5]", x-assumed: true}
+- {kind: gate, start: 5500, end: 5500, node: [Each, 5, Passage, "@out", plate], spot: handler.deck}
+- {kind: transport, start: 5500, end: 5520, from_spot: handler.deck, to_spot: hotel.s6, transporter: arm, arc: {from: {node: [Each, 5, Passage, "@out", plate], port: out}, to: {node: [], port: plates, index: [5]}}, x-object: "plates[5]", x-assumed: true}
+- {kind: decision, start: 5560, end: 5560, node: [Each, 6, Passage], arm: then, assumed: true, condition: {node: [Each, 6, Inspect], port: healthy}}
+- {kind: transport, start: 5560, end: 5580, from_spot: imager.stage, to_spot: handler.deck, transporter: arm, arc: {from: {node: [Each, 6, Inspect], port: plate}, to: {node: [Each, 6, Passage, Split], port: plate}}, x-object: "plates[6]", x-assumed: true}
+- {kind: transport, start: 5580, end: 5600, from_spot: incubator.s8, to_spot: imager.stage, transporter: arm, arc: {from: {node: [Each, 7, Days, 0, Grow], port: plate}, to: {node: [Each, 7, Days, 0, Image], port: plate}}, x-object: "plates[7]"}
+- {kind: processing, start: 5580, end: 5780, process: split, mode: "0", node: [Each, 6, Passage, Split], devices: [handler], input_spots: {plate: handler.deck}, output_spots: {plate: handler.deck}, x-assumed: true}
+- {kind: processing, start: 5600, end: 5720, process: image, mode: "0", node: [Each, 7, Days, 0, Image], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: decision, start: 5720, end: 5720, node: [Each, 7, Days], iteration: 0, arm: exit, assumed: true, condition: {node: [Each, 7, Days, 0, Image], port: thin}}
+- {kind: transport, start: 5720, end: 5720, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 7, Days, 0, Image], port: plate}, to: {node: [Each, 7, Days, 0, "@out", plate], port: in}}, x-object: "plates[7]", x-assumed: true}
+- {kind: gate, start: 5720, end: 5720, node: [Each, 7, Days, 0, "@out", plate], spot: imager.stage}
+- {kind: gate, start: 5720, end: 5720, node: [Each, 7, Days, "@out", exhausted]}
+- {kind: transport, start: 5720, end: 5720, from_spot: imager.stage, to_spot: imager.stage, arc: {from: {node: [Each, 7, Days, 0, "@out", plate], port: out}, to: {node: [Each, 7, Inspect], port: plate}}, x-object: "plates[7]", x-assumed: true}
+- {kind: processing, start: 5720, end: 5840, process: inspect, mode: "0", node: [Each, 7, Inspect], devices: [imager], input_spots: {plate: imager.stage}, output_spots: {plate: imager.stage}}
+- {kind: transport, start: 5780, end: 5780, from_spot: handler.deck, to_spot: handler.deck, arc: {from: {node: [Each, 6, Passage, Split], port: plate}, to: {node: [Each, 6, Passage, "@out", plate], port: in}}, x-object: "plates[6]", x-assumed: true}
+- {kind: gate, start: 5780, end: 5780, node: [Each, 6, Passage, "@out", plate], spot: handler.deck}
+- {kind: transport, start: 5780, end: 5800, from_spot: handler.deck, to_spot: hotel.s7, transporter: arm, arc: {from: {node: [Each, 6, Passage, "@out", plate], port: out}, to: {node: [], port: plates, index: [6]}}, x-object: "plates[6]", x-assumed: true}
+- {kind: decision, start: 5840, end: 5840, node: [Each, 7, Passage], arm: then, assumed: true, condition: {node: [Each, 7, Inspect], port: healthy}}
+- {kind: transport, start: 5840, end: 5860, from_spot: imager.stage, to_spot: handler.deck, transporter: arm, arc: {from: {node: [Each, 7, Inspect], port: plate}, to: {node: [Each, 7, Passage, Split], port: plate}}, x-object: "plates[7]", x-assumed: true}
+- {kind: processing, start: 5860, end: 6060, process: split, mode: "0", node: [Each, 7, Passage, Split], devices: [handler], input_spots: {plate: handler.deck}, output_spots: {plate: handler.deck}, x-assumed: true}
+- {kind: transport, start: 6060, end: 6060, from_spot: handler.deck, to_spot: handler.deck, arc: {from: {node: [Each, 7, Passage, Split], port: plate}, to: {node: [Each, 7, Passage, "@out", plate], port: in}}, x-object: "plates[7]", x-assumed: true}
+- {kind: gate, start: 6060, end: 6060, node: [Each, 7, Passage, "@out", plate], spot: handler.deck}
+- {kind: transport, start: 6060, end: 6080, from_spot: handler.deck, to_spot: hotel.s8, transporter: arm, arc: {from: {node: [Each, 7, Passage, "@out", plate], port: out}, to: {node: [], port: plates, index: [7]}}, x-object: "plates[7]", x-assumed: true}
+meta: {workflow: workflow.yaml, environment: env.yaml, status: document.yaml, bound: 6080, planner: cpsat}
