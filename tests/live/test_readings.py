@@ -215,6 +215,14 @@ def test_the_value_given_for_a_skipped_step_decides(thin, rounds):
     assert sum(work.endswith("Grow") for work in run.completed()) == rounds
 
 
+def test_whoever_skips_a_blocked_step_is_asked_for_its_reading():
+    run = culture()
+    assert run.command("down", machine="imager").ok
+    (plate,) = run.go().status()["plates"]
+    assert IMAGE not in run.run.plan.tasks
+    assert [(one["work"], one["port"]) for one in plate["wanted"]] == [(IMAGE, "thin")]
+
+
 @pytest.mark.parametrize("healthy", [True, False])
 def test_a_redone_step_decides_anew(healthy):
     run = culture()

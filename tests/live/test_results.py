@@ -77,13 +77,13 @@ def test_text_stays_text_in_a_spreadsheet_and_an_array_has_a_row_for_each_elemen
     run = Driven(document=lab.plates(1, **{"x-values": {"target": 1}})).go_until_running(FIRST_MOVE)
     run.say(FIRST_MOVE, barcodes={"plate": "00123"})
     outputs = {"od": -1, "wells": [1, 2], "note": "=1+1\nx", "ok": True, "image": {"file": "é"}}
-    run.go_until_running(READ).say(READ, outputs=outputs)
+    run.go_until_running(READ).say(READ, outputs=outputs, barcodes={"plate": "B2"})
     rows = rows_of(run, "readings")
     assert [(row["port"], row["value"]) for row in rows] == [
         *[("od", "-1.0"), ("wells[0]", "1.0"), ("wells[1]", "2.0")],
         *[("note", "'=1+1 x"), ("ok", "true"), ("image", '{"file": "é"}')],
     ]
-    assert {row["barcode"] for row in rows} == {"'00123"}
+    assert {(row["barcode"], row["message"]) for row in rows} == {("'00123", "the barcode 'B2' was read")}
     assert results_of(run.events)["plates"][0]["barcode"] == "00123"
 
 

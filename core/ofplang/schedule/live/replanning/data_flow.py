@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ofplang.schedule.documents import Data
-from ofplang.schedule.execution.work import LONE_JOB, step_key
+from ofplang.schedule.execution.work import LONE_JOB, Key, step_key
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.run import RunSettings, State
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.phrases import listed
-from ofplang.schedule.workflow import NodePath, Work, Workflow
+from ofplang.schedule.workflow import NodePath, Port, Work, Workflow
 from ofplang.schedule.workflow.port_values import data_ports
 from ofplang.schedule.workflow.values import Array, Given, Made, Value
 
@@ -21,15 +21,16 @@ Output = tuple[NodePath, str]
 
 def with_data_flow(plan: Plan, runs: Iterable[JobRun], settings: RunSettings) -> Plan:
     tasks = dict(plan.tasks)
+    needed: dict[Key, dict[str, str]] = {}
     for run in runs:
         job, sources = run.id or LONE_JOB, _Sources(run.id or LONE_JOB)
         for node, values in run.work.reads.items():
             if task := tasks.get(step_key(job, node)):
                 tasks[task.key] = task._replace(sources={port: sources.of(value) for port, value in values.items()})
         for node, port in sorted(_needed(run, settings), key=lambda output: output[1]):
-            if (task := tasks.get(step_key(job, node))) and _has_output(run.work, node, port):
-                tasks[task.key] = task._replace(needed=(*task.needed, port))
-    return plan._replace(tasks=tasks)
+            if port in (outputs := _outputs(run.work, node)):
+                needed.setdefault(step_key(job, node), {})[port] = str(outputs[port])
+    return plan._replace(tasks=tasks, needed=needed)
 
 
 def without_bulky_readings(state: State) -> State:
@@ -51,7 +52,7 @@ def needed_if_skipped(work: Work, step: NodePath, settings: RunSettings) -> list
         reads = [work.reads[node] for node, _ in work.steps if node in work.reads]
         whole = (value for values in reads for value in values.values() if isinstance(value, Made))
         needed |= {(value.node, value.port) for value in whole} | _read_by_other_outcomes(work)
-    return sorted(port for node, port in needed if node == step and _has_output(work, node, port))
+    return sorted(port for node, port in needed if node == step and port in _outputs(work, node))
 
 
 def values_not_given(job: Data, workflow: Workflow) -> Iterator[str]:
@@ -62,7 +63,7 @@ def values_not_given(job: Data, workflow: Workflow) -> Iterator[str]:
 
 
 def readings_required(work: Work, settings: RunSettings) -> Iterator[str]:
-    """It is told at the start, as a driver that reports no readings would otherwise be refused with plates under way."""
+    """Told at the start, as a driver that reports none would otherwise be refused only with plates under way."""
     passed_on = set() if settings.allow_missing_readings else _read(work.reads.values()) - _deciding(work)
     names = {
         f"{port} of {work.steps[work.step_ids[node]].process}" for node, port in passed_on if node in work.step_ids
@@ -100,9 +101,9 @@ def _needed(run: JobRun, settings: RunSettings) -> set[Output]:
     return _deciding(work) | read | _read_by_other_outcomes(work)
 
 
-def _has_output(work: Work, node: NodePath, port: str) -> bool:
-    """Under another outcome, a step of another process may have the same path."""
-    return port in work.signatures[work.steps[work.step_ids[node]].process].outputs
+def _outputs(work: Work, node: NodePath) -> Mapping[str, Port]:
+    """A path that another outcome needs may here have no step, or a step of another process."""
+    return work.signatures[work.steps[work.step_ids[node]].process].outputs if node in work.step_ids else {}
 
 
 def _deciding(work: Work) -> set[Output]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from typing import NamedTuple
 
-from ofplang.schedule.documents import Data, Entry
+from ofplang.schedule.documents import Data, Entry, shown
 from ofplang.schedule.documents.barcodes import barcodes_of
 from ofplang.schedule.documents.source import dotted
 from ofplang.schedule.execution import work
@@ -131,6 +131,8 @@ class Records:
             plate = self.plates.get((record.job, objects_of(record.entry, self.state)[port]["name"]))
             if plate and code:
                 plate.barcode = plate.barcode or code
+                if code != plate.barcode and shown(code) not in record.message:
+                    record.message = "; ".join(filter(None, [record.message, f"the barcode {shown(code)} was read"]))
         if kind is not EventKind.REPORTED:
             record.end = record.end or self._moment(data.get("at", event.time), event)
             record.status = Status.FAILED if kind is EventKind.FAILED else Status.COMPLETED

@@ -299,7 +299,7 @@ class Run:
             which = {"work": task.key, "attempt": last.number + 1 if last else 1}
             data = {"entry": task.entry | batch_number, "command": command, "executor": executor}
             more: Data = {"timeout": timeout, "retries": retries, "folder": task.folder, "batch": task.batch}
-            more |= {"overrun": overrun, "extensions": extensions, "needed": task.needed}
+            more |= {"overrun": overrun, "extensions": extensions, "needed": list(self.plan.needed.get(task.key, ()))}
             if task.sources:
                 more["inputs"] = inputs_from(task.sources, work.job_of(task.key), self.state)
                 more["reads"] = sorted(steps_read(task.sources.values()))

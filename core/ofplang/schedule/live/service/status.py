@@ -65,7 +65,7 @@ def status_of(state: State, plan: Plan, now: float, *, is_served: bool) -> Data:
             if job["late_by"]
         ],
         "withdrawn": [*(one["id"] for one in state.retired if one["state"] == "withdrawn"), *sorted(state.withdrawn)],
-        "plates": [*_outputs(state), *(_plate(plate, barcodes[plate.job], plan, state) for plate in plates)],
+        "plates": [*_outputs(state), *(_plate(plate, barcodes[plate.job], plan) for plate in plates)],
         "running": [_running(attempt, state, now) for attempt in running],
         "next": [_next(plan.together_with(task), plan, state, now) for task in coming[:NEXT_SHOWN]],
         "to_do": to_do(state, plan, plates, running, coming, now),
@@ -128,7 +128,7 @@ def _next(together: list[PlanTask], plan: Plan, state: State, now: float) -> Dat
     task = together[0]
     is_due = task.entry["start"] <= now and has_its_turn(task, state)
     found = gates.obstacle(together, plan, state, now) if is_due else None
-    named = _named(task.key, [one.entry for one in together]) | {"wanted": wanted_in_place_of(task, state)}
+    named = _named(task.key, [one.entry for one in together]) | {"wanted": wanted_in_place_of(task.key, plan)}
     return named | {"batch": task.batch, "start": task.entry["start"], "blocked": found.reason if found else None}
 
 
@@ -180,7 +180,7 @@ def _outputs(state: State) -> Iterator[Data]:
         yield named | {"spots": [spot], "state": "delivered", "next": None, "wanted": []}
 
 
-def _plate(plate: PlateState, barcodes: dict[str, str], plan: Plan, state: State) -> Data:
+def _plate(plate: PlateState, barcodes: dict[str, str], plan: Plan) -> Data:
     """`next` is its first step that has yet to be done, and `wanted` the readings that a skip of that asks for."""
     target = plate.journey.target
     is_in_step = plate.attempt is not None and plate.attempt.key == target and plate.attempt.status is Status.RUNNING
@@ -191,7 +191,7 @@ def _plate(plate: PlateState, barcodes: dict[str, str], plan: Plan, state: State
         "spots": plate.spots,
         "state": str(plate.attempt.status) if plate.attempt else "delivered" if plate.is_delivered else "waiting",
         "next": step,
-        "wanted": wanted_in_place_of(plan.tasks.get(step or ""), state),
+        "wanted": wanted_in_place_of(step, plan) if step else [],
     }
 
 

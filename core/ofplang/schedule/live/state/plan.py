@@ -56,8 +56,6 @@ class PlanTask(NamedTuple):
     not_after: float | None = None
     sources: Data = {}  # noqa: RUF012
     """Where a step's data inputs come from, by port, as `inputs_from` takes them."""
-    needed: Sequence[str] = ()
-    """The outputs of a step that later work needs."""
 
 
 class PlanDecision(NamedTuple):
@@ -101,6 +99,8 @@ class Plan(NamedTuple):
     """By their places in `decisions`, for the steps and the journeys that had not begun."""
     deciding: Sequence[Key] = ()
     """The steps whose readings may change what work there is."""
+    needed: Mapping[Key, Mapping[str, str]] = {}
+    """The type of each output that later work needs, by step and port. A blocked step has them too, but no task."""
 
     def together_with(self, task: PlanTask) -> list[PlanTask]:
         """Its batch, or else the task alone."""

@@ -16,7 +16,7 @@ from ofplang.schedule.documents.plain import Unreadable, make_plain
 from ofplang.schedule.documents.source import dotted
 from ofplang.schedule.execution import work
 from ofplang.schedule.execution.work import Key
-from ofplang.schedule.live.state.plan import PlanTask
+from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.run import Attempt, State
 from ofplang.schedule.live.state.step_data import signature_of
 from ofplang.schedule.phrases import listed
@@ -76,20 +76,22 @@ def wanted_readings(attempt: Attempt, state: State) -> list[Data]:
 
 
 def wanted_from(step: Attempt, state: State) -> list[Data]:
-    return _wanted(step, step.outputs, state)
-
-
-def wanted_in_place_of(task: PlanTask | None, state: State) -> list[Data]:
-    """What a person who skips a step that has not started is asked for."""
-    return [one for one in _wanted(task, {}, state) if one["needed"]] if task and task.needed else []
-
-
-def _wanted(step: Attempt | PlanTask, known: Data, state: State) -> list[Data]:
-    """One that is `known` has been reported already."""
+    ports = data_ports(output_ports(step.entry, state)).items()
     return [
-        {"work": step.key, "port": name, "type": str(port), "needed": name in step.needed, "known": name in known}
-        for name, port in data_ports(output_ports(step.entry, state)).items()
+        _wanted(step.key, name, str(port), needed=name in step.needed, known=name in step.outputs)
+        for name, port in ports
     ]
+
+
+def wanted_in_place_of(step: Key, plan: Plan) -> list[Data]:
+    """What a person who skips a step that has not started is asked for."""
+    needed = plan.needed.get(step, {})
+    return [_wanted(step, name, type_name, needed=True, known=False) for name, type_name in needed.items()]
+
+
+def _wanted(step: Key, port: str, type_name: str, *, needed: bool, known: bool) -> Data:
+    """One that is `known` has been reported already."""
+    return {"work": step, "port": port, "type": type_name, "needed": needed, "known": known}
 
 
 def _read(value: Any, port: Port) -> Any:
