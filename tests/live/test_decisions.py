@@ -67,7 +67,7 @@ def test_a_plan_that_a_further_reading_has_overturned_still_comes_into_force():
     cell["devices"][2]["spots"] = ["stage", "other"]
     mode = cell["processes"]["image"]["modes"][0]
     mode |= {"device_access": False, "input_spots": {"plate": "imager.*"}, "output_spots": {"plate": "imager.*"}}
-    cell["processes"]["inspect"]["modes"][0]["duration"] = 10
+    mode["duration"], cell["processes"]["inspect"]["modes"][0]["duration"] = 600, 10
     run = Culture(days={0: 2, 1: 2}, environment=cell)
     run.go(lambda: run.run.quick_wish)
     offer, (other,) = run.ask_for_quick_plan(), run.state.running

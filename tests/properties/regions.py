@@ -105,6 +105,11 @@ def generate(seed):
         if assumptions := [one for one in _assumptions(outline.block, "Each/*", random) if random.random() < 0.3]:
             terms[job]["x-assume"] = assumptions
     environment, sections = _laboratory(random, len(bays))
+    if random.random() < 0.3:
+        gaps = (
+            gap | ({"job": job} if job else {}) for job, one in outlines.items() for gap in _gaps(one.block, "Each/*")
+        )
+        sections["x-gaps"] = list(gaps)
     document = terms[None] if None in terms else {"jobs": [{"id": job, **own} for job, own in terms.items()]}
     workflows = {job: _plain(_workflow(outline)) for job, outline in outlines.items()}
     return Lab(seed, outlines, workflows, _plain(environment), _plain(document | sections | {"activities": []}))
@@ -139,6 +144,16 @@ def _assumptions(block, within, random):
         elif item.kind in ("fold", "map"):
             yield {"node": node, "length": random.randint(0, 2)}
         yield from _assumptions(item.block, node if item.kind == "branch" else f"{node}/*", random)
+
+
+def _gaps(block, within):
+    """Between two steps of one block that follow on each other. A branch with two arms has none, as they share their paths."""
+    for place, item in enumerate(block):
+        node = f"{within}/N{place}"
+        if place and {item.kind, block[place - 1].kind} <= {"step", "measure"}:
+            yield {"from": f"{within}/N{place - 1}", "to": node, "min": 10, "max": 600}
+        if item.otherwise is None:
+            yield from _gaps(item.block, node if item.kind == "branch" else f"{node}/*")
 
 
 def _workflow(outline):
@@ -243,6 +258,10 @@ def _laboratory(random, bays):
         positions = {name: 2 * place for place, name in enumerate(devices)}
         environment["transporters"][0]["x-rail"] = {"handling": 2, "positions": positions}
         del environment["x-routes"]
+    if random.random() < 0.15:
+        devices["imager"]["x-changeovers"] = [{"duration": 15}]
+        processes["image"]["x-state"] = "bright"
+        processes["treat"] = process("imager") | {"x-state": "dark"}
     return environment | {"devices": list(devices.values())}, sections
 
 
