@@ -63,19 +63,17 @@ def test_a_plate_that_goes_otherwise_waits_for_a_quick_plan_even_across_a_restar
 
 def test_a_plan_that_a_further_reading_has_overturned_still_comes_into_force():
     """Otherwise a run whose decisions come faster than its plans would never get one."""
-    cell = culture.environment(2)
-    cell["devices"][2]["spots"] = ["stage", "other"]
-    mode = cell["processes"]["image"]["modes"][0]
-    mode |= {"device_access": False, "input_spots": {"plate": "imager.*"}, "output_spots": {"plate": "imager.*"}}
-    mode["duration"], cell["processes"]["inspect"]["modes"][0]["duration"] = 600, 10
-    run = Culture(days={0: 2, 1: 2}, environment=cell)
-    run.go(lambda: run.run.quick_wish)
-    offer, (other,) = run.ask_for_quick_plan(), run.state.running
-    run.go(lambda: other in run.completed(), replanning=False)
+    run = Rehearsal({"jobs": [{"id": "a"}, {"id": "b"}], "activities": []}, lists.environment(), lists.workflow())
+    for step, port in ("Pick", "wells"), ("Dose", "volumes"):
+        run.command("done", work=f"a/{step}", outputs={port: [1, 2]})
+    offer = run.ask_for_quick_plan()
+    for step, port in ("Pick", "wells"), ("Dose", "volumes"):
+        run.command("done", work=f"b/{step}", outputs={port: []})
     offer()
-    assert [work.endswith("Days.1.Grow-plate") for work in run.state.running] == [True]
-    assert not any("Inspect" in work for work in started(run))
-    assert run.run.quick_wish == f"{other} gave thin, which decides what follows"
+    assert run.run.quick_wish == "b/Pick gave wells, which decides what follows"
+    run.go(replanning=False)
+    assert [work for work in started(run) if "Each" in work] == ["a/Each.0", "a/Each.1"]
+    assert not run.state.finished
     finish(run)
 
 

@@ -99,8 +99,11 @@ def _turns(entries: dict[Key, Entry]) -> Iterator[Dependency]:
 
 
 def _entries_in_turn(planned: dict[Key, Entry]) -> Iterator[Dependency]:
-    """Plates come to spots in the plan's order. Only that is known to leave a way on, whatever is decided."""
-    entering = (key for key, entry in planned.items() if work.spots_entered(entry))
+    """Plates come to spots in the plan's order. Only that is known to leave a way on, whatever is decided.
+
+    A hand-off takes its turn too, as the plan may count on the decision that it waits for.
+    """
+    entering = (key for key, entry in planned.items() if work.spots_entered(entry) or work.is_hand_off(entry))
     return (Dependency(before, after, 0, "start") for before, after in pairwise(entering))
 
 
