@@ -147,7 +147,7 @@ def _assumptions(block, within, random):
 
 
 def _gaps(block, within):
-    """Between two steps of one block that follow on each other. A branch with two arms has none, as they share their paths."""
+    """Between steps that follow on each other. A branch with two arms has none, as the arms share their paths."""
     for place, item in enumerate(block):
         node = f"{within}/N{place}"
         if place and {item.kind, block[place - 1].kind} <= {"step", "measure"}:
