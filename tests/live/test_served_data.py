@@ -35,6 +35,7 @@ def test_commands_and_scripts_pass_values_on_and_a_person_mends_a_bad_reading(cr
     served.wait_for("finished")
     logs = served.folder.log / "job"
     assert '"extensions": {"x-protocol": "od.prt"}' in (logs / READ / "1" / "out").read_text()
+    assert "{'od': 'high'}" in (logs / "job1/Each.1.Read/1/err").read_text()
     assert '"inputs": {"volume": 2.5}' in (logs / ADD / "1" / "out").read_text()
     readings = served.request("GET", "/api/results", "read").json()["readings"]
     assert [one["value"] for one in readings if one["port"] == "mean"] == [3]

@@ -70,11 +70,14 @@ class Launcher:
 
     async def _perform(self, attempt: Attempt, resumed: bool) -> None:
         key, number, sender = attempt.key, attempt.number, f"{attempt.executor} executor"
+        said = None
         with suppress(UsageError, CannotWrite):  # the first word stands, and the next service asks again
             try:
                 said = await self._report_on(attempt, resumed)
                 await self._loop.ask(lambda run: report(run, key, number, said, sender))
             except BadReport as refusal:
+                if said:  # one bad value must not cost the person who enters the readings all the others
+                    self._note(attempt, "err", f"this was refused: {said}")
                 await self._loop.ask(partial(call_a_person, key=key, number=number, why=str(refusal), sender=sender))
 
     async def _report_on(self, attempt: Attempt, resumed: bool) -> Report:
