@@ -130,11 +130,11 @@ def test_the_clock_counts_a_suspend_and_ignores_a_step_of_the_wall_clock(create,
     monkeypatch.setattr(time, "clock_gettime", lambda _: times["since boot"])
     monkeypatch.setattr(clock_mark, "_boot", lambda: "first")
     clock = RunClock(served.folder, 1000, 1)
-    clock.sleep_for(state, 1000, 9000, is_planning=False)
+    clock.sleep_for(state, 1000, 9000, is_computing=False)
     times |= {"wall": 5000 + 600 - 3600, "since boot": 100 + 600}
     assert clock.now() == clock_mark.time_now(served.folder, state, is_served=False) == 1600
 
-    assert clock.sleep_for(state, 1600, 9000, is_planning=False) <= 1
+    assert clock.sleep_for(state, 1600, 9000, is_computing=False) <= 1
     monkeypatch.setattr(clock_mark, "_boot", lambda: "second")
     times |= {"wall": times["wall"] + 50, "since boot": 10}
     assert clock_mark.time_now(served.folder, state, is_served=False) == 1650
