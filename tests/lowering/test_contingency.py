@@ -229,6 +229,14 @@ def test_a_reagent_plate_that_stays_on_its_spot_holds_no_plate_back(monkeypatch)
     assert safe == scenario.plan("greedy").makespan
 
 
+def test_a_deciding_step_that_is_over_with_no_reading_gets_a_warning():
+    scenario = culture(1, 1)
+    assert codes(events.advance(scenario, plan := scenario.plan("greedy").plan, 3759).plan("greedy")) == set()
+    assert codes(events.advance(scenario, plan, 3760).plan("greedy")) == {"reading_missing"}
+    skipped = {"x-skipped": [{"node": ["Each", 0, "Inspect"]}]}
+    assert codes(culture(1, 1, **skipped).plan("greedy")) == {"reading_missing"}
+
+
 def test_a_gap_may_name_a_step_that_is_not_assumed():
     gaps = {"x-gaps": [{"from": "Each/*/Inspect", "to": "Each/*/Passage/Split", "max": 60}]}
     assumed = {"x-assume": [{"node": "Each/*/Passage", "arm": "else"}]}

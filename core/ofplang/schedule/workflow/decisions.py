@@ -186,7 +186,9 @@ class Decisions:
         self._faults.left_unsaid("loop_count_unknown", message, "expansion", node.path)
 
     def _contradict(self, stated: LoopRounds, truth: str) -> None:
-        self._faults.in_document("loop_count_mismatch", f"{path_text(stated.node)} {truth}", stated.path)
+        self._faults.in_document(
+            "loop_count_mismatch", f"{path_text(stated.node)} {truth}; correct or remove this", stated.path
+        )
 
 
 def _position(value: Given | Made) -> Position:

@@ -12,7 +12,7 @@ from ofplang.schedule.lowering.findings import Findings, of_job, shape
 from ofplang.schedule.lowering.lab import Lab, device_of
 from ofplang.schedule.lowering.past.history import whereabouts
 from ofplang.schedule.lowering.roster import ArcId, JobRun
-from ofplang.schedule.workflow import StepId
+from ofplang.schedule.workflow import StepId, path_text
 from ofplang.schedule.workflow.work import JUNCTION, Outcomes
 
 
@@ -30,6 +30,8 @@ class Prospects:
         processes = {process for run in runs for process in (run.work.outcomes or run.work).signatures}
         self.places = Places(lab, processes, _awaited_outputs(runs), most_legs)
         self._usable = UsableModes(lab, self.places, bool(levels))
+        for run in runs:
+            _warn_of_missing_readings(run, findings)
         self.stops = {run: self._stops_of(run) for run in runs}
         refilled = {refill.device for refill in lab.environment.replenishments}.difference(document.no_refills)
         unrefilled = {stock: level for stock, level in levels.items() if device_of(stock) not in refilled}
@@ -101,6 +103,21 @@ class Prospects:
                 f"if {cause or 'the run decides otherwise than is assumed'}{of_job(run.id)}, no route leads from "
                 f"{origin} to {stop.name} and on from there: add one to `transports`"
             )
+
+
+def _warn_of_missing_readings(run: JobRun, findings: Findings) -> None:
+    """The plan would send the Object on at once, as if the outcome were known."""
+    for decision in run.work.regions.decisions if run.work.regions else ():
+        node, port, _ = decision.reading
+        step = run.work.step_ids.get(node)
+        record = None if step is None else run.started.get(step)
+        if decision.is_assumed and (step is None or (record and record.status == "completed")):
+            message = (
+                f"{path_text(node)}{of_job(run.id)} is {'completed' if record else 'skipped'}, but nothing gives its "
+                f"{port}, so {path_text(decision.region)} is still planned on an assumption: add the reading, as "
+                f"{'x-outputs' if record else 'outputs'}"
+            )
+            findings.warn("reading_missing", message, record.path if record else ("x-skipped",), like=shape(node))
 
 
 def _awaited_outputs(runs: Sequence[JobRun]) -> Iterator[str]:

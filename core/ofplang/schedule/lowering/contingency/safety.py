@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.lowering.contingency.places import Place, Places
@@ -40,8 +40,9 @@ class Crowd:
         self.positions: dict[ObjectName, Position] = {}
         self._movable: list[dict[ObjectName, None]] = [{} for _ in room]
         self._full: set[Place] = set()
-        self._finishing: dict[frozenset[Place], set[tuple[Place, Stop]]] = {}
-        """For some full places, from where an Object is known to get to its end without them."""
+        self._cramped = {place for place, left in enumerate(room) if left <= 1}
+        self._known: dict[Hashable, dict[tuple[Place, Stop], set[Place]]] = {}
+        """For each state of the places, the refuges that will do from each stop. A long protocol is followed once."""
         self._awaited_left = 0
 
     def put(self, name: ObjectName, position: Position | None) -> None:
@@ -68,6 +69,7 @@ class Crowd:
     def _add_room(self, place: Place, change: int) -> None:
         self._room[place] += change
         (self._full.add if self._room[place] <= 0 else self._full.discard)(place)
+        (self._cramped.add if self._room[place] <= 1 else self._cramped.discard)(place)
 
     def _make_room(self, place: Place, changes: list[tuple[Place, int]]) -> bool:
         blocked = frozenset(self._full & self._places.wanted)
@@ -95,12 +97,15 @@ class Crowd:
 
     def _refuges(self, name: ObjectName, blocked: frozenset[Place], request: _Request) -> Counter[Place] | None:
         """Where it, and those that it waits for, stop under one outcome or another. None if it may not get away."""
-        start, finishing = self.positions[name], self._finishing.setdefault(blocked, set())
+        start, is_alone = self.positions[name], len(request.involved) == 1
+        state = blocked, frozenset(self._cramped & self._places.wanted), request.until
+        known = self._known.setdefault(state, {}) if is_alone else {}
         refuges, of_others = set[Place](), Counter[Place]()
         todo = [(start.place, stop) for stop in start.ahead]
-        seen, is_alone = set(todo), not request.avoided
+        seen = set(todo)
         for place, stop in todo:
-            if is_alone and (place, stop) in finishing:
+            if (place, stop) in known:
+                refuges |= known[place, stop]
                 continue
             is_awaited = 0 <= stop.step <= request.until
             avoided = request.avoided if is_awaited else frozenset()
@@ -121,8 +126,8 @@ class Crowd:
                 seen.update(new)
             else:
                 return None
-        if is_alone and not refuges:
-            finishing |= seen
+        if is_alone:
+            known |= dict.fromkeys(seen - known.keys(), refuges)
         return Counter(refuges) + of_others
 
     def _awaited(self, place: Place, stop: Stop, blocked: frozenset[Place], request: _Request) -> Counter[Place] | None:
