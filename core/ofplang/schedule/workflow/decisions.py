@@ -76,9 +76,8 @@ class Decisions:
         elif takes_then is not None and not any_assumed(earlier):
             if stated and (stated.arm == "then") != takes_then:
                 truth = f"its condition is {'always ' * isinstance(condition, bool)}{str(takes_then).lower()}"
-                self._faults.in_document(
-                    "arm_mismatch", f"{path_text(path)} cannot take {stated.arm}: {truth}", stated.path
-                )
+                message = f"{path_text(path)} cannot take {stated.arm}: {truth}; correct or remove this"
+                self._faults.in_document("arm_mismatch", message, stated.path)
             if not isinstance(given, bool):
                 self._statements.add(Arm(path, "then" if takes_then else "else", ()))
         if isinstance(condition, Made):
