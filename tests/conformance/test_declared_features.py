@@ -17,6 +17,7 @@ RULES = [
     Feature.PRIORITIES,
     Feature.GAP_EDGES,
     Feature.SPREADS,
+    Feature.GATES,
 ]
 
 
