@@ -94,11 +94,9 @@ def _assumption(item: Data, path: Path) -> Assumption:
     pattern = pattern_steps(item["node"])
     if "arm" in item:
         return Assumption(pattern, BRANCH, item["arm"] == "then", path)
-    return (
-        Assumption(pattern, LOOP, item["count"], path)
-        if "count" in item
-        else Assumption(pattern, TRAVERSAL, item["length"], path)
-    )
+    if "count" in item:
+        return Assumption(pattern, LOOP, item["count"], path)
+    return Assumption(pattern, TRAVERSAL, item["length"], path)
 
 
 def _misplaced_sections(document: Document) -> Iterator[Diagnostic]:

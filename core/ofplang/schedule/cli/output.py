@@ -35,9 +35,13 @@ def check_output(out: str | None, inputs: Iterable[str], flag: str = "-o") -> No
         raise UsageError(f"{flag} {out} would overwrite an input; name another file")
 
 
+def wants_json(arguments: Namespace) -> bool:
+    """By `--format` or, without that, by the name of the file."""
+    return arguments.format == "json" or (not arguments.format and (arguments.out or "").lower().endswith(".json"))
+
+
 def write_output(data: dict[str, Any], arguments: Namespace) -> None:
-    is_json = arguments.format == "json" or (not arguments.format and (arguments.out or "").lower().endswith(".json"))
-    write_to(arguments.out, dump(data, "json" if is_json else "yaml"))
+    write_to(arguments.out, dump(data, "json" if wants_json(arguments) else "yaml"))
 
 
 def write_to(out: str | None, text: str) -> None:

@@ -35,7 +35,7 @@ from ofplang.schedule.documents.environment import (
     Transport,
 )
 from ofplang.schedule.documents.limits import MAX_TIME
-from ofplang.schedule.documents.plain import Data, copy_plain
+from ofplang.schedule.documents.plain import Data, copy_plain, elements
 from ofplang.schedule.documents.reading import (
     ValidationResult,
     detect_kind,
@@ -93,6 +93,7 @@ __all__ = [
     "detect_kind",
     "did_you_mean",
     "dump",
+    "elements",
     "load",
     "read_document",
     "read_environment",

@@ -10,6 +10,7 @@ from typing import Any
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents.document import Document, RosterEntry
 from ofplang.schedule.documents.places import Path
+from ofplang.schedule.documents.plain import elements
 from ofplang.schedule.documents.spelling import shown
 
 
@@ -28,7 +29,8 @@ def barcode_of(job: Mapping[str, Any], name: str) -> str | None:
 def placed_barcodes(job: Mapping[str, Any]) -> Iterator[tuple[Path, str]]:
     """Each after its port and indices."""
     for port, stated in job.get("x-barcodes", {}).items():
-        yield from _within(stated, (port,))
+        for index, code in elements(stated):
+            yield (port, *index), code
 
 
 def barcodes_shared_by_jobs(document: Document) -> Iterator[Diagnostic]:
@@ -43,11 +45,3 @@ def barcodes_shared_by_jobs(document: Document) -> Iterator[Diagnostic]:
                 yield report("duplicate_barcode", message, (*entry.path, "x-barcodes", *place))
                 break
             owners[code] = entry
-
-
-def _within(stated: Any, path: Path) -> Iterator[tuple[Path, str]]:
-    if isinstance(stated, list):
-        for index, inner in enumerate(stated):
-            yield from _within(inner, (*path, index))
-    else:
-        yield path, stated

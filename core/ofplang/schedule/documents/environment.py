@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents.bay_modes import batch_size
 from ofplang.schedule.documents.environment_schema import SIDES
-from ofplang.schedule.documents.names import Names
+from ofplang.schedule.documents.names import Names, device_of
 from ofplang.schedule.documents.overruns import Overrun, read_overrun
 from ofplang.schedule.documents.source import Path, Source
 from ofplang.schedule.documents.values import as_boolean
@@ -222,7 +222,7 @@ def _batch_group(mode: dict[str, Any], position: int) -> str:
     """Modes that differ in more than their bays never share a run, whatever `x-batch-group` says."""
     if "x-batch-group" not in mode:
         return str(position)
-    devices = {side: {port: spot.partition(".")[0] for port, spot in mode.get(side, {}).items()} for side in SIDES}
+    devices = {side: {port: device_of(spot) for port, spot in mode.get(side, {}).items()} for side in SIDES}
     return repr(sorted((mode | devices | {"id": None}).items()))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from ofplang.schedule.documents.extensions import Home, extension_checks
-from ofplang.schedule.documents.names import MACHINE_KINDS, Names
+from ofplang.schedule.documents.names import MACHINE_KINDS, Names, device_of
 from ofplang.schedule.documents.schema import (
     SOUND,
     Check,
@@ -134,13 +134,13 @@ def _mode_keeps_to_its_devices(mode: dict[str, Any], names: Names) -> Iterator[F
     devices = set(texts(mode.get("devices")))
     for side in SIDES:
         for port, spot in as_mapping(mode.get(side)).items():
-            device = spot.partition(".")[0] if type(spot) is str else None
+            device = device_of(spot) if type(spot) is str else None
             if device not in devices and not names.spot_or_any_bay(spot):
                 yield Fault("spot_device_not_in_mode", f"add {shown(device)} to the mode's devices", (side, port))
     for stock, amount in as_mapping(mode.get("consumption")).items():
         if stock not in names.capacities:
             continue
-        device, capacity = stock.partition(".")[0], names.capacities[stock]
+        device, capacity = device_of(stock), names.capacities[stock]
         at = ("consumption", stock)
         if device not in devices:
             yield Fault("resource_device_not_in_mode", f"add {shown(device)} to the mode's devices", at)

@@ -70,3 +70,8 @@ class Names:
         device, _, name = value.partition(".")
         message = f"{shown(device)} has no {part} {shown(name)}"
         return self.machine("device")(device) or [Fault(f"unknown_{part}", message, misspelt=(value, known))]
+
+
+def device_of(name: str) -> str:
+    """The device of a spot or a stock, even of one that the environment no longer has."""
+    return name.partition(".")[0]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ofplang.schedule.documents.schema import SOUND, Fault, under, wrong_type
@@ -60,6 +60,11 @@ def is_endpoint(value: Any) -> bool:
         and not (node_path_or_boundary(node) and gate_path(node))
         and not ("index" in value and element_index(value["index"]))
     )
+
+
+def pattern_of(path: Iterable[str | int]) -> tuple[str, ...]:
+    """A node path with `*` for each iteration index, which every plate's copy of a step shares."""
+    return tuple(["*" if isinstance(part, int) else part for part in path])
 
 
 def pattern_steps(pattern: str) -> tuple[str | int, ...]:

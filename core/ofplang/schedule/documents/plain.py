@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import datetime
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, SupportsIndex
 
 from ofplang.schedule.documents.limits import MAX_DEPTH, MAX_DIGITS, MAX_REPEATED_VALUES, MAX_VALUES
 
 Data = dict[str, Any]
 """A mapping of plain data."""
+
+ElementIndex = tuple[int, ...]
 
 _TOO_DEEP = "it nests more than {} levels deep, or contains itself"
 TOO_DEEP = _TOO_DEEP.format(MAX_DEPTH)
@@ -39,6 +41,15 @@ def copy_plain(data: Any) -> Any:
     if type(data) is list:
         return [copy_plain(item) for item in data]
     return data
+
+
+def elements(value: Any, index: ElementIndex = ()) -> Iterator[tuple[ElementIndex, Any]]:
+    """Whatever lies within the lists of a value or a binding, each with its index."""
+    if isinstance(value, list):
+        for position, element in enumerate(value):
+            yield from elements(element, (*index, position))
+    else:
+        yield index, value
 
 
 def make_plain(data: Any, deepest: int = MAX_DEPTH) -> Any:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from ofplang.schedule.documents import Data, Entry
+from ofplang.schedule.documents import Data, Entry, elements
+from ofplang.schedule.documents.names import device_of
 from ofplang.schedule.phrases import listed
 
 Key = str
@@ -156,16 +157,8 @@ def untimed(entry: Entry) -> Data:
 
 def bound_spots(job: Data, side: str) -> dict[tuple[str | int, ...], str]:
     """The spot of each Object among a job's `inputs` or `outputs`, by its port and indices."""
-
-    def flatten(place: tuple[str | int, ...], binding: Any) -> Iterator[tuple[tuple[str | int, ...], str]]:
-        if isinstance(binding, str):
-            yield place, binding
-        else:
-            for index, inner in enumerate(binding):
-                yield from flatten((*place, index), inner)
-
     bindings = job.get("interface", {}).get(side, {})
-    return {place: spot for port, binding in bindings.items() for place, spot in flatten((port,), binding)}
+    return {(port, *index): spot for port, binding in bindings.items() for index, spot in elements(binding)}
 
 
 def command_fault(value: Any) -> str | None:
@@ -203,7 +196,7 @@ def all_in_words(together: Sequence[Entry]) -> str:
 
 def _states(entry: Entry, spot: str) -> dict[str, str]:
     if arm := entry.get("transporter"):
-        return {arm: spot.partition(".")[0]}
+        return {arm: device_of(spot)}
     return dict.fromkeys(performers_of(entry), entry["x-state"]) if "x-state" in entry and not is_rest(entry) else {}
 
 
@@ -212,4 +205,4 @@ def _dotted(path: Sequence[str | int]) -> str:
 
 
 def _devices_under(entry: Entry) -> list[str]:
-    return list(dict.fromkeys(spot.partition(".")[0] for spot in spots_of(entry)))
+    return list(dict.fromkeys(device_of(spot) for spot in spots_of(entry)))

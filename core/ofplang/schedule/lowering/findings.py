@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from ofplang.schedule.diagnostics import Diagnostic, Refused
 from ofplang.schedule.documents import Path, Source
-from ofplang.schedule.workflow import NodePath
 
 MOST_OF_A_CODE = 20
 
@@ -62,11 +61,6 @@ class Findings:
 
     def _is_said(self, code: str, message: str, like: Hashable) -> bool:
         return message in self._kept.get(code, ()) or self.repeats(code, like or message)
-
-
-def shape(path: NodePath) -> NodePath:
-    """A node path with `*` for each iteration index, which every plate's copy of a step shares."""
-    return tuple(["*" if isinstance(part, int) else part for part in path])
 
 
 def of_job(job: str | None) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ofplang.schedule.documents import Environment, Path, did_you_mean
+from ofplang.schedule.documents.names import device_of
 from ofplang.schedule.lowering.findings import Findings
 from ofplang.schedule.model import MachineId, Route, SpotId
 
@@ -47,8 +48,3 @@ class Lab:
             route = Route(None if transporter is None else self.machine_ids[transporter], duration)
             routes[pair] = (*routes.get(pair, ()), route)
         return routes
-
-
-def device_of(name: str) -> str:
-    """The device of a spot or a stock, even of one that the environment no longer has."""
-    return name.partition(".")[0]

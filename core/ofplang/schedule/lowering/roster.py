@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ofplang.schedule.documents import (
-    Binding,
     Document,
     Interface,
     LegRecord,
@@ -15,6 +14,7 @@ from ofplang.schedule.documents import (
     RosterEntry,
     StepRecord,
     did_you_mean,
+    elements,
     read_document,
 )
 from ofplang.schedule.lowering.findings import Findings
@@ -126,19 +126,8 @@ class JobRun:
 
 def bound_spots(interface: Interface | None, side: str) -> dict[Element, str]:
     """The spot of each Object that one side of an interface binds."""
-    spots: dict[Element, str] = {}
-
-    def collect(port: str, index: tuple[int, ...], binding: Binding) -> None:
-        if isinstance(binding, str):
-            spots[port, index] = binding
-        else:
-            for position, inner in enumerate(binding):
-                collect(port, (*index, position), inner)
-
-    if interface:
-        for port, binding in getattr(interface, side).items():
-            collect(port, (), binding)
-    return spots
+    bindings = getattr(interface, side) if interface else {}
+    return {(port, index): spot for port, binding in bindings.items() for index, spot in elements(binding)}
 
 
 def check_roster(ids: Sequence[str | None], document: Document | None, settings: Settings) -> None:

@@ -12,12 +12,12 @@ from ofplang.schedule.collector import collector_relaxed
 from ofplang.schedule.contract import Cancel
 from ofplang.schedule.diagnostics import Diagnostic, Refused, UsageError
 from ofplang.schedule.documents import Data
+from ofplang.schedule.documents.names import device_of
 from ofplang.schedule.lowering import Settings
 from ofplang.schedule.planning.request import Request
 from ofplang.schedule.sweeping.changes.variant import CannotChange, Variant, spots_of_mode, texts_in
 from ofplang.schedule.sweeping.parameters import Combination, Value, make_changes
 from ofplang.schedule.sweeping.rows import Bottleneck, Row
-from ofplang.schedule.views.activities import device_of
 from ofplang.schedule.views.timeline import PlanTimeline, StageValue, timeline_of
 
 _WORTH_A_NOTE = ("limit_missed", "limit_unprotected", "job_late", "work_blocked")

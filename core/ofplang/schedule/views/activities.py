@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ofplang.schedule.documents import Data, Entry, NodePath, as_boolean
 from ofplang.schedule.documents.entries import EntryPort
+from ofplang.schedule.documents.names import device_of
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.words import path_text, pattern_text
 
@@ -124,10 +125,6 @@ class PlanSetup(PlanActivity):
     @property
     def way(self) -> str:
         return f"from {self.origin or 'an unknown state'} to {self.destination}"
-
-
-def device_of(spot: str) -> str:
-    return spot.partition(".")[0]
 
 
 def read_activities(entries: list[Entry], setups: list[Data]) -> list[PlanActivity]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
+from ofplang.schedule.documents.node_paths import pattern_of
 from ofplang.schedule.phrases import printable
 
 
@@ -17,9 +18,9 @@ def path_text(node: Iterable[object]) -> str:
     return printable("/".join(map(str, node)))
 
 
-def pattern_text(node: Iterable[object]) -> str:
+def pattern_text(node: Iterable[str | int]) -> str:
     """With `*` for each iteration index."""
-    return path_text("*" if isinstance(part, int) else part for part in node)
+    return path_text(pattern_of(node))
 
 
 def percent(share: float) -> str:

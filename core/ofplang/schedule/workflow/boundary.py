@@ -8,20 +8,10 @@ from typing import Any
 from ofplang.schedule.diagnostics import Severity
 from ofplang.schedule.documents import Path, did_you_mean
 from ofplang.schedule.documents.document import Binding, Interface
+from ofplang.schedule.documents.plain import ElementIndex, elements
 from ofplang.schedule.workflow.faults import Faults
 from ofplang.schedule.workflow.values import UNDECIDED, Array, Given, ObjectValue, Value
 from ofplang.schedule.workflow.work import BOUNDARY, End, Port, Signature
-
-ElementIndex = tuple[int, ...]
-
-
-def elements(value: Any, index: ElementIndex = ()) -> Iterator[tuple[ElementIndex, Any]]:
-    """Whatever lies within the lists of a value or a binding, each with its index."""
-    if isinstance(value, list):
-        for position, element in enumerate(value):
-            yield from elements(element, (*index, position))
-    else:
-        yield index, value
 
 
 def untouched(value: Value, port: str, index: ElementIndex = ()) -> Iterator[tuple[End, End]]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
-from ofplang.schedule.documents.document import Expansion
+from ofplang.schedule.documents import Expansion, elements
 from ofplang.schedule.workflow.bodies import INPUTS, LITERALS
-from ofplang.schedule.workflow.boundary import elements, untouched
+from ofplang.schedule.workflow.boundary import untouched
 from ofplang.schedule.workflow.data_inputs import DataDescriber
 from ofplang.schedule.workflow.decisions import Decisions, Verdict
 from ofplang.schedule.workflow.faults import Faults

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from ofplang.schedule.documents import did_you_mean
 from ofplang.schedule.documents.document import Arm, Expansion, Length, LoopRounds
+from ofplang.schedule.documents.node_paths import pattern_of
 from ofplang.schedule.phrases import listed
 from ofplang.schedule.workflow.faults import Faults
 from ofplang.schedule.workflow.known import Assumption
@@ -72,7 +73,7 @@ class Statements:
                 self._faults.in_document("assumption_unknown_node", message, (*assumption.path, "node"))
 
     def _regions_around(self, steps: Sequence[Step], kind: str) -> list[str]:
-        patterns = {tuple("*" if isinstance(part, int) else part for part in step.path) for step in steps}
+        patterns = {pattern_of(step.path) for step in steps}
         around = {pattern[:cut] for pattern in patterns for cut in range(1, len(pattern) + 1)}
         return sorted(path_text(pattern) for pattern in around if self._could_be(pattern, kind))
 

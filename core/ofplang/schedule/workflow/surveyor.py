@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from ofplang.schedule.documents.document import Expansion
-from ofplang.schedule.workflow.boundary import elements
+from ofplang.schedule.documents import Expansion, elements
 from ofplang.schedule.workflow.decisions import Verdict
 from ofplang.schedule.workflow.expander import Expander, Values
 from ofplang.schedule.workflow.faults import Faults

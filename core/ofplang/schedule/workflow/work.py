@@ -176,6 +176,11 @@ class Work:
     expansion: Expansion | None = None
     """The document's together with what values have decided, if they have decided anything."""
 
+    @property
+    def possible_signatures(self) -> Mapping[str, Signature]:
+        """Of each process that has a step under some outcome."""
+        return (self.outcomes or self).signatures
+
     def passage_of(self, arc: Arc) -> Passage:
         return self.regions.passages.get(arc.target[1:], _FREE) if self.regions else _FREE
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import Namespace
 
-from ofplang.schedule.cli.output import file_or_standard_output, write_to
+from ofplang.schedule.cli.output import file_or_standard_output, wants_json, write_to
 from ofplang.schedule.cli.run.actions import ActionParsers
 from ofplang.schedule.cli.run.queries import check_run_output, no_such_job
 
@@ -28,6 +28,6 @@ def _results(arguments: Namespace) -> int:
         results = results_of(log.events(), arguments.job)
     if results is None:
         raise no_such_job(arguments.job)
-    format = arguments.format or ("json" if (arguments.out or "").lower().endswith(".json") else "csv")
+    format = "json" if wants_json(arguments) else "csv"
     write_to(arguments.out, results_text(results, format, arguments.only))
     return 0

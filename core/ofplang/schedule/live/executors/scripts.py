@@ -28,8 +28,7 @@ _LONGEST_MESSAGE = 2000
 
 def script_of(entry: Entry, state: State) -> str | None:
     """The code of a step that the service may run itself. Whoever can reach the API must not be able to run code."""
-    is_allowed = state.serving is not None and state.serving.script_seconds is not None
-    if not (is_allowed and entry["kind"] == STEP and entry["job"] in state.first_jobs):
+    if not (state.allows_scripts and entry["kind"] == STEP and entry["job"] in state.first_jobs):
         return None
     script = state.workflows[entry["job"]]["processes"][entry["process"]].get("script")
     return str(script["code"]) if script and script["language"] == "python" else None

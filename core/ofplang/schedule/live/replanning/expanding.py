@@ -43,7 +43,7 @@ def work_with(readings: Mapping[Key, Data], job: str, state: State) -> Work:
         outputs = readings.get(key, attempt.outputs if attempt.status in (Status.RUNNING, Status.COMPLETED) else {})
         if outputs and job_of(key) == job:
             known[tuple(attempt.entry["node"])] = outputs
-    entry = next(entry for entry in state.roster if entry["id"] == job)
+    entry = state.roster_entry(job)
     terms = {name: entry[name] for name in JOB_SECTIONS if name in entry}
     document = read_document(load(terms | {"activities": []}, THE_RUN))
     workflow = read_workflow(state.workflows[job], f"the workflow of {job}")

@@ -5,14 +5,13 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Iterator
 
-from ofplang.schedule.documents import Data, dump
+from ofplang.schedule.documents import Data, dump, elements
 from ofplang.schedule.documents.source import dotted
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.results.records import Plate, Record, Records
 from ofplang.schedule.live.state.events import Event
 from ofplang.schedule.views.tables import Cell, literal, write_csv
 from ofplang.schedule.workflow import path_text
-from ofplang.schedule.workflow.boundary import elements
 
 COLUMNS = (
     *("kind", "job", "plate", "barcode", "step", "port", "value", "unit", "instrument", "spot", "to_spot"),

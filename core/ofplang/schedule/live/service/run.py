@@ -79,8 +79,7 @@ class Run:
     @property
     def runs_a_script(self) -> bool:
         state = self.state
-        is_allowed = state.serving is not None and state.serving.script_seconds is not None
-        return is_allowed and any(state.attempts[key].executor == SCRIPT_EXECUTOR for key in state.running)
+        return state.allows_scripts and any(state.attempts[key].executor == SCRIPT_EXECUTOR for key in state.running)
 
     @property
     def is_in_a_hurry(self) -> bool:

@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.barcodes import barcodes_of
+from ofplang.schedule.documents.names import device_of
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.dispatch import gates
 from ofplang.schedule.live.dispatch.ready_queue import has_its_turn
@@ -197,7 +198,7 @@ def _plate(plate: PlateState, barcodes: dict[str, str], plan: Plan) -> Data:
 
 def _machines(state: State, now: float) -> Iterator[Data]:
     taken = {*state.spots, *(one["spot"] for one in terms.taken_spots(state, int(now)))}
-    held = Counter(spot.partition(".")[0] for spot in taken)
+    held = Counter(device_of(spot) for spot in taken)
     downtime = terms.all_downtime(state)
     for section in MACHINE_SECTIONS:
         for machine in state.environment.get(section, ()):

@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from ofplang.schedule.documents import Data, Entry, Gap, NodePath
 from ofplang.schedule.documents.meta import limit_of
+from ofplang.schedule.documents.names import device_of
 from ofplang.schedule.documents.rounding import least_miss
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.simulation.playing import PlayedRun
 from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.plan import PlanDecision
-from ofplang.schedule.views.activities import device_of
 from ofplang.schedule.views.gaps import MeasuredGap
 from ofplang.schedule.views.plates import Plate
 from ofplang.schedule.views.stays import Wait
@@ -70,7 +70,7 @@ class Measures(NamedTuple):
     waiting: dict[Queue, Waiting]
 
 
-class Outcome(NamedTuple):
+class RegionOutcome(NamedTuple):
     """How one region went."""
 
     job: str
@@ -87,7 +87,7 @@ class RunResult(NamedTuple):
     replans: int
     failures: int
     stall: list[str] | None
-    outcomes: Sequence[Outcome] = ()
+    outcomes: Sequence[RegionOutcome] = ()
 
 
 def result_of(played: PlayedRun, first_plan: Data) -> RunResult:
@@ -146,12 +146,12 @@ def _gap_margins(measured: MeasuredGap) -> Iterator[Margin]:
         yield Margin(Limit("spread", spread.longest.job or "", most, step, gap), most - spread.width)
 
 
-def _outcomes(events: list[Event]) -> list[Outcome]:
+def _outcomes(events: list[Event]) -> list[RegionOutcome]:
     """A loop has a decision after each round, and the last one counts."""
     found = {}
     for one in (PlanDecision(**event.data["decision"]) for event in events if event.kind is EventKind.DECIDED):
         outcome = one.outcome if one.iteration is None else one.iteration + 1 + one.outcome
-        found[one.job, one.region] = Outcome(one.job, one.region, one.kind, int(outcome))
+        found[one.job, one.region] = RegionOutcome(one.job, one.region, one.kind, int(outcome))
     return list(found.values())
 
 

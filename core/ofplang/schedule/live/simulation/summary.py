@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.meta import limit_of
+from ofplang.schedule.documents.node_paths import pattern_of
 from ofplang.schedule.live.simulation.measuring import Limit, Measures, Queue, RunResult, Waiting, margins_of, measure
 from ofplang.schedule.live.simulation.playing import Conditions
 from ofplang.schedule.views.clock import Clock
@@ -185,7 +186,7 @@ def _region_figures(runs: list[RunResult], planned: Measures) -> list[RegionFigu
     found: dict[tuple[str, str, str], dict[int, list[int]]] = {}
     for place, run in enumerate(runs):
         for job, region, kind, outcome in run.outcomes:
-            pattern = "/".join("*" if isinstance(part, int) else part for part in region)
+            pattern = "/".join(pattern_of(region))
             found.setdefault((job, pattern, kind), {}).setdefault(outcome, []).append(place)
 
     def figures(outcome: int, places: list[int]) -> OutcomeFigures:

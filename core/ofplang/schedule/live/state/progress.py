@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from immutables import Map
 
 from ofplang.schedule.documents import Data, Entry
+from ofplang.schedule.documents.names import device_of
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.state import setups, stocks
 from ofplang.schedule.live.state.events import Event
@@ -36,7 +37,7 @@ def started(state: State, event: Event) -> State:
         running=state.running | {key},
         machines=state.machines.update(dict.fromkeys(work.machines_of(entry), attempt.steps_together[0])),
         spots=state.spots.update({spot: Resting(entry["job"], now) for spot in work.spots_entered(entry)}),
-        last_draw=state.last_draw.update({stock.partition(".")[0]: now for stock in entry.get("consumption", ())}),
+        last_draw=state.last_draw.update({device_of(stock): now for stock in entry.get("consumption", ())}),
         stalled=False,
     )
 

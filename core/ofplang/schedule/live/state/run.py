@@ -259,6 +259,13 @@ class State(NamedTuple):
         """Whether a job is open, and has not been withdrawn."""
         return job in self.workflows and job not in self.leaving
 
+    def roster_entry(self, job: str) -> Data:
+        return next(entry for entry in self.roster if entry["id"] == job)
+
+    @property
+    def allows_scripts(self) -> bool:
+        return self.serving is not None and self.serving.script_seconds is not None
+
     def attempts_on(self, journey: Journey) -> list[Attempt]:
         """At its legs, all of which must have started."""
         return [self.attempts[key] for key in journey.legs]

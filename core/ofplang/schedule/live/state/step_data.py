@@ -32,7 +32,7 @@ def inputs_from(sources: Data, job: str, state: State) -> Data:
             return list(map(value_of, source))
         if "value" in source:
             return source["value"]
-        stated = readings_of(source["work"], state) if "work" in source else _job(job, state).get("x-values", {})
+        stated = readings_of(source["work"], state) if "work" in source else state.roster_entry(job).get("x-values", {})
         return element_at(stated.get(source["port"]), source["element"])
 
     return {port: value for port, source in sources.items() if (value := value_of(source)) is not None}
@@ -57,7 +57,7 @@ def objects_of(entry: Entry, state: State) -> dict[str, Data]:
     """Of work that has started, by port. A move goes by the port that it leads to, and a loading by the names."""
     if "job" not in entry:
         return {}
-    job = _job(entry["job"], state)
+    job = state.roster_entry(entry["job"])
     if entry["kind"] == work.MOVE:
         placed = {entry["arc"]["to"]["port"]: (entry["x-object"], entry["from_spot"])}
     elif entry["kind"] == work.LOAD:
@@ -80,10 +80,6 @@ def _objects_of_step(step: Entry, state: State) -> dict[str, tuple[str, str]]:
         made = (port for port in others if port not in kept)
         placed |= {port: (f"{path_text(tuple(step['node']))}.{port}", step["output_spots"][port]) for port in made}
     return placed
-
-
-def _job(job: str, state: State) -> Data:
-    return next(entry for entry in state.roster if entry["id"] == job)
 
 
 def readings_of(step: Key, state: State) -> Data:

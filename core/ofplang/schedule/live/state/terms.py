@@ -46,7 +46,7 @@ def with_expansions_of(given: Iterable[Data], planned: Iterable[Data]) -> list[D
 def terms_of(job: str, state: State) -> Data:
     """All that is asked of one job, as `with_job` takes it."""
     return {
-        "entry": next(entry for entry in state.roster if entry["id"] == job),
+        "entry": state.roster_entry(job),
         "workflow": state.workflows[job],
         "deadline": deadlines(state).get(job),
         "folder": state.folders.get(job),

@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable
 from functools import cache
 
-from ofplang.schedule.lowering.lab import Lab, device_of
+from ofplang.schedule.documents.names import device_of
+from ofplang.schedule.lowering.lab import Lab
 
 Place = int
 Way = tuple[Place, ...]

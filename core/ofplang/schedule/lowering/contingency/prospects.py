@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 
 from ofplang.schedule.documents import Document, ProcessMode
+from ofplang.schedule.documents.names import device_of
+from ofplang.schedule.documents.node_paths import pattern_of
 from ofplang.schedule.lowering.contingency.places import Places
 from ofplang.schedule.lowering.contingency.stocks import check_stocks
 from ofplang.schedule.lowering.contingency.stops import Stop, Stops, UsableModes
-from ofplang.schedule.lowering.findings import Findings, of_job, shape
-from ofplang.schedule.lowering.lab import Lab, device_of
+from ofplang.schedule.lowering.findings import Findings, of_job
+from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.history import whereabouts
 from ofplang.schedule.lowering.roster import ArcId, JobRun
 from ofplang.schedule.workflow import StepId, path_text
@@ -27,7 +29,7 @@ class Prospects:
         findings: Findings,
     ) -> None:
         self._lab, self._findings = lab, findings
-        processes = {process for run in runs for process in (run.work.outcomes or run.work).signatures}
+        processes = {process for run in runs for process in run.work.possible_signatures}
         self.places = Places(lab, processes, _awaited_outputs(runs), most_legs)
         self._usable = UsableModes(lab, self.places, bool(levels))
         for run in runs:
@@ -78,7 +80,7 @@ class Prospects:
                     f"if {cause}{of_job(run.id)}, {process} must run, but "
                     f"{lack or 'the environment has no modes for it: add it under `processes`'}"
                 )
-                like = run.file, shape(path)
+                like = run.file, pattern_of(path)
                 self._findings.error("arm_unplannable", message, ("processes",), source=environment.source, like=like)
                 has_all = False
         return has_all
@@ -117,7 +119,7 @@ def _warn_of_missing_readings(run: JobRun, findings: Findings) -> None:
                 f"{port}, so {path_text(decision.region)} is still planned on an assumption: add the reading, as "
                 f"{'x-outputs' if record else 'outputs'}"
             )
-            findings.warn("reading_missing", message, record.path if record else ("x-skipped",), like=shape(node))
+            findings.warn("reading_missing", message, record.path if record else ("x-skipped",), like=pattern_of(node))
 
 
 def _awaited_outputs(runs: Sequence[JobRun]) -> Iterator[str]:

@@ -16,7 +16,7 @@ def check_stocks(
     runs: Sequence[JobRun], unrefilled: Mapping[str, int], usable: UsableModes, findings: Findings
 ) -> None:
     """Where a process can draw a consumable from several devices, their stocks count as one."""
-    processes = sorted({process for run in runs for process in (run.work.outcomes or run.work).signatures})
+    processes = sorted({process for run in runs for process in run.work.possible_signatures})
     for stocks in dict.fromkeys(_shared_stocks(processes, unrefilled, usable)):
         draws = {process: _least_draw(usable.of(process), stocks) for process in processes}
         demands = [_Demand(run, draws) for run in runs]

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ofplang.schedule.documents import Environment, ProcessMode, did_you_mean
+from ofplang.schedule.documents.names import device_of
 from ofplang.schedule.lowering.findings import Findings
 from ofplang.schedule.lowering.future.batches import BatchKind
-from ofplang.schedule.lowering.lab import Lab, device_of
+from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.model import Attendance, Batch, Mode, RefillOption, State, Stock, StockId
 from ofplang.schedule.phrases import listed
@@ -141,7 +142,7 @@ def check_capabilities(runs: Sequence[JobRun], environment: Environment, finding
     """Work still to do has modes, and each mode gives a spot to exactly the Object ports of its process."""
     checked: dict[str, Signature] = {}
     for run in runs:
-        for process, signature in (run.work.outcomes or run.work).signatures.items():
+        for process, signature in run.work.possible_signatures.items():
             if process not in environment.processes:
                 _report_missing(run, process, environment, findings)
             elif checked.get(process) != signature:

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ofplang.schedule.diagnostics import Refused
-from ofplang.schedule.lowering.findings import Findings, of_job, shape
+from ofplang.schedule.documents.node_paths import pattern_of
+from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.future.chains import Chains
 from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.log import describe
@@ -28,7 +29,7 @@ def report_unreachable(
     findings: Findings,
 ) -> None:
     source, target, name = run.work.arcs[index]
-    like = run.file, shape(source.node), source.port, shape(target.node), target.port
+    like = run.file, pattern_of(source.node), source.port, pattern_of(target.node), target.port
     if findings.repeats(_CODE, like):
         return
     here, there = ([lab.spot_names[spot] for spot in spots] for spots in (origins, destinations))

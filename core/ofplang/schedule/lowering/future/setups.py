@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from ofplang.schedule.documents import ChangeoverRow
 from ofplang.schedule.documents.changeovers import ChangeoverTimes
-from ofplang.schedule.lowering.lab import Lab, device_of
+from ofplang.schedule.documents.names import device_of
+from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.model import UNKNOWN_STATE, Activity, MachineId, Mode, Setups, State
 
 

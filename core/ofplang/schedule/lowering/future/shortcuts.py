@@ -15,7 +15,7 @@ _MOST_WAYS = 1000
 
 def working_spots(work: Work, lab: Lab) -> frozenset[SpotId]:
     """Those of any step that the job may have."""
-    processes = (work.outcomes or work).signatures
+    processes = work.possible_signatures
     offers = (offer for process in processes for offer in lab.environment.processes.get(process, ()))
     return frozenset(
         lab.spot_ids[spot] for one in offers for spot in (*one.input_spots.values(), *one.output_spots.values())

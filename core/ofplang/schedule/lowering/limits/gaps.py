@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Document, Gap, Path, did_you_mean
+from ofplang.schedule.documents.node_paths import pattern_of
 from ofplang.schedule.documents.step_patterns import StepFinder
 from ofplang.schedule.graphs import topological_order
-from ofplang.schedule.lowering.findings import Findings, of_job, shape
+from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.roster import JobRun
 from ofplang.schedule.workflow import BOUNDARY, StepId, Work, path_text
 
@@ -110,7 +111,7 @@ def _pairs_other_steps(run: JobRun, gap: Gap) -> bool:
 def _report_unmatched(gap: Gap, finders: list[StepFinder], findings: Findings) -> None:
     for key, pattern in (("from", gap.before), ("to", gap.after)):
         if pattern is not None and not any(finder.matches(pattern) for finder in finders):
-            shapes = {shape(path): None for finder in finders for path in finder.paths}
+            shapes = {pattern_of(path): None for finder in finders for path in finder.paths}
             hint = did_you_mean(path_text(pattern), map(path_text, shapes))
             message = f"{path_text(pattern)} matches no step{of_job(gap.job)}"
             findings.error("gap_matches_no_step", message + hint, (*gap.path, key))

@@ -8,8 +8,8 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Document, Endpoint, LegRecord, StepRecord, did_you_mean
-from ofplang.schedule.documents.node_paths import GATE
-from ofplang.schedule.lowering.findings import Findings, of_job, shape
+from ofplang.schedule.documents.node_paths import GATE, pattern_of
+from ofplang.schedule.lowering.findings import Findings, of_job
 from ofplang.schedule.lowering.past.log import Log, WorkRecord, describe, inputs_of, outputs_of
 from ofplang.schedule.lowering.roster import ArcId, JobRun
 from ofplang.schedule.workflow import BOUNDARY, Arc, End, path_text
@@ -105,7 +105,7 @@ def _match_steps(run: JobRun, records: list[StepRecord], findings: Findings) -> 
 
 
 def _report_unknown_step(run: JobRun, record: StepRecord, findings: Findings) -> None:
-    like = run.file, shape(record.node)
+    like = run.file, pattern_of(record.node)
     if not findings.repeats("status_node_unknown", like):
         message = f"{run.file} has no {describe(record)}: correct the `node`{_nearest_step(run, record)}"
         findings.error("status_node_unknown", message, (*record.path, "node"), like=like)
@@ -147,7 +147,7 @@ def _report_unknown_arc(run: JobRun, record: LegRecord, findings: Findings) -> N
     message = f"no Object goes from {source} to {target}{of_job(run.id)} in {run.file}: correct the `arc`"
     if GATE in source.node:
         message += ", or report the move into that gate, even if it stays on one spot"
-    like = shape(source.node), source.port, shape(target.node), target.port
+    like = pattern_of(source.node), source.port, pattern_of(target.node), target.port
     findings.error("status_arc_unknown", message, (*record.path, "arc"), like=like)
 
 

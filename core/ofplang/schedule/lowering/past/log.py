@@ -16,8 +16,8 @@ from ofplang.schedule.documents import (
     StepRecord,
     did_you_mean,
 )
+from ofplang.schedule.documents.names import device_of
 from ofplang.schedule.lowering.findings import Findings, of_job
-from ofplang.schedule.lowering.lab import device_of
 from ofplang.schedule.lowering.plan.entries import echo_of
 from ofplang.schedule.workflow import path_text
 

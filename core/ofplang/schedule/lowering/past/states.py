@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Document, Environment, KnownState, Path, SetupRecord, did_you_mean
+from ofplang.schedule.documents.names import device_of
 from ofplang.schedule.lowering.findings import Findings
-from ofplang.schedule.lowering.lab import Lab, device_of
+from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.log import Log, WorkRecord, machines_of
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from ofplang.schedule.documents import Data, Document, Endpoint, Entry, LegRecord, NodePath, copy_plain
 from ofplang.schedule.documents.document import ends_of
 from ofplang.schedule.documents.entries import as_history
-from ofplang.schedule.lowering.lab import device_of
+from ofplang.schedule.documents.names import device_of
 from ofplang.schedule.lowering.plan.entries import arc_entry, new_entry, port_entry, relay_entry
 from ofplang.schedule.workflow import Arc, Work
 from ofplang.schedule.workflow.regions import BRANCH, LOOP, Decision, Regions, any_assumed

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents import Document, Source
 from ofplang.schedule.documents.meta import Blocked, blocked_in_words
+from ofplang.schedule.documents.names import device_of
 from ofplang.schedule.lowering.findings import of_job
 from ofplang.schedule.lowering.future.previous import OldPlan
-from ofplang.schedule.lowering.lab import device_of
 from ofplang.schedule.lowering.limits.gaps import GapPair
 from ofplang.schedule.lowering.past.busy import SpotUse
 from ofplang.schedule.lowering.past.log import WorkRecord

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Document, ProcessMode
-from ofplang.schedule.lowering.lab import Lab, device_of
+from ofplang.schedule.documents.names import device_of
+from ofplang.schedule.lowering.lab import Lab
 from ofplang.schedule.lowering.past.log import Log, describe, is_overdue, machines_of
 from ofplang.schedule.phrases import listed
 

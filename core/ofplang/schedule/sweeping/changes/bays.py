@@ -9,6 +9,7 @@ from typing import NamedTuple
 from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.bay_modes import batch_size
 from ofplang.schedule.documents.environment_schema import SIDES
+from ofplang.schedule.documents.names import device_of
 from ofplang.schedule.phrases import counted
 from ofplang.schedule.sweeping.changes.variant import (
     CannotChange,
@@ -82,11 +83,11 @@ class _RowKind(NamedTuple):
 
         The second gives the rows that have both the last bay and the new one, such as the moves between them.
         """
-        device = last.partition(".")[0]
+        device = device_of(last)
         existing = set(map(self.key, rows))
         further = {}
         for row in rows:
-            for bay in sorted(spot for spot in self.spots(row) if spot.partition(".")[0] == device):
+            for bay in sorted(spot for spot in self.spots(row) if device_of(spot) == device):
                 if bay == last or self.key(self.with_spots(row, {bay: last, last: bay})) in existing:
                     changed = self.with_spots(row, {bay: new})
                     further[self.key(changed)] = changed

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from ofplang.schedule.documents import Data, Interface, NodePath, copy_plain
-from ofplang.schedule.documents.node_paths import pattern_steps
+from ofplang.schedule.documents.names import device_of
+from ofplang.schedule.documents.node_paths import pattern_of, pattern_steps
 from ofplang.schedule.sweeping.changes.variant import CannotChange, Variant, texts_in
 from ofplang.schedule.workflow import Work
 from ofplang.schedule.workflow.work import path_text
@@ -101,7 +102,7 @@ class PlateCount(NamedTuple):
     def _place_of_plate(self, path: NodePath) -> int | None:
         """Where in a path the number of a plate stands."""
         indices = (place for place, part in enumerate(path) if isinstance(part, int))
-        return next((place for place in indices if _starred(path[:place]) in self.nodes), None)
+        return next((place for place in indices if pattern_of(path[:place]) in self.nodes), None)
 
 
 class _FreeBays:
@@ -124,7 +125,7 @@ class _FreeBays:
         return chosen[binding]
 
     def _take(self, model: str) -> str:
-        device = model.partition(".")[0]
+        device = device_of(model)
         free = self._free.setdefault(device, self._free_bays(device, model in self._of_other_jobs))
         if spot := next(free, None):
             return spot
@@ -153,9 +154,5 @@ def _nodes_by_plate(work: Work, port: str) -> frozenset[NodePath]:
             path = arc.target.node
             for place, part in enumerate(path):
                 if isinstance(part, int):
-                    (own if arc.object.startswith(f"{port}[{part}]") else others).add(_starred(path[:place]))
+                    (own if arc.object.startswith(f"{port}[{part}]") else others).add(pattern_of(path[:place]))
     return frozenset(own - others)
-
-
-def _starred(path: NodePath) -> NodePath:
-    return tuple("*" if isinstance(part, int) else part for part in path)

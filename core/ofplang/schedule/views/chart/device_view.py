@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 
+from ofplang.schedule.documents.names import device_of
 from ofplang.schedule.phrases import counted
-from ofplang.schedule.views.activities import PlanMove, PlanRefill, PlanSetup, PlanStep, device_of
+from ofplang.schedule.views.activities import PlanMove, PlanRefill, PlanSetup, PlanStep
 from ofplang.schedule.views.chart.bars import Bars
 from ofplang.schedule.views.chart.rows import Band, Row, Section
 from ofplang.schedule.views.words import naturally, percent
