@@ -36,6 +36,18 @@ def page(browser):
     assert errors == []
 
 
+def serious_violations(page):
+    """What axe-core rates serious or critical in the page as it is now: each rule, with the elements that break it."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    found = Axe().run(page).response["violations"]
+    return {
+        rule["id"]: [node["html"] for node in rule["nodes"]]
+        for rule in found
+        if rule["impact"] in ("serious", "critical")
+    }
+
+
 def _is_fault(message):
     """A request that a server turns down is for the test to judge."""
     return message.type == "error" and not message.text.startswith("Failed to load resource")
