@@ -12,6 +12,7 @@ from ofplang.schedule.analysis.settling import entry_events
 from ofplang.schedule.analysis.timing import retime
 from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.meta import limit_of
+from ofplang.schedule.documents.names import LONE_JOB
 from ofplang.schedule.documents.overruns import Overrun
 from ofplang.schedule.execution import work
 from ofplang.schedule.execution.graph import graph_of
@@ -128,5 +129,5 @@ class Assessor:
 
 
 def _as_one_job(plan: Data) -> Data:
-    named = [entry if entry["kind"] == work.REFILL else entry | {"job": work.LONE_JOB} for entry in plan["activities"]]
+    named = [entry if entry["kind"] == work.REFILL else entry | {"job": LONE_JOB} for entry in plan["activities"]]
     return plan | {"activities": named}

@@ -10,6 +10,8 @@ from ofplang.schedule.documents.spelling import shown
 from ofplang.schedule.documents.values import defined, qualified
 
 MACHINE_KINDS = ("device", "transporter", "replenisher")
+LONE_JOB = "job1"
+"""The name that a run gives to a workflow that came without one."""
 
 
 class Names:

@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Path
+from ofplang.schedule.documents.names import LONE_JOB
 from ofplang.schedule.execution.gaps import JobGap
 from ofplang.schedule.execution.waits import Dependency
-from ofplang.schedule.execution.work import LONE_JOB, step_key
+from ofplang.schedule.execution.work import step_key
 from ofplang.schedule.lowering.limits.gaps import GapPair
 from ofplang.schedule.lowering.roster import JobRun
 

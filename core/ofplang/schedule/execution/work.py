@@ -17,8 +17,6 @@ STEP, MOVE, REFILL, LOAD = "processing", "transport", "replenishment", "load"
 CHANGEOVER, TRAVEL = "changeover", "travel"
 SETUPS = (CHANGEOVER, TRAVEL)
 """A run gives each setup an `id`, which counts those of its machine from 1."""
-LONE_JOB = "job1"
-"""The name of a workflow that came without one."""
 NO_JOB = "lab"
 """Stands for the job in the key of a refill or a setup."""
 

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ofplang.schedule.documents.names import LONE_JOB
 from ofplang.schedule.views.activities import ArcEnd, PlanActivity, PlanMove, PlanStep
-from ofplang.schedule.views.words import naturally
+from ofplang.schedule.views.words import naturally, plate_title
 
 JobPort = tuple[str | None, ArcEnd]
 
@@ -35,11 +36,17 @@ class Plate:
 
     @property
     def label(self) -> str:
-        return f"{self.name} ({self.barcode})" if self.barcode else self.name
+        """Its title, where its job goes without saying."""
+        return plate_title(None, self.name, self.barcode)
 
     @property
     def title(self) -> str:
-        return f"{self.job}: {self.label}" if self.job else self.label
+        return plate_title(self.job, self.name, self.barcode)
+
+    @property
+    def id(self) -> str:
+        """Its name in the commands of a live run."""
+        return f"{self.job or LONE_JOB}/{self.name}"
 
     @property
     def real_stops(self) -> list[Stop]:

@@ -23,6 +23,12 @@ def pattern_text(node: Iterable[str | int]) -> str:
     return path_text(pattern_of(node))
 
 
+def plate_title(job: str | None, name: str, barcode: str | None = None) -> str:
+    """As in `elisa: plates[3] (A00123)`. The job is None for a plan's only, unnamed workflow."""
+    label = f"{name} ({barcode})" if barcode else name
+    return f"{job}: {label}" if job else label
+
+
 def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 

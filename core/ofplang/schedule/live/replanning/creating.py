@@ -15,8 +15,9 @@ from ofplang.schedule.api.solving import solve
 from ofplang.schedule.diagnostics import Diagnostic, warning
 from ofplang.schedule.documents import Data, dump
 from ofplang.schedule.documents.extensions import SECTIONS, InNewRun
+from ofplang.schedule.documents.names import LONE_JOB
 from ofplang.schedule.documents.overruns import LIVE_DEFAULT
-from ofplang.schedule.execution.work import LONE_JOB, marked
+from ofplang.schedule.execution.work import marked
 from ofplang.schedule.live.replanning.answers import announcement, newly_unprotected
 from ofplang.schedule.live.replanning.data_flow import readings_required, values_not_given
 from ofplang.schedule.live.replanning.environments import commands_of, workcell_of

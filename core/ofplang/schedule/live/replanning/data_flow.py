@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ofplang.schedule.documents import Data
-from ofplang.schedule.execution.work import LONE_JOB, Key, step_key
+from ofplang.schedule.documents.names import LONE_JOB
+from ofplang.schedule.execution.work import Key, step_key
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.run import RunSettings, State
 from ofplang.schedule.lowering.roster import JobRun

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from ofplang.schedule.execution.work import LONE_JOB, Key, journey_key, step_key
+from ofplang.schedule.documents.names import LONE_JOB
+from ofplang.schedule.execution.work import Key, journey_key, step_key
 from ofplang.schedule.live.state.decisions import value_read
 from ofplang.schedule.live.state.plan import Plan, PlanDecision, is_to_do
 from ofplang.schedule.live.state.run import State

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.extensions import JOB_SECTIONS, SECTIONS, ByJob
-from ofplang.schedule.execution.work import LONE_JOB
+from ofplang.schedule.documents.names import LONE_JOB
 from ofplang.schedule.live.state.plan import META_BY_JOB
 from ofplang.schedule.live.state.run import State
 

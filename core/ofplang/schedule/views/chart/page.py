@@ -69,6 +69,7 @@ def as_data(chart: Chart) -> dict[str, Any]:
         },
         "flags": [flag._asdict() for flag in chart.flags],
         "plates": [plate.title for plate in plates],
+        "plate_ids": [plate.id for plate in plates],
         "legend": [swatch._asdict() | {"plates": [plates[p] for p in swatch.plates]} for swatch in chart.legend],
         "views": views,
         "tips": list(tips),

@@ -42,9 +42,10 @@ class Chart {
   #path = [];
   #frame = 0;
 
-  constructor(element, data, { view = "device", theme = "auto" } = {}) {
+  constructor(element, data, { view = "device", theme = "auto", summary = true } = {}) {
     [this.#element, this.#viewName, this.#theme] = [element, view, theme];
     const controls = (this.#controls = new Controls(element, this, Object.keys(data.views)));
+    controls.title.parentElement.hidden = !summary;
     this.#painter = new Painter(controls.canvas);
     listenForGestures(this, this.#painter, controls, { hover: (e) => this.#hover(e), pick: (e) => this.#pick(e) });
     controls.scroller.addEventListener("scroll", () => this.#moved());
