@@ -156,6 +156,12 @@ def saved(folder, content, name="input.yaml"):
     return path
 
 
+def slots(value):
+    for key in list(value) if type(value) is dict else range(len(value)) if type(value) is list else ():
+        yield value, key
+        yield from slots(value[key])
+
+
 def changed(text, old, new):
     assert old in text
     return text.replace(old, new, 1)

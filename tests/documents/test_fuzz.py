@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import copy_plain, dump, load, validate_document, validate_environment
 from ofplang.schedule.documents.parsing import parse
-from tests.documents.samples import DOCUMENT, ENVIRONMENT, WORKCELL, WORKCELL_DOCUMENT, saved
+from tests.documents.samples import DOCUMENT, ENVIRONMENT, WORKCELL, WORKCELL_DOCUMENT, saved, slots
 
 SAMPLES = [
     (ENVIRONMENT, validate_environment),
@@ -51,12 +51,6 @@ def check(validate, source):
     except UsageError as fault:
         said = [str(fault)]
     assert all(len(line.splitlines()) == 1 and len(line) < 1000 for line in said)
-
-
-def slots(value):
-    for key in list(value) if type(value) is dict else range(len(value)) if type(value) is list else ():
-        yield value, key
-        yield from slots(value[key])
 
 
 @pytest.mark.parametrize(

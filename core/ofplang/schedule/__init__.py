@@ -11,11 +11,12 @@ from typing import TYPE_CHECKING
 __all__ = [
     "ERROR", "WARNING", "Cancel", "Diagnostic", "JobInput", "ModelStats", "Outcome", "PhaseStats", "Progress",
     "Refused", "ScheduleReport", "SimulationReport", "SolutionEvent", "SolveStats", "SweepReport", "UsageError",
-    "ValidationResult", "derived_holds", "installed_planners", "read_problem", "register_planner", "schedule",
-    "schedule_jobs", "simulate", "sweep", "validate_document", "validate_environment", "verify",
+    "ValidationResult", "derived_holds", "installed_planners", "json_schema", "read_problem", "register_planner",
+    "schedule", "schedule_jobs", "simulate", "sweep", "validate_document", "validate_environment", "verify",
 ]  # fmt: skip
 
 _ABOVE_API = {
+    "json_schema": "schemas",
     "SimulationReport": "live.simulation.report",
     "simulate": "live.simulation.calls",
     "SweepReport": "sweeping.report",
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from ofplang.schedule.api import *
     from ofplang.schedule.live.simulation.calls import simulate
     from ofplang.schedule.live.simulation.report import SimulationReport
+    from ofplang.schedule.schemas import json_schema
     from ofplang.schedule.sweeping.calls import sweep
     from ofplang.schedule.sweeping.report import SweepReport
 else:

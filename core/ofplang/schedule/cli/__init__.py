@@ -30,6 +30,7 @@ COMMANDS = {
     "simulate": "play a run many times with lateness and failures, and say how it goes",
     "sweep": "plan with more machines, bays or plates, or other durations, and compare",
     "expand": "write an environment or a document out without its short forms",
+    "schema": "print a JSON Schema, with which an editor completes and checks a file",
     "planners": "list the installed planners",
     "compare": "run several planners on one case, and check that they agree",
 }

@@ -13,6 +13,11 @@ from ofplang.schedule.documents import check_writable, dump, write_text
 
 
 def add_output_arguments(parser: ArgumentParser, what: str) -> None:
+    add_out_argument(parser, what)
+    parser.add_argument("--format", choices=("yaml", "json"), help="default: yaml, or json if FILE ends in .json")
+
+
+def add_out_argument(parser: ArgumentParser, what: str) -> None:
     parser.add_argument(
         "-o",
         "--out",
@@ -20,7 +25,6 @@ def add_output_arguments(parser: ArgumentParser, what: str) -> None:
         metavar="FILE",
         help=f"write the {what} here (default: standard output)",
     )
-    parser.add_argument("--format", choices=("yaml", "json"), help="default: yaml, or json if FILE ends in .json")
 
 
 def file_or_standard_output(file: str) -> str | None:

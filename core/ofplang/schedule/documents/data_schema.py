@@ -8,13 +8,30 @@ from typing import Any
 
 from ofplang.schedule.documents.limits import MAX_BARCODE_LENGTH
 from ofplang.schedule.documents.node_paths import step_pattern
-from ofplang.schedule.documents.schema import SOUND, Fault, list_of, map_of, record, unique, wrong_type
+from ofplang.schedule.documents.schema import (
+    SOUND,
+    Fault,
+    Key,
+    accepts,
+    exactly_one,
+    list_of,
+    map_of,
+    one_or_lists,
+    record,
+    unique,
+    wrong_type,
+)
 from ofplang.schedule.documents.spelling import shown
 from ofplang.schedule.documents.values import identifier, one_of, text, whole
 
-_OUTCOMES = {"arm": one_of("unknown_arm", "then", "else"), "count": whole(1), "length": whole()}
+_OUTCOMES = {
+    "arm": Key(one_of("unknown_arm", "then", "else"), "The arm that a branch is assumed to take."),
+    "count": Key(whole(1), "How many rounds a loop is assumed to run."),
+    "length": Key(whole(), "How many elements an Array is assumed to have."),
+}
 
 
+@accepts({})
 def data_value(value: Any) -> Sequence[Fault]:
     """Whatever JSON can hold, since that is how it reaches a driver."""
     if type(value) is list:
@@ -26,6 +43,7 @@ def data_value(value: Any) -> Sequence[Fault]:
     return SOUND
 
 
+@accepts({"type": "string", "minLength": 1, "maxLength": MAX_BARCODE_LENGTH})
 def barcode(value: Any) -> Sequence[Fault]:
     """A number is not taken for text, as its leading zeros are lost by the time that it has been read."""
     if isinstance(value, int | float):
@@ -44,22 +62,16 @@ def outputs_need_completion(step: dict[str, Any]) -> Iterator[Fault]:
         yield Fault("outputs_before_completion", message, ("x-outputs",), at_key=True)
 
 
-def _barcode_or_list(value: Any) -> Sequence[Fault]:
-    return _barcode_list(value) if type(value) is list else barcode(value)
-
-
-def _has_one_outcome(assumption: dict[str, Any]) -> Iterator[Fault]:
-    if len(assumption.keys() & _OUTCOMES.keys()) != 1:
-        yield Fault("malformed_assumption", "give exactly one of 'arm', 'count' and 'length'")
-
-
+_has_one_outcome = exactly_one(
+    _OUTCOMES, Fault("malformed_assumption", "give exactly one of 'arm', 'count' and 'length'")
+)
+_REGION = Key(step_pattern, "The branch, loop or traversal, as a path such as `Each/*/Days`.")
 _data_list = list_of(data_value)
 _data_mapping = map_of(text, data_value)
-_barcode_list = list_of(_barcode_or_list)
 
 values_by_port = map_of(identifier, data_value)
-barcodes_by_port = map_of(identifier, _barcode_or_list)
+barcodes_by_port = map_of(identifier, one_or_lists(barcode))
 assumptions = list_of(
-    record({"node": step_pattern}, _OUTCOMES, _has_one_outcome),
+    record({"node": _REGION}, _OUTCOMES, _has_one_outcome),
     unique("duplicate_assumption", "node", "node", whole_entry=True),
 )

@@ -5,33 +5,38 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ofplang.schedule.documents.extensions import Home, extension_checks
+from ofplang.schedule.documents.extensions import Home, extension_keys
 from ofplang.schedule.documents.names import MACHINE_KINDS, Names, device_of
 from ofplang.schedule.documents.schema import (
     SOUND,
     Check,
     Fault,
+    Key,
+    Keys,
+    Rule,
+    accepts,
     as_mapping,
     entries,
     list_of,
     map_of,
     or_null,
     record,
+    requires,
     texts,
     unique,
 )
 from ofplang.schedule.documents.scope import Scope
 from ofplang.schedule.documents.spelling import shown
-from ofplang.schedule.documents.spot_ranges import SpotRanges
+from ofplang.schedule.documents.spot_ranges import SpotRanges, or_range
 from ofplang.schedule.documents.times import time
 from ofplang.schedule.documents.values import (
+    TIME_SECTION,
     as_boolean,
     boolean,
     identifier,
     is_identifier,
     stated_unit,
     text,
-    time_section,
     whole,
 )
 
@@ -39,67 +44,103 @@ SIDES = ("input_spots", "output_spots")
 
 
 def check_environment(data: Any, names: Names) -> Sequence[Fault]:
-    unit = stated_unit(data)
-    scope = Scope(unit, SpotRanges(), names=names)
-    device_fields = _DEVICE_FIELDS | extension_checks(Home.DEVICE, scope)
-    duration = time(unit, 1, too_small="nonpositive_duration")
-    transporter = or_null(names.machine("transporter"))
-    transport = record({"transporter": transporter, "from": names.spot, "to": names.spot, "duration": time(unit)})
-    refill = record({"replenisher": names.machine("replenisher"), "device": names.stocked_device, "duration": duration})
+    return environment_check(Scope(stated_unit(data), SpotRanges(), names=names))(data)
+
+
+def environment_check(scope: Scope) -> Check:
+    transporters = _machines("transporter", extension_keys(Home.TRANSPORTER, scope))
+    replenishers = _machines("replenisher", extension_keys(Home.REPLENISHER, scope))
     sections = {
-        "time": time_section,
-        "devices": _machines("device", device_fields, Fault("empty_devices", "list at least one device")),
-        "transporters": _machines("transporter", extension_checks(Home.TRANSPORTER, scope)),
-        "replenishers": _machines("replenisher", extension_checks(Home.REPLENISHER, scope)),
-        "transports": list_of(
-            transport, unique("duplicate_transport_entry", "transporter, from and to", "transporter", "from", "to")
-        ),
-        "replenishments": list_of(
-            refill, unique("duplicate_replenishment_entry", "replenisher and device", "replenisher", "device")
-        ),
-        "processes": map_of(text, _process(scope)),
-        **extension_checks(Home.ENVIRONMENT, scope),
-        "objective": lambda _: [Fault("objective_in_environment", "move it to the execution document")],
+        "time": TIME_SECTION,
+        "devices": Key(_devices(scope), "The instruments and stores, with the spots on which Objects can be."),
+        "transporters": Key(transporters, "The arms and other machines that move Objects."),
+        "replenishers": Key(replenishers, "The people or machines that refill devices, or attend steps."),
+        "transports": Key(_transports(scope), "The moves that are possible, each one way from spot to spot."),
+        "replenishments": Key(_replenishments(scope), "Who can refill which device, and how long that takes."),
+        "processes": Key(map_of(text, _process(scope)), "How each atomic process of the workflow can run, by name."),
+        **extension_keys(Home.ENVIRONMENT, scope),
+        "objective": Key(_misplaced_objective, "It belongs in the execution document."),
     }
-    return record({}, sections, _required_sections, _distinct_names, _changeovers_apply)(data)
+    required = map(_required_section, ("time", "devices", "processes"))
+    return record({}, sections, *required, _distinct_names, _changeovers_apply)
 
 
-_DEVICE_FIELDS = {
-    "spots": list_of(identifier, unique("duplicate_spot_id", "the spot")),
-    "resources": map_of(identifier, record({"capacity": whole(1)})),
-}
+@accepts({"not": {}, "doNotSuggest": True})
+def _misplaced_objective(value: Any) -> Sequence[Fault]:
+    return [Fault("objective_in_environment", "move it to the execution document")]
 
 
-def _machines(kind: str, fields: dict[str, Check], empty: Fault | None = None) -> Check:
-    return list_of(record({"id": identifier}, fields), unique(f"duplicate_{kind}_id", f"the {kind}", "id"), empty=empty)
+def _machines(kind: str, optional: Keys, empty: Fault | None = None) -> Check:
+    machine = record({"id": Key(identifier, f"A name for the {kind} that no other machine has.")}, optional)
+    return list_of(machine, unique(f"duplicate_{kind}_id", f"the {kind}", "id"), empty=empty)
+
+
+def _devices(scope: Scope) -> Check:
+    spots = scope.ranges.allowed_in(list_of(or_range(identifier), unique("duplicate_spot_id", "the spot")))
+    resource = record({"capacity": Key(whole(1), "The most that the device holds of it.")})
+    optional = {
+        "spots": Key(spots, "The names of its places, each for one Object, or a range such as `s1..s20`."),
+        "resources": Key(map_of(identifier, resource), "The consumables that it holds, by name."),
+        **extension_keys(Home.DEVICE, scope),
+    }
+    return _machines("device", optional, Fault("empty_devices", "list at least one device"))
+
+
+def _transports(scope: Scope) -> Check:
+    transporter = or_null(scope.names.machine("transporter"))
+    row = {
+        "transporter": Key(transporter, "The transporter that makes the move, or `null` if it needs none."),
+        "from": Key(scope.names.spot, "The spot at which the move begins, such as `hotel.s1`."),
+        "to": Key(scope.names.spot, "The spot at which the move ends, such as `washer.stage`."),
+        "duration": Key(time(scope.unit), "How long the move takes."),
+    }
+    once = unique("duplicate_transport_entry", "transporter, from and to", "transporter", "from", "to")
+    return list_of(record(row), once)
+
+
+def _replenishments(scope: Scope) -> Check:
+    duration = time(scope.unit, 1, too_small="nonpositive_duration")
+    row = {
+        "replenisher": Key(scope.names.machine("replenisher"), "Who or what refills."),
+        "device": Key(scope.names.stocked_device, "The device that is refilled."),
+        "duration": Key(duration, "How long a visit takes, which fills every resource of the device."),
+    }
+    once = unique("duplicate_replenishment_entry", "replenisher and device", "replenisher", "device")
+    return list_of(record(row), once)
 
 
 def _process(scope: Scope) -> Check:
-    names, unit = scope.names, scope.unit
-    mode = record(
-        {"duration": time(unit, too_small="nonpositive_duration")},
+    modes = list_of(
+        _mode(scope), unique("duplicate_mode_id", "the mode", "id"), empty=Fault("empty_modes", "list at least one")
+    )
+    required = {"modes": Key(modes, "The ways to run the process, of which the planner picks one for each step.")}
+    return record(required, extension_keys(Home.PROCESS, scope))
+
+
+def _mode(scope: Scope) -> Check:
+    names = scope.names
+    duration = time(scope.unit, too_small="nonpositive_duration")
+    devices = list_of(names.machine("device"), unique("duplicate_device_id", "the device"))
+    inputs, outputs = (map_of(text, names.spot_or_any_bay, _one_port_to_a_spot(side)) for side in SIDES)
+    consumption = map_of(names.stock, whole(1))
+    return record(
+        {"duration": Key(duration, "How long a step takes, as a number in the time unit or as in `1h30m`.")},
         {
-            "id": identifier,
-            "devices": list_of(names.machine("device"), _devices_once),
-            "device_access": boolean,
-            **{side: map_of(text, names.spot_or_any_bay, _one_port_to_a_spot(side)) for side in SIDES},
-            "consumption": map_of(names.stock, whole(1)),
-            **extension_checks(Home.MODE, scope),
+            "id": Key(identifier, "A name for the mode within its process, by default its position."),
+            "devices": Key(devices, "The devices that a step takes, all at once."),
+            "device_access": Key(boolean, "`false` if the Object only rests there, so that others may use the device."),
+            "input_spots": Key(inputs, "The spot of each Object that goes in, by port, or `device.*` for any bay."),
+            "output_spots": Key(outputs, "The spot of each Object that comes out, by port, or `device.*` for any bay."),
+            "consumption": Key(consumption, "How much a step draws as it starts, by resource, as in `washer.buffer`."),
+            **extension_keys(Home.MODE, scope),
         },
         _mode_takes_time,
         _mode_access,
         lambda mode: _mode_keeps_to_its_devices(mode, names),
     )
-    modes = list_of(
-        mode, unique("duplicate_mode_id", "the mode", "id"), empty=Fault("empty_modes", "list at least one")
-    )
-    return record({"modes": modes}, extension_checks(Home.PROCESS, scope))
 
 
-_devices_once = unique("duplicate_device_id", "the device")
-
-
-def _one_port_to_a_spot(side: str) -> Check:
+def _one_port_to_a_spot(side: str) -> Rule:
     def rule(ports: dict[Any, Any]) -> Sequence[Fault]:
         if len(ports) < 2:
             return SOUND
@@ -148,10 +189,8 @@ def _mode_keeps_to_its_devices(mode: dict[str, Any], names: Names) -> Iterator[F
             yield Fault("consumption_exceeds_capacity", f"draws {amount}, but the device holds {capacity} at most", at)
 
 
-def _required_sections(lab: dict[str, Any]) -> Iterator[Fault]:
-    for section in ("time", "devices", "processes"):
-        if section not in lab:
-            yield Fault("missing_required_section", f"the section {section!r} is required", (section,), at_key=True)
+def _required_section(section: str) -> Rule:
+    return requires(Fault("missing_required_section", f"the section {section!r} is required", (section,), at_key=True))
 
 
 def _changeovers_apply(lab: dict[str, Any]) -> Iterator[Fault]:

@@ -1,8 +1,8 @@
 """Our `x-` keys. Each is declared once, in `EXTENSIONS`.
 
-A declaration gives the key's check, the warning for a key in the wrong place, and its row in docs/formats.md. A key at
-the top of an execution document is a *section*. Every plan repeats the sections, and the declaration also says what
-becomes of one when a job is withdrawn or a live run begins.
+A declaration gives the key's check, the warning for a key in the wrong place, its row in docs/formats.md and its
+place in the JSON Schemas. A key at the top of an execution document is a *section*. Every plan repeats the sections,
+and the declaration also says what becomes of one when a job is withdrawn or a live run begins.
 """
 
 from __future__ import annotations
@@ -18,12 +18,16 @@ from ofplang.schedule.documents.overruns import overrun
 from ofplang.schedule.documents.schema import (
     Check,
     Fault,
+    Key,
+    Keys,
+    accepts,
     anything,
     as_mapping,
     list_of,
     record,
 )
 from ofplang.schedule.documents.scope import Scope
+from ofplang.schedule.documents.spot_ranges import bay_count
 from ofplang.schedule.documents.values import (
     identifier,
     one_of,
@@ -78,7 +82,7 @@ class Extension(NamedTuple):
     where: str
     """The homes in words. It follows "it belongs" in a warning."""
     meaning: str
-    """In Markdown, for docs/formats.md."""
+    """In Markdown, for docs/formats.md. An editor shows its first sentence."""
     check: Callable[[Scope], Check]
     by_job: ByJob = ByJob.NOTHING
     in_new_run: InNewRun = InNewRun.KEPT
@@ -96,24 +100,27 @@ class Extension(NamedTuple):
         return section
 
 
-def extension_checks(home: Home, scope: Scope) -> dict[str, Check]:
-    """The optional fields that our keys add to a mapping."""
-    return {extension.key: extension.check(scope) for extension in EXTENSIONS if home in extension.homes}
+def extension_keys(home: Home, scope: Scope) -> Keys:
+    """The optional keys that we add to a mapping."""
+    return {one.key: Key(one.check(scope), one.meaning) for one in EXTENSIONS if home in one.homes}
 
 
 def _past_jobs(scope: Scope) -> Check:
     # Activities have `x-` keys of their own, so their schema imports this module.
     from ofplang.schedule.documents.activity_schema import activities
 
-    state = one_of("unknown_status", "finished", "withdrawn")
+    def job_among(roster: set[str]) -> Check:
+        required = {
+            "id": Key(identifier, "The id that the job had."),
+            "state": Key(one_of("unknown_status", "finished", "withdrawn"), "Why it is no longer planned."),
+            "activities": Key(activities(scope._replace(roster=roster)), "What was done for it."),
+        }
+        return record(required, {"x-barcodes": Key(data_schema.barcodes_by_port, "The barcodes of its Objects.")})
 
+    @accepts(job_among(set()).shape)
     def past_job(job: Any) -> Sequence[Fault]:
         name = as_mapping(job).get("id")
-        alone = scope._replace(roster={name} if type(name) is str else set())
-        return record(
-            {"id": identifier, "state": state, "activities": activities(alone)},
-            {"x-barcodes": data_schema.barcodes_by_port},
-        )(job)
+        return job_among({name} if type(name) is str else set())(job)
 
     return list_of(past_job)
 
@@ -220,7 +227,7 @@ EXTENSIONS = (
         homes={Home.DEVICE},
         where="on a device of an environment",
         meaning="A [short form](#short-forms) of `spots`: how many there are",
-        check=lambda _: anything,  # It has become `spots` by the time of the checks.
+        check=lambda _: bay_count,
     ),
     Extension(
         "x-command",

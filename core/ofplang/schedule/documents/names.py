@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from typing import Any
 
-from ofplang.schedule.documents.schema import SOUND, Check, Fault, as_mapping, entries, texts
+from ofplang.schedule.documents.schema import SOUND, Check, Fault, accepts, as_mapping, entries, texts
 from ofplang.schedule.documents.spelling import shown
-from ofplang.schedule.documents.values import defined, qualified
+from ofplang.schedule.documents.values import NAME, defined, identifier, qualified, text_like
 
 MACHINE_KINDS = ("device", "transporter", "replenisher")
 LONE_JOB = "job1"
@@ -38,28 +38,54 @@ class Names:
     def machine(self, kind: str) -> Check:
         return defined(kind, self.machines[kind])
 
-    def spot(self, value: Any) -> Sequence[Fault]:
-        return SOUND if type(value) is str and value in self.spots else self._unknown("spot", value, self.spots)
+    @property
+    def spot(self) -> Check:
+        return self._part("spot", self.spots)
 
-    def stock(self, value: Any) -> Sequence[Fault]:
-        return SOUND if value in self.capacities else self._unknown("resource", value, self.capacities)
+    @property
+    def stock(self) -> Check:
+        return self._part("resource", self.capacities)
 
-    def spot_or_any_bay(self, value: Any) -> Sequence[Fault]:
-        if type(value) is str and value in self.spots:
-            return SOUND
-        if type(value) is str and value.endswith(".*"):
-            return self._device_with_bays(value[:-2])
-        return self._unknown("spot", value, self.spots)
+    @property
+    def spot_or_any_bay(self) -> Check:
+        @accepts(text_like(rf"^{NAME}\.({NAME}|\*)$", "a spot as device.spot, or device.* for any bay"))
+        def check(value: Any) -> Sequence[Fault]:
+            if type(value) is str and value in self.spots:
+                return SOUND
+            if type(value) is str and value.endswith(".*"):
+                return self._device_with_bays(value[:-2])
+            return self._unknown("spot", value, self.spots)
 
-    def place(self, value: Any) -> Sequence[Fault]:
+        return check
+
+    @property
+    def place(self) -> Check:
         """A spot, or a whole device with or without `.*`."""
-        whole_device = type(value) is str and "." not in value
-        return self._device_with_bays(value) if whole_device else self.spot_or_any_bay(value)
+        spot_or_any_bay = self.spot_or_any_bay
 
-    def stocked_device(self, value: Any) -> Sequence[Fault]:
-        if (faults := self.machine("device")(value)) or self.machines["device"][value].get("resources"):
-            return faults
-        return [Fault("device_without_resources", f"{shown(value)} has no resources to refill")]
+        @accepts(text_like(rf"^{NAME}(\.({NAME}|\*))?$", "a device, or a spot as device.spot"))
+        def check(value: Any) -> Sequence[Fault]:
+            whole_device = type(value) is str and "." not in value
+            return self._device_with_bays(value) if whole_device else spot_or_any_bay(value)
+
+        return check
+
+    @property
+    def stocked_device(self) -> Check:
+        @accepts(identifier.shape)
+        def check(value: Any) -> Sequence[Fault]:
+            if (faults := self.machine("device")(value)) or self.machines["device"][value].get("resources"):
+                return faults
+            return [Fault("device_without_resources", f"{shown(value)} has no resources to refill")]
+
+        return check
+
+    def _part(self, part: str, known: Collection[str]) -> Check:
+        @accepts(qualified(part).shape)
+        def check(value: Any) -> Sequence[Fault]:
+            return SOUND if type(value) is str and value in known else self._unknown(part, value, known)
+
+        return check
 
     def _device_with_bays(self, device: str) -> Sequence[Fault]:
         if self.bays.get(device):

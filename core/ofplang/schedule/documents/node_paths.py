@@ -5,13 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from ofplang.schedule.documents.schema import SOUND, Fault, under, wrong_type
+from ofplang.schedule.documents.schema import SOUND, Fault, Key, accepts, shape_of_keys, under, wrong_type
 from ofplang.schedule.documents.spelling import shown
-from ofplang.schedule.documents.values import identifier, is_identifier
+from ofplang.schedule.documents.values import NAME, identifier, is_identifier, text_like
 
 GATE = "@out"
 
+_INDEX = {"type": "integer", "minimum": 0}
+_PART = text_like(f"^({NAME}|{GATE})$", "a node id or an index") | _INDEX | {"type": ["string", "integer"]}
+_PATH = {"type": "array", "items": _PART}
 
+
+@accepts(_PATH)
 def node_path_or_boundary(value: Any) -> Sequence[Fault]:
     """Node ids, each perhaps followed by one iteration index."""
     if type(value) is not list:
@@ -28,10 +33,12 @@ def node_path_or_boundary(value: Any) -> Sequence[Fault]:
     return faults
 
 
+@accepts(_PATH | {"minItems": 1})
 def node_path(value: Any) -> Sequence[Fault]:
     return [Fault("empty_node_path", "name at least one node")] if value == [] else node_path_or_boundary(value)
 
 
+@accepts(_PATH | {"contains": {"const": GATE}})
 def gate_path(value: Any) -> Sequence[Fault]:
     """A region's path, "@out", a port, and any element indices."""
     if type(value) is not list:
@@ -44,10 +51,20 @@ def gate_path(value: Any) -> Sequence[Fault]:
     return [Fault("invalid_node_path", f"a gate is named by its region's path, {GATE!r} and a port")]
 
 
+@accepts({"type": "array", "items": _INDEX, "minItems": 1})
 def element_index(value: Any) -> Sequence[Fault]:
     if type(value) is list and value and all(type(index) is int and index >= 0 for index in value):
         return SOUND
     return wrong_type("a list of one or more indices, each 0 or more", value)
+
+
+PORT = Key(identifier, "The name of the port.")
+ELEMENT = Key(element_index, "Which element of an Array it is, with one index for each level.")
+ENDPOINT = shape_of_keys(
+    {"node": Key(node_path_or_boundary, "The path of the node, or `[]` for the workflow's own ports."), "port": PORT},
+    {"index": ELEMENT},
+)
+"""The shape of what `is_endpoint` admits."""
 
 
 def is_endpoint(value: Any) -> bool:
@@ -74,6 +91,7 @@ def pattern_steps(pattern: str) -> tuple[str | int, ...]:
     )
 
 
+@accepts(text_like(rf"^{NAME}(/({NAME}|[0-9]+|\*))*$", "a path such as Each/*/Read"))
 def step_pattern(value: Any) -> Sequence[Fault]:
     if type(value) is not str:
         return wrong_type("a path such as Each/*/Read", value)

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ofplang.schedule.documents.limits import MAX_OVERRUN_PERCENT
-from ofplang.schedule.documents.schema import SOUND, Check, Fault, wrong_type
+from ofplang.schedule.documents.schema import SOUND, Check, Fault, accepts, wrong_type
 from ofplang.schedule.documents.scope import Scope
 from ofplang.schedule.documents.spelling import shown
 from ofplang.schedule.documents.times import time
+from ofplang.schedule.documents.values import text_like
 
 _PERCENTAGE = r"\s*([0-9]{1,20}(?:\.[0-9]{1,20})?)\s*%\s*"
 
@@ -45,7 +46,9 @@ def read_overrun(*owners: dict[str, Any]) -> Overrun | None:
 
 def overrun(scope: Scope) -> Check:
     duration = time(scope.unit)
+    as_text = text_like(f"%|{duration.shape['pattern']}", "a percentage such as 10%, or a duration such as 30s")
 
+    @accepts(duration.shape | as_text | {"type": ["integer", "string"]})
     def check(value: Any) -> Sequence[Fault]:
         if type(value) not in (int, str) or (type(value) is str and not re.search("[0-9]", value)):
             return wrong_type("a percentage such as 10%, or a duration such as 30s", value)

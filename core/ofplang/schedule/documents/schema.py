@@ -2,13 +2,15 @@
 
 A check takes a value and returns its faults, placed relative to that value. So a sound file, however long, is
 checked without building one path.
+
+Each check also has a shape, in the words of JSON Schema, from which `schemas.py` writes the schemas for editors.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol, cast
 
 from ofplang.schedule.documents.limits import MAX_FAULTS
 from ofplang.schedule.documents.places import Path
@@ -35,11 +37,45 @@ class BadValue(ValueError):
         self.fault = Fault(code, message)
 
 
-Check = Callable[[Any], Sequence[Fault]]
+Shape = dict[str, Any]
+"""A JSON Schema, but for two things: its `properties` may be `Key`s, and it may contain itself.
+
+It must admit every value that its check does. It admits more where the check looks at the rest of the file.
+"""
+
+
+class Check(Protocol):
+    shape: Shape
+
+    def __call__(self, value: Any, /) -> Sequence[Fault]: ...
+
+
+class Key(NamedTuple):
+    """What a key of a mapping takes, and what it means, in a sentence of Markdown that an editor shows."""
+
+    check: Check
+    meaning: str
+
+
+Keys = dict[str, Key]
 Rule = Callable[[Any], Iterable[Fault]]
-"""Relates the parts of a list or mapping. It runs even if they are at fault, so it must not trust their types."""
+"""Relates the parts of a list or mapping. It runs even if they are at fault, so it must not trust their types.
+
+If the rule of a record is a `Check`, the record's shape includes the rule's.
+"""
 
 SOUND: Sequence[Fault] = ()
+
+
+def accepts(shape: Shape) -> Callable[[Callable[[Any], Sequence[Fault]]], Check]:
+    """Makes a check of a function. It is the same function, as a wrapper would cost a call for each value of a file."""
+
+    def give_shape(function: Callable[[Any], Sequence[Fault]]) -> Check:
+        check = cast(Check, function)
+        check.shape = shape
+        return check
+
+    return give_shape
 
 
 def under(path: Path, faults: Iterable[Fault]) -> list[Fault]:
@@ -58,15 +94,26 @@ def missing(key: str, reason: str = "") -> Fault:
     return Fault("missing_required_field", f"{key!r} is required{reason}", (key,), at_key=True)
 
 
+@accepts({})
 def anything(value: object) -> Sequence[Fault]:
     return SOUND
 
 
-def record(required: Mapping[str, Check], optional: Mapping[str, Check] | None = None, *rules: Rule) -> Check:
+def shape_of_keys(required: Keys, optional: Keys) -> Shape:
+    """Of a mapping with these keys and no others."""
+    keys = required | optional
+    return {"type": "object", "properties": keys, "required": list(required), "additionalProperties": False}
+
+
+def record(required: Keys, optional: Keys | None = None, *rules: Rule) -> Check:
     """A mapping with a fixed set of keys, and any `x-` keys."""
-    fields = {**required, **(optional or {})}
+    shape: Shape = shape_of_keys(required, optional or {}) | {"patternProperties": {"^x-": {}}}
+    if conditions := [rule.shape for rule in rules if hasattr(rule, "shape")]:
+        shape["allOf"] = conditions
+    fields = {name: key.check for name, key in shape["properties"].items()}
     needed = required.keys()
 
+    @accepts(shape)
     def check(value: Any) -> Sequence[Fault]:
         if type(value) is not dict:
             return wrong_type("a mapping", value)
@@ -86,6 +133,7 @@ def record(required: Mapping[str, Check], optional: Mapping[str, Check] | None =
 
 
 def list_of(item: Check, *rules: Rule, empty: Fault | None = None) -> Check:
+    @accepts({"type": "array", "items": item.shape} | ({"minItems": 1} if empty else {}))
     def check(value: Any) -> Sequence[Fault]:
         if type(value) is not list:
             return wrong_type("a list", value, "; write [] for none" if value is None else "")
@@ -104,7 +152,9 @@ def list_of(item: Check, *rules: Rule, empty: Fault | None = None) -> Check:
 
 def map_of(name: Check, item: Check, *rules: Rule, empty: Fault | None = None) -> Check:
     """A mapping whose keys the user chooses."""
+    shape = {"type": "object", "propertyNames": name.shape, "additionalProperties": item.shape}
 
+    @accepts(shape | ({"minProperties": 1} if empty else {}))
     def check(value: Any) -> Sequence[Fault]:
         if type(value) is not dict:
             return wrong_type("a mapping", value, "; write {} for none" if value is None else "")
@@ -122,11 +172,66 @@ def map_of(name: Check, item: Check, *rules: Rule, empty: Fault | None = None) -
 
 
 def either(kind: type, if_so: Check, otherwise: Check) -> Check:
-    return lambda value: if_so(value) if type(value) is kind else otherwise(value)
+    @accepts({"anyOf": [otherwise.shape, if_so.shape]})
+    def check(value: Any) -> Sequence[Fault]:
+        return if_so(value) if type(value) is kind else otherwise(value)
+
+    return check
 
 
-def or_null(check: Check) -> Check:
-    return lambda value: SOUND if value is None else check(value)
+def or_null(otherwise: Check) -> Check:
+    @accepts({"anyOf": [otherwise.shape, {"type": "null"}]})
+    def check(value: Any) -> Sequence[Fault]:
+        return SOUND if value is None else otherwise(value)
+
+    return check
+
+
+def one_or_more(item: Check, empty: Fault) -> Check:
+    return either(list, list_of(item, empty=empty), item)
+
+
+def one_or_lists(item: Check) -> Check:
+    """An item, or lists of them to any depth."""
+
+    @accepts({"anyOf": [item.shape]})
+    def check(value: Any) -> Sequence[Fault]:
+        return items(value) if type(value) is list else item(value)
+
+    items = list_of(check)
+    check.shape["anyOf"].append(items.shape)
+    return check
+
+
+def requires(fault: Fault) -> Check:
+    """The rule that a record has the key at which `fault` is placed, for a fault that says more than `missing`."""
+    (key,) = fault.path
+
+    @accepts({"required": [key]})
+    def rule(mapping: dict[Any, Any]) -> Sequence[Fault]:
+        return SOUND if key in mapping else [fault]
+
+    return rule
+
+
+def needs(key: str, other: str, reason: str = "") -> Check:
+    """The rule that a record with `key` has `other` too."""
+
+    @accepts({"dependencies": {key: [other]}})
+    def rule(mapping: dict[Any, Any]) -> Sequence[Fault]:
+        return [missing(other, reason or f" with {key!r}")] if key in mapping and other not in mapping else SOUND
+
+    return rule
+
+
+def exactly_one(keys: Collection[str], fault: Fault) -> Check:
+    """The rule that a record has one of the keys, and no more."""
+
+    @accepts({"oneOf": [{"required": [key]} for key in keys]})
+    def rule(mapping: dict[Any, Any]) -> Sequence[Fault]:
+        return SOUND if sum(key in mapping for key in keys) == 1 else [fault]
+
+    return rule
 
 
 def unique(code: str, what: str, *fields: str, whole_entry: bool = False) -> Rule:

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from ofplang.schedule.documents.clock import Clock
 from ofplang.schedule.documents.limits import MAX_TIME
 from ofplang.schedule.documents.names import Names
-from ofplang.schedule.documents.schema import Check, Fault
+from ofplang.schedule.documents.schema import Check, Fault, Key, Keys, accepts
 from ofplang.schedule.documents.spelling import shown
 from ofplang.schedule.documents.spot_ranges import SpotRanges
 from ofplang.schedule.documents.times import moment
-from ofplang.schedule.documents.values import defined, text
+from ofplang.schedule.documents.values import defined, identifier, text
 
 
 class Scope(NamedTuple):
@@ -31,14 +31,16 @@ class Scope(NamedTuple):
         return moment(self.unit, self.clock, self.has_start, most)
 
     @property
-    def job(self) -> Check:
-        return _no_roster if self.roster is None else defined("job", self.roster)
+    def job(self) -> Key:
+        check = _no_roster if self.roster is None else defined("job", self.roster)
+        return Key(check, "The id of the job that it belongs to, if the document has `jobs`.")
 
     @property
-    def job_if_named(self) -> dict[str, Check]:
-        """As required fields: `job` if the document lists its jobs, and else none."""
+    def job_if_named(self) -> Keys:
+        """As required keys: `job` if the document lists its jobs, and else none."""
         return {} if self.roster is None else {"job": self.job}
 
 
+@accepts(identifier.shape)
 def _no_roster(job: Any) -> Sequence[Fault]:
     return text(job) or [Fault("unknown_job", f"there is no job {shown(job)}: the document has no 'jobs'")]

@@ -4,18 +4,31 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from ofplang.schedule.documents.limits import MAX_SPOTS
-from ofplang.schedule.documents.schema import BadValue, Check, Fault, as_mapping, entries, short_for, under
+from ofplang.schedule.documents.schema import (
+    BadValue,
+    Check,
+    Fault,
+    accepts,
+    as_mapping,
+    entries,
+    short_for,
+    under,
+)
 from ofplang.schedule.documents.spelling import shown
-from ofplang.schedule.documents.values import whole
+from ofplang.schedule.documents.values import text_like, whole
 
 _NUMBER = "[0-9]{1,12}"
 _RANGE = (
     rf"(?P<device>\w+\.|)(?P<stem>\w*[A-Za-z_])(?P<first>{_NUMBER})\.\.(?:(?P=device)?(?P=stem))?(?P<last>{_NUMBER})"
 )
 _LONGEST_RANGE = 200
+_ANY_RANGE = text_like(r"\.\.", "a list, or a range such as s1..s20")
+
+bay_count = whole(1, MAX_SPOTS)
 
 
 class SpotRanges:
@@ -27,6 +40,7 @@ class SpotRanges:
     def allowed_in(self, spots: Check) -> Check:
         """The check of a list of spots, which may also be a range, or have ranges among its items."""
 
+        @accepts({"anyOf": [spots.shape, _ANY_RANGE]})
         def check(value: Any) -> Sequence[Fault]:
             if not _has_range(value):
                 return spots(value)
@@ -73,10 +87,16 @@ class SpotRanges:
         return [f"{written['device']}{written['stem']}{number:0{digits}}" for number in numbers]
 
 
+def or_range(spot: Check) -> Check:
+    """The check of an item within `allowed_in`, which never hands it a range. So only its shape has to admit one."""
+    pattern = f"{spot.shape['pattern']}|{_ANY_RANGE['pattern']}"
+    return accepts(spot.shape | {"pattern": pattern})(partial(spot))
+
+
 def _range_of_bays(device: dict[str, Any]) -> str:
     if "spots" in device:
         raise BadValue("bays_with_spots", "give either 'spots' or 'x-bays'; 'spots' may hold a range such as s1..s20")
-    for fault in whole(1, MAX_SPOTS)(device["x-bays"]):
+    for fault in bay_count(device["x-bays"]):
         raise BadValue(fault.code, fault.message)
     return f"s1..s{device['x-bays']}"
 

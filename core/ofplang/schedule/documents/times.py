@@ -9,18 +9,24 @@ from typing import Any
 
 from ofplang.schedule.documents.clock import Clock, read_clock_time
 from ofplang.schedule.documents.limits import MAX_TIME
-from ofplang.schedule.documents.schema import BadValue, Check, Fault, short_for, wrong_type
+from ofplang.schedule.documents.schema import BadValue, Check, Fault, Shape, accepts, short_for, wrong_type
 from ofplang.schedule.documents.spelling import shown
 from ofplang.schedule.documents.units import read_duration, unit_length
-from ofplang.schedule.documents.values import number_advice, whole
+from ofplang.schedule.documents.values import number_advice, text_like, whole
 
 _LIKE_A_DATE = r"\s*[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]|.{0,40}\b[0-9]{4}\b.{0,5}[0-9]:[0-9]"
 """Also in forms that are refused, so that the message shows a date and not a duration."""
+_LIKE_A_DURATION = "[^A-Za-z:]+[A-Za-z]"
+_DURATION = text_like(f"^{_LIKE_A_DURATION}", "a whole number, or a duration such as 1h30m")
+_MOMENT = text_like(
+    f"^({_LIKE_A_DURATION}|{_LIKE_A_DATE})",
+    "a whole number, a duration such as 1h30m, or a clock time such as 2027-01-04 08:00",
+)
 
 
 def time(unit: str, least: int = 0, most: int = MAX_TIME, too_small: str = "") -> Check:
     """A duration. `unit` is empty if it is not known."""
-    return _in_unit(unit, least, most, too_small, lambda text: _duration(text, unit))
+    return _in_unit(unit, least, most, too_small, _DURATION, lambda text: _duration(text, unit))
 
 
 def moment(unit: str, clock: Clock | None, has_start: bool, most: int) -> Check:
@@ -40,7 +46,7 @@ def moment(unit: str, clock: Clock | None, has_start: bool, most: int) -> Check:
             raise BadValue("negative_value", f"{shown(text)} is before x-start, which is {clock.text(0)}")
         return _whole_units(written - clock.start, clock.unit, f"the time from x-start to {shown(text)}", unit)
 
-    return _in_unit(unit, 0, most, "", read)
+    return _in_unit(unit, 0, most, "", _MOMENT, read)
 
 
 def check_unit(text: str, unit: str) -> timedelta:
@@ -54,10 +60,13 @@ def check_unit(text: str, unit: str) -> timedelta:
     raise BadValue("unknown_time_unit", message)
 
 
-def _in_unit(unit: str, least: int, most: int, too_small: str, read: Callable[[str], int | None]) -> Check:
+def _in_unit(
+    unit: str, least: int, most: int, too_small: str, as_text: Shape, read: Callable[[str], int | None]
+) -> Check:
     """`read` gives the number that a text stands for, or None if a fault elsewhere hides it."""
     in_range = whole(least, most, too_small, "; count from the start of the run, or use a coarser time unit")
 
+    @accepts(in_range.shape | as_text | {"type": ["integer", "string"]})
     def check(value: Any) -> Sequence[Fault]:
         if type(value) is int:
             return () if least <= value <= most else in_range(value)

@@ -7,10 +7,29 @@ from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 from ofplang.schedule.documents.limits import MAX_AMOUNT
-from ofplang.schedule.documents.schema import SOUND, BadValue, Check, Fault, as_mapping, record, short_for, wrong_type
+from ofplang.schedule.documents.schema import (
+    SOUND,
+    BadValue,
+    Check,
+    Fault,
+    Key,
+    Shape,
+    accepts,
+    as_mapping,
+    record,
+    short_for,
+    wrong_type,
+)
 from ofplang.schedule.documents.spelling import shown
 
 _OLD_BOOLEANS = {"yes": True, "on": True, "no": False, "off": False}
+_OLD_BOOLEAN = "|".join("".join(f"[{letter}{letter.upper()}]" for letter in word) for word in _OLD_BOOLEANS)
+NAME = "[A-Za-z_][A-Za-z0-9_]*"
+
+
+def text_like(pattern: str, expected: str) -> Shape:
+    """`pattern` must mean the same in Python and in JavaScript. An editor shows the message in place of it."""
+    return {"type": "string", "pattern": pattern, "patternErrorMessage": f"Expected {expected}."}
 
 
 def as_boolean(value: object) -> bool | None:
@@ -24,16 +43,19 @@ def is_identifier(value: object) -> bool:
     return type(value) is str and value.isidentifier() and value.isascii()
 
 
+@accepts(text_like(f"^({_OLD_BOOLEAN})$", "true or false") | {"type": ["boolean", "string"]})
 def boolean(value: Any) -> Sequence[Fault]:
     return wrong_type("true or false", value) if as_boolean(value) is None else SOUND
 
 
+@accepts({"type": "string"})
 def text(value: Any) -> Sequence[Fault]:
     if type(value) is str:
         return SOUND
     return wrong_type("text", value, "; put it in quotes" if isinstance(value, int | float) else "")
 
 
+@accepts(text_like(f"^{NAME}$", "a name of ASCII letters, digits and _ that does not start with a digit"))
 def identifier(value: Any) -> Sequence[Fault]:
     if type(value) is not str:
         return wrong_type("a name", value)
@@ -46,6 +68,7 @@ def identifier(value: Any) -> Sequence[Fault]:
 def qualified(part: str) -> Check:
     """The full name of a spot or a resource."""
 
+    @accepts(text_like(rf"^{NAME}\.{NAME}$", f"a {part} as device.{part}"))
     def check(value: Any) -> Sequence[Fault]:
         if type(value) is not str:
             return wrong_type(f"a {part} as device.{part}", value)
@@ -58,6 +81,7 @@ def qualified(part: str) -> Check:
 
 
 def one_of(code: str, *words: str) -> Check:
+    @accepts({"enum": list(words)})
     def check(value: Any) -> Sequence[Fault]:
         if value in words:
             return SOUND
@@ -69,6 +93,7 @@ def one_of(code: str, *words: str) -> Check:
 def defined(what: str, names: Collection[str]) -> Check:
     """The name of something that the file defines elsewhere."""
 
+    @accepts(identifier.shape)
     def check(value: Any) -> Sequence[Fault]:
         if type(value) is not str:
             return wrong_type(f"the name of a {what}", value)
@@ -83,6 +108,7 @@ def whole(least: int = 0, most: int = MAX_AMOUNT, too_small: str = "", advice: s
     """A whole number in a range. `advice` is for one that is too large."""
     too_small = too_small or ("nonpositive_value" if least else "negative_value")
 
+    @accepts({"type": "integer", "minimum": least, "maximum": most})
     def check(value: Any) -> Sequence[Fault]:
         if type(value) is not int:
             return wrong_type("a whole number", value, number_advice(value))
@@ -103,9 +129,10 @@ def number_advice(value: Any) -> str:
     return ""
 
 
-def readable(read: Callable[[str], object]) -> Check:
+def readable(read: Callable[[str], object], example: str) -> Check:
     """A text that `read` accepts. What that gives, as text, is its long form."""
 
+    @accepts(text.shape | {"examples": [example]})
     def check(value: Any) -> Sequence[Fault]:
         try:
             return text(value) or (SOUND if (long_form := str(read(value))) == value else short_for(long_form))
@@ -115,13 +142,15 @@ def readable(read: Callable[[str], object]) -> Check:
     return check
 
 
+@accepts(text.shape | {"minLength": 1, "examples": ["second", "minute", "hour"]})
 def _time_unit(value: Any) -> Sequence[Fault]:
     if type(value) is str and value.strip():
         return SOUND
     return [Fault("empty_time_unit", f"expected the name of a unit, such as second, not {shown(value)}")]
 
 
-time_section = record({"unit": _time_unit})
+_UNIT = Key(_time_unit, "The unit's name, which must be one such as `second` for durations like `1h30m` to be read.")
+TIME_SECTION = Key(record({"unit": _UNIT}), "The unit in which a plain number counts time.")
 
 
 def stated_unit(data: Any) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from ofplang.schedule.documents import as_boolean, did_you_mean, shown
 from ofplang.schedule.documents.data_schema import data_value
-from ofplang.schedule.documents.schema import SOUND, Fault, list_of, under, wrong_type
+from ofplang.schedule.documents.schema import SOUND, Fault, accepts, list_of, under, wrong_type
 from ofplang.schedule.documents.values import number_advice, text
 from ofplang.schedule.workflow.work import Port
 
@@ -52,7 +52,7 @@ def with_exact_numbers(value: Any, port: Port) -> Any:
 
 def _faults(value: Any, port: Port) -> Sequence[Fault]:
     if port.depth and type(value) is list:
-        return list_of(partial(_faults, port=port.element))(value)
+        return list_of(accepts({})(partial(_faults, port=port.element)))(value)
     if port.depth:
         return wrong_type(f"a list for this {port}", value)
     if port.type == "Bool":
