@@ -55,7 +55,7 @@ def test_each_section_gives_the_plan_that_it_describes(title):
 
 
 def test_the_expanded_files_plan_alike():
-    plan = follow("Working hours")
+    plan = follow("Set working hours")
     assert main(["expand", "env.yaml", "-o", "plain-env.yaml"]) == 0
     assert main(["expand", "document.yaml", "--env", "env.yaml", "-o", "plain.yaml"]) == 0
     assert load("plain.yaml").data["interface"]["inputs"] == {"plates": ["hotel.s1", "hotel.s2"]}

@@ -132,22 +132,22 @@ EXTENSIONS = (
         homes={Home.DEVICE},
         where="on a device of an environment",
         meaning="The least time from the end of one step on the device to the start of the next, its "
-        "[recovery](workcell.md#recovery)",
+        "[recovery](workcell.md#let-a-device-recover)",
         check=checks.duration,
     ),
     Extension(
         "x-attended",
         homes={Home.PROCESS, Home.MODE},
         where="on a process or a mode of an environment",
-        meaning="The step [needs a person](workcell.md#people): one of the replenishers **`by`**, `for` so long "
-        "from its start. A mode's own wins",
+        meaning="The step [needs a person](workcell.md#assign-a-person): one of the replenishers **`by`**, `for` "
+        "so long from its start. A mode's own wins",
         check=checks.attended,
     ),
     Extension(
         "x-parking",
         homes={Home.DEVICE},
         where="on a device of an environment",
-        meaning="`true` if an Object may be [parked](workcell.md#parking) on its free spots between two steps",
+        meaning="`true` if an Object may be [parked](workcell.md#park-a-plate) on its free spots between two steps",
         check=checks.flag,
     ),
     Extension(
@@ -155,7 +155,7 @@ EXTENSIONS = (
         homes={Home.DEVICE},
         where="on a device of an environment",
         meaning="Rows of **`duration`**, `from` and `to`: how long it takes to [change its "
-        "state](workcell.md#changeovers)",
+        "state](workcell.md#allow-for-changeovers)",
         check=checks.changeovers,
     ),
     Extension(
@@ -169,7 +169,8 @@ EXTENSIONS = (
         "x-batch",
         homes={Home.PROCESS, Home.MODE},
         where="on a process or a mode of an environment",
-        meaning="How many steps may [share one run](workcell.md#batches) of the device. A mode's own wins",
+        meaning="How many steps may [share one run](workcell.md#run-plates-in-batches) of the device. "
+        "A mode's own wins",
         check=lambda _: whole(1),
     ),
     Extension(
@@ -183,7 +184,7 @@ EXTENSIONS = (
         "x-rail",
         homes={Home.TRANSPORTER},
         where="on a transporter of an environment",
-        meaning="Its routes and its [empty travel](workcell.md#an-arms-empty-travel), from a **`handling`** time and "
+        meaning="Its routes and its [empty travel](workcell.md#count-empty-travel), from a **`handling`** time and "
         "the **`positions`** of devices",
         check=checks.rail,
     ),
@@ -198,7 +199,7 @@ EXTENSIONS = (
         "x-hours",
         homes={Home.DEVICE, Home.TRANSPORTER, Home.REPLENISHER},
         where="on a device, a transporter or a replenisher of an environment",
-        meaning="Its [working hours](workcell.md#working-hours), such as `[Mon-Fri 08:00-17:00]`",
+        meaning="Its [working hours](workcell.md#set-working-hours), such as `[Mon-Fri 08:00-17:00]`",
         check=checks.hours,
     ),
     Extension(
@@ -296,7 +297,7 @@ EXTENSIONS = (
         "x-skipped",
         homes={Home.DOCUMENT},
         where="at the top of an execution document",
-        meaning="The steps that are [left out](replanning.md#skipped-steps-and-removed-plates): **`node`**, `job`, "
+        meaning="The steps that are [left out](replanning.md#skip-a-step-or-remove-a-plate): **`node`**, `job`, "
         "`at`, `reason`, and the `outputs` that stand in for its readings",
         check=checks.skipped,
         by_job=ByJob.EVERY_ITEM,
@@ -380,7 +381,7 @@ EXTENSIONS = (
         "x-priority",
         homes={Home.JOB},
         where="on an entry of jobs",
-        meaning="Its [priority](workcell.md#priorities-and-due-times): an integer, 0 by default, and the higher goes "
+        meaning="Its [priority](workcell.md#put-urgent-jobs-first): an integer, 0 by default, and the higher goes "
         "first",
         check=checks.priority,
     ),
