@@ -104,7 +104,9 @@ def test_the_commands_of_the_examples_page(shell):
 
 
 def test_the_guide_to_decisions(shell):
-    assert shell("".join(blocks("docs/decisions.md", "sh"))) == "".join(blocks("docs/decisions.md", "text"))
+    """Its live run is tested with the other live runs."""
+    scripts = [script for script in blocks("docs/decisions.md", "sh") if "run serve" not in script]
+    assert shell("".join(scripts)) == "".join(blocks("docs/decisions.md", "text"))
 
 
 def test_the_guide_to_late_work(shell):
