@@ -242,7 +242,7 @@ EXTENSIONS = (
         "x-timeout",
         homes={Home.MODE, Home.PROCESS, Home.TRANSPORTER, Home.DEVICE, Home.ENVIRONMENT},
         where="on a mode, a process, a transporter or a device of an environment, or at its top",
-        meaning="When work in a live run is [overdue](recovery.md#work-that-does-not-report)",
+        meaning="When work in a live run is [overdue](recovery.md#deal-with-overdue-work)",
         check=checks.positive_duration,
     ),
     Extension(
