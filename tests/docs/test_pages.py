@@ -113,3 +113,12 @@ def test_the_guide_to_late_work(shell):
     scripts, printed = blocks("docs/lateness.md", "sh"), blocks("docs/lateness.md", "text")
     said = shell("".join(scripts))
     assert said.startswith("".join(printed[:2])) and printed[2] in said
+
+
+def test_the_example_of_choosing_a_planner(shell):
+    assert "wrote plan.yaml" in shell(blocks("docs/planners.md", "sh")[0])
+
+
+def test_the_example_of_the_mip_keeps_its_model(shell, tmp_path):
+    assert "optimal plan" in shell(blocks("docs/mip.md", "sh")[0])
+    assert "makespan" in (tmp_path / "examples" / "two_steps" / "model.lp").read_text()
