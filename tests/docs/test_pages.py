@@ -87,7 +87,7 @@ def shell(tmp_path):
 def test_the_readmes_example(shell):
     plan = blocks("README.md", "sh")[0].splitlines()[-1]
     draw = re.search(r"`(ofp-schedule visualize.*?)`", read("README.md"))[1]
-    makespan = re.search(r"The plan takes (.*) with one refill", read("README.md"))[1]
+    makespan = re.search(r"The ELISA takes (.*) with one refill", read("README.md"))[1]
     printed = shell(f"{plan}\n{draw}\nofp-schedule report plan.yaml")
     assert f"{makespan} (optimal" in printed and " 1 refill" in printed
 
