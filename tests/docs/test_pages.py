@@ -87,7 +87,7 @@ def shell(tmp_path):
 def test_the_readmes_example(shell):
     plan = blocks("README.md", "sh")[0].splitlines()[-1]
     draw = re.search(r"`(ofp-schedule visualize.*?)`", read("README.md"))[1]
-    makespan = re.search(r"The plan takes (.*) with one refill", read("README.md"))[1]
+    makespan = re.search(r"The ELISA takes (.*) with one refill", read("README.md"))[1]
     printed = shell(f"{plan}\n{draw}\nofp-schedule report plan.yaml")
     assert f"{makespan} (optimal" in printed and " 1 refill" in printed
 
@@ -104,10 +104,21 @@ def test_the_commands_of_the_examples_page(shell):
 
 
 def test_the_guide_to_decisions(shell):
-    assert shell("".join(blocks("docs/decisions.md", "sh"))) == "".join(blocks("docs/decisions.md", "text"))
+    """Its live run is tested with the other live runs."""
+    scripts = [script for script in blocks("docs/decisions.md", "sh") if "run serve" not in script]
+    assert shell("".join(scripts)) == "".join(blocks("docs/decisions.md", "text"))
 
 
 def test_the_guide_to_late_work(shell):
     scripts, printed = blocks("docs/lateness.md", "sh"), blocks("docs/lateness.md", "text")
     said = shell("".join(scripts))
     assert said.startswith("".join(printed[:2])) and printed[2] in said
+
+
+def test_the_example_of_choosing_a_planner(shell):
+    assert "wrote plan.yaml" in shell(blocks("docs/planners.md", "sh")[0])
+
+
+def test_the_example_of_the_mip_keeps_its_model(shell, tmp_path):
+    assert "optimal plan" in shell(blocks("docs/mip.md", "sh")[0])
+    assert "makespan" in (tmp_path / "examples" / "two_steps" / "model.lp").read_text()
