@@ -37,7 +37,88 @@ OF_SHAPE = {
     "unknown_status",
     "wrong_type",
 }
-DEPENDS_ON_OTHER_ITEMS = [None, True, -1, 1.5, "", "7", "word", "2m", "a.b", [], [-1], ["word"], {}, {"word": 7}]
+DEPENDS_ON_OTHER_VALUES = "'job' is required|between two spots|with 'x-removed'|^objective.value"
+
+RARE_ENVIRONMENT = """\
+time: {unit: second}
+x-overrun: 10%
+x-timeout: 1 H
+x-ours: {any: [thing]}
+devices:
+- {id: block, spots: s1..s2, x-recovery: 30, x-timeout: 5m, x-hours: [Mon 08:00-09:00], x-command: [heat]}
+- {id: sink, spots: [a, b1..b3], x-parking: "OFF", x-recovry: 5}
+transporters: [{id: arm, x-overrun: 5s, x-timeout: 60, x-travel: [{between: [block, sink], duration: 1}]}]
+replenishers: [{id: tech}]
+x-routes: [{transporter: null, from: [block.*], to: [sink.a, sink.b1..b2], duration: 1.5 minutes}]
+processes:
+  heat:
+    x-attended: {by: [tech], for: 1m}
+    x-overrun: 2.5 %
+    x-timeout: 1h
+    x-retries: 2
+    modes:
+    - {devices: [block], duration: 5m, x-attended: {by: tech}, x-batch: 1, x-batch-group: warm}
+    - {devices: [block], duration: 5m, x-overrun: 3, x-timeout: 9, x-retries: 0}
+"""
+RARE_DOCUMENT = """\
+time: {unit: second}
+x-start: 2027-01-04T08:00:00+01:00
+x-zone: Europe/Berlin
+now: 2027/01/05
+objective: {kind: makespan, value: 5}
+interface: {inputs: {racks: [[hotel.s1..s2], [hotel.s3]]}}
+x-values: {volumes: [1.5, {any: null}]}
+x-barcodes: {racks: [[A1, A2], [A3]]}
+x-assume: [{node: Each/*/Days, count: 2}, {node: Each/0/Choose, arm: else}, {node: Picks, length: 0}]
+x-deadline: 2027-01-06 17:30
+x-keep-going: yes
+x-skipped: [{node: [Each, 0, Read], at: 5, reason: dry, outputs: {od: 0.1}}]
+x-removed: [{object: "racks[0]", at: 5, reason: dropped, spots: [hotel.s1]}]
+x-no-refills: [washer]
+x-recovering: {block: 1m}
+occupied: [{spot: hotel.s9, since: 0, x-until: 1h}]
+x-past-jobs:
+- id: early
+  state: withdrawn
+  x-barcodes: {plate: B1}
+  activities: [{kind: gate, job: early, start: 0, end: 0, node: [Days, "@out", plate]}]
+activities:
+- kind: processing
+  status: completed
+  start: 0
+  end: 1m
+  process: read
+  mode: "0"
+  node: [Read]
+  output_spots: {plate: reader.stage}
+  x-state: hot
+  x-outputs: {od: 0.2}
+  x-recovers: {reader: 5}
+  x-attendant: {id: tech, for: 5}
+  x-batched: 0
+  x-cause: none
+- {kind: decision, start: 5, end: 5, node: [B], length: 2, iteration: 0, assumed: no, condition: {node: [], port: v}}
+"""
+HOOKS = """\
+hooks:
+- {on: [failure, overdue], webhook: "HTTPS://chat.example.org/hooks/lab", x-owner: lab}
+- on: finish
+  email:
+    {host: mail.example.org, port: 465, security: tls, from: run@example.org, to: [lab@example.org], user: run,
+     password_variable: PASSWORD}
+- {on: failure, command: [beacon, 2], timeout: 5}
+- {on: stall, shutdown: yes}
+"""
+SAMPLES = {
+    "environment": samples.ENVIRONMENT,
+    "workcell": samples.WORKCELL,
+    "rare environment": RARE_ENVIRONMENT,
+    "document": samples.DOCUMENT,
+    "workcell document": samples.WORKCELL_DOCUMENT,
+    "rare document": RARE_DOCUMENT,
+    "hooks": HOOKS,
+}
+OTHER_ITEMS = [None, True, -1, 1.5, "", "7", "word", "2m", "a.b", [], [-1], ["word"], {}, {"word": 7}]
 """No index is among them, as a schema cannot say where in a node path one may stand."""
 OTHER_VALUES = [*OTHER_ITEMS, 0, 7]
 
