@@ -1,6 +1,7 @@
 """Job messages: claiming work with the work token, and reporting on an attempt with that attempt's own."""
 
 import time
+from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
@@ -23,10 +24,13 @@ from ofplang.schedule.live.store.tokens import is_same
 router = APIRouter(prefix="/api", tags=["job messages"], dependencies=[DOCUMENTED_TOKEN])
 
 LONGEST_WAIT = 60
+Kind = Literal["processing", "transport", "replenishment", "load", "changeover", "travel"]
 
 
 class Wanted(RequestBody):
     machines: list[Name] = Field(default=[], max_length=1000)
+    kinds: list[Kind] | None = Field(default=None, max_length=100, description="Only these kinds of activity")
+    processes: list[Name] | None = Field(default=None, max_length=1000, description="Steps of these processes only")
     claim_id: Annotated[str, Field(min_length=1, max_length=100)] | None = None
     wait: Annotated[float, Field(ge=0, le=LONGEST_WAIT)] = 25
 
@@ -42,7 +46,7 @@ class Found(RequestBody):
 
 
 class Ended(Found):
-    status: Literal["completed", "failed"]
+    status: Literal["completed", "failed", "unknown"] = Field(description="`unknown` asks a person how it has ended")
     message: Note = ""
     batch: dict[str, Found] = Field(default={}, description="The outputs and barcodes of each step, by its JOB/STEP")
 
@@ -56,10 +60,9 @@ class Output(RequestBody):
 async def claim(caller: Performer, request: Request, body: Wanted | None = None) -> Response:
     """Wait for work for some machines, or for any. Under the same `claim_id`, running work is handed out again."""
     body, loop = body or Wanted(), caller.service.loop
-    known = loop.run.state.machine_names if body.machines else []
-    if unknown := [name for name in body.machines if name not in known]:
-        raise HTTPException(404, f"the laboratory has no machine {shown(unknown[0])}{did_you_mean(unknown[0], known)}")
-    wanted, end = reports.Claim(body.machines, body.claim_id), time.monotonic() + body.wait
+    _check_known("machine", body.machines, loop.run.state.machine_names)
+    _check_known("process", body.processes or [], loop.run.state.environment.get("processes", {}))
+    wanted, end = reports.Claim(body.machines, body.claim_id, body.kinds, body.processes), time.monotonic() + body.wait
     while await loop.within(
         end - time.monotonic(), lambda run: run.state.stopped or any(wanted.candidates(run.state, loop.clock.now()))
     ):
@@ -70,6 +73,12 @@ async def claim(caller: Performer, request: Request, body: Wanted | None = None)
         if attempt := await loop.ask(lambda run: reports.claim(run, wanted, caller.sender)):
             return as_json(_handed_out(attempt, caller.service))
     return Response(status_code=204)
+
+
+def _check_known(what: str, names: list[str], known: Collection[str]) -> None:
+    for name in names:
+        if name not in known:
+            raise HTTPException(404, f"the laboratory has no {what} {shown(name)}{did_you_mean(name, known)}")
 
 
 async def _attempt_token(request: Request, job: str, step: str, attempt: int) -> Service:
@@ -93,9 +102,13 @@ async def report(service: OfTheAttempt, request: Request, job: str, step: str, a
     """Say how an attempt ended. The answer comes once that is on the disk, and repeating it is harmless."""
     batch = {key: one.as_step_report() for key, one in body.batch.items()}
     said = Report(body.status == "completed", body.message, *body.as_step_report(), batch)
-    sender = sender_of(request, "attempt")
+    work, sender = f"{job}/{step}", sender_of(request, "attempt")
     try:
-        is_news = await service.loop.ask(lambda run: reports.report(run, f"{job}/{step}", attempt, said, sender))
+        if body.status == "unknown":
+            why = body.message or "its driver does not know how it has ended"
+            is_news = await service.loop.ask(lambda run: reports.report_unknown(run, work, attempt, why, sender))
+        else:
+            is_news = await service.loop.ask(lambda run: reports.report(run, work, attempt, said, sender))
     except UsageError as refusal:
         raise HTTPException(422 if isinstance(refusal, BadReport) else 409, str(refusal)) from None
     return as_json({"ok": True, "repeated": not is_news})

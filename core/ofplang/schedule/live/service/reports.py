@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.execution.work import Key, performers_of
+from ofplang.schedule.execution.work import STEP, Key, performers_of
 from ofplang.schedule.live.dispatch.gates import machines_are_up
 from ofplang.schedule.live.executors import Report
 from ofplang.schedule.live.service.endings import ending, for_each_step
@@ -25,6 +25,10 @@ class Claim(NamedTuple):
     """Empty for any work."""
     id: str | None
     """Asking again under the same id gives the same attempt for as long as it runs, in case an answer is lost."""
+    kinds: Collection[str] | None = None
+    """None for every kind of work."""
+    processes: Collection[str] | None = None
+    """Those of which steps are wanted. None for all."""
 
     def candidates(self, state: State, now: float) -> Iterator[Attempt]:
         running = (state.attempts[key] for key in state.running if state.attempts[key].leads)
@@ -37,7 +41,12 @@ class Claim(NamedTuple):
                 yield attempt
 
     def _suits(self, attempt: Attempt) -> bool:
-        return not self.machines or any(machine in self.machines for machine in performers_of(attempt.entry))
+        entry = attempt.entry
+        if self.kinds is not None and entry["kind"] not in self.kinds:
+            return False
+        if self.processes is not None and entry["kind"] == STEP and entry["process"] not in self.processes:
+            return False
+        return not self.machines or any(machine in self.machines for machine in performers_of(entry))
 
 
 def claim(run: Run, wanted: Claim, sender: str) -> Attempt | None:
@@ -74,12 +83,27 @@ def report(run: Run, key: Key, number: int, said: Report, sender: str) -> bool:
 
 def call_a_person(run: Run, key: Key, number: int, why: str, sender: str) -> None:
     """An executor says no more after a report that is refused, so the attempt is overdue at once."""
-    attempt = run.state.attempts[key] if key in run.state.running else None
-    if attempt and attempt.number == number and attempt.reported is None:
+    if attempt := _unreported(run.state, key, number):
         _note_refusal(run, attempt, why, sender)
-        if key not in run.state.overdue:
-            data = {"reasons": [f"its report was refused: {why}"], "limits_at_risk": []}
-            run.record_all(for_each_step(attempt, EventKind.OVERDUE, data, run.state))
+        report_unknown(run, key, number, f"its report was refused: {why}", sender)
+
+
+def report_unknown(run: Run, key: Key, number: int, why: str, sender: str) -> bool:
+    """Whether this was news. The attempt is overdue at once, and keeps its machines until somebody ends it.
+
+    A failure would free the machines, and might be retried unasked, while the instrument is still at work.
+    """
+    attempt = _unreported(run.state, key, number)
+    if attempt is None or key in run.state.overdue:
+        return False
+    data = {"reasons": [why], "limits_at_risk": []}
+    run.record_all(for_each_step(attempt, EventKind.OVERDUE, data, run.state), sender)
+    return True
+
+
+def _unreported(state: State, key: Key, number: int) -> Attempt | None:
+    attempt = state.attempts[key] if key in state.running else None
+    return attempt if attempt and attempt.number == number and attempt.reported is None else None
 
 
 def _note_refusal(run: Run, attempt: Attempt, why: str, sender: str) -> None:
