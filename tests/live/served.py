@@ -27,6 +27,15 @@ def eventually(find):
     return found
 
 
+def make_certificate(folder):
+    """A self-signed one for 127.0.0.1, and its key."""
+    certificate, key = folder / "cert.pem", folder / "key.pem"
+    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=lab -days 1"
+    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
+    subprocess.run([*request.split(), *names, "-out", certificate, "-keyout", key], check=True, capture_output=True)
+    return certificate, key
+
+
 class Served:
     def __init__(self, place, *flags, document=None, environment=None, hooks=None, workflow=None):
         self.place, self.path, self.process = place, place / "run", None

@@ -4,13 +4,12 @@ import json
 import sqlite3
 import ssl
 import stat
-import subprocess
 from contextlib import closing
 
 import pytest
 
 from tests.live import lab
-from tests.live.served import PATIENCE, Served
+from tests.live.served import PATIENCE, Served, make_certificate
 
 MOVE = "job1/move-Each.0.Add-plate"
 
@@ -209,10 +208,7 @@ def test_an_attempts_token_is_good_for_that_attempt_alone_and_repeating_is_harml
 
 
 def test_tls(create, tmp_path):
-    certificate, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    request = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=lab -days 1"
-    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run([*request.split(), *names, "-out", certificate, "-keyout", key], check=True, capture_output=True)
+    certificate, key = make_certificate(tmp_path)
     served = create()
     assert served.cli("serve", "--port", 0, "--tls-cert", certificate) == 2
     served.serve("--tls-cert", certificate, "--tls-key", key, trust=ssl.create_default_context(cafile=certificate))

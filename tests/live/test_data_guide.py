@@ -1,7 +1,6 @@
 """The culture example, from readings over HTTP to a results file, as docs/data.md tells it."""
 
 import csv
-import os
 import re
 import shlex
 import subprocess
@@ -24,8 +23,7 @@ def test_the_culture_example(tmp_path, monkeypatch):
     assert main(create) == 0
     with subprocess.Popen([sys.executable, "-m", "ofplang.schedule", *serve]) as service:
         try:
-            variables = os.environ | {"no_proxy": "*"}
-            said = subprocess.check_output([sys.executable, *drive], text=True, env=variables, timeout=5 * PATIENCE)
+            said = subprocess.check_output([sys.executable, *drive], text=True, timeout=5 * PATIENCE)
             assert service.wait(PATIENCE) == 0
         finally:
             service.kill()

@@ -1,1 +1,1 @@
-from tests.plugins.conftest import fresh_registry  # noqa: F401
+from tests.plugins.conftest import fresh_registry

@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from ofplang.schedule import installed_planners
-from tests.cli.conftest import ofp  # noqa: F401
+from tests.cli.conftest import ofp
 
 
 @pytest.fixture(autouse=True)
