@@ -7,7 +7,7 @@ from argparse import Namespace
 from typing import Any
 
 from ofplang.schedule.cli.inputs import jobs_of
-from ofplang.schedule.cli.run.actions import ActionParsers
+from ofplang.schedule.cli.run.actions import ActionParsers, is_remote
 from ofplang.schedule.cli.schedule import key_and_value
 from ofplang.schedule.cli.terminal import say
 from ofplang.schedule.documents import dump, load, read_environment, write_text
@@ -45,7 +45,7 @@ _OPTIONS: dict[str, tuple[str, dict[str, Any]]] = {
 
 def add_actions(actions: ActionParsers) -> None:
     def add_command(name: str, summary: str, *fields: str) -> None:
-        parser = actions.add(name, summary, _send_fields)
+        parser = actions.add_command(name, summary, _send_fields)
         parser.set_defaults(fields=fields)
         for field in fields:
             if field in _OPERANDS:
@@ -54,7 +54,7 @@ def add_actions(actions: ActionParsers) -> None:
                 flag, keywords = _OPTIONS[field]
                 parser.add_argument(flag, dest=field, **keywords)
 
-    submit = actions.add("submit", "add a job, if a plan can be found for it", _submit)
+    submit = actions.add_command("submit", "add a job, if a plan can be found for it", _submit)
     submit.add_argument("workflows", nargs=1, metavar="WORKFLOW", help="a workflow file, or ID=FILE to name the job")
     submit.add_argument("--document", metavar="DOC", help="the job's interface, values, barcodes and limits")
     submit.add_argument("--release", metavar="TIME", help="when its inputs will be there (default: now)")
@@ -74,17 +74,20 @@ def add_actions(actions: ActionParsers) -> None:
     add_command("clear", "say that an occupied spot has been emptied", "spot")
     add_command("done", "say that work on offer or overdue has been done", *_WITH_READINGS, "early")
     add_command("fail", "say that work on offer or overdue has failed", "work", "attempt", "message")
-    reload = actions.add("reload", "take a changed environment, if the run can be planned in it", _reload)
+    reload = actions.add_command("reload", "take a changed environment, if the run can be planned in it", _reload)
     reload.add_argument("--env", metavar="ENV", help="default: DIR/inputs/env.yaml, as you have edited it")
-    stop = actions.add("stop", "end the service; `serve` carries on from there", _stop)
+    stop = actions.add_command("stop", "end the service; `serve` carries on from there", _stop)
     stop.add_argument("--when-idle", action="store_true", help="release no more work, and wait for what is running")
 
 
 def _send(arguments: Namespace, body: dict[str, Any]) -> int:
+    from ofp_driver import Service
     from ofplang.schedule.live.api.client import send_command
     from ofplang.schedule.live.store.folder import Folder
 
-    ok, message = send_command(Folder.of_run(arguments.folder), arguments.action, body)
+    place = arguments.folder if is_remote(arguments) else Folder.of_run(arguments.folder).path
+    service = Service(place, token_file=arguments.token_file, certificate=arguments.certificate)
+    ok, message = send_command(service, arguments.action, body)
     if ok:
         print(printable(message))
     else:
@@ -122,7 +125,9 @@ def _submit(arguments: Namespace) -> int:
     assert isinstance(job.workflow, str)
     workflow = read_workflow(job.workflow, validate=True).plain
     document = {}
-    if arguments.document:
+    if arguments.document and is_remote(arguments):
+        document = load(arguments.document).data  # only the service knows the run's clock, so it checks this
+    elif arguments.document:
         with reading(Folder.of_run(arguments.folder)) as log:
             document = read_submitted(load(arguments.document), log.as_created())
     options = {name: getattr(arguments, name) for name in ("release", "priority", "due")}
@@ -130,16 +135,19 @@ def _submit(arguments: Namespace) -> int:
 
 
 def _reload(arguments: Namespace) -> int:
-    """The file goes by way of the run's folder, as nothing sent over the API may set a command."""
+    """On the service's computer the file goes by way of the run's folder, as nothing sent over the API may set a command."""
     from ofplang.schedule.live.replanning.environments import commands_of
     from ofplang.schedule.live.store.folder import Folder
 
+    if not arguments.env:
+        return _send(arguments, {})
+    source = load(arguments.env)
+    commands_of(read_environment(source))
+    if is_remote(arguments):
+        return _send(arguments, {"environment": source.data})
     folder = Folder.of_run(arguments.folder)
     try:
-        if arguments.env:
-            source = load(arguments.env)
-            commands_of(read_environment(source))
-            write_text(folder.next_environment, dump(source.data, "yaml"))
+        write_text(folder.next_environment, dump(source.data, "yaml"))
         return _send(arguments, {})
     finally:
         folder.next_environment.unlink(missing_ok=True)
@@ -152,6 +160,8 @@ def _stop(arguments: Namespace) -> int:
     from ofplang.schedule.live.store.folder import Folder
     from ofplang.schedule.live.store.log import writing
 
+    if is_remote(arguments):
+        return _send(arguments, {"when_idle": arguments.when_idle})
     folder = Folder.of_run(arguments.folder)
     if folder.is_served():
         status = _send(arguments, {"when_idle": arguments.when_idle})
