@@ -5,7 +5,7 @@ from hypothesis import given
 
 from ofplang.schedule.contract import Feature, Role, features_needed
 from ofplang.schedule.testing import Trial, scenarios
-from tests.plugins.conftest import fresh_registry
+from tests.plugins.conftest import fresh_registry  # noqa: F401
 from tests.plugins.fakes import register
 from tests.profiles import examples
 

@@ -8,7 +8,7 @@ import pytest
 from ofplang.schedule import installed_planners
 from ofplang.schedule.contract import Feature, Outcome, Result, Role
 from ofplang.schedule.testing import PlannerSuite
-from tests.plugins.conftest import fresh_registry
+from tests.plugins.conftest import fresh_registry  # noqa: F401
 from tests.plugins.fakes import delayed, greedy_schedule, register
 
 calls = itertools.count()

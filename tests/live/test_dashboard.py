@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from tests.browser import browser, page
+from tests.browser import browser, page  # noqa: F401
 from tests.live import dilution, lab, workcell
 from tests.live.dilution import FIRST_MOVE, READ
 

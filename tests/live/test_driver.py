@@ -5,7 +5,6 @@ Set `OFP_DRIVER_PYTHON` to the command of another Python, to test the copy in th
 
 import json
 import os
-import re
 import shlex
 import shutil
 import signal

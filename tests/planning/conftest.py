@@ -1,1 +1,1 @@
-from tests.plugins.conftest import fresh_registry
+from tests.plugins.conftest import fresh_registry  # noqa: F401

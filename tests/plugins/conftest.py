@@ -3,7 +3,7 @@ import sys
 import pytest
 
 from ofplang.schedule import installed_planners
-from tests.cli.conftest import ofp
+from tests.cli.conftest import ofp  # noqa: F401
 
 
 @pytest.fixture(autouse=True)

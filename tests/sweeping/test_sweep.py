@@ -17,7 +17,7 @@ from ofplang.schedule.sweeping.rows import Row, gain_over
 from ofplang.schedule.sweeping.table import Layout, gain_text
 from ofplang.schedule.views.timeline import StageValue
 from tests.api import lab
-from tests.cli.conftest import ofp
+from tests.cli.conftest import ofp  # noqa: F401
 
 SWEEP = "sweep workflow.yaml --env env.yaml --document document.yaml --workers 1 "
 

@@ -10,7 +10,7 @@ from ofplang.schedule.views import VIEWS, chart_data, chart_script, chart_style,
 from ofplang.schedule.views.chart.layout import lay_out
 from ofplang.schedule.views.chart.style import PALETTE
 from ofplang.schedule.views.timeline import read_timeline
-from tests.browser import browser, page
+from tests.browser import browser, page  # noqa: F401
 from tests.views.plans import assay, one_plate, plan, step, troubled, workcell
 
 # Keeps the texts and the count of the shapes in the canvas's latest frame.

@@ -135,7 +135,7 @@ def _submit(arguments: Namespace) -> int:
 
 
 def _reload(arguments: Namespace) -> int:
-    """On the service's computer the file goes by way of the run's folder, as nothing sent over the API may set a command."""
+    """If it can, the file goes by way of the run's folder, as nothing sent over the API may set a command."""
     from ofplang.schedule.live.replanning.environments import commands_of
     from ofplang.schedule.live.store.folder import Folder
 
