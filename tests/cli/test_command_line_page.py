@@ -18,7 +18,7 @@ def table(command):
     return "\n".join(rows)
 
 
-@pytest.mark.parametrize("command", ["schedule", "validate", "expand", "planners"])
+@pytest.mark.parametrize("command", ["schedule", "validate", "expand", "schema", "planners"])
 def test_each_table_is_the_commands_own_help(command):
     section = PAGE.split(f"\n## {command}\n")[1]
     assert re.search(r"^\|.*?(?=\n\n)", section, re.DOTALL | re.MULTILINE)[0] == table(command)

@@ -45,7 +45,8 @@ from ofplang.schedule.documents.values import (
     whole,
 )
 
-_stage = one_of("unknown_objective_kind", "makespan", "replenishment_count", "completion_time_sum")
+_STAGES = ("makespan", "replenishment_count", "completion_time_sum")
+_stage = one_of("unknown_objective_kind", *_STAGES)
 _stage_value = whole(most=MAX_PLANNED_TIME)
 _spot = qualified("spot")
 _NO_ACTIVITIES = "'activities' is required; write `activities: []` if nothing has happened yet"
