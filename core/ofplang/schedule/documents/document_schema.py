@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 from ofplang.schedule.documents.activity_schema import activities
@@ -127,6 +128,7 @@ def _of_a_workflow(scope: Scope) -> Keys:
     }
 
 
+@cache
 def _expansion() -> Check:
     length = {
         "node": Key(node_path_or_boundary, "The path of the node that gives the Array, or `[]` for an input."),
@@ -157,6 +159,7 @@ def _expansion() -> Check:
     )
 
 
+@cache
 def _objective() -> Check:
     return record(
         {"kind": Key(_stages, "One measure, or a list of them in which the first matters most.")},

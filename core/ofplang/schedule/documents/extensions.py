@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
 from enum import Enum, auto
+from functools import cache
 from typing import Any, NamedTuple
 
 from ofplang.schedule.documents import data_schema
@@ -20,6 +21,7 @@ from ofplang.schedule.documents.schema import (
     Fault,
     Key,
     Keys,
+    Shape,
     accepts,
     anything,
     as_mapping,
@@ -27,7 +29,7 @@ from ofplang.schedule.documents.schema import (
     record,
 )
 from ofplang.schedule.documents.scope import Scope
-from ofplang.schedule.documents.spot_ranges import bay_count
+from ofplang.schedule.documents.spot_ranges import SpotRanges, bay_count
 from ofplang.schedule.documents.values import (
     identifier,
     one_of,
@@ -106,23 +108,29 @@ def extension_keys(home: Home, scope: Scope) -> Keys:
 
 
 def _past_jobs(scope: Scope) -> Check:
+    @accepts(_shape_of_a_past_job())
+    def past_job(job: Any) -> Sequence[Fault]:
+        name = as_mapping(job).get("id")
+        return _past_job(scope._replace(roster={name} if type(name) is str else set()))(job)
+
+    return list_of(past_job)
+
+
+@cache
+def _shape_of_a_past_job() -> Shape:
+    return _past_job(Scope("", SpotRanges(), roster=set())).shape
+
+
+def _past_job(scope: Scope) -> Check:
     # Activities have `x-` keys of their own, so their schema imports this module.
     from ofplang.schedule.documents.activity_schema import activities
 
-    def job_among(roster: set[str]) -> Check:
-        required = {
-            "id": Key(identifier, "The id that the job had."),
-            "state": Key(one_of("unknown_status", "finished", "withdrawn"), "Why it is no longer planned."),
-            "activities": Key(activities(scope._replace(roster=roster)), "What was done for it."),
-        }
-        return record(required, {"x-barcodes": Key(data_schema.barcodes_by_port, "The barcodes of its Objects.")})
-
-    @accepts(job_among(set()).shape)
-    def past_job(job: Any) -> Sequence[Fault]:
-        name = as_mapping(job).get("id")
-        return job_among({name} if type(name) is str else set())(job)
-
-    return list_of(past_job)
+    required = {
+        "id": Key(identifier, "The id that the job had."),
+        "state": Key(one_of("unknown_status", "finished", "withdrawn"), "Why it is no longer planned."),
+        "activities": Key(activities(scope), "What was done for it."),
+    }
+    return record(required, {"x-barcodes": Key(data_schema.barcodes_by_port, "The barcodes of its Objects.")})
 
 
 EXTENSIONS = (

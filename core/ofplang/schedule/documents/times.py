@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from datetime import timedelta, timezone
+from functools import lru_cache
 from typing import Any
 
 from ofplang.schedule.documents.clock import Clock, read_clock_time
@@ -24,11 +25,13 @@ _MOMENT = text_like(
 )
 
 
+@lru_cache
 def time(unit: str, least: int = 0, most: int = MAX_TIME, too_small: str = "") -> Check:
     """A duration. `unit` is empty if it is not known."""
     return _in_unit(unit, least, most, too_small, _DURATION, lambda text: _duration(text, unit))
 
 
+@lru_cache
 def moment(unit: str, clock: Clock | None, has_start: bool, most: int) -> Check:
     """A time since 0, or a clock time. A document can have an `x-start` and no clock, if that is at fault."""
 
