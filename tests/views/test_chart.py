@@ -39,7 +39,7 @@ def test_the_device_view_has_a_row_for_each_busy_bay_and_one_for_a_hotel():
     document = assay(8)
     document["activities"].append(refill(0, 10))
     assert [(row.title, row.label) for row in rows(document, "device")] == [
-        ("washer", ""),
+        ("washer", "refills"),
         ("dispenser", "stage"),
         *(("" if bay else "incubator", f"s{bay}") for bay in range(4)),
         ("reader", "stage"),
@@ -64,25 +64,37 @@ def test_many_loading_bays_share_a_row():
 def test_a_bay_shows_the_move_in_the_waits_the_work_and_the_move_out():
     assert bars(plan(*one_plate()), "device", "oven") == [
         (0, 10, "move"),
-        (10, 30, "wait"),
+        (10, 30, "wait_before"),
         (30, 630, "pending"),
-        (630, 930, "wait"),
+        (630, 930, "wait_after"),
         (930, 940, "move"),
     ]
 
 
-def test_blocked_work_is_not_drawn_over_the_work_on_its_bay():
-    def looks(**more):
-        other = step("Other", 40, 40, "oven.rack", status="cancelled", **more)
-        return {look for _, _, look in bars(plan(*one_plate(), other), "device", "oven")}
+@pytest.mark.parametrize(("marks", "look"), [({}, "cancelled"), ({"x_blocked": True}, "blocked")])
+def test_work_with_no_time_is_not_drawn_over_the_work_on_its_bay(marks, look):
+    document = plan(*one_plate(), step("Other", 40, 40, "oven.rack", status="cancelled", **marks))
+    assert bars(document, "device", "oven") == bars(plan(*one_plate()), "device", "oven")
+    assert bars(document, "device", look) == [(40, 40, look)]
 
-    assert looks() - looks(x_blocked=True) == {"cancelled"}
+
+def test_a_refill_does_not_hide_the_wait_beneath_it():
+    document = plan(*one_plate(), refill(700, 800, device="oven"))
+    refills, rack = rows(document, "device")[:2]
+    assert [
+        (row.label, [placed.bar.look for placed in row.bars if placed.bar.start in (630, 700)])
+        for row in (refills, rack)
+    ] == [
+        ("refills", ["refill"]),
+        ("rack", ["wait_after"]),
+    ]
 
 
 def test_the_lane_view_follows_each_plate():
     assert [row.title for row in rows(assay(3), "lane")] == ["plates[0]", "plates[1]", "plates[2]"]
     path = bars(assay(3), "lane", "plates[1]")
-    assert [look for _, _, look in path] == ["move", "pending", "move", "pending", "wait", "move", "pending", "move"]
+    looks = ["move", "pending", "move", "pending", "wait_after", "move", "pending", "move"]
+    assert [look for _, _, look in path] == looks
     assert [start for start, _, _ in path[1:]] == [end for _, end, _ in path[:-1]]
 
 
@@ -124,7 +136,7 @@ def test_colours_go_by_plate_or_with_several_jobs_by_job(document, names):
 def test_every_state_shows_in_every_view_and_is_explained(view):
     meanings = {"working", "finished", "running", "failed", "cancelled", "refill", "downtime", "wait over its limit"}
     words = set(texts(render_svg(troubled(), view=view)))
-    assert words >= meanings | {"now 11m 40s", "good deadline 15m missed", "1 failure · 2 limits missed"}
+    assert words >= meanings | {"now 11m 40s", "good deadline 15m, missed by 1m 40s", "1 failure · 2 limits missed"}
 
 
 def test_no_two_looks_are_alike():
@@ -134,7 +146,7 @@ def test_no_two_looks_are_alike():
 def test_limits_are_drawn_where_they_fall():
     """The plate waited 20 of its 60 before it was heated, so it must leave 40 after."""
     assert (670, 670, "limit") in bars(troubled(), "device", "oven")
-    assert (630, 930, "overdue") in bars(troubled(), "device", "oven")
+    assert (630, 930, "long_wait_after") in bars(troubled(), "device", "oven")
     assert bars(troubled(), "device", "peeler") == [(500, 1000, "downtime")]
     assert bars(troubled(), "lane", "operator") == [(250, 350, "downtime"), (650, 750, "downtime")]
 
@@ -155,7 +167,10 @@ def test_a_label_under_another_bar_is_left_out():
     assert [bool(placed.bar.labels) for placed in oven.bars if placed.bar.look == "downtime"] == [False, True]
 
 
-@pytest.mark.parametrize(("deadline", "end", "label"), [(1200, 1200, "deadline 20m"), (86400, 1000, "deadline 24h →")])
+@pytest.mark.parametrize(
+    ("deadline", "end", "label"),
+    [(1200, 1200, "deadline 20m, 3m 20s to spare"), (87400, 1000, "deadline 24h 16m 40s, 24h to spare →")],
+)
 def test_a_far_deadline_does_not_crowd_the_work(deadline, end, label):
     drawn = chart(plan(*one_plate(), x_deadline=deadline))
     assert (drawn.axis.end, [flag.label for flag in drawn.flags]) == (end, [label])

@@ -55,7 +55,7 @@ def test_a_time_beyond_the_calendar_is_counted_from_the_start():
 def test_short_forms_are_read():
     summary = summarize(workcell(now="2h", jobs=[{"id": "urgent", "x-due": "2027-01-04 12:10"}, {"id": "bulk"}]))
     assert (summary["start"], summary["zone"]) == ("2027-01-04 08:00", "Europe/Berlin")
-    assert (summary["now"], summary["jobs"][0]["late_by"]) == (120, 20)
+    assert (summary["now"], summary["jobs"][0]["due"]) == (120, 250)
 
 
 def test_a_short_form_needs_a_unit_but_not_well_formed_names():

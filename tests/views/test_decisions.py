@@ -53,7 +53,7 @@ def test_a_plate_is_followed_through_another_tools_gate_and_waits_there():
 def test_the_report_lists_the_decisions_and_says_what_the_finish_rests_on():
     plan = planned(loop())
     text = views.render_report(plan)
-    assert "Assumed     the finish rests on 1 assumed outcome\n" in text
+    assert "Assumed     the finish rests on 1 assumed outcome, of Loop\n" in text
     assert "Decisions to come\n  at 16s  Loop  ends after 1 round (assumed)\n" in text
     decision = {"time": 16, "job": None, "node": "Loop", "outcome": "ends after 1 round", "assumed": True}
     assert views.summarize(plan)["decisions"] == [decision | {"step": "Loop/0/Judge", "port": "go"}]

@@ -66,11 +66,32 @@ def test_a_recorded_miss_of_a_minimum_is_reported():
 
 
 @pytest.mark.parametrize("lists_pending_work", [True, False])
-@pytest.mark.parametrize(("now", "misses"), [(1030, []), (1100, [("gap", "Read", 400, 470)])])
-def test_a_gap_lasts_until_now_while_its_later_step_has_not_started(lists_pending_work, now, misses):
+@pytest.mark.parametrize(("now", "so_far"), [(1020, None), (1100, 470)])
+def test_a_gap_lasts_until_now_while_its_later_step_has_not_started(lists_pending_work, now, so_far):
+    """A status that lists the move to the reader shows that this will take another 10."""
     done = [entry | {"status": "completed"} for entry in one_plate()[:2]]
     gaps = [{"from": "Heat", "to": "Read", "min": 350, "max": 400}]
-    assert missed(plan(*done, *(one_plate()[2:] if lists_pending_work else ()), now=now, x_gaps=gaps)) == misses
+    misses = missed(plan(*done, *(one_plate()[2:] if lists_pending_work else ()), now=now, x_gaps=gaps))
+    assert misses == ([("gap", "Read", 400, so_far + 10 * lists_pending_work)] if so_far else [])
+
+
+@pytest.mark.parametrize(
+    ("most", "look", "margin"), [(400, "gap", "1m 30s to spare"), (320, "near_gap", "10s to spare")]
+)
+def test_a_gap_is_labelled_with_its_limit_and_how_near_it_comes(most, look, margin):
+    document = plan(*one_plate(), x_gaps=[{"from": "Heat", "to": "Read", "min": 60, "max": most}])
+    row = rows(document, "device")[-1]
+    assert (row.label.split()[:2], row.bars[0].bar.look) == (["1m", "to"], look)
+    assert f">5m 10s, {margin}</text>" in render_svg(document)
+
+
+@pytest.mark.parametrize(
+    ("deadline", "bar", "margin"),
+    [(1200, (1000, 1200, "spare"), "3m 20s to spare"), (900, (900, 1000, "overrun"), "missed by 1m 40s")],
+)
+def test_a_deadline_has_a_row_with_a_bar_from_the_finish(deadline, bar, margin):
+    document = plan(*one_plate(), x_deadline=deadline)
+    assert (bars(document, "lane", "the run"), rows(document, "lane")[-1].note) == ([bar], margin)
 
 
 def test_a_skipped_step_has_no_gap():
@@ -83,7 +104,7 @@ def test_a_skipped_step_has_no_gap():
 def test_a_spread_shows_its_shortest_and_longest_gap(spread, note, look):
     document = uneven(**{"from": "Each/*/Rest", "spread": spread})
     row = rows(document, "lane")[-1]
-    assert (row.label, row.note) == ("spread", note)
+    assert (row.label, row.note) == (f"spread {spread}s", note)
     assert bars(document, "lane", "Rest → Read") == [(1960, 2040, look), (2560, 2670, look)]
     assert "shortest: 1m 20s, plates[0]\nlongest: 1m 50s, plates[1]" in row.bars[0].bar.tip
     assert ("within limits" in render_svg(document)) == (look == "gap")

@@ -11,70 +11,8 @@ from ofplang.schedule.views.chart.layout import lay_out
 from ofplang.schedule.views.chart.style import PALETTE
 from ofplang.schedule.views.timeline import read_timeline
 from tests.browser import browser, page  # noqa: F401
+from tests.views.pages import SPY, colours, frame, place, show, state, words  # noqa: F401
 from tests.views.plans import assay, one_plate, plan, step, troubled, workcell
-
-# Keeps the texts and the count of the shapes in the canvas's latest frame.
-SPY = """
-const pen = CanvasRenderingContext2D.prototype;
-const watch = (name, note) => {
-  const real = pen[name];
-  pen[name] = function (...given) {
-    if (this.canvas.closest(".ofp-scroller")) note(this, ...given);
-    real.apply(this, given);
-  };
-};
-watch("clearRect", () => { window.frame = { texts: [], shapes: 0 }; });
-for (const name of ["fillRect", "fill"]) watch(name, () => { frame.shapes += 1; });
-watch("fillText", (context, text, x, y) => {
-  const ink = context.measureText(text);
-  const box = [x - ink.actualBoundingBoxLeft, y - ink.actualBoundingBoxAscent,
-               x + ink.actualBoundingBoxRight, y + ink.actualBoundingBoxDescent];
-  if (text) frame.texts.push({ text, x, y, box });
-});
-"""
-
-
-@pytest.fixture
-def show(page, tmp_path):
-    page.add_init_script(SPY)
-
-    def open_page(html):
-        (tmp_path / "chart.html").write_text(html, encoding="utf-8")
-        page.goto((tmp_path / "chart.html").as_uri())
-        return page
-
-    return open_page
-
-
-def frame(tab):
-    return tab.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(() => done(frame))))")
-
-
-def words(tab):
-    return [text["text"] for text in frame(tab)["texts"]]
-
-
-def state(tab):
-    return tab.evaluate("ofpChart.state")
-
-
-def place(tab, label):
-    """Where on the page a label of the canvas is."""
-    text = next(text for text in frame(tab)["texts"] if text["text"] == label)
-    canvas = tab.locator(".ofp-scroller canvas").bounding_box()
-    return canvas["x"] + text["x"], canvas["y"] + text["y"]
-
-
-def colours(tab):
-    """The palette's colours that are on the canvas at full strength."""
-    frame(tab)
-    found = tab.evaluate("""() => {
-        const canvas = document.querySelector(".ofp-scroller canvas");
-        const pixels = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
-        return [...new Set(new Uint32Array(pixels.buffer))];
-    }""")
-    opaque = {"#" + pixel.to_bytes(4, "little")[:3].hex() for pixel in found if pixel >> 24 == 255}
-    return [colour for colour in PALETTE if colour in opaque]
 
 
 def overprints(texts):
@@ -103,12 +41,13 @@ def test_the_page_asks_for_nothing_and_switches_views(page, show):
     assert "Each/*/Rest" in words(page)
     page.get_by_role("button", name="Device view").click()
     assert {"incubator", "s3", "arm", "1h 30m"} <= set(words(page))
-    assert asked == [page.url]
+    assert asked == [page.url.partition("#")[0]]
 
 
 def test_a_tooltip_says_what_a_bar_is(show):
     tab = show(render_html(assay(8)))
     tab.mouse.move(*place(tab, "3 · rest"))
+    frame(tab)
     tip = tab.get_by_role("tooltip")
     assert tip.inner_text().splitlines() == [
         "rest · Each/3/Rest",
@@ -117,6 +56,7 @@ def test_a_tooltip_says_what_a_bar_is(show):
         "incubator.s3",
     ]
     tab.mouse.move(2, 2)
+    frame(tab)
     assert tip.is_hidden()
 
 
@@ -197,6 +137,8 @@ def test_charts_in_one_notebook_keep_to_themselves(show):
         "Schedule by device",
     ]
     assert second.locator(".ofp-summary").inner_text().startswith("3 plates")
+    tab.frames[1].wait_for_function("() => location.hash === '#view=lane'")
+    assert "#" not in tab.url
 
 
 def test_markup_stays_text(show):
@@ -204,10 +146,17 @@ def test_markup_stays_text(show):
     activities = [entry | {"x-object": name} if "arc" in entry else entry for entry in one_plate()]
     tab = show(render_html(plan(*activities, unit=name)))
     tab.mouse.move(*place(tab, "heat"))
+    frame(tab)
     assert name in tab.get_by_role("tooltip").inner_text()
     assert name in tab.locator(".ofp-summary").inner_text()
     assert name in tab.title()
     assert tab.locator(".ofp-legend").inner_text() == name
+    tab.get_by_role("searchbox").fill(name)
+    tab.keyboard.press("Enter")
+    assert name in tab.locator(".ofp-spoken").text_content()
+    tab.wait_for_url(lambda url: "search=" in url)
+    tab.reload()
+    assert state(tab)["query"] == name
     assert tab.locator("img").count() == 0
 
 
@@ -226,6 +175,20 @@ def test_labels_never_overprint(show, document):
         return { text: text.textContent, box: [box.left, box.top + 1, box.right, box.bottom - 1] };
     })""")
     assert overprints(texts) == []
+
+
+@pytest.mark.parametrize(
+    "document", [troubled(), workcell(now=700), crowded()], ids=["troubled", "workcell", "crowded"]
+)
+def test_on_a_phone_every_text_is_on_the_screen_and_none_overprints(page, show, document):
+    page.set_viewport_size({"width": 390, "height": 800})
+    show(render_html(document))
+    for view in VIEWS:
+        page.evaluate("(view) => ofpChart.setView(view)", view)
+        texts = frame(page)["texts"]
+        assert overprints(texts) == []
+        assert [text["text"] for text in texts if text["box"][0] < -1 or text["box"][2] > 375] == []
+    assert page.evaluate("document.scrollingElement.scrollWidth") == 390
 
 
 def test_ten_thousand_activities_cost_no_more_than_the_pixels_in_sight(show):
@@ -281,9 +244,9 @@ def test_the_axis_is_that_of_the_svg_whatever_the_browsers_zone(browser, tmp_pat
         timeline = read_timeline(document)
         axis = lay_out(timeline, []).axis
         on_axis = [text["text"] for text in frame(tab)["texts"] if text["y"] < 20]
-        assert on_axis == [*(mark.label for mark in axis.marks(120)), axis.caption]
+        assert on_axis == [*(mark.label for mark in axis.marks(180)), axis.caption]
         assert f"now {timeline.clock.at(700)}" in words(tab)
         tab.evaluate("ofpChart.zoomTo(570, 690)")
         on_axis = [text["text"] for text in frame(tab)["texts"] if text["y"] < 20]
         part = axis._replace(start=570, end=690)
-        assert on_axis == [*(mark.label for mark in part.marks(10)), part.caption]
+        assert on_axis == [*(mark.label for mark in part.marks(15)), part.caption]

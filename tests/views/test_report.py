@@ -20,7 +20,8 @@ def test_the_screen_of_a_run_in_trouble():
 
 
 EXPECTED = """\
-Makespan    16m 40s
+Finish      not known, as Shake of job bad has failed
+Meanwhile   the work that can go on ends at 16m 40s
 Work        2 plates, 5 steps, 5 moves, 2 refills
 Now         11m 40s, 1 of 5 steps done, 1 running
 Bottleneck  oven, in use 62% of the time
@@ -37,8 +38,8 @@ Jobs
   bad   stopped
 
 Machine use
-  oven      ############........   62%
-  shaker    ##########..........   49%
+  oven      ############........   62%  holds plates 94% of the time
+  shaker    ##########..........   49%  holds plates 99% of the time
   operator  ####................   20%
   washer    ####................   20%
   reader    #...................    7%
@@ -49,7 +50,7 @@ Refills to do
   at 13m 20s  washer  buffer +40  operator, for 1m 40s
 
 Longest waits on instruments
-  5m 20s  good: sample  on oven.rack  after Heat  OVER limit 1m
+  5m 20s  good: sample  on oven.rack  20s before and 5m after Heat  OVER limit 1m
 
 Gaps and spreads
   Read  starts at least 1m and at most 10m after Heat  4m 50s to spare

@@ -27,14 +27,14 @@ Parked      bulk: rack on hotel.s2 for 7h 40m
 
 Jobs
   urgent (priority 1)  finishes at Mon 4 Jan 12:30  due Mon 4 Jan 12:00, 30m LATE
-  bulk                 finishes at Tue 5 Jan 04:00  due Tue 5 Jan 09:00
+  bulk                 finishes at Tue 5 Jan 04:00  due Tue 5 Jan 09:00, 5h to spare
 
 Machine use
   reader      ####################   98%  with 6h of changeovers
   centrifuge  ##..................    8%  with 1 batch
   arm         #...................    7%  with 10m of empty travel
-  inbox       #...................    3%
-  hotel       ....................    2%
+  inbox       #...................    3%  holds plates 81% of the time
+  hotel       ....................    2%  holds plates 40% of the time
   tech        ....................    1%
 
 Longest waits on instruments
@@ -57,7 +57,8 @@ def test_every_rule_shows_in_every_view(view):
     ]
     assert tips(workcell(), view, "parked") == ["parked on hotel.s2\nbulk: rack\nMon 4 Jan 09:50 to 17:30 (7h 40m)"]
     assert bars(workcell(), view, "tech")[-1] == (540, 1440, "closed")
-    words = {"urgent (priority 1)", "urgent due Mon 4 Jan 12:00, 30m late", "bulk due Tue 5 Jan 09:00", "1 job late"}
+    words = {"urgent (priority 1)", "urgent due Mon 4 Jan 12:00, 30m late", "1 job late"}
+    words |= {"bulk due Tue 5 Jan 09:00, 5h to spare", "Deadlines and due times"}
     assert words <= set(texts(render_svg(workcell(), view=view)))
 
 

@@ -160,7 +160,14 @@ def test_a_device_that_only_holds_plates_is_judged_by_its_bays():
     assert summary["bottleneck"] == "incubator"
     assert (machines["incubator"]["busy"], machines["incubator"]["bays"]) == (8 * 40, 4)
     assert machines["incubator"]["use"] == pytest.approx(8 * 1840 / (4 * 6460), abs=1e-4)
-    assert machines["arm"] | {"use": None} == {"id": "arm", "role": "arm", "busy": 8 * 80, "bays": 0, "use": None}
+    assert machines["arm"] | {"use": None} == {
+        "id": "arm",
+        "role": "arm",
+        "busy": 8 * 80,
+        "holding": 0,
+        "bays": 0,
+        "use": None,
+    }
 
 
 def test_work_that_overlaps_in_a_log_is_counted_once():

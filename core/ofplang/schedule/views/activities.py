@@ -38,10 +38,33 @@ class PlanActivity:
     """It is listed as cancelled, but only waits for an obstacle to go."""
     assumed: bool = field(default=False, kw_only=True)
     """It is still to do, and the run may decide against it."""
+    overdue: bool = field(default=False, kw_only=True)
+    """It is running, and nobody knows when it ends."""
+    cause: str | None = field(default=None, kw_only=True)
+    """Why it is cancelled."""
+    delay: int = field(default=0, kw_only=True)
+    """How much later than listed it must end, as the run has fallen behind the document's times."""
 
     @property
     def cancelled(self) -> bool:
         return self.status == "cancelled"
+
+    @property
+    def is_to_end(self) -> bool:
+        return self.status in ("pending", "running")
+
+    @property
+    def earliest_start(self) -> int:
+        return self.start + self.delay if self.status == "pending" else self.start
+
+    @property
+    def earliest_end(self) -> int:
+        return self.end + self.delay
+
+    @property
+    def subject(self) -> str:
+        """What to call it in a sentence."""
+        raise NotImplementedError
 
     @property
     def spots(self) -> list[str]:
@@ -73,6 +96,10 @@ class PlanStep(PlanActivity):
     def spots(self) -> list[str]:
         return list(dict.fromkeys([*self.inputs.values(), *self.outputs.values()]))
 
+    @property
+    def subject(self) -> str:
+        return self.node
+
 
 @dataclass(eq=False, slots=True)
 class PlanMove(PlanActivity):
@@ -96,6 +123,10 @@ class PlanMove(PlanActivity):
     def travels(self) -> bool:
         return self.origin != self.destination
 
+    @property
+    def subject(self) -> str:
+        return f"move from {self.origin} to {self.destination}"
+
 
 @dataclass(eq=False, slots=True)
 class PlanRefill(PlanActivity):
@@ -107,6 +138,10 @@ class PlanRefill(PlanActivity):
     @property
     def contents(self) -> str:
         return ", ".join(f"{resource} +{amount}" for resource, amount in self.amounts.items())
+
+    @property
+    def subject(self) -> str:
+        return f"refill of {self.device}"
 
 
 @dataclass(eq=False, slots=True)
@@ -125,6 +160,10 @@ class PlanSetup(PlanActivity):
     @property
     def way(self) -> str:
         return f"from {self.origin or 'an unknown state'} to {self.destination}"
+
+    @property
+    def subject(self) -> str:
+        return f"{self.name} of {self.machine} {self.way}"
 
 
 def read_activities(entries: list[Entry], setups: list[Data]) -> list[PlanActivity]:
@@ -175,13 +214,18 @@ def _step(entry: Entry) -> PlanStep:
         attended_until=min(entry["end"], entry["start"] + attendant["for"]) if "for" in attendant else entry["end"],
         state=optional_text(entry, "x-state"),
         batch=entry.get("x-batched"),
-        blocked=bool(as_boolean(entry.get("x-blocked"))),
-        assumed=_is_assumed(entry),
+        **_marks(entry),
     )
 
 
-def _is_assumed(entry: Entry) -> bool:
-    return "x-assumed" in entry and bool(as_boolean(entry["x-assumed"])) and entry.get("status", "pending") == "pending"
+def _marks(entry: Entry) -> dict[str, Any]:
+    status = entry.get("status", "pending")
+    return {
+        "blocked": bool(as_boolean(entry.get("x-blocked"))),
+        "assumed": status == "pending" and bool(as_boolean(entry.get("x-assumed"))),
+        "overdue": status == "running" and bool(as_boolean(entry.get("x-overdue"))),
+        "cause": optional_text(entry, "x-cause"),
+    }
 
 
 def _printable_spots(spots: Mapping[str, str] | None) -> dict[str, str]:
@@ -204,8 +248,7 @@ def _move(entry: Entry) -> PlanMove:
         arm=arm,
         plate_name=optional_text(entry, "x-object"),
         parks=is_relay and bool(as_boolean(entry.get("x-parked"))),
-        blocked=bool(as_boolean(entry.get("x-blocked"))),
-        assumed=_is_assumed(entry),
+        **_marks(entry),
     )
 
 
@@ -216,7 +259,8 @@ def _port(end: EntryPort) -> ArcEnd:
 def _refill(entry: Entry) -> PlanRefill:
     device, replenisher = printable(entry["device"]), printable(entry["replenisher"])
     amounts = {printable(resource): amount for resource, amount in entry["amounts"].items()}
-    return PlanRefill(*_common(entry), (replenisher, device), printable(entry["id"]), device, replenisher, amounts)
+    name = printable(entry["id"])
+    return PlanRefill(*_common(entry), (replenisher, device), name, device, replenisher, amounts, **_marks(entry))
 
 
 def _setup(entry: Data) -> PlanSetup:

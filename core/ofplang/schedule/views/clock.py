@@ -88,12 +88,13 @@ class Clock(NamedTuple):
             return f"at {self.at(start)}"
         return f"{self.at(start)} to {self.at_near(end, start)} ({self.text(end - start)})"
 
-    def extent(self, end: int) -> str:
-        """From time 0 to `end`, with the year and the zone. Empty with no wall clock."""
+    def extent(self, end: int | None) -> str:
+        """From time 0 to `end` if that is known, with the year and the zone. Empty with no wall clock."""
         if self.wall is None:
             return ""
         zero = self.wall.at(0)
-        return f"{day_text(zero)} {zero.year} {time_of_day_text(zero)} to {self.at(end)} ({self.wall.zone})"
+        start = f"{day_text(zero)} {zero.year} {time_of_day_text(zero)}"
+        return f"from {start} ({self.wall.zone})" if end is None else f"{start} to {self.at(end)} ({self.wall.zone})"
 
     def read(self, written: int | str) -> int:
         """A time as a document would write it, or its number as text. Raises `UsageError`."""

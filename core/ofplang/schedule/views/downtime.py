@@ -16,6 +16,18 @@ def printable_downtime(document: Data) -> list[Downtime]:
     return [down._replace(machine=printable(down.machine)) for down in read_downtime(document)]
 
 
+def falls_in(down: Downtime, start: int, end: int) -> bool:
+    """Whether the machine is down for some of that time."""
+    if start == end or end <= down.start:
+        return False
+    if down.end is None or start < down.end:
+        return True
+    if not down.every:
+        return False
+    repeats = (start - down.end) // down.every + 1
+    return down.start + repeats * down.every < end
+
+
 def downtime_text(down: Downtime, clock: Clock) -> str:
     if down.end is None:
         return f"out of service from {clock.at(down.start)}"

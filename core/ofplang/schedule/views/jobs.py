@@ -5,29 +5,39 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ofplang.schedule.documents import Data
+from ofplang.schedule.documents import Data, elements
+from ofplang.schedule.documents.meta import Miss
+from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanStep, optional_text
 from ofplang.schedule.views.clock import Clock
+from ofplang.schedule.views.obstacles import Obstacles
 from ofplang.schedule.views.plates import Plate
+from ofplang.schedule.views.recorded_misses import Rounding
 from ofplang.schedule.views.recovery import Recovery
+
+_PARTLY_LISTED = "the status does not list all the work"
 
 
 class JobSummary(NamedTuple):
-    """`id` is None for a plan's only, unnamed workflow.
-
-    There is no `finish` if the job has stopped, is blocked or was withdrawn, or if the document leaves out some of it.
-    """
+    """`id` is None for a plan's only, unnamed workflow."""
 
     id: str | None
     state: str
     finish: int | None
+    """None if the job is held up or was withdrawn, or if the document leaves out some of it."""
+    earliest_finish: int | None
+    """Its finish or, if it has none but may yet get one, a time before which that cannot be."""
+    held_up_by: str | None
+    """Why it has no finish, as a clause."""
     promise: int | None
     deadline: int | None
     fingerprint: str | None
     priority: int
     due: int | None
-    earliest_finish: int | None
-    """Its finish or, if it has none but may yet get one, `now`."""
+    release: int | None
+    """None for a past job, whose record does not say."""
+    miss: Miss | None = None
+    """Of its deadline."""
     is_assumed: bool = False
     """Whether its finish rests on assumed outcomes."""
 
@@ -36,25 +46,55 @@ class JobSummary(NamedTuple):
         return f"{self.id} (priority {self.priority})" if self.priority else self.id or ""
 
     @property
+    def heading(self) -> str:
+        """Its title, where nothing else says that it was withdrawn."""
+        return f"{self.id} (withdrawn)" if self.state == "withdrawn" else self.title
+
+    @property
+    def deadline_margin(self) -> int | None:
+        """With no `finish`, it can only shrink."""
+        if self.deadline is None or self.earliest_finish is None:
+            return None
+        margin = self.deadline - self.earliest_finish
+        return margin if self.miss else max(0, margin)
+
+    @property
+    def due_margin(self) -> int | None:
+        return None if self.due is None or self.earliest_finish is None else self.due - self.earliest_finish
+
+    @property
     def deadline_missed_by(self) -> int:
-        return _excess(self.finish, self.deadline)
+        return max(0, -(self.deadline_margin or 0))
 
     @property
     def late_by(self) -> int:
         """Against its due time. With no `finish`, this is how late it is so far."""
-        return _excess(self.earliest_finish, self.due)
+        return max(0, -(self.due_margin or 0))
+
+
+def job_margin_text(job: JobSummary, margin: int, clock: Clock, *, is_deadline: bool) -> str:
+    """As in `5m to spare`, `missed by 2m` or `at least 2m late`."""
+    amount = clock.text(abs(margin))
+    if job.finish is None:
+        amount = f"{'at least' if margin < 0 else 'at most'} {amount}"
+    if margin < 0:
+        text = f"missed by {amount}" if is_deadline else f"{amount} late"
+    else:
+        text = f"{amount} to spare" if margin or job.finish is None else "just met"
+    return f"{text} (assumed)" if job.is_assumed else text
 
 
 def lateness_text(job: JobSummary, clock: Clock) -> str:
-    return f"{'at least ' if job.finish is None else ''}{clock.text(job.late_by)} late"
-
-
-def _excess(time: int | None, limit: int | None) -> int:
-    return 0 if time is None or limit is None else max(0, time - limit)
+    return job_margin_text(job, -job.late_by, clock, is_deadline=False)
 
 
 def read_jobs(
-    document: Data, activities: list[PlanActivity], plates: list[Plate], recovery: Recovery
+    document: Data,
+    activities: list[PlanActivity],
+    plates: list[Plate],
+    recovery: Recovery,
+    obstacles: Obstacles,
+    rounding: Rounding,
 ) -> list[JobSummary]:
     """Past jobs, and then the roster in its order."""
     listed = (*document.get("x-past-jobs", ()), *(document.get("jobs") or ()))
@@ -63,59 +103,75 @@ def read_jobs(
     for activity in activities:
         if isinstance(activity, PlanStep | PlanMove):
             work.setdefault(activity.job, []).append(activity)
-    partly_listed = {plate.job for plate in plates if not plate.path[-1].is_last}
-    held_up = _held_up(activities, plates, recovery)
+    present = (plate for plate in plates if (plate.job, plate.name) not in recovery.removed)
+    on_their_way = {plate.job for plate in present if not plate.path[-1].is_last}
     jobs = []
     for job, own in work.items():
+        entry = roster.get(job, document)
+        is_partly_listed = not own or job in on_their_way or _has_unlisted_inputs(job, entry, own, recovery)
         if recovery.keeps_going or job in recovery.past_jobs:
             own = [activity for activity in own if activity.status not in ("failed", "cancelled")]
-        deadline = None if job in recovery.past_jobs else _deadline(document, job)
-        found = _job(job, roster.get(job, document), own, job in partly_listed, deadline)
-        if job in held_up:
-            found = found._replace(state=held_up[job], finish=None, earliest_finish=None)
-        if found.finish is None and found.state not in ("stopped", "withdrawn"):
-            found = found._replace(earliest_finish=document.get("now"))
-        jobs.append(found)
+        found = _as_listed(job, entry, own, is_partly_listed, recovery)
+        found = _as_things_stand(found, is_partly_listed, obstacles, recovery, document.get("now"))
+        jobs.append(found if job in recovery.past_jobs else _with_deadline(found, document, rounding))
     return jobs
 
 
-def _held_up(activities: list[PlanActivity], plates: list[Plate], recovery: Recovery) -> dict[str | None, str]:
-    """The state of each job that will not finish as things stand. A removed plate's work holds nothing up."""
-    removed = recovery.removed
-    unfinished = {entry.job for entry in recovery.blocked}
-    if recovery.keeps_going:
-        of_plates: dict[PlanActivity, object] = {
-            stop.activity: (plate.job, plate.name) for plate in plates for stop in plate.path
-        }
-        failed = (one for one in activities if one.status == "failed" and isinstance(one, PlanStep | PlanMove))
-        unfinished |= {one.job for one in failed if of_plates.get(one) not in removed}
-    withdrawn = {job: state for job, state in recovery.past_jobs.items() if state == "withdrawn"}
-    return dict.fromkeys(unfinished, "blocked") | withdrawn
+def _has_unlisted_inputs(job: str | None, entry: Data, work: list[PlanActivity], recovery: Recovery) -> bool:
+    listed = {str(move.source) for move in work if isinstance(move, PlanMove)}
+    bound = (entry.get("interface") or {}).get("inputs") or {}
+    names = (
+        printable(port) + "".join(f"[{place}]" for place in index)
+        for port, spots in bound.items()
+        for index, _ in elements(spots)
+    )
+    return any(name not in listed and (job, name) not in recovery.removed for name in names)
 
 
-def _deadline(document: Data, job: str | None) -> int | None:
-    stated: int | Mapping[str, int] | None = document.get("x-deadline")
-    return stated.get(job or "") if isinstance(stated, Mapping) else stated
-
-
-def _job(
-    job: str | None, entry: Data, work: list[PlanActivity], partly_listed: bool, deadline: int | None
+def _as_listed(
+    job: str | None, entry: Data, work: list[PlanActivity], is_partly_listed: bool, recovery: Recovery
 ) -> JobSummary:
     statuses = {activity.status for activity in work if activity.kind in ("processing", "transport")}
-    state = _state(statuses | {"pending"} if partly_listed else statuses)
-    bound_outputs = (entry.get("interface") or {}).get("outputs") or {}
-    finish = None if state == "stopped" or partly_listed else _finish(work, set(bound_outputs))
+    finish = _finish(work, set((entry.get("interface") or {}).get("outputs") or {}))
     return JobSummary(
         id=job,
-        state=state,
+        state=_state(statuses | {"pending"} if is_partly_listed else statuses),
         finish=finish,
+        earliest_finish=finish,
+        held_up_by=None,
         promise=entry.get("bound"),
-        deadline=deadline,
+        deadline=None,
         fingerprint=optional_text(entry, "fingerprint"),
         priority=entry.get("x-priority", 0) if job else 0,
         due=entry.get("x-due") if job else None,
-        earliest_finish=finish,
+        release=None if job in recovery.past_jobs else entry.get("release") or 0,
     )
+
+
+def _as_things_stand(
+    job: JobSummary, is_partly_listed: bool, obstacles: Obstacles, recovery: Recovery, now: int | None
+) -> JobSummary:
+    if recovery.past_jobs.get(job.id) == "withdrawn":
+        return job._replace(state="withdrawn", finish=None, earliest_finish=None)
+    if job.state == "stopped":
+        return job._replace(finish=None, earliest_finish=None, held_up_by=obstacles.of_jobs.get(job.id))
+    earliest = None if now is None else max(now, job.finish or 0)
+    if cause := obstacles.of_jobs.get(job.id):
+        return job._replace(state="blocked", finish=None, earliest_finish=earliest, held_up_by=cause)
+    if is_partly_listed:
+        return job._replace(finish=None, earliest_finish=earliest, held_up_by=None if now is None else _PARTLY_LISTED)
+    if obstacles.of_the_plan and job.state != "done" and job.finish is not None:
+        return job._replace(finish=None, earliest_finish=earliest, held_up_by=obstacles.of_the_plan)
+    return job
+
+
+def _with_deadline(job: JobSummary, document: Data, rounding: Rounding) -> JobSummary:
+    stated: int | Mapping[str, int] | None = document.get("x-deadline")
+    deadline = stated.get(job.id or "") if isinstance(stated, Mapping) else stated
+    if deadline is None or job.earliest_finish is None or job.earliest_finish <= deadline:
+        return job._replace(deadline=deadline)
+    miss = Miss("deadline", job.id, None, (), deadline, job.earliest_finish)
+    return job._replace(deadline=deadline, miss=None if rounding.excuses(miss) else miss)
 
 
 def _state(statuses: set[str]) -> str:
@@ -136,5 +192,5 @@ def _finish(work: list[PlanActivity], bound_outputs: set[str]) -> int | None:
                 continue
             if activity.status == "completed":
                 at_rest.add(activity.target)
-        ends.append(activity.end)
+        ends.append(activity.earliest_end)
     return max(ends, default=None)

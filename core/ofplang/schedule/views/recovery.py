@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ofplang.schedule.documents import Data, as_boolean
+from ofplang.schedule.documents import Data, NodePath, as_boolean
 from ofplang.schedule.documents.limits import MAX_OVERRUN_PERCENT
-from ofplang.schedule.documents.meta import Blocked, Risk
+from ofplang.schedule.documents.meta import Blocked, Miss, Risk
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.activities import optional_text
 from ofplang.schedule.views.words import path_text
@@ -39,6 +39,9 @@ class Recovery(NamedTuple):
     interventions: list[Intervention]
     blocked: list[Blocked]
     risks: list[Risk]
+    """Those that have not run out by `now`."""
+    run_out: list[Miss]
+    """The other risks, as the misses that they have become."""
     unprotected: list[Unprotected]
     past_jobs: dict[str | None, str]
     """Whether each has finished or been withdrawn."""
@@ -50,11 +53,13 @@ class Recovery(NamedTuple):
 
 def read_recovery(document: Data, meta: Data) -> Recovery:
     interventions = sorted(_interventions(document), key=lambda one: one.at or 0)
+    now, risks = document.get("now") or 0, sorted(_risks(meta), key=lambda risk: risk.runs_out)
     return Recovery(
         keeps_going=bool(as_boolean(document.get("x-keep-going"))),
         interventions=interventions,
         blocked=list(_blocked(meta)),
-        risks=sorted(_risks(meta), key=lambda risk: risk.runs_out),
+        risks=[risk for risk in risks if risk.runs_out >= now],
+        run_out=[_as_miss(risk, now) for risk in risks if risk.runs_out < now],
         unprotected=sorted(_unprotected(meta), key=lambda one: one.share),
         past_jobs={printable(job["id"]): job["state"] for job in document.get("x-past-jobs", ())},
         removed={(one.job, one.subject) for one in interventions if one.action == "removed"},
@@ -66,6 +71,14 @@ def meta_entries(meta: Data, key: str) -> list[Data]:
     """`meta` is free-form, so an entry of another shape is another tool's business."""
     entries = meta.get(key)
     return [entry for entry in entries if isinstance(entry, dict)] if isinstance(entries, list) else []
+
+
+def node_in(entry: Data) -> NodePath:
+    """The `node` of an entry of `meta`, with every part as text."""
+    node = entry.get("node")
+    if not node:
+        return ()
+    return tuple((path_text(node) if isinstance(node, list) else printable(node)).split("/"))
 
 
 def _interventions(document: Data) -> Iterator[Intervention]:
@@ -85,12 +98,11 @@ def _intervention(action: str, subject: str, entry: Data) -> Intervention:
 
 def _blocked(meta: Data) -> Iterator[Blocked]:
     for entry in meta_entries(meta, "blocked"):
-        node = tuple(map(printable, entry["node"])) if isinstance(entry.get("node"), list) else ()
         blocked = Blocked(
             job=optional_text(entry, "job"),
             object=optional_text(entry, "object"),
             spot=optional_text(entry, "spot"),
-            node=node,
+            node=node_in(entry),
             cause=optional_text(entry, "cause") or "",
         )
         if blocked.subject and blocked.cause:
@@ -106,7 +118,11 @@ def _risks(meta: Data) -> Iterator[Risk]:
                 "runs_out": int(runs_out),
             }:
                 job, plate = optional_text(entry, "job"), optional_text(entry, "object")
-                yield Risk(kind, job, plate, (), limit, max(0, runs_out))
+                yield Risk(kind, job, plate, node_in(entry), limit, max(0, runs_out))
+
+
+def _as_miss(risk: Risk, now: int) -> Miss:
+    return Miss(risk.kind, risk.job, risk.object, risk.node, risk.limit, risk.limit + now - risk.runs_out)
 
 
 def _unprotected(meta: Data) -> Iterator[Unprotected]:

@@ -22,12 +22,15 @@ from ofplang.schedule.views.activities import (
 )
 from ofplang.schedule.views.clock import Clock
 from ofplang.schedule.views.decisions import PlanDecision, read_decisions, with_assumed_work
+from ofplang.schedule.views.delays import set_delays
 from ofplang.schedule.views.downtime import printable_downtime, read_hours
 from ofplang.schedule.views.gaps import MeasuredGap, measure_gaps
-from ofplang.schedule.views.holds import HeldSpot, find_holds
+from ofplang.schedule.views.holds import HeldSpot, StoredPlate, find_resting
 from ofplang.schedule.views.jobs import JobSummary, read_jobs
 from ofplang.schedule.views.limits import find_misses
+from ofplang.schedule.views.obstacles import find_obstacles
 from ofplang.schedule.views.plates import Plate, follow_plates
+from ofplang.schedule.views.recorded_misses import Rounding
 from ofplang.schedule.views.recovery import Recovery, read_recovery
 from ofplang.schedule.views.stays import PlateStay, find_stays
 from ofplang.schedule.views.usage import MachineUse, measure_use
@@ -50,6 +53,9 @@ class PlanTimeline(NamedTuple):
     clock: Clock
     now: int | None
     makespan: int
+    """The last end of the work that has a time. See `finish`."""
+    is_outdated: bool
+    """Whether the run can no longer keep the times of the work that is still to end."""
     outcome: str | None
     planner: str | None
     objective: list[StageValue]
@@ -67,11 +73,21 @@ class PlanTimeline(NamedTuple):
     stays: list[PlateStay]
     use: dict[str, MachineUse]
     holds: list[HeldSpot]
+    stored: list[StoredPlate]
     downtime: list[Downtime]
     hours: dict[str, list[str]]
     gaps: list[MeasuredGap]
     misses: list[Miss]
     recovery: Recovery
+
+    @property
+    def held_up_by(self) -> list[str]:
+        """Why it is not known when all the work ends."""
+        return list(dict.fromkeys(job.held_up_by for job in self.jobs if job.held_up_by))
+
+    @property
+    def finish(self) -> int | None:
+        return None if self.held_up_by else self.makespan
 
     @property
     def late_jobs(self) -> list[JobSummary]:
@@ -81,6 +97,12 @@ class PlanTimeline(NamedTuple):
     def is_assumed(self) -> bool:
         """Whether the makespan rests on assumed outcomes."""
         return any(job.is_assumed for job in self.jobs)
+
+    def is_blocked(self, activity: PlanActivity) -> bool:
+        """Whether it may yet be done. A plan also marks as blocked what a removed plate or a past job never needs."""
+        plates = self.plates_of.get(activity, ())
+        is_removed = any((plate.job, plate.name) in self.recovery.removed for plate in plates)
+        return activity.blocked and not is_removed and activity.job not in self.recovery.past_jobs
 
     def plates_in(self, steps: list[PlanStep]) -> list[Plate]:
         return [plate for step in steps for plate in self.plates_of.get(step, ())]
@@ -123,29 +145,26 @@ def timeline_of(document: Data) -> PlanTimeline:
     activities = read_activities(with_assumed_work(entries), document.get("x-setups", []))
     plates = follow_plates(activities, [printable(job["id"]) for job in (*past, *(document.get("jobs") or ()))])
     _add_barcodes(plates, document)
+    plates_of, downtime, now = _plates_of(plates), printable_downtime(document), document.get("now")
+    if now is not None:
+        set_delays(activities, plates_of, now)
+    clock = Clock.of_document(document)
+    rounding = Rounding.of(meta, clock.unit)
+    obstacles = find_obstacles(activities, plates_of, recovery, downtime, now)
     decisions = read_decisions(entries)
     assumed = {one.job for one in decisions if one.is_assumed} | {one.job for one in activities if one.assumed}
-    jobs = [job._replace(is_assumed=job.id in assumed) for job in read_jobs(document, activities, plates, recovery)]
-    now = document.get("now")
-    stopped = {job.id for job in jobs if job.state == "stopped"}
-    removed = recovery.removed
-    present = {
-        plate for plate in plates if plate.job not in recovery.past_jobs and (plate.job, plate.name) not in removed
-    }
-    abandoned = [
-        plate
-        for plate in plates
-        if plate in present and (plate.job in stopped or (recovery.keeps_going and plate.is_halted))
-    ]
-    waiting = {plate for plate in present if plate.job not in stopped}
-    stays = [stay for plate in plates for stay in find_stays(plate, now if plate in waiting else None)]
-    clock = Clock.of_document(document)
-    plates_of = _plates_of(plates)
-    gaps = measure_gaps(document, activities, plates_of, recovery)
+    jobs = read_jobs(document, activities, plates, recovery, obstacles, rounding)
+    jobs = [job._replace(is_assumed=job.id in assumed) for job in jobs]
+    stays = _stays(plates, jobs, recovery, now, rounding)
+    resting = find_resting(document, activities, plates, jobs, recovery)
+    gaps = measure_gaps(document, activities, plates_of, recovery, rounding)
+    is_held_up = any(job.held_up_by for job in jobs)
+    work = (activity for activity in activities if not (isinstance(activity, PlanSetup) or activity.cancelled))
     return PlanTimeline(
         clock=clock,
         now=now,
-        makespan=max((activity.end for activity in activities if not isinstance(activity, PlanSetup)), default=0),
+        makespan=max((activity.end for activity in work), default=0),
+        is_outdated=obstacles.of_the_plan is not None,
         outcome=optional_text(document, "outcome"),
         planner=optional_text(meta, "planner"),
         objective=_objective(document.get("objective") or {}, meta.get("bound")),
@@ -162,14 +181,27 @@ def timeline_of(document: Data) -> PlanTimeline:
             for spot in (stop.arrives, stop.leaves)
         },
         stays=stays,
-        use=measure_use(activities),
-        holds=find_holds(document, activities, abandoned),
-        downtime=printable_downtime(document),
+        use=measure_use(activities, stays, resting, until=(now or 0) if is_held_up else 0),
+        holds=resting.holds,
+        stored=resting.stored,
+        downtime=downtime,
         hours=read_hours(meta),
         gaps=gaps,
-        misses=find_misses(meta, stays, jobs, gaps, clock.unit),
+        misses=find_misses(meta, stays, jobs, gaps, recovery, rounding),
         recovery=recovery,
     )
+
+
+def _stays(
+    plates: list[Plate], jobs: list[JobSummary], recovery: Recovery, now: int | None, rounding: Rounding
+) -> list[PlateStay]:
+    """A plate that has gone, or whose job has stopped, is not waiting `now`."""
+    ended = {job.id for job in jobs if job.state == "stopped"}.union(recovery.past_jobs)
+    stays: list[PlateStay] = []
+    for plate in plates:
+        is_waiting = plate.job not in ended and (plate.job, plate.name) not in recovery.removed
+        stays += find_stays(plate, now if is_waiting else None, rounding)
+    return stays
 
 
 def _checked(plan: PlanInput) -> Data:

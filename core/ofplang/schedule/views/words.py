@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 from ofplang.schedule.documents.node_paths import pattern_of
-from ofplang.schedule.phrases import printable
+from ofplang.schedule.phrases import counted, printable
 
 
 def in_ascii(markup: str) -> str:
@@ -27,6 +27,12 @@ def plate_title(job: str | None, name: str, barcode: str | None = None) -> str:
     """As in `elisa: plates[3] (A00123)`. The job is None for a plan's only, unnamed workflow."""
     label = f"{name} ({barcode})" if barcode else name
     return f"{job}: {label}" if job else label
+
+
+def causes_text(causes: list[str]) -> str:
+    """The first of several clauses, and how many follow."""
+    first, *others = causes
+    return f"{first} (and {counted(len(others), 'other cause')})" if others else first
 
 
 def percent(share: float) -> str:

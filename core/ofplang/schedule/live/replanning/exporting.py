@@ -122,7 +122,8 @@ def _unplanned(document: Data, state: State, plan: Plan) -> Data:
     meta |= {"late": plan.late, "limits_unprotected": plan.unprotected}
     meta = {name: [one for one in entries if one["job"] in state.workflows] for name, entries in meta.items()}
     hours = {"hours": state.workcell.hours} if state.workcell.hours else {}
-    return {name: value for name, value in document.items() if name != "objective"} | {"meta": _filled(meta) | hours}
+    written = _filled(meta) | hours | {"times_rounded": True}
+    return {name: value for name, value in document.items() if name != "objective"} | {"meta": written}
 
 
 def _written(found: Found, state: State) -> Data:

@@ -14,17 +14,18 @@ from ofplang.schedule.views.chart.captions import (
     describe_batch,
     describe_decision,
     describe_hold,
+    describe_stored,
     describe_wait,
 )
 from ofplang.schedule.views.chart.style import NEUTRAL, PALETTE
 from ofplang.schedule.views.decisions import PlanDecision
 from ofplang.schedule.views.downtime import downtime_text, hours_text
-from ofplang.schedule.views.holds import HeldSpot
+from ofplang.schedule.views.holds import HeldSpot, StoredPlate
 from ofplang.schedule.views.limits import miss_text
 from ofplang.schedule.views.plates import Plate
 from ofplang.schedule.views.stays import PlateStay, Wait
 from ofplang.schedule.views.timeline import PlanTimeline
-from ofplang.schedule.views.words import path_text
+from ofplang.schedule.views.words import naturally, path_text
 
 _MOST_REPEATS = 500
 
@@ -62,6 +63,8 @@ class Bars:
         self._colours = {name: swatch.colour for name, swatch in zip(names, self.legend, strict=True)}
         numbers = [tuple(plate.numbers) for plate in timeline.plates if plate.numbers]
         self._numbers_recur = len(set(numbers)) < len(numbers)
+        names_by_job = {(plate.job, tuple(plate.numbers)) for plate in timeline.plates if plate.numbers}
+        self._jobs_share_numbers = len(set(numbers)) < len(names_by_job)
         self._tips: dict[PlanActivity, str] = {}
         self._missed_gaps = {(miss.job, path_text(miss.node)): miss for miss in timeline.misses if miss.kind == "gap"}
         self._decided_by: dict[tuple[str | None, str], list[PlanDecision]] = {}
@@ -144,7 +147,8 @@ class Bars:
 
     def wait(self, wait: Wait, stay: PlateStay) -> Bar:
         tip = "\n".join(describe_wait(wait, stay, self.timeline.clock))
-        look = "parked" if stay.is_parked else "overdue" if stay.too_long else "wait"
+        side = "wait_after" if wait is stay.after else "wait_before"
+        look = "parked" if stay.is_parked else f"long_{side}" if stay.miss else side
         who = self._tag(stay.plate.job, [stay.plate])
         labels = (f"{who} parked".strip(), "parked") if stay.is_parked else ()
         return Bar(wait.start, wait.end, look, tip, labels, self.colour(stay.plate.job, [stay.plate]), [stay.plate])
@@ -159,15 +163,20 @@ class Bars:
     def stay(self, stay: PlateStay) -> list[Bar]:
         return [*(self.wait(wait, stay) for wait in stay.waits), *self.leave_by(stay)]
 
+    def stored(self, stored: StoredPlate) -> Bar:
+        plate, end = stored.plate, self.horizon if stored.end is None else stored.end
+        tip = "\n".join(describe_stored(stored, self.timeline.clock))
+        labels = (plate.title, self._tag(plate.job, [plate]))
+        return Bar(stored.start, end, "stored", tip, labels, self.colour(plate.job, [plate]), [plate])
+
     def held(self, hold: HeldSpot) -> Bar:
         tip = "\n".join(describe_hold(hold, self.timeline.clock))
         start, end = min(hold.since, self.horizon), hold.needs.start if hold.needs else self.horizon
         if hold.plate is None:
             return Bar(start, end, "held", tip, ("occupied",))
         if hold.clear_by is None:
-            return Bar(
-                start, end, "held", tip, (f"{hold.plate.title} left on {hold.spot}", "left here"), plates=[hold.plate]
-            )
+            labels = (f"{hold.plate.title} left here", hold.plate.title, self._tag(hold.plate.job, [hold.plate]))
+            return Bar(start, end, "held", tip, labels, plates=[hold.plate])
         return Bar(start, end, "clear", tip, (f"take {hold.plate.title} away", "clear"), plates=[hold.plate])
 
     def downtime_by_machine(self) -> dict[str, list[Bar]]:
@@ -210,21 +219,25 @@ class Bars:
             self._tips[activity] = "\n".join(describe_activity(activity, self.timeline))
         if activity.assumed:
             look = "assumed_move" if look == "move" else "assumed"
+        elif look == "pending" and activity.start < (self.timeline.now or 0):
+            look = "behind"
         elif look == "cancelled":
-            labels = ()
+            look, labels = "blocked" if self.timeline.is_blocked(activity) else look, ()
         elif look == "failed":
             labels = (*(f"failed: {label}" for label in labels if label), "failed", "!")
         labels = tuple(dict.fromkeys(filter(None, labels)))
         tip, colour = self._tips[activity], self.colour(activity.job, plates)
-        return Bar(activity.start, activity.end, look, tip, labels, colour, plates, isinstance(activity, PlanStep))
+        end = activity.earliest_end if activity.status == "running" else activity.end
+        return Bar(activity.start, end, look, tip, labels, colour, plates, isinstance(activity, PlanStep))
 
     def _tags(self, steps: list[PlanStep]) -> str:
         return " + ".join(filter(None, (self._tag(one.job, self.timeline.plates_of.get(one, ())) for one in steps)))
 
     def _tag(self, job: str | None, plates: Sequence[Plate]) -> str:
-        """The shortest way to say whose bar it is: the plate's number, or else its job or name."""
+        """The shortest way to say whose bar it is: the plate's number if that is enough, or else its job or name."""
         if plates and plates[0].numbers:
-            return ".".join(plates[0].numbers)
+            number = ".".join(plates[0].numbers)
+            return f"{job}:{number}" if self._jobs_share_numbers else number
         if self._by_job:
             return job or ""
         return plates[0].name if plates and len(self.timeline.plates) > 1 else ""
@@ -241,7 +254,10 @@ def _plate_swatches(timeline: PlanTimeline) -> list[Swatch]:
 
 
 def _job_swatches(timeline: PlanTimeline) -> list[Swatch]:
-    swatches = {job.id: Swatch(job.title, PALETTE[i % len(PALETTE)], []) for i, job in enumerate(timeline.jobs)}
+    """Colours go by the jobs' names and not their order, so that none changes when a job ends or is withdrawn."""
+    names = sorted((job.id or "" for job in timeline.jobs), key=naturally)
+    colours = {name: PALETTE[place % len(PALETTE)] for place, name in enumerate(names)}
+    swatches = {job.id: Swatch(job.heading, colours[job.id or ""], []) for job in timeline.jobs}
     for plate in timeline.plates:
         swatches[plate.job].plates.append(plate)
     return list(swatches.values())

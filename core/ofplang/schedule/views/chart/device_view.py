@@ -11,28 +11,45 @@ from ofplang.schedule.views.chart.bars import Bars
 from ofplang.schedule.views.chart.rows import Band, Row, Section
 from ofplang.schedule.views.words import naturally, percent
 
+_BESIDE = " · "
 _MOST_STORES = 4
 _FEW_BAYS = 12  # a device with more comes after the arms, which it would otherwise push out of sight
 
 
 def device_view(bars: Bars) -> list[Section]:
     lab = _Lab(bars)
-    roles = {machine: use.role for machine, use in bars.timeline.use.items()}
-    machines = [*roles, *lab.unavailable, *lab.bays]
+    machines = [*bars.timeline.use, *lab.unavailable, *lab.bays]
     sections: dict[str, list[Band]] = defaultdict(list)
     for machine in _like_together(machines):
-        role = roles.get(machine, "device" if machine in lab.bays else "unused")
+        use = bars.timeline.use.get(machine)
+        role = use.role if use else "device" if machine in lab.bays else "unused"
         sections[lab.kind_of(machine) if role == "device" else role].append(lab.band(machine))
     return [
-        Section("Instruments", sections["device"], "in use"),
-        Section("Arms", sections["arm"]),
-        Section("Replenishers", sections["replenisher"]),
-        Section("Instruments with many bays", sections["large"]),
-        Section("Parking", sections["parking"]),
+        _section("Instruments", sections["device"]),
+        _section("Arms", sections["arm"]),
+        _section("Replenishers", sections["replenisher"]),
+        _section("Instruments with many bays", sections["large"]),
+        _section("Parking", sections["parking"]),
         Section("Not used", sections["unused"]),
-        Section("Loading and delivery", _folded(sections["store"])),
+        _section("Loading and delivery", _folded(sections["store"])),
         Section("On no device", [Band("steps", [lab.deviceless])] if lab.deviceless.groups else []),
+        Section("Work with no time", _undone(bars), "steps"),
     ]
+
+
+def _section(title: str, bands: list[Band]) -> Section:
+    figures = max((len(band.note.split(_BESIDE)) for band in bands if band.note), default=0)
+    return Section(title, bands, _BESIDE.join(("in use", "holds plates")[:figures]))
+
+
+def _undone(bars: Bars) -> list[Band]:
+    """Blocked and cancelled work uses no machine, and on a machine's row it would cover the work that does."""
+    rows: dict[tuple[str, str | None], Row] = {}
+    for step in bars.timeline.activities:
+        if isinstance(step, PlanStep) and step.cancelled:
+            bar = bars.step(step)[0]._replace(is_step=False)
+            rows.setdefault((bar.look, step.job), Row(step.job or "")).marks.append(bar)
+    return [Band(look, [row], f"{len(row.marks):,}") for (look, _), row in rows.items()]
 
 
 def _like_together(machines: list[str]) -> list[str]:
@@ -62,20 +79,19 @@ class _Lab:
         self.unavailable = defaultdict(list, bars.downtime_by_machine())
         self.deviceless = Row()
         timeline = bars.timeline
-        # Blocked work has no time of its own, and would cover the work that is on its bay.
-        activities = [activity for activity in timeline.activities if not activity.blocked]
+        activities = [activity for activity in timeline.activities if not activity.cancelled]
         for activity in activities:
             if isinstance(activity, PlanStep):
                 self._add_step(activity)
             elif isinstance(activity, PlanRefill):
-                for machine in activity.machines:
-                    self._own[machine].groups.append([bars.refill(activity)])
+                self._own[activity.replenisher].groups.append([bars.refill(activity)])
+                self._row_above_bays(activity.device, "refills").groups.append([bars.refill(activity)])
             elif isinstance(activity, PlanSetup) and activity.kind == "changeover":
-                # Not on a bay's row, where it would cover a plate that rests there meanwhile.
                 self._row_above_bays(activity.machine, "changeovers").groups.append([bars.setup(activity)])
             elif isinstance(activity, PlanSetup):
                 self._own[activity.machine].groups.append([bars.setup(activity)])
         self._add_waits()
+        self._add_stored_plates()
         # Moves come last: they show on the bays that have a row by now, and earn no bay one.
         for move in activities:
             if isinstance(move, PlanMove) and move.travels:
@@ -94,21 +110,21 @@ class _Lab:
     def band(self, machine: str) -> Band:
         bays, own = self.bays.get(machine, {}), self._own[machine]
         rows = [bays[spot] for spot in sorted(bays, key=naturally)]
-        if len(rows) == 1 and not own.marks:
-            rows[0].groups += own.groups
-        elif own.groups or own.marks or not rows:
-            rows.append(Row("other" if rows else "", own.groups, own.marks))
         rows = [*self._above_bays[machine].values(), *rows]
+        if own.groups or own.marks or not rows:
+            rows.append(Row("other" if rows else "", own.groups, own.marks))
         for row in rows:
             row.marks += self.unavailable.get(machine, [])
         use = self._bars.timeline.use.get(machine)
-        return Band(machine, rows, percent(use.share) if use else "")
+        shares = [] if use is None else [use.share, use.holding_share] if use.holds_more else [use.share]
+        return Band(machine, rows, _BESIDE.join(map(percent, shares)))
 
     def _bay(self, spot: str) -> Row:
         device, _, bay = spot.partition(".")
         return self.bays[device].setdefault(spot, Row(bay))
 
     def _row_above_bays(self, device: str, label: str) -> Row:
+        """For work that, on a bay's row, would cover a plate that rests there meanwhile."""
         return self._above_bays[device].setdefault(label, Row(label))
 
     def _add_step(self, step: PlanStep) -> None:
@@ -128,7 +144,7 @@ class _Lab:
             self._row_above_bays(device, "batches").groups.append(run)
         if step.attendant:
             self._own[step.attendant].groups.append([self._bars.run(step)[0]._replace(end=step.attended_until)])
-        for device in step.recovers if not step.cancelled else ():
+        for device in step.recovers:
             self.unavailable[device].append(self._bars.recovery(step, device))
         if not step.spots and not step.devices:
             self.deviceless.groups.append(self._bars.run(step))
@@ -142,11 +158,17 @@ class _Lab:
         for hold in self._bars.timeline.holds:
             self._bay(hold.spot).marks.append(self._bars.held(hold))
 
+    def _add_stored_plates(self) -> None:
+        """Only those in instruments: a hotel would otherwise have a row for every plate."""
+        instruments = {device for device, bays in self.bays.items() if any(row.groups for row in bays.values())}
+        for stored in self._bars.timeline.stored:
+            if device_of(stored.spot) in instruments and stored.start < self._bars.horizon:
+                self._bay(stored.spot).marks.append(self._bars.stored(stored))
+
     def _add_move(self, move: PlanMove) -> None:
         if move.arm:
             self._own[move.arm].groups.append([self._bars.carry(move)])
-        if not move.cancelled:
-            bar = self._bars.transit(move)
-            for spot in (move.origin, move.destination):
-                device = device_of(spot)
-                (self.bays.get(device, {}).get(spot) or self._own[device]).marks.append(bar)
+        bar = self._bars.transit(move)
+        for spot in (move.origin, move.destination):
+            device = device_of(spot)
+            (self.bays.get(device, {}).get(spot) or self._own[device]).marks.append(bar)

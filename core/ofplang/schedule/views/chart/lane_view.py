@@ -23,8 +23,8 @@ def lane_view(bars: Bars) -> list[Section]:
         jobs[plate.job].append(_lane(plate, stays[plate], holds.get(plate), bars))
     if len(jobs) == len(timeline.plates) > 1:
         # A heading over each single plate would double the height.
-        jobs = {None: [band._replace(title=plate.title) for plate in timeline.plates for band in jobs[plate.job]]}
-    titles = {job.id: job.title for job in timeline.jobs}
+        jobs = {None: [band for bands in jobs.values() for band in bands]}
+    titles = {job.id: job.heading for job in timeline.jobs}
     sections = [Section(f"Job {titles[job]}" if job else "Plates", bands, "waits") for job, bands in jobs.items()]
     return [*sections, _other_work(bars), setup_section(bars), downtime_section(bars)]
 
@@ -38,7 +38,8 @@ def _lane(plate: Plate, stays: list[PlateStay], hold: HeldSpot | None, bars: Bar
         elif activity.travels:
             row.marks.append(bars.transit(activity))
     waited = sum(stay.waited for stay in stays if not stay.is_parked)
-    return Band(plate.label, [row], bars.timeline.clock.text(waited) if waited else "", bars.colour(plate.job, [plate]))
+    title = plate.title if len(bars.timeline.jobs) > 1 else plate.label
+    return Band(title, [row], bars.timeline.clock.text(waited) if waited else "", bars.colour(plate.job, [plate]))
 
 
 def _other_work(bars: Bars) -> Section:

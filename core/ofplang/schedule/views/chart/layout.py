@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from operator import itemgetter
 from typing import NamedTuple
 
 from ofplang.schedule.diagnostics import UsageError
@@ -12,12 +13,12 @@ from ofplang.schedule.views.chart import captions
 from ofplang.schedule.views.chart.axis import Axis
 from ofplang.schedule.views.chart.bars import Bars, Swatch
 from ofplang.schedule.views.chart.device_view import device_view
-from ofplang.schedule.views.chart.gap_rows import gap_section
 from ofplang.schedule.views.chart.lane_view import lane_view
+from ofplang.schedule.views.chart.limit_rows import deadline_section, gap_section
 from ofplang.schedule.views.chart.rows import Line, Section, between, decision_section, stack
 from ofplang.schedule.views.chart.style import LOOKS
 from ofplang.schedule.views.chart.workflow_view import workflow_view
-from ofplang.schedule.views.jobs import JobSummary, lateness_text
+from ofplang.schedule.views.jobs import JobSummary, job_margin_text
 from ofplang.schedule.views.timeline import PlanTimeline
 
 _VIEWS: dict[str, tuple[str, Callable[[Bars], list[Section]]]] = {
@@ -87,7 +88,7 @@ def lay_out(timeline: PlanTimeline, views: Iterable[str], start: int | None = No
 
 def _view(name: str, bars: Bars, part: Axis | None) -> View:
     title, sections_of = _VIEWS[name]
-    sections = [*sections_of(bars), decision_section(bars), gap_section(bars)]
+    sections = [*sections_of(bars), decision_section(bars), deadline_section(bars), gap_section(bars)]
     lines = stack([between(section, part.start, part.end) for section in sections] if part else sections)
     used = {placed.bar.look for line in lines for placed in line.bars}
     key = {LOOKS[look].meaning: look for look in LOOKS if look in used}
@@ -96,7 +97,9 @@ def _view(name: str, bars: Bars, part: Axis | None) -> View:
 
 def _extent(timeline: PlanTimeline) -> tuple[int, int]:
     """From 0 to the last deadline or due time, unless an empty stretch at either end would crowd the work."""
-    end = max([timeline.now or 0, *(activity.end for activity in timeline.activities)])
+    limited = (job for job in timeline.jobs if job.deadline is not None or job.due is not None)
+    finishes = (job.earliest_finish or 0 for job in limited)
+    end = max([timeline.now or 0, *finishes, *(activity.end for activity in timeline.activities)])
     first = timeline.activities[0].start if timeline.activities else 0
     first = min(first, end if timeline.now is None else timeline.now)
     start = first if first > end - first else 0
@@ -107,19 +110,17 @@ def _extent(timeline: PlanTimeline) -> tuple[int, int]:
 
 def _flags(timeline: PlanTimeline, axis: Axis) -> list[Flag]:
     """Missed deadlines and due times come first, and so win the room for their labels."""
-    jobs_at: dict[tuple[bool, int, str], list[JobSummary]] = defaultdict(list)
+    jobs_at: dict[tuple[bool, int, str], list[tuple[int, JobSummary]]] = defaultdict(list)
     for job in timeline.jobs:
-        if job.deadline is not None:
-            jobs_at[not job.deadline_missed_by, job.deadline, "deadline"].append(job)
-        if job.due is not None:
-            jobs_at[not job.late_by, job.due, "due"].append(job)
+        for kind, time, margin in (("deadline", job.deadline, job.deadline_margin), ("due", job.due, job.due_margin)):
+            if time is not None and margin is not None:
+                jobs_at[margin >= 0, time, kind].append((margin, job))
     flags = []
     for (kept, time, kind), jobs in sorted(jobs_at.items()):
-        who = "" if len(jobs) == len(timeline.jobs) else jobs[0].id if len(jobs) == 1 else counted(len(jobs), "job")
-        label = f"{who} {kind} {timeline.clock.at(time)}".strip()
-        if not kept:
-            latest = max(jobs, key=lambda job: job.late_by)
-            label += " missed" if kind == "deadline" else f", {lateness_text(latest, timeline.clock)}"
+        margin, nearest = min(jobs, key=itemgetter(0))
+        who = "" if len(jobs) == len(timeline.jobs) else nearest.id if len(jobs) == 1 else counted(len(jobs), "job")
+        words = job_margin_text(nearest, margin, timeline.clock, is_deadline=kind == "deadline")
+        label = f"{who} {kind} {timeline.clock.at(time)}, {words}".strip()
         label = f"{label} →" if time > axis.end else f"← {label}" if time < axis.start else label
         flags.append(Flag(time, label, "muted" if kept else "alarm"))
     return flags + [Flag(time, text, "muted") for time, text in axis.changes()]

@@ -11,10 +11,22 @@ from typing import Any
 
 from ofplang.schedule.views.chart.layout import Chart
 from ofplang.schedule.views.chart.rows import Line
-from ofplang.schedule.views.chart.style import BAND_OPACITY, DAY_LINE_OPACITY, FONT, LOOKS, NEUTRAL, THEMES
+from ofplang.schedule.views.chart.style import (
+    BAND_OPACITY,
+    DAY_LINE_OPACITY,
+    FONT,
+    HATCH_OPACITY,
+    HATCH_SPACING,
+    LOOKS,
+    NEUTRAL,
+    THEMES,
+)
 from ofplang.schedule.views.words import in_ascii
 
-_COMPONENT = ("axis.js", "painter.js", "gestures.js", "controls.js", "chart.js")
+_COMPONENT = (
+    *("dom.js", "axis.js", "rows.js", "search.js", "highlight.js", "cursor.js", "pen.js", "scene.js", "painter.js"),
+    *("tooltip.js", "legend.js", "controls.js", "gestures.js", "keys.js", "address.js", "printing.js", "chart.js"),
+)
 _CHROME_HEIGHT = 230
 _TALLEST_FRAME = 760
 
@@ -44,8 +56,9 @@ def as_data(chart: Chart) -> dict[str, Any]:
                 labels.setdefault(bar.labels, len(labels)),
                 [plates[plate] for plate in bar.plates],
                 int(bar.is_step),
+                *(() if free_until is None else (free_until,)),
             ]
-            for bar, y, height in line.bars
+            for bar, y, height, free_until in line.bars
         ]
         return line._asdict() | {"bars": bars}
 
@@ -76,7 +89,13 @@ def as_data(chart: Chart) -> dict[str, Any]:
         "labels": [list(texts) for texts in labels],
         "looks": {name: look._asdict() for name, look in LOOKS.items()},
         "themes": {name: dict(colours) for name, colours in THEMES.items()},
-        "style": {"font": FONT, "band": BAND_OPACITY, "day": DAY_LINE_OPACITY, "neutral": NEUTRAL},
+        "style": {
+            "font": FONT,
+            "band": BAND_OPACITY,
+            "day": DAY_LINE_OPACITY,
+            "neutral": NEUTRAL,
+            "hatch": {"opacity": HATCH_OPACITY, "spacing": HATCH_SPACING},
+        },
     }
 
 

@@ -6,13 +6,14 @@ import heapq
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import NamedTuple
 
 from ofplang.schedule.views.activities import PlanSetup
 from ofplang.schedule.views.chart.bars import Bar, Bars
 from ofplang.schedule.views.chart.style import LOOKS
 
-_HEADING = 28
+_HEADING = 24
 _TALLEST_ROW = 120
 _PAINT_ORDER = {look: index for index, look in enumerate(LOOKS)}
 
@@ -50,6 +51,8 @@ class Placed(NamedTuple):
     bar: Bar
     y: float
     height: float
+    free_until: int | None = None
+    """For a look with labels beside it: when the next bar in its lane starts, if there is one."""
 
 
 class Line(NamedTuple):
@@ -107,7 +110,7 @@ def between(section: Section, start: int, end: int) -> Section:
 
 def stack(sections: list[Section]) -> list[Line]:
     count = sum(len(band.rows) for section in sections for band in section.bands)
-    pitch = 28 if count <= 16 else 22 if count <= 36 else 17
+    pitch = 26 if count <= 16 else 22 if count <= 36 else 17
     lines = []
     y = 0.0
     for section in (section for section in sections if section.bands):
@@ -128,7 +131,9 @@ def _place(row: Row, pitch: int) -> tuple[float, tuple[Placed, ...]]:
     height = pitch if len(lanes) <= 1 else min(_TALLEST_ROW, max(pitch, 15 * len(lanes)))
     placed = [_centred(bar, 0, height) for bar in _unlabelled_if_covered(row)]
     for index, lane in enumerate(lanes):
-        placed += (_centred(bar, index * height / len(lanes), height / len(lanes)) for bar in lane)
+        for bar, following in zip_longest(lane, lane[1:]):
+            one = _centred(bar, index * height / len(lanes), height / len(lanes))
+            placed.append(one._replace(free_until=following.start) if following and LOOKS[bar.look].beside else one)
     return height, tuple(sorted(placed, key=lambda p: (_PAINT_ORDER[p.bar.look], p.y, p.bar.start)))
 
 

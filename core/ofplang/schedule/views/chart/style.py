@@ -49,6 +49,8 @@ THEMES = {
 FONT = "Arial, Helvetica, 'Liberation Sans', sans-serif"
 BAND_OPACITY = 0.06
 DAY_LINE_OPACITY = 0.55
+HATCH_OPACITY = 0.55
+HATCH_SPACING = 7
 
 OWN = "own"
 """In place of a theme's colour: that of the bar's plate or job."""
@@ -66,32 +68,43 @@ class Look(NamedTuple):
     dashed: bool = False
     text: str = "on_colour"
     least_width: float = 1.5
+    hatched: bool = False
+    beside: str | None = None
+    """The colour of a label that is written after the bar, if it does not fit within."""
 
 
 LOOKS = {
-    "downtime": Look("downtime", "shade", 0.26, 1, text="ink"),
+    "downtime": Look("downtime", "shade", 0.2, 1, stroke="muted", text="ink", least_width=3, hatched=True),
     "closed": Look("outside working hours", "shade", 0.18, 1, text="muted"),
     "recovery": Look("recovering", "accent", 0.2, 1),
+    "stored": Look("stored", opacity=0.2, thickness=0.5, text="ink"),
     "held": Look("occupied", "shade", 0.16, stroke="muted", dashed=True, text="ink", least_width=9),
     "parked": Look("parked", opacity=0.3, thickness=0.66, stroke="muted", dashed=True, text="ink", least_width=3),
     "travel": Look("empty travel", None, thickness=0.56, stroke="muted", text="muted"),
-    "gap": Look("gap", opacity=0.55, thickness=0.7, text="ink", least_width=2),
-    "wait": Look("waiting", thickness=0.12),
+    "spare": Look("time to spare", opacity=0.22, thickness=0.7, text="ink", least_width=2, beside="muted"),
+    "gap": Look("gap", opacity=0.55, thickness=0.7, text="ink", least_width=3, beside="muted"),
+    "near_gap": Look("gap near its limit", OWN, 0.55, 0.7, stroke="ink", text="ink", least_width=3, beside="ink"),
+    "wait_before": Look("waiting before a step", None, thickness=0.2, stroke=OWN, dashed=True),
+    "wait_after": Look("waiting after a step", thickness=0.16),
     "moved": Look("moving", opacity=0.35, thickness=0.42),
     "move": Look("moving", opacity=0.7, thickness=0.42),
     "assumed_move": Look("assumed move", None, thickness=0.42, stroke=OWN),
     "pending": Look("working"),
+    "behind": Look("late to start", opacity=0.4, stroke="ink", dashed=True, text="ink"),
     "assumed": Look("assumed", opacity=0.16, stroke=OWN, text="ink"),
     "changeover": Look("changeover", "accent", 0.08, stroke="accent", text="accent", least_width=3),
     "refill": Look("refill", "ink", 0.88, text="ground", least_width=3),
     "completed": Look("finished", opacity=0.38, text="ink"),
     "running": Look("running", stroke="ink", least_width=4),
     "cancelled": Look("cancelled", None, stroke="muted", dashed=True, text="muted", least_width=9),
+    "blocked": Look("blocked", None, stroke="alarm", dashed=True, text="alarm", least_width=9),
     "failed": Look("failed", "alarm", text="on_alarm", least_width=5),
-    "overdue": Look("wait over its limit", "alarm", thickness=0.26, least_width=3),
+    "long_wait_before": Look("wait over its limit", "alarm", 0.3, 0.26, stroke="alarm", dashed=True, least_width=3),
+    "long_wait_after": Look("wait over its limit", "alarm", thickness=0.26, least_width=3),
     "decision": Look("decision", "ink", thickness=1, least_width=2.5),
     "limit": Look("must leave by", "ink", 0.75, 0.5),
     "clear": Look("clear by hand", "alarm", 0.2, stroke="alarm", dashed=True, text="ink", least_width=9),
-    "missed_gap": Look("gap or spread missed", "alarm", 0.85, 0.7, text="on_alarm", least_width=4),
+    "missed_gap": Look("gap or spread missed", "alarm", 0.9, 0.7, text="on_alarm", least_width=4, beside="alarm"),
+    "overrun": Look("past a deadline or due time", "alarm", 1, 0.7, text="on_alarm", least_width=4, beside="alarm"),
     "late": Look("step that misses a gap", None, stroke="alarm", least_width=5),
 }

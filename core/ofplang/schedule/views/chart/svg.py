@@ -7,13 +7,25 @@ from typing import Any, NamedTuple
 from ofplang.schedule.views.chart.layout import Chart, Flag, View
 from ofplang.schedule.views.chart.pen import Pen
 from ofplang.schedule.views.chart.rows import Line, Placed
-from ofplang.schedule.views.chart.style import BAND_OPACITY, DAY_LINE_OPACITY, LOOKS, NEUTRAL, OWN, Look
+from ofplang.schedule.views.chart.style import (
+    BAND_OPACITY,
+    DAY_LINE_OPACITY,
+    HATCH_OPACITY,
+    HATCH_SPACING,
+    LOOKS,
+    NEUTRAL,
+    OWN,
+    Look,
+)
 from ofplang.schedule.views.chart.text import shortened, width
 from ofplang.schedule.views.words import in_ascii
 
 _WIDTH = 1280
 _MARGIN = 20
 _AXIS = 76
+_TITLE = 220
+_LABEL = 160
+_FLAG_LINES = 3
 _MOST_SWATCHES = 60
 
 
@@ -34,20 +46,19 @@ class _Drawing:
         now = chart.timeline.now
         self.flags = [*([] if now is None else [Flag(now, f"now {self.clock.at(now)}", "accent")]), *chart.flags]
         rows = [line for line in view.lines if not line.is_heading]
-        self.title_room = min(220, max((width(line.title, 12, bold=True) for line in rows), default=0))
-        self.label_room = min(150, max((width(line.label, 11) for line in rows), default=0))
-        self.left = _MARGIN + max(110 if self.axis.periods else 90, self.title_room + self.label_room + 36)
-        self.right = _WIDTH - _MARGIN - max((width(line.note, 11) for line in view.lines), default=0) - 20
+        names = (min(_TITLE, width(one.title, 12, bold=True)) + min(_LABEL, width(one.label, 11)) for one in rows)
+        self.left = _MARGIN + max(110 if self.axis.periods else 90, max(names, default=0) + 36)
+        self.right = _WIDTH - _MARGIN - max((width(line.note, 11) for line in rows), default=0) - 20
         self.top = _AXIS + 10
         self.bottom = self.top + view.height
 
     def finish(self) -> str:
         self._heading()
         self._axis()
-        self._flags()
+        below = self._flags()
         for line in self.view.lines:
             self._line(line)
-        height = self._legend(self.bottom + (42 if self.flags else 22)) + _MARGIN
+        height = self._legend(below + 22) + _MARGIN
         return self.pen.document(_WIDTH, height, f"{self.view.title}: {self.chart.summary}")
 
     def _x(self, time: float) -> float:
@@ -78,18 +89,14 @@ class _Drawing:
         middle = y + line.height / 2 + (4 if line.is_heading else 0)
         self.pen.text(_WIDTH - _MARGIN - 6, middle, line.note, 11, "muted", text_anchor="end")
         if line.is_heading:
-            self.pen.text(_MARGIN, middle, shortened(line.title, self.right - _MARGIN, 11, True), 11, "muted")
+            self.pen.text(_MARGIN, middle, shortened(line.title, self.right - _MARGIN - 120, 11, True), 11, "muted")
             return
         if line.is_shaded:
             self.pen.rect(_MARGIN, y, _WIDTH - 2 * _MARGIN, line.height, fill="shade", fill_opacity=BAND_OPACITY)
         if line.colour:
             self.pen.rect(_MARGIN, y + 1, 3, line.height - 2, fill=line.colour)
-        self.pen.text(
-            _MARGIN + 9, middle, shortened(line.title, self.title_room, 12, True), 12, "ink", font_weight="bold"
-        )
-        self.pen.text(
-            self.left - 12, middle, shortened(line.label, self.label_room, 11), 11, "muted", text_anchor="end"
-        )
+        self.pen.text(_MARGIN + 9, middle, shortened(line.title, _TITLE, 12, True), 12, "ink", font_weight="bold")
+        self.pen.text(self.left - 12, middle, shortened(line.label, _LABEL, 11), 11, "muted", text_anchor="end")
         for placed in line.bars:
             self._bar(placed, y)
         for placed in line.bars:
@@ -102,39 +109,56 @@ class _Drawing:
         return start, max(length - (0.8 if length > 3 else 0), LOOKS[placed.bar.look].least_width)
 
     def _bar(self, placed: Placed, row_top: float) -> None:
-        if placed.bar.end >= self.axis.start:
+        bar = placed.bar
+        if bar.end >= self.axis.start and bar.start <= self.axis.end:
             x, length = self._span(placed)
-            bar = placed.bar
-            self.pen.rect(
-                x, row_top + placed.y, length, placed.height, bar.tip, **_paint(LOOKS[bar.look], bar.colour, length)
-            )
+            self._shape(LOOKS[bar.look], bar.colour, x, row_top + placed.y, length, placed.height, bar.tip)
+
+    def _shape(self, look: Look, colour: str, x: float, y: float, length: float, height: float, tip: str = "") -> None:
+        if look.hatched:
+            for offset in range(HATCH_SPACING, int(length + height), HATCH_SPACING):
+                low, high = min(offset, height), max(0, offset - length)
+                ends = (x + offset - low, y + low, x + offset - high, y + high)
+                self.pen.line(*ends, stroke="muted", stroke_opacity=HATCH_OPACITY)
+        self.pen.rect(x, y, length, height, tip, **_paint(look, colour, length))
 
     def _label(self, placed: Placed, row_top: float) -> None:
-        size = min(11, placed.height - 1.5)
-        x, length = self._span(placed)
-        label = next((text for text in placed.bar.labels if width(text, size) + 3 <= length), "")
-        if size >= 8:
-            middle = row_top + placed.y + placed.height / 2
-            self.pen.text(x + length / 2, middle, label, size, LOOKS[placed.bar.look].text, text_anchor="middle")
+        look, size = LOOKS[placed.bar.look], min(11, placed.height - 1.5)
+        if size < 8 or placed.bar.start > self.axis.end:
+            return
+        (x, length), middle = self._span(placed), row_top + placed.y + placed.height / 2
+        free_until = self.right if placed.free_until is None else min(self.right, self._x(placed.free_until))
+        for label in placed.bar.labels:
+            needs = width(label, size) + 3
+            if needs <= length:
+                if look.hatched:
+                    self.pen.rect(x + (length - needs) / 2, middle - 7, needs, 14, fill="ground")
+                self.pen.text(x + length / 2, middle, label, size, look.text, text_anchor="middle")
+                return
+            if look.beside and x + length + needs + 3 <= free_until:
+                self.pen.text(x + length + 3, middle, label, size, look.beside)
+                return
 
-    def _flags(self) -> None:
-        taken: list[tuple[float, float]] = []
+    def _flags(self) -> float:
+        """Each label goes on the first line under the chart that has room for it. Gives the foot of the last."""
+        taken: list[list[tuple[float, float]]] = [[] for _ in range(_FLAG_LINES)]
         for flag in self.flags:
             x = max(self.left, min(self._x(flag.time), self.right))
             if self.axis.start <= flag.time <= self.axis.end:
                 dashes = "none" if flag.colour == "accent" else "5 3"
                 self.pen.line(
-                    x, self.top, x, self.bottom + 20, stroke=flag.colour, stroke_width=1.5, stroke_dasharray=dashes
+                    x, self.top, x, self.bottom + 6, stroke=flag.colour, stroke_width=1.5, stroke_dasharray=dashes
                 )
-            label = shortened(flag.label, 300, 11, True)
-            length = width(label, 11, True) + 5
-            for start, anchor, offset in ((x, "start", 5), (x - length, "end", -5)):
-                if 0 <= start <= _WIDTH - length and all(start >= b or start + length <= a for a, b in taken):
-                    taken.append((start, start + length))
-                    self.pen.text(
-                        x + offset, self.bottom + 13, label, 11, flag.colour, font_weight="bold", text_anchor=anchor
-                    )
+            label = shortened(flag.label, 420, 11, True)
+            length = width(label, 11, True) + 8
+            start = max(0, min(x - length / 2, _WIDTH - length))
+            for index, line in enumerate(taken):
+                if all(start >= right or start + length <= left for left, right in line):
+                    line.append((start, start + length))
+                    place = (start + length / 2, self.bottom + 14 + 15 * index)
+                    self.pen.text(*place, label, 11, flag.colour, font_weight="bold", text_anchor="middle")
                     break
+        return self.bottom + 16 * sum(map(bool, taken))
 
     def _legend(self, y: float) -> float:
         legend = self.chart.legend
@@ -155,7 +179,7 @@ class _Drawing:
             room = length + 22 + (widest if len(items) > len(LOOKS) else width(name, 11))
             if x + room > _WIDTH:
                 x, y = _MARGIN, y + 18
-            self.pen.rect(x, y - 7 * look.thickness, length, 14 * look.thickness, **_paint(look, colour, length))
+            self._shape(look, colour, x, y - 7 * look.thickness, length, 14 * look.thickness)
             self.pen.text(x + length + 6, y, name, 11, "muted")
             x += room
         return y
@@ -166,7 +190,8 @@ def _paint(look: Look, colour: str, length: float) -> dict[str, Any]:
     if look.opacity < 1:
         style["fill_opacity"] = look.opacity
     if look.stroke:
-        style |= {"stroke": colour if look.stroke == OWN else look.stroke, "stroke_width": 1 if look.dashed else 1.6}
+        style["stroke"] = colour if look.stroke == OWN else look.stroke
+        style["stroke_width"] = 1 if look.dashed or look.hatched else 1.6
     if look.dashed:
         style["stroke_dasharray"] = "2.5 2"
     if length > 5 and 0.5 < look.thickness < 1:

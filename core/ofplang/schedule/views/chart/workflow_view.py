@@ -40,7 +40,7 @@ def workflow_view(bars: Bars) -> list[Section]:
 
 
 def _title(jobs: list[JobSummary]) -> str:
-    names = [job.title for job in jobs if job.id]
+    names = [job.heading for job in jobs if job.id]
     if len(names) > 3:
         return f"Jobs {names[0]}, {names[1]} and {counted(len(names) - 2, 'other')}"
     return f"{'Jobs' if len(names) > 1 else 'Job'} {', '.join(names)}" if names else "Steps"

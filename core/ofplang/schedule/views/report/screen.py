@@ -8,21 +8,21 @@ from collections.abc import Iterator, Sequence
 
 from ofplang.schedule.documents.meta import Risk, tolerance_in_words
 from ofplang.schedule.phrases import counted, listed
-from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanSetup, PlanStep
+from ofplang.schedule.views.activities import PlanActivity, PlanRefill, PlanStep
 from ofplang.schedule.views.clock import Clock
 from ofplang.schedule.views.decisions import PlanDecision
 from ofplang.schedule.views.downtime import downtime_text, hours_text
 from ofplang.schedule.views.gaps import MeasuredGap, gap_text, margin_text, spread_text
 from ofplang.schedule.views.holds import HeldSpot
-from ofplang.schedule.views.jobs import JobSummary, lateness_text
+from ofplang.schedule.views.jobs import JobSummary, job_margin_text, lateness_text
 from ofplang.schedule.views.limits import miss_text
 from ofplang.schedule.views.recovery import Intervention, Unprotected
 from ofplang.schedule.views.report import highlights
-from ofplang.schedule.views.stays import PlateStay
+from ofplang.schedule.views.stays import PlateStay, waits_text
 from ofplang.schedule.views.tables import aligned
 from ofplang.schedule.views.timeline import PlanTimeline
 from ofplang.schedule.views.usage import MachineUse
-from ofplang.schedule.views.words import path_text, percent
+from ofplang.schedule.views.words import causes_text, path_text, percent
 
 Rows = list[Sequence[str]]
 
@@ -51,15 +51,14 @@ def _rows_that_fit(lengths: list[int], room: int) -> int:
 
 def _headline(timeline: PlanTimeline) -> list[str]:
     clock = timeline.clock
-    makespan = f"{clock.text(timeline.makespan)} {clock.caption}".strip()
     kinds = {"processing": "step", "transport": "move", "replenishment": "refill", "changeover": "changeover"}
     found = Counter(activity.kind for activity in timeline.activities)
     counts = {"plate": len(timeline.plates)} | {noun: found[kind] for kind, noun in kinds.items()}
     facts = {
-        "Makespan": f"{makespan} ({timeline.verdict})" if timeline.verdict else makespan,
+        **_finish(timeline),
         "Assumed": _assumptions(timeline),
-        "Dates": clock.extent(timeline.makespan),
-        "Objective": _objective(timeline),
+        "Dates": clock.extent(timeline.finish),
+        "Objective": "" if timeline.finish is None else _objective(timeline),
         "Work": ", ".join(counted(count, noun) for noun, count in counts.items() if count) or "none",
         "Now": "" if timeline.now is None else f"{clock.at(timeline.now)}, {_progress(timeline)}",
         "Bottleneck": _bottleneck(highlights.bottleneck(timeline)),
@@ -69,11 +68,26 @@ def _headline(timeline: PlanTimeline) -> list[str]:
     return [f"{name:<12}{fact}" for name, fact in facts.items() if fact]
 
 
+def _finish(timeline: PlanTimeline) -> dict[str, str]:
+    clock = timeline.clock
+    if timeline.finish is not None:
+        makespan = f"{clock.text(timeline.finish)} {clock.caption}".strip()
+        return {"Makespan": f"{makespan} ({timeline.verdict})" if timeline.verdict else makespan}
+    ends = [activity.end for activity in timeline.activities if activity.status == "pending"]
+    goes_on = ends and not timeline.is_outdated
+    return {
+        "Finish": f"not known, as {causes_text(timeline.held_up_by)}",
+        "Meanwhile": f"the work that can go on ends at {clock.at(max(ends))}" if goes_on else "",
+    }
+
+
 def _assumptions(timeline: PlanTimeline) -> str:
     if not timeline.is_assumed:
         return ""
-    count = sum(decision.is_assumed for decision in timeline.decisions)
-    return f"the finish rests on {counted(count, 'assumed outcome') if count else 'assumed outcomes'}"
+    patterns = [decision.pattern for decision in timeline.decisions if decision.is_assumed]
+    if not patterns:
+        return "the finish rests on assumed outcomes"
+    return f"the finish rests on {counted(len(patterns), 'assumed outcome')}, of {listed(patterns)}"
 
 
 def _objective(timeline: PlanTimeline) -> str:
@@ -117,15 +131,16 @@ def _tables(timeline: PlanTimeline) -> dict[str, Rows]:
     if len(jobs) > _FEW_JOBS:
         jobs.sort(key=_trouble, reverse=True)
     included = _included_in_use(timeline)
+    unfinished = {job.id for job in timeline.jobs if job.finish is None}
     return {
         "Failed": [_failure(activity, clock) for activity in highlights.failures(timeline)],
         "Spots to clear by hand": [_clearing(hold, clock) for hold in highlights.spots_to_clear(timeline)],
-        "Limits at risk": [_risk(risk, timeline) for risk in recovery.risks],
+        "Limits at risk": [_risk(risk, clock) for risk in recovery.risks],
         "Blocked": [
             [_named(one.job, one.subject), f"on {one.spot}" if one.spot else "", one.cause] for one in recovery.blocked
         ],
         "Done by a person": [_intervention(one, clock) for one in recovery.interventions],
-        "Limits missed": [[miss_text(miss, clock)] for miss in timeline.misses],
+        "Limits missed": [[miss_text(miss, clock, has_finish=miss.job not in unfinished)] for miss in timeline.misses],
         "Limits that late work may break": [
             [_named(one.job, one.object), _limit(one, clock), tolerance_in_words(one._asdict())]
             for one in recovery.unprotected
@@ -147,15 +162,9 @@ def _trouble(job: JobSummary) -> tuple[bool, int, int, int]:
 
 
 def _failure(activity: PlanActivity, clock: Clock) -> list[str]:
+    what = activity.subject
     if isinstance(activity, PlanStep):
-        what = f"{activity.node} on {', '.join(activity.spots or activity.devices) or 'no device'}"
-    elif isinstance(activity, PlanMove):
-        what = f"move from {activity.origin} to {activity.destination}"
-    elif isinstance(activity, PlanSetup):
-        what = f"{activity.name} of {activity.machine} {activity.way}"
-    else:
-        assert isinstance(activity, PlanRefill)
-        what = f"refill of {activity.device}"
+        what += f" on {', '.join(activity.spots or activity.devices) or 'no device'}"
     return [f"at {clock.at(activity.end)}", activity.job or "", what]
 
 
@@ -163,9 +172,8 @@ def _named(job: str | None, subject: str | None) -> str:
     return ": ".join(filter(None, (job, subject))) or "the run"
 
 
-def _risk(risk: Risk, timeline: PlanTimeline) -> list[str]:
-    clock, verb = timeline.clock, "ran" if risk.runs_out < (timeline.now or 0) else "runs"
-    return [_named(risk.job, risk.object), _limit(risk, clock), f"{verb} out at {clock.at(risk.runs_out)}"]
+def _risk(risk: Risk, clock: Clock) -> list[str]:
+    return [_named(risk.job, risk.object), _limit(risk, clock), f"runs out at {clock.at(risk.runs_out)}"]
 
 
 def _limit(one: Risk | Unprotected, clock: Clock) -> str:
@@ -193,21 +201,28 @@ def _decision(decision: PlanDecision, clock: Clock) -> list[str]:
 
 
 def _job(job: JobSummary, clock: Clock) -> list[str]:
-    if job.finish is None:
-        finish = (
-            job.state if job.state in ("stopped", "blocked", "withdrawn") else f"{job.state}, with no finish listed"
-        )
-    else:
-        finish = f"{'finished' if job.state == 'done' else 'finishes'} at {clock.at(job.finish)}"
-        finish += " (assumed)" * job.is_assumed
-    deadline = "" if job.deadline is None else f"deadline {clock.at(job.deadline)}"
-    if job.deadline_missed_by:
-        deadline += f", MISSED by {clock.text(job.deadline_missed_by)}"
-    due = "" if job.due is None else f"due {clock.at(job.due)}"
-    if job.late_by:
-        due += f", {lateness_text(job, clock).replace('late', 'LATE')}"
+    due = _time_limit("due", job.due, job.due_margin, job, clock)
+    deadline = _time_limit("deadline", job.deadline, job.deadline_margin, job, clock)
     promise = "" if job.promise in (None, job.finish) else f"promised {clock.at(job.promise or 0)}"
-    return [job.title or "the run", finish, due, deadline, promise]
+    return [job.title or "the run", _job_finish(job, clock), due, deadline, promise]
+
+
+def _job_finish(job: JobSummary, clock: Clock) -> str:
+    if job.finish is not None:
+        verb = "finished" if job.state == "done" else "finishes"
+        return f"{verb} at {clock.at(job.finish)}" + " (assumed)" * job.is_assumed
+    if job.state in ("stopped", "blocked", "withdrawn"):
+        return job.state
+    return f"{job.state}, with no known finish"
+
+
+def _time_limit(name: str, time: int | None, margin: int | None, job: JobSummary, clock: Clock) -> str:
+    if time is None:
+        return ""
+    words = [f"{name} {clock.at(time)}"]
+    if margin is not None:
+        words.append(job_margin_text(job, margin, clock, is_deadline=name == "deadline"))
+    return ", ".join(words).replace("missed", "MISSED").replace("late", "LATE")
 
 
 def _included_in_use(timeline: PlanTimeline) -> dict[str, list[str]]:
@@ -230,20 +245,21 @@ def _included_in_use(timeline: PlanTimeline) -> dict[str, list[str]]:
 def _machine(use: MachineUse, included: list[str]) -> list[str]:
     gauge = ("#" * round(use.share * _GAUGE)).ljust(_GAUGE, ".")
     details = [f"of {use.bays} bays; the device itself {percent(use.busy_share)}"] if _is_filled(use) else []
+    details += [f"holds plates {percent(use.holding_share)} of the time"] if use.holds_more else []
     details += [f"with {listed(included)}"] if included else []
     return [use.machine, gauge, f"{percent(use.share):>4}", ", ".join(details)]
 
 
 def _refill(refill: PlanRefill, clock: Clock) -> list[str]:
     when = "under way" if refill.status == "running" else f"at {clock.at(refill.start)}"
+    when = f"was due {when}" if refill.status == "pending" and refill.delay else when
     return [when, refill.device, refill.contents, f"{refill.replenisher}, for {clock.text(refill.end - refill.start)}"]
 
 
 def _wait(stay: PlateStay, clock: Clock) -> list[str]:
-    wait = stay.longest
-    when = f"{'before' if wait is stay.before else 'after'} {stay.step.node}" if stay.step else "on its way"
-    limit = "" if stay.limit is None else f"{'OVER ' if stay.too_long else ''}limit {clock.text(stay.limit)}"
-    return [clock.text(stay.waited), stay.plate.title, f"on {wait.spot}", when, limit]
+    limit = "" if stay.limit is None else f"{'OVER ' if stay.miss else ''}limit {clock.text(stay.limit)}"
+    spots = listed(wait.spot for wait in stay.waits)
+    return [clock.text(stay.waited), stay.plate.title, f"on {spots}", waits_text(stay, clock), limit]
 
 
 def _gaps(timeline: PlanTimeline) -> Rows:

@@ -29,6 +29,8 @@ def summary_of(timeline: PlanTimeline) -> dict[str, Any]:
         "outcome": timeline.outcome,
         "planner": timeline.planner,
         "makespan": timeline.makespan,
+        "finish": timeline.finish,
+        "held_up_by": timeline.held_up_by,
         **(_assumptions(timeline) if timeline.decisions or timeline.is_assumed else {}),
         "objective": [stage._asdict() for stage in timeline.objective],
         "gap": timeline.gap,
@@ -65,11 +67,12 @@ def _assumptions(timeline: PlanTimeline) -> dict[str, Any]:
 
 
 def _job(job: JobSummary) -> dict[str, Any]:
-    return _fields(job, "id", "state", "finish", "promise", "deadline", "priority", "due", "late_by")
+    stated = _fields(job, "id", "state", "finish", "held_up_by", "promise", "deadline", "priority", "due", "late_by")
+    return stated | {"assumed": job.is_assumed}
 
 
 def _machine(use: MachineUse) -> dict[str, Any]:
-    return {"id": use.machine, "role": use.role, "busy": use.busy, "bays": use.bays, "use": round(use.share, 4)}
+    return {"id": use.machine, **_fields(use, "role", "busy", "holding", "bays"), "use": round(use.share, 4)}
 
 
 def _refill(refill: PlanRefill) -> dict[str, Any]:
@@ -140,5 +143,7 @@ def _wait(stay: PlateStay) -> dict[str, Any]:
         "spot": stay.longest.spot,
         "start": stay.longest.start,
         "waited": stay.waited,
+        "before": stay.before.length if stay.step and stay.before else 0,
+        "after": stay.after.length if stay.after else 0,
         "limit": stay.limit,
     }

@@ -1,67 +1,49 @@
-// The chart as a component: `OfpChart.mount(element, data, {view, theme})`, where `data` is Python's `chart_data`.
+// The chart as a component: `OfpChart.mount(element, data, options)`, where `data` is Python's `chart_data`.
 
 const SHORTEST_RANGE = 4;
-
-function unpack(data, name) {
-  const rows = data.views[name].rows.map((row) => ({ ...row }));
-  for (const row of rows) {
-    row.bars = row.bars.map(([start, end, y, height, look, colour, tip, labels, plates, isStep]) => ({
-      row,
-      start,
-      end,
-      y,
-      height,
-      colour,
-      tip,
-      plates,
-      isStep,
-      look: data.looks[look],
-      labels: data.labels[labels],
-    }));
-  }
-  return { ...data.views[name], rows, bars: rows.flatMap((row) => row.bars).sort((a, b) => a.start - b.start) };
-}
+const NARROW = 600;
+const LEAST_MATCH_WIDTH = 1 / 20; // of the time in sight
 
 class Chart {
   #element;
   #controls;
-  #painter;
-  #resizing;
-  #data;
-  #now;
-  #viewName;
-  #view;
-  #theme;
+  #pen;
+  #address = null;
+  #listening = new AbortController();
+  #resizing = new ResizeObserver(() => this.#redraw());
   #darkScheme = matchMedia("(prefers-color-scheme: dark)");
-  #range = null; // none while the whole plan is shown, so that it goes on being shown as the plan grows
-  #selected = []; // by name, since a plate's index may differ in the next plan
-  #query = "";
-  #matches = [];
-  #match = -1;
-  #isLit = () => true;
-  #path = [];
   #frame = 0;
 
-  constructor(element, data, { view = "device", theme = "auto", summary = true } = {}) {
+  #data;
+  #now;
+  #theme;
+  #viewName;
+  #view;
+  #range = null; // none while the whole plan is shown, so that it goes on being shown as the plan grows
+  #followed = []; // by id, since a plate's place and title may differ in the next plan
+  #query = "";
+  #highlight;
+  #cursor = null;
+  #showsCursorTip = false;
+  #pointer = null;
+
+  constructor(element, data, { view = "device", theme = "auto", summary = true, address = false } = {}) {
     [this.#element, this.#viewName, this.#theme] = [element, view, theme];
-    const controls = (this.#controls = new Controls(element, this, Object.keys(data.views)));
-    controls.title.parentElement.hidden = !summary;
-    this.#painter = new Painter(controls.canvas);
-    listenForGestures(this, this.#painter, controls, { hover: (e) => this.#hover(e), pick: (e) => this.#pick(e) });
-    controls.scroller.addEventListener("scroll", () => this.#moved());
-    this.#darkScheme.onchange = () => this.#refresh();
-    this.#resizing = new ResizeObserver(() => this.#redraw());
-    this.#resizing.observe(controls.scroller);
+    this.#controls = new Controls(element, this, Object.keys(data.views), summary);
+    this.#pen = new Pen(this.#controls.canvas);
+    this.#listen();
     this.update(data);
+    if (address) this.#keepInAddress(view);
   }
 
   get state() {
     const isDark = this.#theme === "dark" || (this.#theme === "auto" && this.#darkScheme.matches);
+    const followed = new Set(this.#followed);
     return {
       view: this.#viewName,
       theme: isDark ? "dark" : "light",
       range: this.#range ? [...this.#range] : this.#whole,
-      selected: [...this.#selected],
+      selected: this.#data.plates.filter((_, place) => followed.has(this.#data.plate_ids[place])),
       query: this.#query,
       now: this.#now,
     };
@@ -70,11 +52,8 @@ class Chart {
   // Shows another plan in the same view, zoom, search and selection.
   update(data) {
     [this.#data, this.#now] = [data, data.now];
-    const present = new Set(data.plates);
-    this.#selected = this.#selected.filter((plate) => present.has(plate));
-    this.#view = unpack(data, this.#viewName);
     if (this.#range) this.#range = this.#bounded(...this.#range);
-    this.#refresh();
+    this.#unpack();
   }
 
   setNow(time) {
@@ -83,9 +62,10 @@ class Chart {
   }
 
   setView(name) {
-    [this.#viewName, this.#view] = [name, unpack(this.#data, name)];
-    this.#refresh();
-    this.#scrollTo(this.#path[0]);
+    this.#viewName = name;
+    this.#unpack();
+    this.#controls.scroller.scrollTop = 0;
+    this.#revealRow((this.#cursor ?? this.#whereFollowed)?.row);
   }
 
   setTheme(name) {
@@ -93,47 +73,54 @@ class Chart {
     this.#refresh();
   }
 
+  // Takes names from `data.plates`, and brings the plates into sight.
   select(plates) {
-    this.#selected = [...plates];
+    const names = new Set(plates);
+    this.#followed = this.#data.plate_ids.filter((_, place) => names.has(this.#data.plates[place]));
+    this.#cursor = null;
     this.#refresh();
+    this.#reveal(this.#whereFollowed);
   }
 
   search(query) {
-    [this.#query, this.#match] = [query, -1];
+    [this.#query, this.#cursor] = [query, null];
     this.#refresh();
+    this.#revealRow(this.#highlight.matches?.[0]?.row);
   }
 
-  showNextMatch() {
-    if (!this.#matches.length) return;
-    this.#match = (this.#match + 1) % this.#matches.length;
-    const bar = this.#matches[this.#match];
-    const [from, to] = this.state.range;
-    const half = Math.min(to - from, (bar.end - bar.start) * 20 || Infinity) / 2;
-    this.zoomTo((bar.start + bar.end) / 2 - half, (bar.start + bar.end) / 2 + half);
-    this.#scrollTo(bar);
-    this.#showFound();
+  // With -1, the match before.
+  showNextMatch(places = 1) {
+    const bar = this.#highlight.nextMatch(this.#cursor?.bar, places);
+    if (!bar) return;
+    const [from, to] = this.#shownRange;
+    const length = (bar.end - bar.start) / LEAST_MATCH_WIDTH;
+    if (length && length < to - from) this.zoom((to - from) / length, bar.start);
+    this.#moveCursor(cursorOn(bar));
   }
 
   zoomTo(from, to) {
     this.#range = this.#bounded(from, to);
-    this.#moved();
+    this.#address?.save();
+    this.#redraw();
   }
 
-  zoom(factor, about = (this.state.range[0] + this.state.range[1]) / 2) {
-    const [from, to] = this.state.range;
+  // About a time, or else about the cursor if that is in sight, or else about the middle.
+  zoom(factor, about = this.#centre) {
+    const [from, to] = this.#shownRange;
     const shrink = Math.min(factor, (to - from) / SHORTEST_RANGE);
     this.zoomTo(about - (about - from) / shrink, about + (to - about) / shrink);
   }
 
   pan(screens) {
-    const [from, to] = this.state.range;
+    const [from, to] = this.#shownRange;
     this.zoomTo(from + screens * (to - from), to + screens * (to - from));
   }
 
   destroy() {
     cancelAnimationFrame(this.#frame);
+    this.#listening.abort();
     this.#resizing.disconnect();
-    this.#darkScheme.onchange = null;
+    this.#address?.stop();
     this.#element.replaceChildren();
   }
 
@@ -141,14 +128,78 @@ class Chart {
     return [this.#data.start, Math.max(this.#data.end, this.#now ?? 0)];
   }
 
-  get #colours() {
-    return this.#data.themes[this.state.theme];
+  get #shownRange() {
+    return this.#range ?? this.#whole;
+  }
+
+  get #centre() {
+    const [[from, to], bar] = [this.#shownRange, this.#cursor?.bar];
+    return bar && bar.start >= from && bar.end <= to ? (bar.start + bar.end) / 2 : (from + to) / 2;
   }
 
   get #flags() {
     if (this.#now === null) return this.#data.flags;
     const label = `now ${timeText(this.#data.clock, Math.floor(this.#now))}`;
     return [{ time: this.#now, label, colour: "accent" }, ...this.#data.flags];
+  }
+
+  // The step that the followed plates are at now or, in a plan that has not begun, their first in the time in sight.
+  get #whereFollowed() {
+    const { followed } = this.#highlight;
+    const steps = followed.filter((bar) => bar.isStep);
+    const bar = nearestInTime(steps.length ? steps : followed, this.#now ?? this.#shownRange[0]);
+    return bar ? cursorOn(bar) : null;
+  }
+
+  get #scene() {
+    const { scroller } = this.#controls;
+    const [from, to] = this.#shownRange;
+    const place = { top: scroller.scrollTop, width: scroller.clientWidth, room: scroller.clientHeight };
+    return new Scene(this.#pen, { data: this.#data, view: this.#view, flags: this.#flags, from, to, ...place });
+  }
+
+  get #isNarrow() {
+    return this.#element.clientWidth < NARROW;
+  }
+
+  #listen() {
+    const { scroller, search } = this.#controls;
+    const { signal } = this.#listening;
+    const hover = (point) => {
+      this.#pointer = point;
+      this.#redraw();
+    };
+    const showCursorTip = (isShown) => {
+      this.#showsCursorTip = isShown;
+      this.#redraw();
+    };
+    const move = (next) => this.#moveCursor(this.#cursor ? next(this.#cursor, this.#view) : firstCursor(this.#view));
+    const dismiss = () => {
+      showCursorTip(false);
+      this.#follow(null);
+    };
+    listenForGestures(this, this.#controls, { sceneOf: () => this.#scene, hover, pick: (point) => this.#pick(point) });
+    listenForKeys(this, scroller, { move, dismiss, follow: () => this.#follow(this.#cursor) });
+    for (const element of [scroller, search]) element.addEventListener("blur", () => showCursorTip(false));
+    scroller.addEventListener("scroll", () => this.#redraw());
+    this.#resizing.observe(scroller);
+    this.#darkScheme.addEventListener("change", () => this.#refresh(), { signal });
+    addEventListener("beforeprint", () => this.#prepareToPrint(), { signal });
+    addEventListener("afterprint", () => this.#refresh(), { signal });
+  }
+
+  #keepInAddress(firstView) {
+    const stateOf = () => ({ view: this.#viewName, range: this.#range, query: this.#query, followed: this.#followed });
+    const restore = () => {
+      const { view, range, query, followed } = this.#address.read(Object.keys(this.#data.views));
+      [this.#viewName, this.#query, this.#followed] = [view, query, followed];
+      this.#range = range && this.#bounded(...range);
+      this.#unpack();
+      this.#revealRow((this.#whereFollowed ?? this.#highlight.matches?.[0])?.row);
+    };
+    this.#address = new Address(firstView, stateOf);
+    addEventListener("hashchange", restore, { signal: this.#listening.signal });
+    restore();
   }
 
   #bounded(from, to) {
@@ -159,92 +210,110 @@ class Chart {
     return [start, start + length];
   }
 
-  // After any change but a zoom or a scroll.
+  // After a change of the plan, the view or the layout.
+  #unpack() {
+    const present = new Set(this.#data.plate_ids);
+    this.#followed = this.#followed.filter((plate) => present.has(plate));
+    this.#view = unpackView(this.#data, this.#viewName, this.#isNarrow);
+    this.#cursor &&= cursorIn(this.#view, this.#cursor);
+    this.#element.classList.toggle("ofp-narrow", this.#view.isNarrow);
+    this.#refresh();
+  }
+
+  // After any change but a zoom, a scroll or a move of the cursor.
   #refresh() {
-    const { style } = this.#element;
-    for (const [name, colour] of Object.entries(this.#colours)) style.setProperty(`--ofp-${name}`, colour);
+    this.#highlight = new Highlight(this.#data, this.#view, this.#followed, this.#query);
+    this.#showControls(this.state.theme);
+    this.#controls.pages.replaceChildren();
+    this.#controls.sheet.style.height = `${this.#scene.wholeHeight}px`;
+    this.#showCursor();
+    this.#address?.save();
+  }
+
+  #showControls(theme) {
+    const [{ style }, colours] = [this.#element, this.#data.themes[theme]];
+    for (const [name, colour] of Object.entries(colours)) style.setProperty(`--ofp-${name}`, colour);
     style.setProperty("--ofp-font", this.#data.style.font);
-    style.colorScheme = this.state.theme;
-    this.#light();
-    this.#controls.show(this.#data, this.state, this.#colours);
-    this.#showFound();
-    this.#layOut();
+    style.colorScheme = theme;
+    this.#pen.use(this.#data.style, colours);
+    this.#controls.show(this.#data, this.state, colours);
+  }
+
+  #prepareToPrint() {
+    const view = unpackView(this.#data, this.#viewName, false);
+    this.#showControls("light");
+    this.#controls.pages.replaceChildren(...printedPages(this.#data, view, this.#flags, this.#whole));
+  }
+
+  #moveCursor(cursor) {
+    [this.#cursor, this.#showsCursorTip, this.#pointer] = [cursor, true, null];
+    this.#reveal(cursor);
+    this.#showCursor();
+    setText(this.#controls.spoken, cursor ? tipOf(cursor) : "");
+  }
+
+  #showCursor() {
+    setText(this.#controls.found, this.#highlight.count(this.#cursor?.bar));
     this.#redraw();
   }
 
-  // Works out which bars stand out: those of the selected plates whose tooltips hold every word searched for.
-  #light() {
-    const names = new Set(this.#selected);
-    const chosen = this.#data.plates.map((name) => names.has(name));
-    const words = this.#query.toLowerCase().split(/\s+/).filter(Boolean);
-    const found = words.length && this.#data.tips.map((tip) => words.every((word) => tip.toLowerCase().includes(word)));
-    const isChosen = (bar) => !names.size || bar.plates.some((plate) => chosen[plate]);
-    this.#isLit = (bar) => isChosen(bar) && (!found || found[bar.tip]);
-    this.#path = names.size === 1 ? this.#view.bars.filter((bar) => bar.isStep && isChosen(bar)) : [];
-    const seen = new Set();
-    this.#matches = found
-      ? this.#view.bars.filter((bar) => this.#isLit(bar) && !seen.has(bar.tip) && seen.add(bar.tip))
-      : [];
+  // A mouse has its own tooltip while it points, but a finger has left the screen.
+  #pick(point) {
+    const found = this.#scene.find(point.x, point.y, point.slack);
+    this.#cursor = found?.bar || found?.isOnName ? { row: found.row, bar: found.bar } : null;
+    this.#showsCursorTip = point.isTouch;
+    this.#follow(found);
   }
 
-  #showFound() {
-    const count = this.#matches.length;
-    const words = this.#match < 0 || this.#match >= count ? `${count} found` : `${this.#match + 1} of ${count}`;
-    this.#controls.found.textContent = this.#query.trim() ? words : "";
+  // Follows the plate of a bar, or stops if it is followed already. A plate's own row has its colour, and stands for it.
+  #follow(place) {
+    const plate = (place?.bar ?? (place?.row.colour ? place.row.bars[0] : null))?.plates[0];
+    const isRepeat = this.#followed.length === 1 && this.#followed[0] === plate;
+    this.#followed = plate === undefined || isRepeat ? [] : [plate];
+    this.#refresh();
   }
 
-  #scrollTo(bar) {
-    const { scroller } = this.#controls;
-    scroller.scrollTop = bar ? bar.row.y - scroller.clientHeight / 3 : 0;
+  #reveal(place) {
+    const [[from, to], bar] = [this.#shownRange, place?.bar];
+    if (bar && (bar.end <= from || bar.start >= to)) {
+      const middle = (bar.start + Math.min(bar.end, bar.start + to - from)) / 2;
+      this.zoomTo(middle - (to - from) / 2, middle + (to - from) / 2);
+    }
+    this.#revealRow(place?.row);
   }
 
-  #moved() {
-    this.#controls.showTip("");
-    this.#redraw();
+  #revealRow(row) {
+    const { head, height, top } = this.#scene;
+    const room = height - head;
+    if (row && (row.y - CAPTION < top || row.y + row.height > top + room)) {
+      this.#controls.scroller.scrollTop = row.y - (room - row.height) / 2;
+    }
   }
 
   #redraw() {
     this.#frame ||= requestAnimationFrame(() => {
+      if (this.#view.isNarrow !== this.#isNarrow) this.#unpack();
       this.#frame = 0;
-      this.#layOut();
-      this.#painter.paint();
+      const [scene, { isLit, path }] = [this.#scene, this.#highlight];
+      this.#controls.sheet.style.height = `${scene.wholeHeight}px`;
+      new Painter(this.#pen, scene, isLit).paint({ path, cursor: this.#cursor });
+      this.#showTooltip(scene);
     });
   }
 
-  #layOut() {
-    const { scroller, sheet } = this.#controls;
-    const [[from, to], flags] = [this.state.range, this.#flags];
-    const whole = Painter.headHeight(flags) + this.#view.height;
-    sheet.style.height = `${whole}px`;
-    this.#painter.use({
-      data: this.#data,
-      view: this.#view,
-      colours: this.#colours,
-      isLit: this.#isLit,
-      path: this.#path,
-      flags,
-      from,
-      to,
-      top: scroller.scrollTop,
-      width: scroller.clientWidth,
-      height: Math.min(whole, scroller.clientHeight),
-    });
+  #showTooltip(scene) {
+    const [{ tooltip, canvas }, pointer] = [this.#controls, this.#pointer];
+    const pointed = pointer && scene.find(pointer.x, pointer.y, pointer.slack);
+    const cursorBox = this.#showsCursorTip && this.#cursor && scene.boxOf(this.#cursor);
+    canvas.classList.toggle("ofp-pointing", Boolean(pointed?.bar?.plates.length));
+    if (pointed?.bar || pointed?.isOnName) tooltip.show(tipOf(pointed), canvas, { ...pointer, height: 8 });
+    else if (cursorBox) tooltip.show(tipOf(this.#cursor), canvas, cursorBox);
+    else tooltip.hide();
   }
+}
 
-  #hover(event) {
-    const { bar } = event ? this.#painter.find(event.offsetX, event.offsetY) : {};
-    this.#controls.canvas.classList.toggle("ofp-pointing", Boolean(bar?.plates.length));
-    this.#controls.showTip(bar ? this.#data.tips[bar.tip] : "", event);
-  }
-
-  // A plate's own row has its colour, and stands for the plate wherever it is clicked.
-  #pick(event) {
-    const { row, bar } = this.#painter.find(event.offsetX, event.offsetY);
-    const plate = this.#data.plates[(bar ?? (row?.colour ? row.bars[0] : null))?.plates[0]];
-    const isRepeat = this.#selected.length === 1 && this.#selected[0] === plate;
-    this.select(plate === undefined || isRepeat ? [] : [plate]);
-    this.#hover(event);
-  }
+function tipOf({ row, bar }) {
+  return (bar ?? row).tip;
 }
 
 globalThis.OfpChart = { mount: (element, data, options) => new Chart(element, data, options) };

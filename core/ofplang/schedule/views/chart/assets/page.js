@@ -1,5 +1,6 @@
 {
   const element = document.getElementById("chart");
   const data = JSON.parse(document.getElementById("plan").textContent);
-  window.ofpChart = OfpChart.mount(element, data, { view: element.dataset.view, theme: element.dataset.theme });
+  const { view, theme } = element.dataset;
+  window.ofpChart = OfpChart.mount(element, data, { view, theme, address: true });
 }
