@@ -19,11 +19,11 @@ from ofplang.schedule.live.replanning.worker_calls import answer_for
 from ofplang.schedule.live.service.commands import obey
 from ofplang.schedule.live.service.reports import report
 from ofplang.schedule.live.service.run import Run
-from ofplang.schedule.live.service.status import status_of
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.events import EventKind
 from ofplang.schedule.live.state.retirement import OF_A_PAST_JOB
 from ofplang.schedule.live.state.run import RunSettings, State
+from ofplang.schedule.live.status.summary import status_of
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.log import pack, reading, unpack
 from ofplang.schedule.lowering import Settings

@@ -95,7 +95,9 @@ def test_a_served_run_full_of_mishaps(create, seed):
     for event in events:
         bench.hear(event)
     assert len(set(day.handed_out)) == len(day.handed_out)
-    assert {seq: sentence(events[seq - 1]) for seq in day.commands} == day.commands
+    with reading(served.folder) as log:
+        state, _ = log.replay()
+    assert {seq: sentence(events[seq - 1], state) for seq in day.commands} == day.commands
     logged = {(event.data["work"], event.data["attempt"], event.kind) for event in served.events("completed", "failed")}
     assert set(day.reports) <= logged
     assert [event.time for event in events] == sorted(event.time for event in events)

@@ -84,7 +84,7 @@ def test_the_log_and_the_status_say_what_was_decided_and_what_is_assumed():
     assert run.status()["decided"][-1].endswith("Days.3.Image gave thin = true, so Each/0/Days goes on to round 5")
     assert run.command("done", work=last, outputs={"thin": True}).ok
     finish(run)
-    assert [sentence(event).partition(" gave ")[2] for event in run.kinds("decided")][3:] == [
+    assert [sentence(event, run.state).partition(" gave ")[2] for event in run.kinds("decided")][3:] == [
         "thin = true, so Each/0/Days goes on to round 5, which is not as assumed",
         "thin = true, but Each/0/Days ends, as it has had its 5 rounds",
         "healthy = false, so Each/0/Passage takes its else arm, which is not as assumed",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ofplang.schedule.documents.document import NodePath
@@ -81,7 +81,7 @@ class Risk(NamedTuple):
         return _limit_data(self) | {"runs_out": self.runs_out}
 
 
-def limit_of(miss: Data) -> Hashable:
+def limit_of(miss: Data) -> tuple[str, str, str | None, NodePath, int]:
     """What two reports of one miss have in common. A gap is between steps, whichever plate it is named for."""
     plate = miss.get("object") if miss["kind"] == "max_wait" else None
     return miss["kind"], miss["job"], plate, tuple(miss.get("node", ())), miss["limit"]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
@@ -15,7 +16,7 @@ from ofplang.schedule.documents.places import Path, Places, Position
 from ofplang.schedule.documents.plain import Unreadable, make_plain
 from ofplang.schedule.documents.spelling import shown
 
-__all__ = ["Loadable", "Path", "Source", "dotted", "load"]
+__all__ = ["Loadable", "Path", "Source", "dotted", "load", "load_text"]
 
 
 class Source:
@@ -56,13 +57,18 @@ def load(source: Loadable, name: str | None = None) -> Source:
         return source
     if not isinstance(source, str | os.PathLike | Mapping):
         raise UsageError(f"expected a path or a mapping, not {type(source).__name__}")
-    try:
-        if isinstance(source, Mapping):
+    if isinstance(source, Mapping):
+        with _explained("the mapping" if name is None else name):
             return Source(name, make_plain(source))
-        name = name or os.fspath(source)
-        return _load_file(os.fspath(source), name)
-    except Unreadable as fault:
-        raise UsageError(f"cannot read {'the mapping' if name is None else name or repr(name)}: {fault}") from None
+    file = os.fspath(source)
+    with _explained(name or file):
+        return _parsed(_read(file), name or file, file)
+
+
+def load_text(text: str, name: str) -> Source:
+    """As `load`, for the text of a file."""
+    with _explained(name):
+        return _parsed(text.encode(errors="replace"), name, None)
 
 
 def dotted(path: Path) -> str:
@@ -75,8 +81,15 @@ def _bare(key: object) -> str:
     return key if isinstance(key, str) and key.isprintable() and 0 < len(key) <= 60 else shown(key)
 
 
-def _load_file(file: str, name: str) -> Source:
-    content = _read(file)
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as fault:
+        raise UsageError(f"cannot read {name or repr(name)}: {fault}") from None
+
+
+def _parsed(content: bytes, name: str, file: str | None) -> Source:
     data, repeats_a_key = parse(content)
     places = Places(content)
     source = Source(name, data, file, places)

@@ -124,7 +124,7 @@ async def _serve(
     launcher = Launcher(loop, executor, folder, service.tokens, listener.url)
     caller = HookCaller(hooks, folder, loop.record)
     server = Server(make_app(service, [options.address.host, *options.address.names]), options.address)
-    loop.listeners += [launcher.hear, caller.hear, lambda event: options.on_event(event, loop.run.state)]
+    loop.listeners += [launcher.hear, caller.hear, options.on_event]
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, _stop, loop, f"it was sent {number.name}")
 

@@ -60,6 +60,7 @@ def add_actions(actions: ActionParsers) -> None:
     submit.add_argument("--release", metavar="TIME", help="when its inputs will be there (default: now)")
     submit.add_argument("--priority", type=int, metavar="N", help="the higher goes first (default: 0)")
     submit.add_argument("--due", metavar="TIME", help=f"when it should be complete, {_TIME_FORMS}")
+    submit.add_argument("--preview", action="store_true", help="only say what the job would change")
     add_command("withdraw", "give a job up, or take a finished one out of the run", "job")
     add_command("down", "take a machine out of service", "machine", "until", "duration")
     add_command("up", "end a machine's outage", "machine")
@@ -72,6 +73,9 @@ def add_actions(actions: ActionParsers) -> None:
     add_command("remove", "say that a plate has been taken out of its job", "plate", "origin", "message")
     add_command("move", "say that a plate has been put on another spot by hand", "plate", "spot", "origin", "message")
     add_command("clear", "say that an occupied spot has been emptied", "spot")
+    acknowledge = actions.add("acknowledge", "take missed limits off the to-do list", _send_fields)
+    acknowledge.add_argument("misses", nargs="*", metavar="MISS", help="as `run status` names it (default: all)")
+    acknowledge.set_defaults(fields=["misses"])
     add_command("done", "say that work on offer or overdue has been done", *_WITH_READINGS, "early")
     add_command("fail", "say that work on offer or overdue has failed", "work", "attempt", "message")
     reload = actions.add("reload", "take a changed environment, if the run can be planned in it", _reload)
@@ -80,11 +84,11 @@ def add_actions(actions: ActionParsers) -> None:
     stop.add_argument("--when-idle", action="store_true", help="release no more work, and wait for what is running")
 
 
-def _send(arguments: Namespace, body: dict[str, Any]) -> int:
+def _send(arguments: Namespace, body: dict[str, Any], command: str | None = None) -> int:
     from ofplang.schedule.live.api.client import send_command
     from ofplang.schedule.live.store.folder import Folder
 
-    ok, message = send_command(Folder.of_run(arguments.folder), arguments.action, body)
+    ok, message = send_command(Folder.of_run(arguments.folder), command or arguments.action, body)
     if ok:
         print(printable(message))
     else:
@@ -126,7 +130,8 @@ def _submit(arguments: Namespace) -> int:
         with reading(Folder.of_run(arguments.folder)) as log:
             document = read_submitted(load(arguments.document), log.as_created())
     options = {name: getattr(arguments, name) for name in ("release", "priority", "due")}
-    return _send(arguments, {"job": job.id, "workflow": workflow, "document": document, **options})
+    body = {"job": job.id, "workflow": workflow, "document": document, **options}
+    return _send(arguments, body, "preview" if arguments.preview else "submit")
 
 
 def _reload(arguments: Namespace) -> int:

@@ -47,7 +47,7 @@ def event_line(event: Event, state: State) -> str:
     from ofplang.schedule.live.state.times import time_text
 
     sender = f" [{event.sender}]" if event.sender else ""
-    return f"at {time_text(event.time, state)}: {sentence(event)}{sender}"
+    return f"at {time_text(event.time, state)}: {sentence(event, state)}{sender}"
 
 
 def check_run_output(out: str | None, folder: Folder) -> None:
@@ -68,7 +68,7 @@ def _time_shown(folder: Folder, state: State, is_served: bool) -> float:
 
 
 def _status_data(path: str | Path) -> dict[str, Any]:
-    from ofplang.schedule.live.service.status import status_of
+    from ofplang.schedule.live.status.summary import status_of
     from ofplang.schedule.live.store.folder import Folder
     from ofplang.schedule.live.store.log import reading
 
@@ -91,18 +91,15 @@ def _status(arguments: Namespace) -> int:
 
 def _status_lines(status: dict[str, Any]) -> Iterator[str]:
     at = _time_writer(status)
-    is_held_up = any(job["state"] in ("failed", "blocked") for job in status["jobs"])
-    ending = "some work waits for a person" if is_held_up else f"the plan ends at {at(status['makespan'])}"
-    if status["assumed"] and not is_held_up:
-        ending += f", on the assumed outcomes of {counted(status['assumed'], 'decision')}"
-    yield f"{_headline(status)}; {ending}"
+    yield _headline(status) + _finish_words(status, at)
     sections = {
+        "Latest change": [line for change in status["changes"][:1] for line in (change["reason"], *change["effect"])],
         "Jobs": [_job_line(job, at) for job in status["jobs"]],
         "Late": status["late"],
         "Withdrawn": status["withdrawn"],
         "To do": [line for item in status["to_do"] for line in _to_do_lines(item, at)],
         "Running": [_running_line(attempt, at) for attempt in status["running"]],
-        "Next": [_next_line(work, at) for work in status["next"][:_NEXT_SHOWN]],
+        "Next": [_next_line(work, at, status["has_times"]) for work in status["next"][:_NEXT_SHOWN]],
         "Latest decisions": status["decided"],
         "Plates": _plate_lines(status["plates"]),
         "Down": [machine["id"] for machine in status["machines"] if machine["state"] == "down"],
@@ -117,6 +114,14 @@ def _status_lines(status: dict[str, Any]) -> Iterator[str]:
     for title, lines in sections.items():
         if lines:
             yield from ("", title, *(f"  {line}" for line in lines))
+
+
+def _finish_words(status: dict[str, Any], at: Callable[[int], str]) -> str:
+    finish = status["finish"]
+    if finish["time"] is None:
+        return f"; it has no finish time, as {finish['reason']}" if finish["reason"] else ""
+    assumed = f", on the assumed outcomes of {counted(status['assumed'], 'decision')}" if status["assumed"] else ""
+    return f"; the plan ends at {at(finish['time'])}{assumed}"
 
 
 def _time_writer(status: dict[str, Any]) -> Callable[[int], str]:
@@ -135,6 +140,9 @@ def _to_do_lines(item: dict[str, Any], at: Callable[[int], str]) -> Iterator[str
         item["text"]
         + (f", at {at(item['at'])}" if "at" in item else "")
         + (f", until {at(item['until'])}" if "until" in item else "")
+        + (f", late since {at(item['due'])}" if item["kind"] == "late" else "")
+        + (f"; {item['limit']}" if "limit" in item else "")
+        + (f" [{item['miss']}]" if "miss" in item else "")
     )
     if item["kind"] in ("failed", "overdue", "report_refused", "refill_failed", "setup_failed") or item.get("wanted"):
         yield f"  {item['detail']}"
@@ -146,9 +154,10 @@ def _running_line(attempt: dict[str, Any], at: Callable[[int], str]) -> str:
     return f"{attempt['work']}{number}: {attempt['text']}, {ending}"
 
 
-def _next_line(work: dict[str, Any], at: Callable[[int], str]) -> str:
+def _next_line(work: dict[str, Any], at: Callable[[int], str], has_times: bool) -> str:
+    when = f", at {at(work['start'])}" if has_times else ""
     blocked = f"; {work['blocked']}" if work["blocked"] else ""
-    return f"{work['work']}: {work['text']}, at {at(work['start'])}{blocked}"
+    return f"{work['work']}: {work['text']}{when}{blocked}"
 
 
 def _plate_lines(plates: list[dict[str, Any]]) -> list[str]:
@@ -175,13 +184,13 @@ def _events(arguments: Namespace) -> int:
     from ofplang.schedule.live.store.log import LAST, reading
 
     with reading(Folder.of_run(arguments.folder)) as log:
-        created = log.as_created()
+        state, _ = log.replay()
         events = list(log.events(max(0, min(arguments.after, LAST))))
     for event in events:
         if arguments.format == "json":
-            print(json.dumps(as_data(event, whole=True)))
+            print(json.dumps(as_data(event, state, whole=True)))
         else:
-            print(printable(f"{event.seq} {event_line(event, created)}"))
+            print(printable(f"{event.seq} {event_line(event, state)}"))
     return 0
 
 

@@ -4,22 +4,29 @@ from __future__ import annotations
 
 import json
 from collections.abc import Awaitable, Callable
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar
 
-from fastapi import Depends, HTTPException, Request, Response
+from fastapi import Depends, HTTPException, Query, Request, Response
 from fastapi.security import HTTPBearer
 
 from ofplang.schedule.live.api.guards import bearer
-from ofplang.schedule.live.replanning.worker import Worker
+from ofplang.schedule.live.replanning.worker import Worker, WorkerCrashed
 from ofplang.schedule.live.replanning.worker_calls import LogPosition
 from ofplang.schedule.live.service.loop import Loop
-from ofplang.schedule.live.service.replanner import Replanner
-from ofplang.schedule.live.state.retirement import latest_attempt
-from ofplang.schedule.live.state.run import Attempt
+from ofplang.schedule.live.service.replanner import PATIENCE_SECONDS, Replanner
+from ofplang.schedule.live.state.plan import Plan
+from ofplang.schedule.live.state.retirement import Archive, latest_attempt, no_archive
+from ofplang.schedule.live.state.run import Attempt, State
+from ofplang.schedule.live.status.wording import EXACT, PlainWording, Wording
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.tokens import TokenRole, Tokens
 
 _LONGEST_NAME = 64
+_T = TypeVar("_T")
+
+Words = Annotated[
+    Literal["exact", "plain"], Query(description="Name work, plates and spots as commands take them, or as people do")
+]
 
 
 class Service(NamedTuple):
@@ -30,8 +37,13 @@ class Service(NamedTuple):
     reader: Worker
     """For the queries that take long."""
 
-    def moment(self) -> LogPosition:
-        return LogPosition(self.folder, self.loop.run.state.seq, self.loop.clock.now())
+    async def read(self, call: Callable[..., _T], *arguments: object) -> _T:
+        """Have the reader make one of the worker's calls, on the run as it is now."""
+        position = LogPosition(self.folder, self.loop.run.state.seq, self.loop.clock.now())
+        try:
+            return await self.reader.run(PATIENCE_SECONDS, call, position, *arguments)
+        except WorkerCrashed as crash:
+            raise HTTPException(503, f"the reading process ended early: {crash}") from None
 
     def attempt(self, job: str, step: str, number: int) -> Attempt:
         """The latest at that work, which must have had an attempt of that number."""
@@ -52,6 +64,10 @@ DOCUMENTED_TOKEN = Depends(HTTPBearer(auto_error=False))
 
 def as_json(content: Any, status: int = 200) -> Response:
     return Response(json.dumps(content), status, media_type="application/json")
+
+
+def wording_for(words: str, state: State, plan: Plan, archive: Archive = no_archive) -> Wording:
+    return PlainWording(state, plan, archive) if words == "plain" else EXACT
 
 
 def sender_of(request: Request, token: str) -> str:

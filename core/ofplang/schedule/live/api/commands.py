@@ -7,9 +7,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ofplang.schedule.documents import MAX_TIME
 from ofplang.schedule.documents.limits import MAX_AMOUNT
-from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, ApiCaller, Controller, as_json
+from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, ApiCaller, Controller, Words, as_json, wording_for
 from ofplang.schedule.live.replanning import proposals, revising
+from ofplang.schedule.live.replanning.worker_calls import preview_job
 from ofplang.schedule.live.service.commands import CommandResult, obey
+from ofplang.schedule.live.service.replanner import search_for
 
 Name = Annotated[str, Field(min_length=1, max_length=2000)]
 Time = Annotated[int, Field(ge=0, le=MAX_TIME)]
@@ -18,6 +20,7 @@ Duration = Annotated[_Written, Field(description="In the environment's unit, or 
 Moment = Annotated[
     _Written, Field(description="A duration since time 0, one from now such as `+2h`, or a clock time with its date")
 ]
+File = Annotated[dict[str, Any] | str, Field(description="A mapping, or the text of a YAML or JSON file")]
 Note = Annotated[str, Field(max_length=2000)]
 Readings = Annotated[dict[str, Any], Field(description="The value of each output that is Pure Data, by port")]
 
@@ -30,6 +33,14 @@ class Answered(RequestBody):
     ok: bool
     message: str
     event: int
+
+
+class Previewed(RequestBody):
+    ok: bool
+    message: str
+    lines: list[str]
+    job: str | None
+    revision: int
 
 
 class MachineRequest(RequestBody):
@@ -48,6 +59,10 @@ class JobRequest(RequestBody):
 class SpotRequest(RequestBody):
     spot: Name
     since: Time | None = None
+
+
+class MissesRequest(RequestBody):
+    misses: list[Name] = Field(default=[], description="Their ids, as the to-do list gives them; by default, all")
 
 
 class WorkRequest(RequestBody):
@@ -86,13 +101,22 @@ class StopRequest(RequestBody):
     when_idle: bool = False
 
 
-class SubmitRequest(RequestBody):
-    workflow: dict[str, Any]
+class NewJobRequest(RequestBody):
+    workflow: File
     job: Name | None = None
-    document: dict[str, Any] = {}
+    document: File = {}
     release: Moment = None
     priority: Annotated[int, Field(ge=-MAX_AMOUNT, le=MAX_AMOUNT, description="The higher goes first")] | None = None
     due: Moment = None
+
+    def as_proposal(self, revision: int | None = None) -> proposals.Submit:
+        return proposals.Submit(self.job, self.workflow, self.document, self.release, self.priority, self.due, revision)
+
+
+class SubmitRequest(NewJobRequest):
+    revision: Annotated[int | None, Field(description="A preview's: refuse the job if the run has changed since")] = (
+        None
+    )
 
 
 class ReloadRequest(RequestBody):
@@ -110,8 +134,21 @@ router = APIRouter(
 @router.post("/submit")
 async def submit(caller: Controller, body: SubmitRequest) -> Response:
     """Add a job, if a plan can be found for it. The workflow comes in one piece, without `$import`."""
-    proposal = proposals.Submit(body.job, body.workflow, body.document, body.release, body.priority, body.due)
+    proposal = body.as_proposal(body.revision)
     return _answer(await caller.service.replanner.propose(proposal, "submit", {"job": body.job}, caller.sender))
+
+
+@router.post("/preview", responses={200: {"model": Previewed}, 409: {"model": Previewed}})
+async def preview(caller: Controller, body: NewJobRequest, words: Words = "exact") -> Response:
+    """Say what `submit` would do to the other jobs, or why it would refuse. Nothing changes, and nothing is logged."""
+    run = caller.service.loop.run
+    state, wording = run.state, wording_for(words, run.state, run.plan)
+    found = await caller.service.read(preview_job, search_for(state, is_in_a_hurry=True), body.as_proposal())
+    lines = wording.of_each(found.lines)
+    answer = Previewed(
+        ok=found.job is not None, message="; ".join(lines), lines=lines, job=found.job, revision=state.revision
+    )
+    return as_json(answer.model_dump(), 200 if answer.ok else 409)
 
 
 @router.post("/reload")
@@ -199,6 +236,12 @@ async def move(caller: Controller, body: MoveRequest) -> Response:
 async def clear(caller: Controller, body: SpotRequest) -> Response:
     """Say that an occupied spot has been emptied."""
     return await _obey(caller, "clear", body)
+
+
+@router.post("/acknowledge")
+async def acknowledge(caller: Controller, body: MissesRequest | None = None) -> Response:
+    """Say that missed limits have been seen. They leave the to-do list, and stay in the record."""
+    return await _obey(caller, "acknowledge", body)
 
 
 @router.post("/done")

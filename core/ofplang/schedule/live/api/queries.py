@@ -12,14 +12,14 @@ from fastapi import APIRouter, Header, HTTPException, Query, Response
 from fastapi.responses import StreamingResponse
 
 from ofplang.schedule.execution.work import is_hand_off
-from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, Reader, Service, as_json
-from ofplang.schedule.live.replanning.worker import WorkerCrashed
+from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, Reader, Service, Words, as_json, wording_for
 from ofplang.schedule.live.replanning.worker_calls import draw_chart, write_record, write_results
 from ofplang.schedule.live.service.loop import CannotWrite, Loop
-from ofplang.schedule.live.service.replanner import PATIENCE_SECONDS
-from ofplang.schedule.live.service.status import attempt_data, status_of
 from ofplang.schedule.live.state.messages import as_data
 from ofplang.schedule.live.state.retirement import attempts_of, recent_jobs
+from ofplang.schedule.live.status.history import worded_event
+from ofplang.schedule.live.status.machines import free_spots
+from ofplang.schedule.live.status.summary import attempt_data, status_of
 from ofplang.schedule.live.store.log import LAST
 from ofplang.schedule.live.store.output import STREAMS, tail_of_output
 
@@ -34,19 +34,27 @@ PageSize = Annotated[int, Query(ge=1, le=PAGE)]
 
 
 @router.get("/status")
-async def status(caller: Reader) -> Response:
-    """The jobs, what is running and next, what a person must do, and the machines."""
-    service, run = caller.service, caller.service.loop.run
-    found = await asyncio.to_thread(status_of, run.state, run.plan, service.loop.clock.now(), is_served=True)
+async def status(caller: Reader, words: Words = "exact") -> Response:
+    """What has changed, what is late and what a person must do, with the jobs, work, plates and machines."""
+    service, run, now = caller.service, caller.service.loop.run, caller.service.loop.clock.now()
+    wording = wording_for(words, run.state, run.plan)
+    found = await asyncio.to_thread(status_of, run.state, run.plan, now, is_served=True, wording=wording)
     return as_json({"run": service.folder.path.name, "role": caller.role, **found})
 
 
 @router.get("/events")
 async def events(
-    caller: Reader, after: Seq = 0, upto: Seq = LAST, limit: PageSize = 100, newest: bool = False
+    caller: Reader,
+    after: Seq = 0,
+    upto: Seq = LAST,
+    limit: PageSize = 100,
+    newest: bool = False,
+    words: Words = "exact",
 ) -> Response:
     """The log, with every command's sender and outcome. `newest` lists it from its end."""
-    return as_json([as_data(event) for event in caller.service.loop.log.events(after, upto, limit, newest=newest)])
+    run, found = caller.service.loop.run, caller.service.loop.log.events(after, upto, limit, newest=newest)
+    wording = wording_for(words, run.state, run.plan, run.archive)
+    return as_json([worded_event(event, run.state, wording) for event in list(found)])
 
 
 @router.get("/events/stream")
@@ -79,6 +87,14 @@ async def logs(caller: Reader, job: str, step: str, attempt: int) -> Response:
     latest = caller.service.attempt(job, step, attempt)
     folder = caller.service.folder.attempt_logs(latest, attempt)
     return as_json({"attempts": latest.number} | {name: tail_of_output(folder, name) for name in STREAMS})
+
+
+@router.get("/free-spots")
+async def spots(caller: Reader, words: Words = "exact") -> Response:
+    """The spots that have nothing on them, each with its title."""
+    loop = caller.service.loop
+    wording = wording_for(words, loop.run.state, loop.run.plan)
+    return as_json({spot: wording.of(spot) for spot in free_spots(loop.run.state, loop.clock.now())})
 
 
 @router.get("/plan")
@@ -118,10 +134,7 @@ async def chart(caller: Reader) -> Response:
 async def _from_reader(
     service: Service, read: Callable[..., str | None], *arguments: object, media_type: str = "application/json"
 ) -> Response:
-    try:
-        text = await service.reader.run(PATIENCE_SECONDS, read, service.moment(), *arguments)
-    except WorkerCrashed as crash:
-        raise HTTPException(503, f"the reading process ended early: {crash}") from None
+    text = await service.read(read, *arguments)
     if text is None:
         raise HTTPException(404, "the run has had no such job")
     return Response(text, media_type=media_type)
@@ -134,6 +147,8 @@ async def _events_after(seq: int, loop: Loop) -> AsyncIterator[str]:
         while seq < loop.run.state.seq or not loop.run.state.stopped:
             if page := list(loop.log.events(seq, limit=PAGE)):
                 seq = page[-1].seq
-                yield "".join(f"id: {event.seq}\ndata: {json.dumps(as_data(event))}\n\n" for event in page)
+                yield "".join(
+                    f"id: {event.seq}\ndata: {json.dumps(as_data(event, loop.run.state))}\n\n" for event in page
+                )
             elif not await loop.within(QUIET_SECONDS, lambda run: run.state.seq > seq or run.state.stopped):  # noqa: B023
                 yield ": quiet\n\n"

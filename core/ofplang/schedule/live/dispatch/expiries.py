@@ -7,7 +7,7 @@ it: the plate is blocked or late, or the run is paused.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from heapq import heappop, heappush
 from itertools import count, pairwise
 from typing import NamedTuple
@@ -91,6 +91,14 @@ class Expiries:
         """A job that awaits a plan gets its limits from that one."""
         job = expiry.limit["job"]
         return state.goes_on(job) and job not in state.awaiting_plan and expiry.is_open(state)
+
+
+def running_limits(plan: Plan, state: State) -> Iterator[Data]:
+    """The longest waits and gaps whose time is running, each with when it `runs_out`."""
+    for key, task in plan.tasks.items():
+        for watch in task.watches:
+            if watch.about and _has_begun(watch, state) and not has_passed(key, watch.until, state):
+                yield watch.about | {"limit": watch.most, "runs_out": int(_counts_from(watch, state) + watch.most)}
 
 
 def _counts_from(watch: Watch, state: State) -> float:

@@ -110,7 +110,7 @@ def _machines_are_free(entry: Entry, state: State, now: float) -> Iterator[Obsta
     for key in state.running if "x-attendant" in entry or entry["kind"] == work.REFILL else ():
         attempt = state.attempts[key]
         attendant = attempt.entry.get("x-attendant", {})
-        if attendant.get("id") in needs and now < (until := attempt.start + attendant.get("for", 0)):
+        if attendant.get("id") in needs and now < (until := attempt.attended_until):
             yield Obstacle(attendant["id"], f"{attendant['id']} is attending {key}", until)
 
 

@@ -11,6 +11,7 @@ from ofplang.schedule.live.hooks import actions
 from ofplang.schedule.live.hooks.settings import OCCASIONS, action_of
 from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.messages import as_data
+from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.threads import in_thread
 
@@ -27,14 +28,14 @@ class HookCaller:
         self._turns = [asyncio.Semaphore(AT_ONCE) for _ in hooks]
         self._calls: set[asyncio.Task[None]] = set()
 
-    def hear(self, event: Event) -> None:
+    def hear(self, event: Event, state: State) -> None:
         if event.data.get("is_retried"):  # `x-retries` is there so that nobody is called
             return
         if "batch" in event.data and event.data["work"] != event.data["batch"][0]:  # the first speaks for them all
             return
         for place, hook in enumerate(self._hooks):
             if any(OCCASIONS[name] is event.kind for name in _listed(hook["on"])):
-                call = asyncio.create_task(self._call(place, event))
+                call = asyncio.create_task(self._call(place, event, state))
                 self._calls.add(call)
                 call.add_done_callback(self._calls.discard)
 
@@ -43,11 +44,11 @@ class HookCaller:
         if self._calls:
             await asyncio.wait(self._calls, timeout=max(map(_timeout, self._hooks)) + 2)
 
-    async def _call(self, place: int, event: Event) -> None:
+    async def _call(self, place: int, event: Event, state: State) -> None:
         hook, fault = self._hooks[place], ""
         try:
             async with self._turns[place]:
-                await asyncio.wait_for(self._act(place, event), _timeout(hook) + 1)
+                await asyncio.wait_for(self._act(place, event, state), _timeout(hook) + 1)
         except Exception as error:
             fault = str(error) or type(error).__name__
         outcome = {"outcome": "failed" if fault else "succeeded", "message": fault}
@@ -56,9 +57,9 @@ class HookCaller:
             self._record(EventKind.HOOK, data), return_exceptions=True
         )  # a full disk is told of elsewhere
 
-    def _act(self, place: int, event: Event) -> Awaitable[object]:
+    def _act(self, place: int, event: Event, state: State) -> Awaitable[object]:
         """Readings are left out: a hook may go to an outside service, and a command could not start with so much."""
-        hook, news = self._hooks[place], {"run": self._folder.path.name, **as_data(event)}
+        hook, news = self._hooks[place], {"run": self._folder.path.name, **as_data(event, state)}
         news["data"].pop("outputs", None)
         if "webhook" in hook:
             return in_thread(partial(actions.call_webhook, hook["webhook"], news, _timeout(hook)))

@@ -45,10 +45,10 @@ def announcement(plan: Plan, state: State, basis: int, reason: str) -> Data:
     }
 
 
-def newly_unprotected(plan: Plan, named: Sequence[Data]) -> Iterator[Change]:
+def newly_unprotected(plan: Plan, named: Sequence[Data], state: State) -> Iterator[Change]:
     known = set(map(limit_of, named))
     if limits := [one for one in plan.unprotected if limit_of(one) not in known]:
-        yield EventKind.LIMIT_UNPROTECTED, {"reasons": unprotected_in_words(limits), "limits": limits}
+        yield EventKind.LIMIT_UNPROTECTED, {"reasons": unprotected_in_words(limits, state), "limits": limits}
 
 
 def reasons_for(refusal: Refused | UsageError) -> tuple[str, ...]:

@@ -83,7 +83,7 @@ def new_run(case: Case, request: Request, settings: RunSettings) -> tuple[Schedu
     state = apply(State(), created)
     plan = to_carry_out(found._replace(rendered=rendered._replace(plan=document)), state)
     events = [created, Event(2, now, wall, EventKind.PLANNED, announcement(plan, state, 1, "it is the first"))]
-    notices = [*((EventKind.LIMIT_MISSED, miss) for miss in plan.misses), *newly_unprotected(plan, ())]
+    notices = [*((EventKind.LIMIT_MISSED, miss) for miss in plan.misses), *newly_unprotected(plan, (), state)]
     events += [Event(seq, now, wall, *notice) for seq, notice in enumerate(notices, 3)]
     return report, NewRun(events, pack(plan))
 

@@ -8,9 +8,10 @@ from itertools import count
 from typing import NamedTuple, Protocol
 
 from ofplang.schedule.diagnostics import Refused, UsageError
-from ofplang.schedule.documents import Data, load, read_environment
+from ofplang.schedule.documents import Data, Source, load, read_environment
 from ofplang.schedule.documents.extensions import JOB_SECTIONS
 from ofplang.schedule.documents.meta import Blocked, blocked_in_words, limit_of
+from ofplang.schedule.documents.source import load_text
 from ofplang.schedule.documents.values import is_identifier
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.replanning.data_flow import values_not_given
@@ -48,16 +49,21 @@ class Proposal(Protocol):
 
 class Submit(NamedTuple):
     job: str | None
-    workflow: Data
-    document: Data
+    workflow: Data | str
+    """A mapping or the text of a file, as is `document`."""
+    document: Data | str
     release: WrittenTime | None
     priority: int | None = None
     due: WrittenTime | None = None
+    revision: int | None = None
+    """That of the run when the job was previewed."""
 
     def changes(self, situation: Situation) -> list[Change]:
         state, now = situation.state, int(situation.now)
-        workflow = read_workflow(self.workflow, "the workflow", validate=True, imports=False)
-        document = read_submitted(load(self.document, "the document"), state)
+        if self.revision not in (None, state.revision):
+            raise UsageError("the run has changed since the preview; look at the job's effect again")
+        workflow = read_workflow(_sent(self.workflow, "the workflow"), validate=True, imports=False)
+        document = read_submitted(_sent(self.document, "the document"), state)
         entries = document.get("jobs") or [document]
         job = self.job or entries[0].get("id") or _unused_name(situation)
         _check_submission(job, document, state)
@@ -119,7 +125,7 @@ def new_troubles(before: Situation, state: State, plan: Plan, search: Search, *,
         known: set[Hashable] = {*map(_blocked_one, other.blocked), *map(limit_of, other.misses)}
         blocked = blocked_in_words(one for one in plan.blocked if _blocked_one(one) not in known)
         misses = [miss for miss in real_misses(plan.misses, state) if weighs_limits and limit_of(miss) not in known]
-        return [*blocked.values(), *(f"at best, {miss_in_words(miss)}" for miss in misses)]
+        return [*blocked.values(), *(f"at best, {miss_in_words(miss, state)}" for miss in misses)]
 
     if troubles := beyond(before.plan):  # the plan in force may be out of date
         with suppress(Refused):
@@ -132,6 +138,11 @@ def with_lateness_told(changes: list[Change], plan: Plan, state: State) -> list[
     *earlier, (kind, data) = changes
     late = [late_in_words(one["job"], one["due"], one["by"], state) for one in plan.late]
     return [*earlier, (kind, data | {"reasons": [*data.get("reasons", ()), *late]})] if late else changes
+
+
+def _sent(file: Data | str, name: str) -> Source:
+    """Text is never taken for a path."""
+    return load_text(file, name) if isinstance(file, str) else load(file, name)
 
 
 def _blocked_one(blocked: Blocked) -> Hashable:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ofplang.schedule.api import Cancel, installed_planners
 from ofplang.schedule.diagnostics import Refused, UsageError
 from ofplang.schedule.live.replanning.answers import MOST_REASONS, Answer, reasons_for
+from ofplang.schedule.live.replanning.effects import effect_of
 from ofplang.schedule.live.replanning.exporting import export, recent_record
 from ofplang.schedule.live.replanning.planning import Search, next_plan
 from ofplang.schedule.live.replanning.proposals import (
@@ -22,11 +23,13 @@ from ofplang.schedule.live.replanning.proposals import (
     with_lateness_told,
 )
 from ofplang.schedule.live.results.writing import results_of, results_text
+from ofplang.schedule.live.state import times
 from ofplang.schedule.live.state.apply import after
+from ofplang.schedule.live.state.effect_words import effect_in_words
 from ofplang.schedule.live.state.events import EventKind
 from ofplang.schedule.live.state.repeats import AlreadyDone
 from ofplang.schedule.live.store.folder import Folder
-from ofplang.schedule.live.store.log import pack, reading
+from ofplang.schedule.live.store.log import pack, reading, unpack
 from ofplang.schedule.views import chart_data
 
 
@@ -43,6 +46,13 @@ class LogPosition(NamedTuple):
         with reading(self.folder) as log:
             state, plan = log.replay(self.seq)
             yield Situation(state, plan, self.now, partial(log.archive, upto=self.seq))
+
+
+class Preview(NamedTuple):
+    job: str | None
+    """The id that the job would have. None if it would be refused."""
+    lines: list[str]
+    """What it would change, or why it would be refused."""
 
 
 def import_planner(cancel: Cancel, planner: str) -> None:
@@ -79,10 +89,26 @@ def answer_for(situation: Situation, search: Search, proposal: Proposal | None) 
         return Answer(reasons=reasons_for(refusal))
 
 
+def preview_job(cancel: Cancel, position: LogPosition, search: Search, proposal: Submit) -> Preview:
+    with position.read() as situation:
+        return preview_of(situation, search._replace(cancel=cancel), proposal)
+
+
+def preview_of(situation: Situation, search: Search, proposal: Submit) -> Preview:
+    state, answer = situation.state, answer_for(situation, search, proposal)
+    if answer.packed_plan is None:
+        return Preview(None, list(answer.reasons))
+    for change in answer.changes:
+        state = after(state, change, situation.now)
+    effect, (_, submitted) = effect_of(unpack(answer.packed_plan), situation.plan, state), answer.changes[-1]
+    taken_over = [f"it takes over {data['object']} of job {data['job']}" for _, data in answer.changes[:-1]]
+    return Preview(submitted["job"]["id"], [*effect_in_words(effect, state), *submitted["reasons"], *taken_over])
+
+
 def draw_chart(cancel: Cancel, position: LogPosition) -> str:
     with position.read() as situation:
         record = recent_record(situation.state, situation.plan, int(situation.now), situation.archive)
-        return json.dumps(chart_data(record))
+        return json.dumps(chart_data(record | times.shown_start(situation.state)))
 
 
 def write_record(cancel: Cancel, position: LogPosition, job: str | None) -> str | None:

@@ -19,6 +19,7 @@ from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state import terms, times
 from ofplang.schedule.live.state.events import Change, Event, EventKind
 from ofplang.schedule.live.state.messages import sentence
+from ofplang.schedule.live.state.misses import id_of_miss, misses_of
 from ofplang.schedule.live.state.readings import as_entered, checked_readings, output_ports
 from ofplang.schedule.live.state.repeats import AlreadyDone, attempt_at, check_meant
 from ofplang.schedule.live.state.retirement import past_jobs
@@ -34,24 +35,24 @@ class CommandResult(NamedTuple):
     """Where the log has it."""
 
     @classmethod
-    def of(cls, event: Event) -> CommandResult:
-        return cls(event.kind is not EventKind.REFUSED, sentence(event), event.seq)
+    def of(cls, event: Event, state: State) -> CommandResult:
+        return cls(event.kind is not EventKind.REFUSED, sentence(event, state), event.seq)
 
 
 def obey(run: Run, name: str, arguments: Data, sender: str) -> CommandResult:
     """Refused or not, the command goes into the log."""
     try:
-        return CommandResult.of(run.record_all(COMMANDS[name](run, **arguments), sender)[0])
+        event = run.record_all(COMMANDS[name](run, **arguments), sender)[0]
     except AlreadyDone as repeat:
-        return CommandResult.of(run.record(EventKind.REPEATED, repeat.data, sender))
+        event = run.record(EventKind.REPEATED, repeat.data, sender)
     except UsageError as refusal:
         return refuse(run, name, arguments, sender, [str(refusal)])
+    return CommandResult.of(event, run.state)
 
 
 def refuse(run: Run, name: str, arguments: Data, sender: str, reasons: Collection[str]) -> CommandResult:
-    return CommandResult.of(
-        run.record(EventKind.REFUSED, {"name": name, "arguments": arguments, "reasons": [*reasons]}, sender)
-    )
+    event = run.record(EventKind.REFUSED, {"name": name, "arguments": arguments, "reasons": [*reasons]}, sender)
+    return CommandResult.of(event, run.state)
 
 
 def pause(run: Run) -> list[Change]:
@@ -80,10 +81,8 @@ def down(run: Run, machine: str, until: WrittenTime | None = None, duration: Wri
     if end is not None and end <= now:
         raise UsageError(f"the outage must end after now, which is {at(now)}; not at {at(end)}")
     longest = max((one.get("end", 0) for one in terms.outages(state, machine, now)), default=0)
-    note = "" if end is None else f"until {at(end)}"
-    if end is not None and longest > end:
-        note += f", but another outage lasts until {at(longest)} unless `up` ends it"
-    return [(EventKind.DOWN, {"machine": machine, "until": end, "message": note, "ends_endless": True})]
+    other = {"other_until": longest} if end is not None and longest > end else {}
+    return [(EventKind.DOWN, {"machine": machine, "until": end, "ends_endless": True, **other})]
 
 
 def up(run: Run, machine: str) -> list[Change]:
@@ -135,6 +134,16 @@ def clear(run: Run, spot: str, since: int | None = None) -> list[Change]:
     if since is not None:
         raise AlreadyDone("clear", f"{spot} has been cleared already")
     return [plate_commands.collection(run, spot)]
+
+
+def acknowledge(run: Run, misses: Collection[str] = ()) -> list[Change]:
+    """`misses` are ids. With none, it is for every miss that stands now."""
+    standing = {id_of_miss(miss): miss for miss in misses_of(run.state, run.plan)}
+    if unknown := [name for name in misses if name not in standing]:
+        raise UsageError(f"the run has no missed limit {shown(unknown[0])}; see `run status`")
+    if new := [standing[name] for name in dict.fromkeys(misses or standing) if name not in run.state.acknowledged]:
+        return [(EventKind.ACKNOWLEDGED, {"misses": new})]
+    raise AlreadyDone("acknowledge", "no missed limit is waiting to be acknowledged")
 
 
 def done(
@@ -227,6 +236,7 @@ COMMANDS: dict[str, Callable[..., list[Change]]] = {
         retry,
         withdraw,
         clear,
+        acknowledge,
         done,
         accept,
         fail,

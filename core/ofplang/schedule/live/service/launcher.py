@@ -18,7 +18,7 @@ from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.service.reports import call_a_person, report
 from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.readings import BadReport
-from ofplang.schedule.live.state.run import Attempt
+from ofplang.schedule.live.state.run import Attempt, State
 from ofplang.schedule.live.state.step_data import batch_data_of, data_of
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.output import append_output
@@ -36,9 +36,9 @@ class Launcher:
         for attempt in sorted((state.attempts[key] for key in state.running), key=lambda attempt: attempt.start_seq):
             self._launch(attempt, resumed=True)
 
-    def hear(self, event: Event) -> None:
+    def hear(self, event: Event, state: State) -> None:
         data = event.data
-        attempt = self._loop.run.state.attempts.get(data.get("work", ""))
+        attempt = state.attempts.get(data.get("work", ""))
         if attempt and event.kind is EventKind.STARTED:
             self._launch(attempt, resumed=False)
         elif attempt and event.kind in (EventKind.REPORTED, EventKind.COMPLETED, EventKind.FAILED):

@@ -33,7 +33,7 @@ class Loop:
 
     def __init__(self, run: Run, log: EventLog, clock: RunClock) -> None:
         self.run, self.log, self.clock = run, log, clock
-        self.listeners: list[Callable[[Event], None]] = []
+        self.listeners: list[Callable[[Event, State], None]] = []
         self._inbox: asyncio.Queue[Message | None] = asyncio.Queue()
         self._turned = asyncio.Event()
         self._snapshot_seq = log.snapshot_seq()
@@ -99,7 +99,7 @@ class Loop:
                 raise
         for event in events:
             for listen in self.listeners:
-                listen(event)
+                listen(event, run.state)
         self._turned.set()
         self._turned = asyncio.Event()
         if message and not message[1].cancelled():

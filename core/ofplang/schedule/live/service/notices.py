@@ -20,7 +20,7 @@ MOST_NAMED = 20
 def of_new_plan(plan: Plan, old: Plan, state: State) -> Iterator[Change]:
     """Blocked work is told of again only when there is a new cause, or a new limit at risk."""
     yield from of_misses(real_misses(plan.misses, state), state)
-    yield from newly_unprotected(plan, old.unprotected)
+    yield from newly_unprotected(plan, old.unprotected, state)
     by_cause = blocked_in_words(one for one in plan.blocked if one.job not in state.leaving)
     risks = [risk for risk in plan.risks if risk["job"] not in state.leaving]
     causes = [*by_cause, *(repr(limit_of(risk)) for risk in risks)]

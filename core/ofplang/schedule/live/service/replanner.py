@@ -18,6 +18,7 @@ from ofplang.schedule.live.service.commands import CommandResult, refuse
 from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.service.run import Run
 from ofplang.schedule.live.state.events import EventKind
+from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.folder import Folder
 
 HOLDING_SECONDS = 1
@@ -25,6 +26,11 @@ HOLDING_SECONDS = 1
 PATIENCE_SECONDS = 600
 """How far past its time limit a worker is taken to hang."""
 TRIES_AFTER_CRASHES = 3
+
+
+def search_for(state: State, *, is_in_a_hurry: bool) -> Search:
+    seconds = state.settings.replan_seconds
+    return Search((min(seconds, HOLDING_SECONDS) if is_in_a_hurry else seconds) / state.speed)
 
 
 class _WorkerReply(NamedTuple):
@@ -130,7 +136,7 @@ class Replanner:
             if answer.reasons:
                 return None if run.state.revision > basis else refuse(run, name, arguments, sender, answer.reasons)
             event = run.adopt(answer, basis, "", sender)
-            return CommandResult.of(event) if event else None
+            return CommandResult.of(event, run.state) if event else None
 
         return await self._loop.ask(conclude)
 
@@ -138,10 +144,8 @@ class Replanner:
         run = self._loop.run
         for _ in range(TRIES_AFTER_CRASHES):
             position = LogPosition(self._folder, run.state.seq, self._loop.clock.now())
-            seconds = run.state.settings.replan_seconds
-            if run.is_in_a_hurry:
-                seconds = min(seconds, HOLDING_SECONDS)
-            search = Search(seconds / run.state.speed, keeps_order=run.keeps_order and proposal is None)
+            search = search_for(run.state, is_in_a_hurry=run.is_in_a_hurry)
+            search = search._replace(keeps_order=run.keeps_order and proposal is None)
             stopping = asyncio.create_task(self._stop_search_when(self._is_stale(position.seq, proposal)))
             try:
                 answer = await self._worker.run(

@@ -18,6 +18,7 @@ from ofplang.schedule.live.dispatch.spreads import Spreads
 from ofplang.schedule.live.executors.contract import Executor, Forecast, Forecaster
 from ofplang.schedule.live.executors.scripts import SCRIPT_EXECUTOR, script_of
 from ofplang.schedule.live.replanning.answers import Answer, announcement
+from ofplang.schedule.live.replanning.effects import effect_of
 from ofplang.schedule.live.replanning.expanding import check_expands
 from ofplang.schedule.live.service import notices
 from ofplang.schedule.live.service.endings import ending, for_each_step
@@ -32,6 +33,7 @@ from ofplang.schedule.live.state.retirement import Archive, finished_jobs, retir
 from ofplang.schedule.live.state.run import Attempt, State, Status
 from ofplang.schedule.live.state.step_data import inputs_from, steps_read
 from ofplang.schedule.live.store.log import unpack
+from ofplang.schedule.phrases import listed
 
 _EDGES: dict[EventKind, Edge] = {EventKind.STARTED: "start", EventKind.COMPLETED: "end"}
 _WITH_READINGS = (EventKind.COMPLETED, EventKind.REPORTED, EventKind.ACCEPTED)
@@ -50,6 +52,8 @@ class Run:
         self.keeps_order = False
         """Whether the last wish to be taken came only from lateness that the plan has a reserve for."""
         self._wants_search = False
+        self._causes: list[str] = []
+        """What has happened since the plan in force, beyond mere drift, that the next one must answer."""
         self.planning = 0
         """The replans that are under way."""
         self.holds = 0
@@ -66,7 +70,7 @@ class Run:
         self._plans: dict[int, bytes] = {}
         self._follow(plan)
         if state.revision > state.plan_revision:
-            self.want_plan("the run has changed since its last plan")
+            self._want_plan_for("the run has changed since its last plan")
 
     @property
     def plan(self) -> Plan:
@@ -104,7 +108,7 @@ class Run:
             timer.passed(data["work"], _EDGES[kind], self.state)
         self._heed_readings(self._assumed.get(data.get("work", ""), ()))
         if self.state.revision == event.seq or kind is EventKind.RESUMED:
-            self.want_plan(sentence(event))
+            self._want_plan_for(sentence(event, self.state))
         return event
 
     def record_all(self, changes: Iterable[Change], sender: str | None = None) -> list[Event]:
@@ -204,11 +208,14 @@ class Run:
             return None
         old = self.plan
         asked = self.record_all(answer.changes, sender)[-1:]
-        self.record_all(notices.of_decisions(plan, old))
+        decided = self.record_all(notices.of_decisions(plan, old))
+        causes = [*self._causes, *(sentence(one, self.state) for one in decided if one.data["as_assumed"] is False)]
         self.wish, self.quick_wish, self._wants_search, self._was_overtaken = None, None, False, False
-        self._considered, self._answered = basis, self.state.seq
-        reason = sentence(asked[0]) if asked else reason
-        planned = self.record(EventKind.PLANNED, announcement(plan, self.state, basis, reason))
+        self._considered, self._answered, self._causes = basis, self.state.seq, []
+        change = {"effect": effect_of(plan, old, self.state), "is_routine": not causes}
+        planned = self.record(
+            EventKind.PLANNED, announcement(plan, self.state, basis, listed(causes) or reason) | change
+        )
         self._plans[planned.seq] = answer.packed_plan
         self._follow(plan)
         for job in sorted(self.state.withdrawn):  # the old plan is the last to list what it leaves undone
@@ -227,6 +234,10 @@ class Run:
             return Caution.ONLY_WITHIN_LIMITS
         is_out_of_date = self._is_overturned or state.urgent_revision > state.plan_revision
         return Caution.NO_NEW_LIMITS if is_out_of_date else Caution.NONE
+
+    def _want_plan_for(self, cause: str) -> None:
+        self._causes.append(cause)
+        self.want_plan(cause)
 
     def _follow(self, plan: Plan) -> None:
         self._dispatcher = Dispatcher(plan, self.state, self.want_plan)

@@ -6,7 +6,7 @@ theirs is taken: the run's record is measured as a chart measures a plan.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from ofplang.schedule.documents import Data, Entry, Gap, NodePath
@@ -44,7 +44,7 @@ class Margin(NamedTuple):
     node: NodePath = ()
     plate: str | None = None
 
-    def is_among(self, named: set[Hashable]) -> bool:
+    def is_among(self, named: Container[Hashable]) -> bool:
         """`named` holds the `limit_of` of limits that a plan lists."""
         kind, job, value, *_ = self.limit
         return limit_of({"kind": kind, "job": job, "object": self.plate, "node": self.node, "limit": value}) in named

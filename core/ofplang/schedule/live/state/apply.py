@@ -7,12 +7,15 @@ from typing import Any
 
 from immutables import Map
 
+from ofplang.schedule.documents import Data
 from ofplang.schedule.live.state import progress, recovery, retirement, terms
 from ofplang.schedule.live.state.events import Change, Event, EventKind
+from ofplang.schedule.live.state.misses import id_of_miss
 from ofplang.schedule.live.state.run import RunSettings, Serving, State, Workcell
 
 Effect = Callable[[State, Event], State]
 
+PLAN_CHANGES_KEPT = 5
 _OF_EARLIER_RELEASES = {"allow_missing_readings": True}
 """Their drivers could report no readings."""
 
@@ -52,7 +55,9 @@ def _served(state: State, event: Event) -> State:
     serving = Serving(**{name: event.data[name] for name in Serving._fields if name in event.data})
     if event.data.get("needs_a_plan"):
         state = state._replace(revision=event.seq, urgent_revision=event.seq)
-    return state._replace(serving=serving, served_seq=event.seq, served_at=event.time, stopping=False, stopped=False)
+    wall_at_zero = round(event.wall - event.time * state.tick_seconds) if serving.is_in_real_time else None
+    state = state._replace(serving=serving, served_seq=event.seq, served_at=event.time, wall_at_zero=wall_at_zero)
+    return state._replace(stopping=False, stopped=False)
 
 
 def _planned(state: State, event: Event) -> State:
@@ -67,7 +72,25 @@ def _planned(state: State, event: Event) -> State:
         stalled=state.stalled and state.revision == state.plan_revision,
         causes_told=state.causes_told if event.data.get("is_blocked") else (),
         no_plan=(),
+        plan_changes=_with_change(state.plan_changes, event),
     )
+
+
+def _with_change(changes: tuple[Data, ...], planned: Event) -> tuple[Data, ...]:
+    """Routine plans come often, so only the last of them is kept, lest they push out the answer to an outage."""
+    data = planned.data
+    if "effect" not in data or (data["is_routine"] and not data["effect"]["plates"]):
+        return changes
+    change = {
+        "seq": planned.seq,
+        "time": planned.time,
+        **{key: data[key] for key in ("reason", "effect", "is_routine")},
+    }
+    return (*(one for one in changes if not one["is_routine"]), change)[-PLAN_CHANGES_KEPT:]
+
+
+def _acknowledged(state: State, event: Event) -> State:
+    return state._replace(acknowledged=state.acknowledged.union(map(id_of_miss, event.data["misses"])))
 
 
 def _setting(**values: Any) -> Effect:
@@ -80,6 +103,7 @@ _EFFECTS: dict[EventKind, Effect] = {
     EventKind.PLANNED: _planned,
     EventKind.NO_PLAN: lambda state, event: state._replace(no_plan=tuple(event.data["reasons"])),
     EventKind.LIMIT_MISSED: lambda state, event: state._replace(missed=(*state.missed, event.data)),
+    EventKind.ACKNOWLEDGED: _acknowledged,
     EventKind.STARTED: progress.started,
     EventKind.CLAIMED: progress.claimed,
     EventKind.COMPLETED: progress.completed,

@@ -37,6 +37,7 @@ class EventKind(Word):
     REMOVED = "removed"
     MOVED = "moved"
     CLEARED = "cleared"
+    ACKNOWLEDGED = "acknowledged"
     DOWN = "down"
     UP = "up"
     PAUSED = "paused"

@@ -9,6 +9,7 @@ from operator import itemgetter
 from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.meta import tolerance_in_words
 from ofplang.schedule.documents.source import dotted
+from ofplang.schedule.live.state.effect_words import effect_in_words
 from ofplang.schedule.live.state.events import Event, EventKind
 from ofplang.schedule.live.state.plan import PlanDecision
 from ofplang.schedule.live.state.run import State
@@ -53,6 +54,7 @@ _SENTENCES = {
     EventKind.RELOADED: "the environment was reloaded",
     EventKind.NO_PLAN: "no new plan was found",
     EventKind.CLEARED: "{spot} was cleared",
+    EventKind.ACKNOWLEDGED: "a missed limit was acknowledged",
     EventKind.DOWN: "{machine} is down",
     EventKind.UP: "{machine} is up",
     EventKind.PAUSED: "the run was paused",
@@ -65,10 +67,11 @@ _SENTENCES = {
 _LIMITS = {"max_wait": "longest wait", "gap": "gap", "spread": "spread", "deadline": "deadline"}
 
 
-def sentence(event: Event) -> str:
+def sentence(event: Event, state: State) -> str:
+    """`state` may be from any time in the run. It gives the unit and the clock."""
     data = event.data
     if event.kind is EventKind.LIMIT_MISSED:
-        return miss_in_words(data)
+        return miss_in_words(data, state)
     if event.kind is EventKind.DECIDED:
         words = decision_in_words(PlanDecision(**data["decision"]))
         return words + {True: ", as assumed", False: ", which is not as assumed", None: ""}[data["as_assumed"]]
@@ -77,7 +80,12 @@ def sentence(event: Event) -> str:
         words += f" (attempt {data['attempt']})"
     if others := [key for key in data.get("batch", ()) if key != data["work"]]:
         words += f", in one batch with {listed(others)}"
+    if event.kind is EventKind.DOWN and "message" not in data:
+        words += _outage_in_words(data, state)
+    if "effect" in data:
+        words += f"; so {'; '.join(effect_in_words(data['effect'], state))}"
     details = [data.get("message"), *data.get("reasons", ()), *data.get("changes", ())]
+    details += (miss_in_words(miss, state) for miss in data.get("misses", ()))
     return ": ".join(filter(None, [words, "; ".join(filter(None, details))]))
 
 
@@ -96,18 +104,25 @@ def decision_in_words(decision: PlanDecision) -> str:
     return f"{found}, so {region} ends after {counted(rounds, 'round')}"
 
 
-def miss_in_words(miss: Data) -> str:
+def miss_in_words(miss: Data, state: State) -> str:
     if miss.get("is_open"):
-        return f"{_whose(miss)} has run past its {_limit(miss)}"
-    return f"{_whose(miss)} misses its {_limit(miss)}, with {miss['actual']}"
+        return f"{_whose(miss)} has run past its {_limit(miss, state)}"
+    how = "misses" if miss["actual"] > miss["limit"] else "falls short of"
+    return (
+        f"{_whose(miss)} {how} its {_limit(miss, state)} by {duration_text(abs(miss['actual'] - miss['limit']), state)}"
+    )
 
 
 def risk_in_words(risk: Data, state: State) -> str:
     when = f", which runs out at {time_text(risk['runs_out'], state)}" if "runs_out" in risk else ""
-    return f"{_whose(risk)} may miss its {_limit(risk)}{when}"
+    return f"{_whose(risk)} may miss its {_limit(risk, state)}{when}"
 
 
-def unprotected_in_words(limits: Sequence[Data]) -> list[str]:
+def running_limit_in_words(limit: Data, state: State) -> str:
+    return f"its {_limit(limit, state)} runs out at {time_text(limit['runs_out'], state)}"
+
+
+def unprotected_in_words(limits: Sequence[Data], state: State) -> list[str]:
     """One sentence for all the plates of a job that have the same limit, with the least that any of them can take."""
     alike: dict[Hashable, list[Data]] = {}
     for one in limits:
@@ -117,14 +132,12 @@ def unprotected_in_words(limits: Sequence[Data]) -> list[str]:
     for copies in alike.values():
         weakest = min(copies, key=itemgetter("share"))
         others = f", and {len(copies) - 1} more like it," if len(copies) > 1 else ""
-        sentences.append(
-            f"the {_limit(weakest)} for {_whose(weakest)}{others} is not protected: {tolerance_in_words(weakest)}"
-        )
+        limit = f"the {_limit(weakest, state)} for {_whose(weakest)}{others}"
+        sentences.append(f"{limit} is not protected: {tolerance_in_words(weakest)}")
     return sentences
 
 
-def late_in_words(job: str, due: int, by: int, state: State, *, has_ended: bool = False) -> str:
-    ends = "ended" if has_ended else "will end"
+def late_in_words(job: str, due: int, by: int, state: State, ends: str = "will end") -> str:
     return f"job {job} {ends} {duration_text(by, state)} after its due time of {time_text(due, state)}"
 
 
@@ -132,12 +145,20 @@ def _whose(limit: Data) -> str:
     return f"{limit['object']} of job {limit['job']}" if "object" in limit else f"job {limit['job']}"
 
 
-def _limit(limit: Data) -> str:
-    where = f" at {'/'.join(map(str, limit['node']))}" if "node" in limit else ""
-    return f"{_LIMITS[limit['kind']]} of {limit['limit']}{where}"
+def _limit(limit: Data, state: State) -> str:
+    where = f" at {path_text(tuple(limit['node']))}" if "node" in limit else ""
+    amount = (time_text if limit["kind"] == "deadline" else duration_text)(limit["limit"], state)
+    return f"{_LIMITS[limit['kind']]} of {amount}{where}"
 
 
-def as_data(event: Event, *, whole: bool = False) -> Data:
+def _outage_in_words(down: Data, state: State) -> str:
+    words = "" if down["until"] is None else f" until {time_text(down['until'], state)}"
+    if "other_until" in down:
+        words += f", but another outage lasts until {time_text(down['other_until'], state)} unless `up` ends it"
+    return words
+
+
+def as_data(event: Event, state: State, *, whole: bool = False) -> Data:
     """Unless `whole`, without the files and commands that it carries."""
     return {
         "seq": event.seq,
@@ -145,6 +166,6 @@ def as_data(event: Event, *, whole: bool = False) -> Data:
         "wall": datetime.fromtimestamp(event.wall, timezone.utc).isoformat(timespec="milliseconds"),
         "kind": str(event.kind),
         "sender": event.sender,
-        "text": sentence(event),
+        "text": sentence(event, state),
         "data": {name: value for name, value in event.data.items() if whole or name not in _BULKY},
     }

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.meta import limit_of
 from ofplang.schedule.documents.rounding import MOST_ROUNDING, least_miss
+from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.run import State
 
 
@@ -29,3 +30,15 @@ def standing_misses(planned: Iterable[Data], state: State) -> list[Data]:
     real = real_misses(planned, state)
     known = set(map(limit_of, real))
     return [*real, *(miss for miss in state.missed if miss.get("measured") and limit_of(miss) not in known)]
+
+
+def misses_of(state: State, plan: Plan) -> list[Data]:
+    """Those of the recent jobs that have finished, and those of the open ones."""
+    finished = (miss for summary in state.retired if summary["state"] == "finished" for miss in summary["missed"])
+    return [*finished, *(miss for miss in standing_misses(plan.misses, state) if miss["job"] in state.workflows)]
+
+
+def id_of_miss(miss: Data) -> str:
+    """Its name in commands, which is the same for any two reports of one miss."""
+    kind, job, plate, node, limit = limit_of(miss)
+    return f"{job}/" + "-".join(filter(None, [kind, ".".join(map(str, node)), plate, str(limit)]))

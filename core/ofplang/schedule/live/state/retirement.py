@@ -28,6 +28,11 @@ Archive = Callable[[str | None], Iterable[Event]]
 """Gives the log's events of those kinds, in order: for jobs of one name in any case, or for all."""
 
 
+def no_archive(job: str | None) -> Iterable[Event]:
+    """For a thread that cannot read the log."""
+    return ()
+
+
 def finished_jobs(state: State, plan: Plan, now: float) -> Iterator[str]:
     """Those that the plan in force already has as history, so that their missed limits are known.
 
@@ -75,13 +80,16 @@ def retired(state: State, event: Event) -> State:
     )
     with_outputs = {output.job for output in delivered.values()}
     older, recent = state.retired[: 1 - RECENT_JOBS], state.retired[1 - RECENT_JOBS :]
+    summaries = (*(one for one in older if one["id"] in with_outputs), *recent, summary_of(event.data))
+    still_shown = {*state.workflows, *(one["id"] for one in summaries)}
     return state._replace(
         attempts=without(state.attempts, (attempt.key for attempt in attempts)),
         withdrawn=without(state.withdrawn, [job]),
         folders=without(state.folders, [job]),
         loaded_on_request=state.loaded_on_request - {job},
         missed=tuple(miss for miss in state.missed if miss["job"] != job),
-        retired=(*(one for one in older if one["id"] in with_outputs), *recent, summary_of(event.data)),
+        acknowledged=frozenset(miss for miss in state.acknowledged if work.job_of(miss) in still_shown),
+        retired=summaries,
         retired_count=state.retired_count + 1,
         last_retirement=event.seq,
         delivered=delivered,

@@ -40,6 +40,11 @@ class Serving(NamedTuple):
     script_seconds: float | None = None
     """How long a script may run. None if scripts are not allowed."""
 
+    @property
+    def is_in_real_time(self) -> bool:
+        """A simulation is not, and nor is a rehearsal at another speed."""
+        return not self.simulated and self.speed == 1
+
 
 class Status(Word):
     RUNNING = "running"
@@ -124,6 +129,11 @@ class Attempt(NamedTuple):
     @property
     def due(self) -> float:
         return self.start + duration_of(self.entry)
+
+    @property
+    def attended_until(self) -> float:
+        """When the person who attends only the start of a step is free again."""
+        return self.start + self.entry.get("x-attendant", {}).get("for", 0)
 
     @property
     def needs_a_report(self) -> bool:
@@ -235,12 +245,18 @@ class State(NamedTuple):
     no_plan: tuple[str, ...] = ()
     """Why the last replan found nothing."""
     missed: tuple[Data, ...] = ()
+    acknowledged: frozenset[str] = frozenset()
+    """The ids of the missed limits that a person has seen."""
+    plan_changes: tuple[Data, ...] = ()
+    """The `reason` and `effect` of the latest plans, with their `seq` and `time`."""
     causes_told: tuple[str, ...] = ()
     """What the last `blocked` event gave as causes, as long as the plan in force still has blocked work."""
 
     serving: Serving | None = None
     served_seq: int = 0
     served_at: float = 0
+    wall_at_zero: int | None = None
+    """Seconds since 1970 at time 0, while real work is served at the speed of the wall clock."""
     paused: bool = False
     stopping: bool = False
     stopped: bool = False
@@ -254,6 +270,11 @@ class State(NamedTuple):
     @property
     def has_begun(self) -> bool:
         return bool(self.attempts or self.retired_count)
+
+    @property
+    def names_its_jobs(self) -> bool:
+        """The name given to a lone workflow tells nobody anything, until there has been another job."""
+        return self.lone_job is None or len(self.roster) + len(self.withdrawn) + self.retired_count > 1
 
     def goes_on(self, job: str | None) -> bool:
         """Whether a job is open, and has not been withdrawn."""

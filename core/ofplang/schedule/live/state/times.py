@@ -1,4 +1,4 @@
-"""A run's times as people write and read them: with units, and on the wall clock if the run has an `x-start`."""
+"""A run's times as people write and read them: with units, and on the wall clock wherever they have a place on it."""
 
 from __future__ import annotations
 
@@ -28,8 +28,20 @@ def wall_clock(state: State) -> Clock | None:
 
 
 def keeps_wall_time(state: State, serving: Serving | None) -> bool:
-    """A simulation does not, and nor does a rehearsal at another speed."""
-    return serving is not None and not serving.simulated and serving.speed == 1 and wall_clock(state) is not None
+    return serving is not None and serving.is_in_real_time and wall_clock(state) is not None
+
+
+def shown_start(state: State) -> Data:
+    """As `start_of`. Real work with no `x-start` also happens at clock times, in the zone of this computer."""
+    if "x-start" in state.terms or state.wall_at_zero is None:
+        return start_of(state)
+    return {"x-start": datetime.fromtimestamp(state.wall_at_zero, timezone.utc).isoformat(" ")}
+
+
+def shown_clock(state: State) -> Clock | None:
+    """The clock by which people read and write the run's times."""
+    start = shown_start(state)
+    return _clock(start.get("x-start"), start.get("x-zone"), state.unit)
 
 
 def time_at(wall: float, state: State) -> float:
@@ -40,7 +52,7 @@ def time_at(wall: float, state: State) -> float:
 
 
 def time_text(time: float, state: State) -> str:
-    clock = wall_clock(state)
+    clock = shown_clock(state)
     return clock.text(int(time)) if clock else duration_text(int(time), state)
 
 
@@ -57,7 +69,7 @@ def read_time(name: str, written: WrittenTime, state: State, now: float) -> int:
     """A time since 0, a clock time, or with `+` a duration from now. Raises as `read_duration` does."""
     if isinstance(written, str) and written.startswith("+"):
         written = int(now) + read_duration(name, written[1:], state)
-    clock = wall_clock(state)
+    clock = shown_clock(state)
     return _read(name, written, checks.moment(state.unit, clock, clock is not None, MAX_TIME))
 
 

@@ -20,8 +20,8 @@ from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.snapshots import FORMAT, freeze, thaw
 
-SCHEMA_VERSION = 3
-"""Version 3 has the tables of version 2. Its events have readings, and its plans say which step takes them."""
+SCHEMA_VERSION = 4
+"""Versions 3 and 4 have the tables of version 2, and more kinds of event than an earlier release can read."""
 _WITH_SHORTCUTS = 2
 LAST = 2**63 - 1
 SNAPSHOTS_KEPT = 3

@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import math
 from collections.abc import Iterator
 from operator import itemgetter
 
-from ofplang.schedule.documents import Data, Entry
+from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.meta import blocked_in_words, limit_of
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.state import setups, terms
-from ofplang.schedule.live.state.messages import risk_in_words
-from ofplang.schedule.live.state.plan import Plan, PlanTask
+from ofplang.schedule.live.state.messages import miss_in_words, risk_in_words
+from ofplang.schedule.live.state.misses import id_of_miss, misses_of
+from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.plates import PlateState
-from ofplang.schedule.live.state.readings import wanted_from, wanted_readings
+from ofplang.schedule.live.state.readings import wanted_from
 from ofplang.schedule.live.state.run import Attempt, State, Status
+from ofplang.schedule.live.status.chores import asking_for_readings
 from ofplang.schedule.phrases import listed
 
-CHORES_SHOWN = 12
+_URGENCY = (
+    ("no_plan", "failed", "overdue", "report_refused", "setup_failed", "refill_failed"),
+    ("at_risk", "confirm", "attend", "late"),
+    ("missed",),
+    ("blocked", "clear", "down"),
+    ("coming",),
+)
+"""What has stopped, what runs out of time, what can only be noted, what holds other work up, and what is ahead."""
 _ON_A_WRONG_BARCODE = (
     "The work was done. If it is the right plate after all, accept the work. If not, put the right plate where the "
     "attempt began and retry, or remove the plate."
@@ -25,9 +34,9 @@ _ON_A_WRONG_BARCODE = (
 
 
 def to_do(
-    state: State, plan: Plan, plates: list[PlateState], running: list[Attempt], coming: list[PlanTask], now: float
+    state: State, plan: Plan, plates: list[PlateState], running: list[Attempt], chores: list[Data], now: float
 ) -> list[Data]:
-    return [
+    items = [
         *({"kind": "no_plan", "text": f"No new plan: {reason}"} for reason in state.no_plan),
         *_failures(state, plates),
         *_silences(state),
@@ -35,10 +44,18 @@ def to_do(
         *_failed_setups(state),
         *_failed_refills(state),
         *_consequences(state, plan),
+        *_misses(state, plan),
         *_spots_to_clear(state),
-        *_present_chores(state, running, now),
-        *_coming_chores(state, plan, coming),
+        *_outages_with_no_end(state, now),
+        *chores,
     ]
+    return sorted(items, key=_urgency)
+
+
+def _urgency(item: Data) -> tuple[int, float, float]:
+    """Among equals, a plate whose limit runs out first comes first, and then the work that is due first."""
+    rank = next(rank for rank, kinds in enumerate(_URGENCY) if item["kind"] in kinds)
+    return rank, item.get("runs_out", math.inf), item.get("due") or item.get("at", 0)
 
 
 def _failures(state: State, plates: list[PlateState]) -> Iterator[Data]:
@@ -78,14 +95,14 @@ def _silences(state: State) -> Iterator[Data]:
         detail = "It counts as running, and no work that needs it is planned. Look at it, and say how it has ended."
         attempt = state.attempts[key]
         text = _refusal_in_words(attempt) if attempt.message else f"{key} is overdue"
-        yield _about(attempt) | {"kind": "overdue", "text": text, **_asking_for_readings(attempt, detail, state)}
+        yield _about(attempt) | {"kind": "overdue", "text": text, **asking_for_readings(attempt, detail, state)}
 
 
 def _refused_reports(state: State, running: list[Attempt]) -> Iterator[Data]:
     """Few drivers can mend their own report, and the plate would wait unseen until the attempt is overdue."""
     for attempt in running:
         if attempt.message and attempt.claimant and attempt.needs_a_report and attempt.key not in state.overdue:
-            asked = _asking_for_readings(attempt, "Unless its driver reports again, say how it has ended.", state)
+            asked = asking_for_readings(attempt, "Unless its driver reports again, say how it has ended.", state)
             yield _about(attempt) | {"kind": "report_refused", "text": _refusal_in_words(attempt), **asked}
 
 
@@ -140,62 +157,18 @@ def _spots_to_clear(state: State) -> Iterator[Data]:
             yield {"kind": "clear", "text": text, "detail": detail, "spot": held["spot"], "since": held["since"]}
 
 
-def _present_chores(state: State, running: list[Attempt], now: float) -> Iterator[Data]:
-    """Where all work is on offer, instruments are expected to claim the steps, the moves and the setups."""
-    all_is_offered = state.serving is not None and state.serving.executor == "http"
-    for attempt in running:
-        if attempt.key in state.overdue:
-            continue
-        chore = _chore(attempt.key, state.entries_together(attempt))
-        is_on_offer = attempt.needs_a_report and not (attempt.executor or attempt.claimant)
-        if is_on_offer and (not all_is_offered or _is_a_chore(attempt.entry)):
-            chore |= _asking_for_readings(attempt, chore["detail"], state)
-            yield chore | {"kind": "confirm", "attempt": attempt.number}
-        elif attendant := attempt.entry.get("x-attendant"):
-            until = attempt.start + attendant["for"] if "for" in attendant else max(attempt.due, now)
-            if now <= until:
-                yield chore | {"kind": "attend", "until": int(until)}
+def _misses(state: State, plan: Plan) -> Iterator[Data]:
+    for miss in misses_of(state, plan):
+        if (name := id_of_miss(miss)) not in state.acknowledged:
+            yield {"kind": "missed", "text": miss_in_words(miss, state), "miss": name}
 
 
-def _coming_chores(state: State, plan: Plan, coming: list[PlanTask]) -> Iterator[Data]:
-    """Each person's next few, so that a busy one does not crowd out the others."""
-    shown = Counter[str | None]()
-    for task in coming:
-        if not (_is_a_chore(task.entry) or "x-attendant" in task.entry) or shown[_person(task.entry)] == CHORES_SHOWN:
-            continue
-        shown[_person(task.entry)] += 1
-        chore = _chore(task.key, [one.entry for one in plan.together_with(task)])
-        if task.entry["kind"] == work.LOAD and task.entry["job"] in state.loaded_on_request:
-            chore["text"] += ", but not until you are asked to: other work needs the room first"
-        yield chore | {"kind": "coming", "at": task.entry["start"]}
-
-
-def _asking_for_readings(attempt: Attempt, detail: str, state: State) -> Data:
-    wanted = wanted_readings(attempt, state)
-    needed = listed(f"{one['port']} ({one['type']})" for one in wanted if one["needed"])
-    return {"detail": f"{detail} Later work needs a value for {needed}." if needed else detail, "wanted": wanted}
+def _outages_with_no_end(state: State, now: float) -> Iterator[Data]:
+    for machine in dict.fromkeys(down["machine"] for down in terms.downtime(state)):
+        if any("end" not in outage for outage in terms.outages(state, machine, now)):
+            detail = "No plan uses it until you say that it is up, or when it will be."
+            yield {"kind": "down", "text": f"{machine} is down, with no end", "detail": detail, "machine": machine}
 
 
 def _about(attempt: Attempt) -> Data:
     return {"work": attempt.key, "attempt": attempt.number}
-
-
-def _is_a_chore(entry: Entry) -> bool:
-    return entry["kind"] in (work.REFILL, work.LOAD)
-
-
-def _person(entry: Entry) -> str | None:
-    return entry.get("replenisher") or entry.get("x-attendant", {}).get("id")
-
-
-def _chore(key: work.Key, together: list[Entry]) -> Data:
-    entry, words = together[0], work.all_in_words(together)
-    if "x-attendant" in entry:
-        words = f"Attend {words} ({_person(entry)})"
-    elif _is_a_chore(entry):
-        words = words[0].upper() + words[1:]
-    if "job" in entry:
-        detail = f"For job {listed(one['job'] for one in together)}."
-    else:
-        detail = f"By {listed(work.performers_of(entry))}."
-    return {"work": key, "text": words, "detail": detail, "person": _person(entry)}
