@@ -11,11 +11,12 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Header, HTTPException, Query, Response
 from fastapi.responses import StreamingResponse
 
-from ofplang.schedule.execution.work import is_hand_off
+from ofplang.schedule.execution.work import is_hand_off, job_of
 from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, Reader, Service, Words, as_json, wording_for
 from ofplang.schedule.live.replanning.worker_calls import draw_chart, write_record, write_results
 from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.state.messages import as_data
+from ofplang.schedule.live.state.plates import plates_of
 from ofplang.schedule.live.state.retirement import attempts_of, recent_jobs
 from ofplang.schedule.live.status.history import worded_event
 from ofplang.schedule.live.status.machines import free_spots
@@ -90,11 +91,13 @@ async def logs(caller: Reader, job: str, step: str, attempt: int) -> Response:
 
 
 @router.get("/free-spots")
-async def spots(caller: Reader, words: Words = "exact") -> Response:
-    """The spots that have nothing on them, each with its title."""
+async def spots(caller: Reader, plate: str = "", words: Words = "exact") -> Response:
+    """The spots that have nothing on them but that `plate`, each with its title."""
     loop = caller.service.loop
-    wording = wording_for(words, loop.run.state, loop.run.plan)
-    return as_json({spot: wording.of(spot) for spot in free_spots(loop.run.state, loop.clock.now())})
+    state, plan = loop.run.state, loop.run.plan
+    own = [spot for one in plates_of(state, plan, job_of(plate)) if one.key == plate for spot in one.spots]
+    wording = wording_for(words, state, plan)
+    return as_json({spot: wording.of(spot) for spot in free_spots(state, loop.clock.now(), own)})
 
 
 @router.get("/plan")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.names import device_of
@@ -51,8 +51,9 @@ def machines_of(state: State, now: float) -> Iterator[Data]:
             }
 
 
-def free_spots(state: State, now: float) -> list[str]:
-    taken, devices = _taken_spots(state, now), state.environment["devices"]
+def free_spots(state: State, now: float, own: Collection[str] = ()) -> list[str]:
+    """A plate's `own` spots count as free. After a failed move it has two, and may be on either."""
+    taken, devices = _taken_spots(state, now).difference(own), state.environment["devices"]
     spots = (f"{device['id']}.{spot}" for device in devices for spot in device.get("spots", ()))
     return [spot for spot in spots if spot not in taken]
 

@@ -25,6 +25,7 @@ from ofplang.schedule.live.status.jobs import jobs_of
 from ofplang.schedule.live.status.machines import machines_of
 from ofplang.schedule.live.status.to_do import to_do
 from ofplang.schedule.live.status.wording import EXACT, Wording
+from ofplang.schedule.workflow import path_text
 
 NEXT_SHOWN = 12
 DECISIONS_SHOWN = 5
@@ -52,6 +53,7 @@ def status_of(state: State, plan: Plan, now: float, *, is_served: bool, wording:
         "revision": state.revision,
         **_clock(state, now),
         "executor": state.serving.executor if state.serving else None,
+        "is_simulated": bool(state.serving and state.serving.simulated),
         "plan": state.plan_seq,
         "makespan": max((entry["end"] for entry in plan.document["activities"]), default=0),
         "finish": _finish(jobs, standstill or next(why_held_up(state, plan), None), wording),
@@ -146,12 +148,16 @@ def _lateness(job: Data, state: State) -> str:
 
 
 def _worded(item: Data, wording: Wording) -> Data:
-    """`title` names the item's work alone, for the labels of its buttons."""
+    """With its sentences in that wording, and a `title` or a `where` beside each name that a command takes."""
     worded: Data = {name: wording.of(item[name]) for name in ("text", "detail", "limit") if name in item}
     if "work" in item:
         worded["title"] = wording.of(item["work"])
+    if "spot" in item:
+        worded["where"] = wording.of(item["spot"])
     if "plates" in item:
-        return item | worded | {"plates": [_with_titles(plate, wording) for plate in item["plates"]]}
+        worded["plates"] = [_with_titles(plate, wording) for plate in item["plates"]]
+    if "wanted" in item:
+        worded["wanted"] = [one | {"title": wording.of(one["work"])} for one in item["wanted"]]
     return item | worded
 
 
@@ -165,7 +171,7 @@ def _named(key: work.Key, together: list[Entry], wording: Wording) -> Data:
 def _running(attempt: Attempt, state: State, now: float, wording: Wording) -> Data:
     named = _named(attempt.key, state.entries_together(attempt), wording)
     more = {"batch": attempt.batch, "overdue": attempt.key in state.overdue, "wanted": wanted_readings(attempt, state)}
-    return attempt_data(attempt, now) | named | more
+    return attempt_data(attempt, now) | named | _worded(more, wording)
 
 
 def _next(task: PlanTask, expected: Expected, plan: Plan, state: State, now: float, wording: Wording) -> Data:
@@ -207,10 +213,13 @@ def _plate(plate: PlateState, barcodes: dict[str, str], plan: Plan) -> Data:
         "spots": plate.spots,
         "state": str(plate.attempt.status) if plate.attempt else "delivered" if plate.is_delivered else "waiting",
         "next": step,
+        "next_step": step and path_text(tuple(plate.journey.move["arc"]["to"]["node"])),
         "wanted": wanted_in_place_of(step, plan) if step else [],
     }
 
 
 def _with_titles(plate: Data, wording: Wording) -> Data:
     titles = {"title": wording.of(plate["plate"]), "where": wording.of(" or ".join(plate["spots"]))}
-    return plate | titles | ({"next_title": wording.of(plate["next"])} if plate.get("next") else {})
+    if plate.get("next"):
+        titles |= {"next_title": wording.of(plate["next"]), "next_step": wording.of(plate["next_step"])}
+    return plate | titles

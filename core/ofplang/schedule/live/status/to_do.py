@@ -23,10 +23,11 @@ _URGENCY = (
     ("no_plan", "failed", "overdue", "report_refused", "setup_failed", "refill_failed"),
     ("at_risk", "confirm", "attend", "late"),
     ("missed",),
-    ("blocked", "clear", "down"),
+    ("clear", "down"),
+    ("blocked",),
     ("coming",),
 )
-"""What has stopped, what runs out of time, what can only be noted, what holds other work up, and what is ahead."""
+"""The kinds of item, from what has stopped and what runs out of time to what is only ahead."""
 _ON_A_WRONG_BARCODE = (
     "The work was done. If it is the right plate after all, accept the work. If not, put the right plate where the "
     "attempt began and retry, or remove the plate."
