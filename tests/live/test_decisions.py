@@ -39,7 +39,7 @@ def test_a_plate_that_goes_as_assumed_does_not_wait_for_the_new_plan():
     assert TO_INSPECT in started(run)
     assert run.run.quick_wish == f"{IMAGE} gave thin, which decides what follows"
     run.step()
-    assert list(map(sentence, run.kinds("decided"))) == [
+    assert [sentence(event, run.state) for event in run.kinds("decided")] == [
         f"{IMAGE} gave thin = false, so Each/0/Days ends after 1 round, as assumed"
     ]
     assert run.run.wish is None

@@ -32,7 +32,8 @@ def test_late_work_that_would_run_into_closed_hours_waits_for_the_morning():
 def test_an_attended_step_is_on_its_persons_list_until_they_may_leave():
     rehearsal = rehearse()
     assert chores(rehearsal) == [("coming", READ)]
-    assert chores(rehearsal.go_until_running(READ)) == [("attend", READ)]
+    assert chores(rehearsal.go_until_running(READ)) == [("confirm", READ)]
+    assert chores(rehearsal.claim()) == [("attend", READ)]
     rehearsal.run.now += 21
     assert chores(rehearsal) == []
 
@@ -56,7 +57,7 @@ def test_a_job_that_is_held_up_is_late_once_its_due_time_has_passed():
     assert (rehearsal.state.roster[1]["release"], rehearsal.status()["late"]) == (600, [])
     rehearsal.command("pause")
     rehearsal.go().run.now = 3700
-    assert rehearsal.status()["late"] == ["job b will end 1m 40s after its due time of 2027-01-04 09:00"]
+    assert rehearsal.status()["late"] == ["job b will end at least 1m 40s after its due time of 2027-01-04 09:00"]
 
 
 @pytest.mark.parametrize(

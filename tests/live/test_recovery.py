@@ -199,7 +199,7 @@ def test_silence_is_an_event_and_the_run_goes_on_around_it(create, tmp_path):
     assert plates(served)["plates[0]"][0] == "running"
     assert [item["work"] for item in served.to_do("overdue")] == [READ]
     told = json.loads((tmp_path / "told").read_text().splitlines()[0])
-    assert f"{READ} is overdue: job job1 may miss its deadline of 100000" in told["text"]
+    assert f"{READ} is overdue: job job1 may miss its deadline of 27h 46m 40s" in told["text"]
     assert [entry["node"] for entry in served.verified_export()["activities"] if entry.get("x-overdue")] == [
         ["Each", 0, "Read"]
     ]
@@ -212,7 +212,7 @@ def test_a_silent_move_is_overdue_by_default_and_names_the_gap_that_it_endangers
     served = create(document=lab.document(**lab.interface(0))).serve("--executor", "http", "--speed", 200)
     served.drive("job1/move-Each.0.Read-plate")
     overdue = eventually(lambda: [event for event in served.events("overdue") if "Read-plate" in event.data["work"]])[0]
-    assert "plates[0] of job job1 may miss its gap of 200 at Each/0/Read" in overdue.data["reasons"]
+    assert "plates[0] of job job1 may miss its gap of 3m 20s at Each/0/Read" in overdue.data["reasons"]
     eventually(lambda: any(event.data["kind"] == "gap" for event in served.events("limit_missed")))
     assert READ not in served.started()
 
