@@ -1,5 +1,6 @@
 import re
 from datetime import datetime, timedelta
+
 """Commands do what they say, and nothing more when they come twice or late."""
 
 import pytest

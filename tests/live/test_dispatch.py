@@ -207,7 +207,7 @@ def test_a_limit_that_is_missed_by_less_than_the_drift_is_told_of_at_once():
     rehearsal.go_until_running("job1/Each.0.Read")
     misses = [(event.data["kind"], event.data["actual"]) for event in rehearsal.kinds("limit_missed")]
     assert sorted(misses) == [("gap", 201), ("max_wait", 101)]
-    assert [miss[-3:] for miss in rehearsal.go().status()["limits_missed"]] == ["150", "300"]
+    assert [miss.partition(" by ")[2] for miss in rehearsal.go().status()["limits_missed"]] == ["50s", "1m 40s"]
 
 
 def test_apply_leaves_the_state_that_it_is_given_as_it_was():

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from ofplang.schedule.cli import main
-from tests.live import lab
 from ofplang.schedule.live.store.log import SCHEMA_VERSION
+from tests.live import lab
 from tests.live.served import Instrument, eventually
 
 STORED = Path(__file__).with_name("stored-by-1.0.sqlite")

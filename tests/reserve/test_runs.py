@@ -75,7 +75,7 @@ def test_a_limit_that_a_later_plan_cannot_protect_is_told_of_once():
     rehearsal = rehearse(2)
     assert rehearsal.status()["limits_unprotected"] == []
     assert rehearsal.propose(Reload(rehearsal.state.environment | {"x-overrun": "100%"}))
-    told = "the gap of 230 at Each/0/Read for plates[0] of job job1, and 1 more like it, is not protected"
+    told = "the gap of 3m 50s at Each/0/Read for plates[0] of job job1, and 1 more like it, is not protected"
     assert [line.partition(":")[0] for line in rehearsal.status()["limits_unprotected"]] == [told]
     assert len(rehearsal.go().kinds("limit_unprotected")) == 1
 

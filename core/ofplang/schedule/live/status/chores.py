@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from functools import cached_property
 from operator import itemgetter
 
@@ -53,7 +53,7 @@ class Chores:
     def _to_confirm(self, attempt: Attempt) -> Data | None:
         if not attempt.needs_a_report or attempt.executor or attempt.claimant:
             return None
-        has_a_driver = not _is_a_chore(attempt.entry) and not self._driven.isdisjoint(work.performers_of(attempt.entry))
+        has_a_driver = not _is_a_chore(attempt.entry) and _kind_of_work(attempt.entry) in self._driven
         if has_a_driver and self._now < attempt.start + CLAIM_SECONDS * self._state.rate:
             return None
         detail = "No driver has claimed it. See to the driver, or do it by hand." if has_a_driver else ""
@@ -90,10 +90,9 @@ class Chores:
         return {"work": key, "text": words, "detail": detail, "person": _person(entry)}
 
     @cached_property
-    def _driven(self) -> set[str]:
-        """The machines whose work a driver has claimed before."""
-        claimed = (attempt.entry for attempt in self._state.attempts.values() if attempt.claimant)
-        return {machine for entry in claimed for machine in work.performers_of(entry)}
+    def _driven(self) -> set[Hashable]:
+        """The kinds of work that a driver has claimed before."""
+        return {_kind_of_work(attempt.entry) for attempt in self._state.attempts.values() if attempt.claimant}
 
     @cached_property
     def _limits(self) -> list[Data]:
@@ -107,6 +106,10 @@ def asking_for_readings(attempt: Attempt, detail: str, state: State) -> Data:
         "detail": f"{detail} Later work needs a value for {needed}.".strip() if needed else detail,
         "wanted": wanted,
     }
+
+
+def _kind_of_work(entry: Entry) -> Hashable:
+    return entry["kind"], entry.get("process"), *work.performers_of(entry)
 
 
 def _is_a_chore(entry: Entry) -> bool:
