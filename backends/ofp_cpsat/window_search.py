@@ -19,6 +19,7 @@ from ofplang.schedule.analysis.slack import slack
 from ofplang.schedule.analysis.spreads import shortest_in, with_spreads_from
 from ofplang.schedule.analysis.stocks import without_needless_refills
 from ofplang.schedule.contract import Cancel, Options, Outcome, Result
+from ofplang.schedule.interruptible import result_of
 from ofplang.schedule.model import Problem, Schedule
 from ofplang.schedule.network import Solution
 
@@ -42,7 +43,7 @@ def solve(problem: Problem, options: Options) -> Result:
     with ThreadPoolExecutor(workers) as threads:
         try:
             for worker in [threads.submit(search.work) for _ in range(workers)]:
-                worker.result()
+                result_of(worker)
         finally:
             search.options.cancel.set()
     return Result(Outcome.FEASIBLE, search.best, statistics={"deterministic_time": search.work_done})

@@ -13,6 +13,7 @@ from ofp_mip.solvers import solve_in_this_process
 from ofp_mip.solvers.child_process import solve_in_child_process
 from ofp_mip.solvers.interface import ColumnValues, OnSolution, SolverInput
 from ofplang.schedule.contract import Cancel, Options
+from ofplang.schedule.interruptible import next_from
 
 LARGEST_SAFE_FACTOR = 10**6
 """Up to here, a tolerance that the solvers can keep lets a row give way by a tenth of a tick at most."""
@@ -45,7 +46,7 @@ def minimise(matrix: Matrix, options: Options, target: int, on_solution: OnSolut
         running = thread.submit(solve, given, found.put, options.should_stop)
         running.add_done_callback(lambda _: found.put(None))
         try:
-            while (values := found.get()) is not None:
+            while (values := next_from(found)) is not None:
                 on_solution(values)
         finally:
             options.cancel.set()

@@ -17,6 +17,7 @@ from ofp_greedy.beam.pricing import Pricing
 from ofp_greedy.beam.run import ROOT, Found, Run, TreePath
 from ofp_greedy.beam.settings import Settings, Tuning
 from ofp_greedy.beam.writer import Written
+from ofplang.schedule.interruptible import result_of
 
 _LEAST_BUDGET, _BUDGET_PER_LEVEL = 200_000, 3000
 """In steps. A narrower run says little of its settings."""
@@ -78,7 +79,7 @@ class BeamSearch:
             while self._steps < until and not should_stop():
                 size = ceil(min(until - self._steps, _STEPS_PER_ROUND, max(self._least_budget, self._steps / 4)))
                 futures = [executor.submit(self._work, lane, size, starts, should_stop) for lane in self._lanes]
-                for results in [future.result() for future in futures]:
+                for results in [result_of(future) for future in futures]:
                     for trial, found in results:
                         self._learn(trial, found)
                 self._steps += size

@@ -45,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         gc.set_threshold(RELAXED_THRESHOLD)
         atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # plans and charts are UTF-8, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # the same bytes as `-o` writes
     try:
         status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
@@ -54,12 +54,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         say("interrupted")
         return INTERRUPTED
     except OSError as error:
-        if error.errno not in (errno.EPIPE, errno.ENOSPC):
+        if not (_is_closed_pipe(error) or error.errno == errno.ENOSPC):
             raise
         # Python flushes standard output again as it exits, which would fail in the same way.
         with open(os.devnull, "w") as nowhere:
             os.dup2(nowhere.fileno(), sys.stdout.fileno())
-        if error.errno == errno.EPIPE:
+        if _is_closed_pipe(error):
             return PIPE_CLOSED
         say(f"cannot write the output: {error.strerror}")
         return 2
@@ -87,6 +87,11 @@ def _run(argv: list[str]) -> int:
     except Refused as refusal:
         show(refusal.diagnostics, sys.stderr)
         return 1
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows calls a write to one an invalid argument."""
+    return error.errno == errno.EPIPE or (os.name == "nt" and error.errno == errno.EINVAL and not error.filename)
 
 
 def _parser() -> ArgumentParser:

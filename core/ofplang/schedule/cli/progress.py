@@ -15,7 +15,6 @@ from ofplang.schedule.lowering import Changes
 from ofplang.schedule.phrases import counted, listed
 
 REDRAW_SECONDS = 0.2
-_CLEAR_LINE = "\r\x1b[K"
 
 
 class ProgressDisplay:
@@ -69,14 +68,16 @@ class ProgressDisplay:
         return f"{time.monotonic() - self._started:.2f} s"
 
     def _draw_until(self, done: threading.Event) -> None:
-        drawn = False
+        """Spaces rub out the last line, as not every Windows console knows the escape sequence for that."""
+        width = 0
         while not done.wait(REDRAW_SECONDS):
             values, bound = self._progress
             best = "no plan yet" if values is None else f"best {describe_objective(values, bound)}"
-            print(f"{_CLEAR_LINE}{self.elapsed()}: {self._tally or best}", end="", file=sys.stderr, flush=True)
-            drawn = True
-        if drawn:
-            print(_CLEAR_LINE, end="", file=sys.stderr, flush=True)
+            line = f"{self.elapsed()}: {self._tally or best}".ljust(width)
+            print(f"\r{line}", end="", file=sys.stderr, flush=True)
+            width = len(line)
+        if width:
+            print(f"\r{' ' * width}\r", end="", file=sys.stderr, flush=True)
 
 
 def as_list(value: Any) -> list[Any]:

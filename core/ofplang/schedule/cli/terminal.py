@@ -20,7 +20,7 @@ def say(message: str) -> None:
 
 
 def show(diagnostics: Iterable[Diagnostic], stream: TextIO, *, color: bool = True) -> None:
-    color = color and is_terminal(stream) and not os.environ.get("NO_COLOR")
+    color = color and _shows_color(stream)
     for diagnostic in diagnostics:
         line = printable(str(diagnostic))
         if color:
@@ -31,3 +31,9 @@ def show(diagnostics: Iterable[Diagnostic], stream: TextIO, *, color: bool = Tru
 
 def is_terminal(stream: TextIO) -> bool:
     return stream.isatty() and os.environ.get("TERM") != "dumb"
+
+
+def _shows_color(stream: TextIO) -> bool:
+    """Windows Terminal sets WT_SESSION. The older console of Windows would print the escape sequences."""
+    knows_escapes = os.name != "nt" or "WT_SESSION" in os.environ
+    return knows_escapes and is_terminal(stream) and not os.environ.get("NO_COLOR")

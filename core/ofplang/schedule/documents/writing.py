@@ -68,12 +68,12 @@ def _is_stream(path: str | os.PathLike[str]) -> bool:
 @contextmanager
 def _draft_beside(target: str) -> Iterator[BinaryIO]:
     name = os.path.join(os.path.dirname(target), f".ofp-{os.urandom(6).hex()}.tmp")
-    with open(name, "xb") as draft:
-        try:
+    try:
+        with open(name, "xb") as draft:
             yield draft
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(name)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(name)  # only now, as Windows removes no file that is open
 
 
 @contextmanager
