@@ -113,8 +113,8 @@ def test_the_faults_of_every_file_are_told_in_one_run(ofp, tmp_path):
 
 
 def test_the_validator_runs_unless_it_is_switched_off(ofp, tmp_path):
-    lab.save(tmp_path, workflow=lab.workflow() | {"spec_version": "0.6"})
-    assert "workflow.yaml:1:15: error unsupported_spec_version" in ofp(f"schedule {FILES}").err
+    lab.save(tmp_path, workflow=lab.workflow() | {"spec_version": "0.5.0"})
+    assert "workflow.yaml:1:15: error malformed_spec_version" in ofp(f"schedule {FILES}").err
     assert ofp(f"schedule {FILES} --no-validate").status == 0
 
 
@@ -124,3 +124,15 @@ def test_an_impossible_plan_has_status_1_and_leaves_the_old_file(ofp, tmp_path):
     ran = ofp(f"schedule {FILES} -o plan.yaml")
     assert (ran.status, Path("plan.yaml").read_text()) == (1, "old")
     assert re.search(r"^\w+\.yaml.*: error .*\nofp-schedule: no plan after [\d.]+ s \(infeasible\)\n$", ran.err)
+
+
+def test_every_command_refuses_a_later_version_of_the_language(ofp, tmp_path):
+    ofp(f"schedule {FILES} --planner greedy -o plan.yaml")
+    lab.save(tmp_path, head={"spec_version": "0.9"})
+    rest = {key: value for key, value in lab.workflow().items() if key != "spec_version"}
+    lab.save(tmp_path, workflow={"$import": "head.yaml"} | rest)
+    unvalidated = ("schedule", "verify plan.yaml", "compare", "simulate", "sweep --vary plates=1,2")
+    lines = [f"{command} {FILES} --no-validate" for command in unvalidated]
+    for line in [*lines, f"run create day {FILES}", "run submit day workflow.yaml"]:
+        ran = ofp(line)
+        assert ran.status == 1 and "head.yaml:1:15: error unsupported_spec_version" in ran.out + ran.err, line

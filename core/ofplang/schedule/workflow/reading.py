@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
 from ofplang.schedule.diagnostics import Diagnostic, Refused
-from ofplang.schedule.documents import Loadable, load
+from ofplang.schedule.documents import Loadable, load, shown
 from ofplang.schedule.workflow.imports import Assembly
 from ofplang.schedule.workflow.processes import Processes, read_processes
 from ofplang.schedule.workflow.shapes import Unsound
 from ofplang.schedule.workflow.validity import check_language, name_the_fault
 from ofplang.schedule.workflow.work import Work
+
+LATEST_SPEC_VERSION = "0.5"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +54,7 @@ def read_workflow(
     assembly = Assembly(load(source, name), imports=imports)
     if assembly.faults:
         raise Refused(assembly.faults)
+    _refuse_a_later_version(assembly)
     warnings = _drop_scheduling(assembly)
     try:
         processes = read_processes(assembly.data)
@@ -60,6 +64,19 @@ def read_workflow(
     if any(diagnostic.is_error for diagnostic in found):
         raise Refused(found)
     return Workflow(assembly, processes, found)
+
+
+def _refuse_a_later_version(assembly: Assembly) -> None:
+    """A later revision may give the same words another meaning. Whether a version is well formed is not asked."""
+    stated = assembly.data.get("spec_version", "") if isinstance(assembly.data, dict) else ""
+    if _major_and_minor(str(stated)) > _major_and_minor(LATEST_SPEC_VERSION):
+        message = f"spec_version {shown(stated)} is later than {LATEST_SPEC_VERSION}, the latest that can be planned"
+        raise Refused([assembly.error("unsupported_spec_version", message, ("spec_version",))])
+
+
+def _major_and_minor(version: str) -> list[float]:
+    """As floats, since `int` refuses thousands of digits."""
+    return [float(number) for number in re.findall("[0-9]+", version)[:2]]
 
 
 def _drop_scheduling(assembly: Assembly) -> tuple[Diagnostic, ...]:
