@@ -28,6 +28,8 @@ from ofplang.schedule import (
     verify,
 )
 from ofplang.schedule.api import case, jobs
+from ofplang.schedule.contract import Options
+from ofplang.schedule.planning import calling
 from ofplang.schedule.planning.registry import Installed
 from ofplang.schedule.workflow import read_workflow
 from tests.api import lab
@@ -237,3 +239,26 @@ def test_a_notebook_shows_the_chart_if_there_is_a_plan():
     assert "washer" in report._repr_svg_()
     assert "washer" in report._repr_html_()
     assert plan_plates(document_path=None)._repr_html_() is None
+
+
+@pytest.mark.parametrize("version", ["0.6", "0.10", "1.0", "1", 0.9, 1.0, pytest.param("0." + "9" * 5000, id="long")])
+def test_a_later_version_of_the_language_is_refused(tmp_path, version):
+    workflow = lab.workflow() | {"spec_version": version}
+    lab.save(tmp_path, workflow=workflow)
+    for given in (workflow, tmp_path / "workflow.yaml"):
+        assert errors(schedule(given, lab.environment(), document_path=lab.document())) == ["unsupported_spec_version"]
+
+
+@pytest.mark.parametrize("version", ["0.0", "0.4", "0.5", 0.5])
+def test_an_earlier_version_of_the_language_is_planned(version):
+    workflow = lab.workflow() | {"spec_version": version}
+    assert schedule(workflow, lab.environment(), document_path=lab.document(), planner="greedy").ok
+
+
+@pytest.mark.parametrize(("cores", "asked", "given"), [(2, None, 2), (64, None, 8), (64, 32, 32)])
+def test_a_search_has_at_most_eight_workers_unless_more_are_asked_for(monkeypatch, cores, asked, given):
+    monkeypatch.setattr("ofplang.schedule.cores.count_cores", lambda: cores)
+    made = []
+    monkeypatch.setattr(calling, "Options", lambda **options: made.append(options["workers"]) or Options(**options))
+    assert plan_plates(planner="greedy", workers=asked).ok
+    assert set(made) == {given}

@@ -76,7 +76,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"for each planner (default: {SECONDS_EACH})",
     )
     add("--seed", type=int, metavar="N", help="the seed that each planner is given")
-    add("--workers", type=int, metavar="N", help="use at most N cores (default: all)")
+    add("--workers", type=int, metavar="N", help="use at most N cores (default: all, up to 8)")
     add("--format", choices=("text", "json"), default="text", help="default: text")
 
 

@@ -24,7 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"return the best plan found in this time; inf waits for the proof (default: {DEFAULT_SECONDS})",
     )
     add("--seed", type=int, metavar="N", help="give the same plan on every run that ends within its time")
-    add("--workers", type=int, metavar="N", help="use at most N cores (default: all)")
+    add("--workers", type=int, metavar="N", help="use at most N cores (default: all, up to 8)")
     add_output_arguments(parser, "plan")
 
 

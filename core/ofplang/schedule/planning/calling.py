@@ -9,7 +9,7 @@ from typing import Any
 
 from ofplang.schedule.analysis.objective import Worth, worth
 from ofplang.schedule.contract import Cancel, Options, Outcome, Planner, Result, Role, features_needed
-from ofplang.schedule.cores import count_cores
+from ofplang.schedule.cores import default_workers
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.model import Problem, Schedule
 from ofplang.schedule.planning.counted_misses import with_declared_stages
@@ -35,7 +35,7 @@ class Caller:
         request = incumbent.request
         self.incumbent, self.chosen = incumbent, chosen
         self.options = Options(
-            deadline=deadline, seed=request.seed, workers=request.workers or count_cores(), cancel=request.cancel
+            deadline=deadline, seed=request.seed, workers=request.workers or default_workers(), cancel=request.cancel
         )
         self.phases: list[PhaseStats] = []
         self.failed: set[str] = set()

@@ -9,7 +9,7 @@ from functools import partial
 from ofplang.schedule.api.calls import as_jobs, as_settings
 from ofplang.schedule.api.case import Case, JobInput, read_case
 from ofplang.schedule.contract import Cancel
-from ofplang.schedule.cores import count_cores
+from ofplang.schedule.cores import count_cores, default_workers
 from ofplang.schedule.documents import Loadable
 from ofplang.schedule.parallel import run_all
 from ofplang.schedule.sweeping.parameters import Combination, Value, read_combinations
@@ -67,7 +67,8 @@ def sweep_case(
     combinations = read_combinations(vary, case)
     cores = search.workers or count_cores()
     # Separate searches use cores better than one search does, so a search gets only those that are left over.
-    cores_each = max(1, cores // len(combinations)) if cluster is None else search.workers or 1
+    share = min(cores // len(combinations), search.workers or default_workers())
+    cores_each = max(1, share) if cluster is None else search.workers or 1
     cancel = cancel or Cancel()
     plan = partial(plan_combination, PlainCase.of(case), search._replace(workers=cores_each), cancel)
     rows = run_all(
