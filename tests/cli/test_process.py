@@ -85,3 +85,36 @@ def test_no_solver_is_imported(ofp, arguments):
 )
 def test_the_gap_is_that_of_the_first_stage_not_proved(values, bound, text):
     assert describe_objective(values, bound) == text
+
+
+def test_yaml_is_read_where_pyyaml_has_no_libyaml(ofp, tmp_path):
+    program = "import sys; sys.modules['yaml._yaml'] = None; from ofplang.schedule.cli import main; sys.exit(main())"
+
+    def run(*arguments):
+        return subprocess.run([sys.executable, "-c", program, *arguments], capture_output=True, text=True)
+
+    assert yaml.safe_load(run(*SCHEDULE, "--planner", "greedy").stdout)["objective"]["value"] == lab.ONE_PLATE
+    faults = {
+        "activities: []\nnow: soon\n": "bad.yaml:2:6: error",
+        "a:\n\tb: 1\n": "indent with spaces",
+        'a: "\\UFFFFFFFF"': "not valid YAML",
+    }
+    for text, said in faults.items():
+        (tmp_path / "bad.yaml").write_text(text)
+        ran = run("expand", "bad.yaml")
+        assert said in ran.stderr and len(ran.stderr.splitlines()) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces a cap on address space")
+@pytest.mark.parametrize(
+    ("items", "said"), [(6_000_000, "more than 10,000,000 values"), (4_000_000, "not enough memory")]
+)
+def test_a_file_that_is_too_much_for_the_memory_gets_one_line(tmp_path, items, said):
+    (tmp_path / "huge.json").write_text('{"activities": [' + "{}," * items + "{}]}")
+    program = (
+        "import resource, sys; resource.setrlimit(resource.RLIMIT_AS, [150 * 10**6] * 2);"
+        "from ofplang.schedule.cli import main; sys.exit(main())"
+    )
+    ran = subprocess.run([sys.executable, "-c", program, "validate", tmp_path / "huge.json"], capture_output=True)
+    (line,) = ran.stderr.decode().splitlines()
+    assert ran.returncode == 2 and said in line

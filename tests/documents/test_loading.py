@@ -7,7 +7,7 @@ from types import MappingProxyType
 import pytest
 
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.documents import load, plain
+from ofplang.schedule.documents import load, parsing, plain
 from ofplang.schedule.documents.limits import MAX_DEPTH, MAX_FILE_BYTES
 from ofplang.schedule.model import Stage
 from tests.documents.samples import ENVIRONMENT, saved
@@ -146,6 +146,16 @@ def test_what_is_no_readable_file_is_named(tmp_path):
     with open(tmp_path / "huge.yaml", "wb") as huge:
         huge.truncate(MAX_FILE_BYTES + 1)
     assert refusal(huge.name).endswith("larger than 100 MB")
+
+
+def test_a_stream_with_no_end_is_read_only_up_to_the_limit():
+    assert refusal("/dev/zero").endswith("larger than 100 MB")
+
+
+@pytest.mark.parametrize("item", ["- a\n", "a:\n", "? a\n", "[a],", "{a},"])
+def test_a_file_with_too_many_values_is_refused_before_it_is_parsed(tmp_path, monkeypatch, item):
+    monkeypatch.setattr(parsing, "MAX_VALUES", 10)
+    assert "more than 10 values" in refusal(saved(tmp_path, "`not YAML\n" + item * 11))
 
 
 def test_a_mapping_becomes_plain_data_of_its_own():

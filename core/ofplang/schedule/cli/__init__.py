@@ -53,6 +53,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         say("interrupted")
         return INTERRUPTED
+    except MemoryError:
+        say("there is not enough memory for these inputs")
+        return 2
     except OSError as error:
         if not (_is_closed_pipe(error) or error.errno == errno.ENOSPC):
             raise
@@ -91,7 +94,8 @@ def _run(argv: list[str]) -> int:
 
 def _is_closed_pipe(error: OSError) -> bool:
     """Windows calls a write to one an invalid argument."""
-    return error.errno == errno.EPIPE or (os.name == "nt" and error.errno == errno.EINVAL and not error.filename)
+    is_so_on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return error.errno == errno.EPIPE or is_so_on_windows
 
 
 def _parser() -> ArgumentParser:

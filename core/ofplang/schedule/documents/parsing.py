@@ -12,12 +12,16 @@ from typing import Any, NamedTuple
 
 import yaml
 from yaml import AliasEvent, MappingEndEvent, MappingStartEvent, ScalarEvent, SequenceEndEvent, SequenceStartEvent
-from yaml.cyaml import CParser  # type: ignore[attr-defined]
 from yaml.reader import ReaderError
 
-from ofplang.schedule.documents.limits import MAX_DEPTH, MAX_DIGITS
+from ofplang.schedule.documents.limits import MAX_DEPTH, MAX_DIGITS, MAX_VALUES
 from ofplang.schedule.documents.plain import COMPOUND_KEY, MERGE, TOO_DEEP, TOO_LONG, Unreadable, make_plain
 
+_Parser: Any = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
+"""PyYAML's own parser gives the same events, several times more slowly."""
+
+_SEPARATORS = b",:-?[{"
+"""Every item and every key comes with one, so their number bounds the memory that a file will take."""
 _WORDS: dict[str, Any] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),
     **dict.fromkeys(("true", "True", "TRUE"), True),
@@ -47,6 +51,8 @@ class Parsed(NamedTuple):
 
 def parse(content: bytes) -> Parsed:
     """Raises Unreadable."""
+    if len(content) > MAX_VALUES and sum(map(content.count, _SEPARATORS)) > MAX_VALUES:
+        raise Unreadable(f"it holds more than {MAX_VALUES:,} values, going by its commas, colons, dashes and brackets")
     return _parse_json(content) or _parse_yaml(content)
 
 
@@ -67,7 +73,7 @@ def scalar(text: str) -> Any:
 
 def events(content: bytes) -> Callable[[], Any]:
     """A function that gives the next event each time, and None at the end."""
-    return CParser(content).get_event
+    return _Parser(content).get_event  # type: ignore[no-any-return]
 
 
 def _parse_json(content: bytes) -> Parsed | None:
@@ -103,6 +109,8 @@ def _parse_yaml(content: bytes) -> Parsed:
         raise Unreadable(_syntax_fault(content, fault)) from None
     except UnicodeDecodeError:
         raise Unreadable("a tag holds a %-escape that is not UTF-8") from None
+    except (ValueError, OverflowError):  # from PyYAML's own parser
+        raise Unreadable("not valid YAML: the number in a \\U escape or a %YAML line is too large") from None
     if len(documents) > 1:
         raise Unreadable(f"it holds {len(documents)} YAML documents, parted by '---'; keep one")
     data = documents[0] if documents else None
@@ -191,7 +199,7 @@ def _syntax_fault(content: bytes, fault: Any) -> str:
     if "nesting depth" in fault.problem:  # libyaml looks ahead, and may meet its own limit first
         return f"{_place(mark)}: {TOO_DEEP}"
     said = f"{_place(mark)}: not valid YAML: {fault.problem}"
-    if fault.context and fault.context_mark.line != mark.line:
+    if fault.context_mark and fault.context_mark.line != mark.line:
         said += f" ({fault.context} that starts on line {fault.context_mark.line + 1})"
     first = max(mark.line - 1, 0)  # a fault often shows only on the next line
     near = content.split(b"\n", mark.line + 1)[first : mark.line + 1]

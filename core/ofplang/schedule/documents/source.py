@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from io import BytesIO
 from itertools import islice
-from typing import Any
+from typing import Any, BinaryIO
 
 from ofplang.schedule.diagnostics import Diagnostic, Severity, UsageError
 from ofplang.schedule.documents.extensions import EXTENSIONS
@@ -16,6 +17,8 @@ from ofplang.schedule.documents.plain import Unreadable, make_plain
 from ofplang.schedule.documents.spelling import shown
 
 __all__ = ["Loadable", "Path", "Source", "dotted", "load"]
+
+_PIECE_BYTES = 2**16
 
 
 class Source:
@@ -92,11 +95,20 @@ def _load_file(file: str, name: str) -> Source:
 def _read(file: str) -> bytes:
     try:
         with open(file, "rb") as stream:
-            content = stream.read(MAX_FILE_BYTES + 1)
+            return _read_within_limit(stream)
     except OSError as fault:
         raise Unreadable(fault.strerror) from None
     except ValueError:
         raise Unreadable("that is not a file name") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise Unreadable(f"it is larger than {MAX_FILE_BYTES // 10**6} MB")
-    return content
+
+
+def _read_within_limit(stream: BinaryIO) -> bytes:
+    """A pipe states no size, so it is counted as it comes. One long read would reserve all its memory at once."""
+    size = os.fstat(stream.fileno()).st_size
+    content = BytesIO()
+    while size <= MAX_FILE_BYTES:
+        if not (piece := stream.read(_PIECE_BYTES)):
+            return content.getvalue()
+        content.write(piece)
+        size = content.tell()
+    raise Unreadable(f"it is larger than {MAX_FILE_BYTES // 10**6} MB")
