@@ -35,5 +35,5 @@ def is_terminal(stream: TextIO) -> bool:
 
 def _shows_color(stream: TextIO) -> bool:
     """Windows Terminal sets WT_SESSION. The older console of Windows would print the escape sequences."""
-    knows_escapes = os.name != "nt" or "WT_SESSION" in os.environ
+    knows_escapes = sys.platform != "win32" or "WT_SESSION" in os.environ
     return knows_escapes and is_terminal(stream) and not os.environ.get("NO_COLOR")

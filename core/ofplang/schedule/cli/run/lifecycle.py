@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from ofplang.schedule.api.solving import make_request
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from ofplang.schedule.live.state.run import Serving, State
 
 DEFAULT_PORT = 8765
+_LIVE_EXTRA_MODULES = ("fastapi", "uvicorn")
 _ROUTINE_EVENTS = ("served", "started", "claimed", "reported", "completed", "overtaken", "retired")
 
 
@@ -49,7 +51,7 @@ def _add_create_arguments(parser: ArgumentParser) -> None:
     add("--replan-time", type=seconds, default=10, metavar="SECONDS", help="for each later plan (default: 10)")
     add("--drift", type=seconds, default=60, metavar="SECONDS", help="replan when this early or late (default: 60)")
     add("--seed", type=int, metavar="N", help="the planner's seed")
-    add("--workers", type=int, metavar="N", help="plan on at most N cores (default: all)")
+    add("--workers", type=int, metavar="N", help="plan on at most N cores (default: all, up to 8)")
 
 
 def _add_serve_arguments(parser: ArgumentParser) -> None:
@@ -104,7 +106,16 @@ def _create(arguments: Namespace) -> int:
     return 0 if report.ok else 1
 
 
+def _check_can_serve() -> None:
+    if sys.platform == "win32":
+        advice = "from Windows, commands such as `pause` and `done` take the service's address in place of DIR"
+        raise UsageError(f"`run serve` needs Linux or macOS; {advice}")
+    if not all(map(find_spec, _LIVE_EXTRA_MODULES)):
+        raise UsageError("`run serve` needs the `live` extra: in the project's folder, run `pip install '.[live]'`")
+
+
 def _serve(arguments: Namespace) -> int:
+    _check_can_serve()
     from ofplang.schedule.live.api.listening import Address
     from ofplang.schedule.live.serving import ServeOptions, serve
     from ofplang.schedule.live.store.folder import Folder

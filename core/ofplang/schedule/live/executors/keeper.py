@@ -12,6 +12,8 @@ import subprocess
 import sys
 from contextlib import suppress
 
+assert sys.platform != "win32", "only a service starts it"
+
 
 def keep(folder: str, command: list[str]) -> None:
     with open(os.path.join(folder, "lock"), "a") as lock:

@@ -8,6 +8,7 @@ import signal
 import smtplib
 import ssl
 import subprocess
+import sys
 from contextlib import suppress
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
@@ -67,6 +68,7 @@ def send_email(email: Data, news: Data, seconds: float) -> None:
 
 
 def run_command(command: list[str | int], news: Data, seconds: float, output: Path) -> None:
+    assert sys.platform != "win32", "only a service calls hooks"
     variables = os.environ | {"OFP_RUN": news["run"], "OFP_EVENT": json.dumps(news)}
     output.parent.mkdir(parents=True, exist_ok=True)
     with open(output, "ab") as file:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import sys
 import time
 from contextlib import suppress
 from functools import cache
@@ -31,6 +32,7 @@ def uptime() -> float:
 
     That is CLOCK_BOOTTIME on Linux, and CLOCK_MONOTONIC on macOS.
     """
+    assert sys.platform != "win32", "no service runs there, so no mark is of this boot"
     return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
 

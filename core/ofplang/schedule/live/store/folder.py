@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -41,6 +42,12 @@ class Folder:
         folder = cls(path)
         if not os.path.isfile(folder.database):
             raise UsageError(f"{os.fspath(path)} is not a run, as it has no {DATABASE}; `run create` makes one")
+        if sys.platform == "win32" and folder.contact.exists():
+            # Neither our lock nor SQLite's reaches the service's system, so even reading could damage the log.
+            raise UsageError(
+                f"{os.fspath(path)} is being served by another system; use the service's address, or the dashboard. "
+                f"If this folder is a copy, or that service has ended, delete {folder.contact}"
+            )
         return folder
 
     def check_unused(self) -> None:
@@ -88,6 +95,9 @@ class Folder:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """The system lets go of the lock however the process ends."""
+        if sys.platform == "win32":  # no service runs there, and an open lock could not be removed with the run
+            yield
+            return
         with open(self._lock, "a") as file:
             for _ in range(_LOCK_TRIES):  # `is_served` holds it for a moment
                 if _take(file, shared=False):
@@ -143,7 +153,9 @@ def write_private(file: Path, text: str) -> None:
 
 
 def _take(file: TextIO, *, shared: bool, wait: bool = False) -> bool:
-    import fcntl  # Windows has none, and a simulation imports this module but locks no folder
+    if sys.platform == "win32":
+        return True
+    import fcntl
 
     kind = fcntl.LOCK_SH if shared else fcntl.LOCK_EX
     try:

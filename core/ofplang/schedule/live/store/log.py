@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import reduce
+from urllib.parse import quote
 
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.execution.gaps import SpreadWatch
@@ -154,7 +155,8 @@ def unpack(packed: bytes) -> Plan:
 
 
 def _connect(folder: Folder, pragmas: str) -> sqlite3.Connection:
-    connection = sqlite3.connect(f"{folder.database.as_uri()}?mode=rw", uri=True)
+    # Not `as_uri`, which makes a host of the server in a Windows network path. SQLite refuses those.
+    connection = sqlite3.connect(f"file:{quote(bytes(folder.database), safe='')}?mode=rw", uri=True)
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if not 1 <= version <= SCHEMA_VERSION:
         connection.close()
