@@ -12,7 +12,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-assert sys.platform != "win32", "only a service starts it"
+assert sys.platform != "win32", "no service runs on Windows"
 
 
 def keep(folder: str, command: list[str]) -> None:

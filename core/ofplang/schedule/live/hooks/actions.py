@@ -68,7 +68,8 @@ def send_email(email: Data, news: Data, seconds: float) -> None:
 
 
 def run_command(command: list[str | int], news: Data, seconds: float, output: Path) -> None:
-    assert sys.platform != "win32", "only a service calls hooks"
+    if sys.platform == "win32":
+        raise NotImplementedError("no service runs on Windows")
     variables = os.environ | {"OFP_RUN": news["run"], "OFP_EVENT": json.dumps(news)}
     output.parent.mkdir(parents=True, exist_ok=True)
     with open(output, "ab") as file:

@@ -32,7 +32,8 @@ def uptime() -> float:
 
     That is CLOCK_BOOTTIME on Linux, and CLOCK_MONOTONIC on macOS.
     """
-    assert sys.platform != "win32", "no service runs there, so no mark is of this boot"
+    if sys.platform == "win32":
+        raise NotImplementedError("no service runs on Windows")
     return time.clock_gettime(getattr(time, "CLOCK_BOOTTIME", time.CLOCK_MONOTONIC))
 
 
