@@ -1,7 +1,7 @@
+"""Commands do what they say, and nothing more when they come twice or late."""
+
 import re
 from datetime import datetime, timedelta
-
-"""Commands do what they say, and nothing more when they come twice or late."""
 
 import pytest
 
