@@ -21,7 +21,7 @@ def test_a_job_whose_limits_cannot_be_kept_is_refused_with_the_reason(served, ca
     assert served.cli("submit", f"rush={workflow}", "--document", document) == 1
     assert re.search(r"job rush misses its deadline of 20[-\d]+ [:\d]+ by \d+m", capsys.readouterr().err)
     tight = {"x-gaps": [{"from": "Each/*/Add", "to": "Each/*/Wash", "max": 100}]}
-    assert "misses its gap of 100" in served.submit("rush", lab.interface(7) | tight)["message"]
+    assert "misses its gap of 1m 40s" in served.submit("rush", lab.interface(7) | tight)["message"]
     assert [job["id"] for job in served.status()["jobs"]] == ["job1"]
     assert served.submit("rush", lab.interface(7) | {"x-deadline": 10_000})["ok"]
 

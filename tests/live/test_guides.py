@@ -76,6 +76,15 @@ def test_the_guides_run_by_hand():
 
 
 @pytest.mark.usefixtures("beside_the_examples")
+def test_the_tour_of_the_dashboard(capsys):
+    create, serve = commands("docs/dashboard.md", "tour")
+    assert main([*create, "--planner", "greedy"]) == 0
+    with serving([*serve, *FAST]):
+        eventually(lambda: main(["run", "status", "tour"]) == 0 and "Each.2.Wash1 failed" in capsys.readouterr().out)
+        assert main(["run", "stop", "tour"]) == 0
+
+
+@pytest.mark.usefixtures("beside_the_examples")
 def test_the_guides_workcell():
     create, serve = commands("docs/live.md", "cell")
     assert main(create) == 0
