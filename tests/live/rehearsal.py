@@ -17,13 +17,14 @@ from ofplang.schedule.live.replanning.planning import QUICKLY, Search
 from ofplang.schedule.live.replanning.proposals import Situation, Submit
 from ofplang.schedule.live.replanning.worker_calls import answer_for
 from ofplang.schedule.live.service.commands import obey
-from ofplang.schedule.live.service.reports import report
+from ofplang.schedule.live.service.reports import Claim, claim, report
 from ofplang.schedule.live.service.run import Run
-from ofplang.schedule.live.service.status import status_of
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.events import EventKind
 from ofplang.schedule.live.state.retirement import OF_A_PAST_JOB
 from ofplang.schedule.live.state.run import RunSettings, State
+from ofplang.schedule.live.status.summary import status_of
+from ofplang.schedule.live.status.wording import EXACT, PlainWording
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.log import pack, reading, unpack
 from ofplang.schedule.lowering import Settings
@@ -158,6 +159,12 @@ class Rehearsal:
         self.turn()
         return outcome
 
+    def claim(self):
+        """A driver takes the work that has been on offer the longest."""
+        claim(self.run, Claim([], None), "driver")
+        self.turn()
+        return self
+
     def end(self, work, ok=True):
         """With the readings that later work needs."""
         steps = (self.state.attempts[key] for key in self.state.attempts[work].steps_together)
@@ -249,8 +256,11 @@ class Rehearsal:
         assert work in self.state.running
         return self
 
-    def status(self):
-        return status_of(self.state, self.run.plan, self.run.now, is_served=True)
+    def status(self, wording=EXACT):
+        return status_of(self.state, self.run.plan, self.run.now, is_served=True, wording=wording)
+
+    def plain_wording(self):
+        return PlainWording(self.state, self.run.plan, self.archive)
 
     def export(self, job=None):
         return export(self.state, self.run.plan, int(self.run.now), self.archive, job)

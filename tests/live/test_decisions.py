@@ -39,7 +39,7 @@ def test_a_plate_that_goes_as_assumed_does_not_wait_for_the_new_plan():
     assert TO_INSPECT in started(run)
     assert run.run.quick_wish == f"{IMAGE} gave thin, which decides what follows"
     run.step()
-    assert list(map(sentence, run.kinds("decided"))) == [
+    assert [sentence(event, run.state) for event in run.kinds("decided")] == [
         f"{IMAGE} gave thin = false, so Each/0/Days ends after 1 round, as assumed"
     ]
     assert run.run.wish is None
@@ -84,7 +84,7 @@ def test_the_log_and_the_status_say_what_was_decided_and_what_is_assumed():
     assert run.status()["decided"][-1].endswith("Days.3.Image gave thin = true, so Each/0/Days goes on to round 5")
     assert run.command("done", work=last, outputs={"thin": True}).ok
     finish(run)
-    assert [sentence(event).partition(" gave ")[2] for event in run.kinds("decided")][3:] == [
+    assert [sentence(event, run.state).partition(" gave ")[2] for event in run.kinds("decided")][3:] == [
         "thin = true, so Each/0/Days goes on to round 5, which is not as assumed",
         "thin = true, but Each/0/Days ends, as it has had its 5 rounds",
         "healthy = false, so Each/0/Passage takes its else arm, which is not as assumed",

@@ -30,6 +30,7 @@ COMMANDS = {
     "simulate": "play a run many times with lateness and failures, and say how it goes",
     "sweep": "plan with more machines, bays or plates, or other durations, and compare",
     "expand": "write an environment or a document out without its short forms",
+    "schema": "print a JSON Schema, with which an editor completes and checks a file",
     "planners": "list the installed planners",
     "compare": "run several planners on one case, and check that they agree",
 }
@@ -45,7 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         gc.set_threshold(RELAXED_THRESHOLD)
         atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # plans and charts are UTF-8, whatever the locale
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # the same bytes as `-o` writes
     try:
         status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
@@ -53,13 +54,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         say("interrupted")
         return INTERRUPTED
+    except MemoryError:
+        say("there is not enough memory for these inputs")
+        return 2
     except OSError as error:
-        if error.errno not in (errno.EPIPE, errno.ENOSPC):
+        if not (_is_closed_pipe(error) or error.errno == errno.ENOSPC):
             raise
         # Python flushes standard output again as it exits, which would fail in the same way.
         with open(os.devnull, "w") as nowhere:
             os.dup2(nowhere.fileno(), sys.stdout.fileno())
-        if error.errno == errno.EPIPE:
+        if _is_closed_pipe(error):
             return PIPE_CLOSED
         say(f"cannot write the output: {error.strerror}")
         return 2
@@ -87,6 +91,12 @@ def _run(argv: list[str]) -> int:
     except Refused as refusal:
         show(refusal.diagnostics, sys.stderr)
         return 1
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    """Windows calls a write to one an invalid argument."""
+    is_so_on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and not error.filename
+    return error.errno == errno.EPIPE or is_so_on_windows
 
 
 def _parser() -> ArgumentParser:

@@ -1,8 +1,8 @@
 """Our `x-` keys. Each is declared once, in `EXTENSIONS`.
 
-A declaration gives the key's check, the warning for a key in the wrong place, and its row in docs/formats.md. A key at
-the top of an execution document is a *section*. Every plan repeats the sections, and the declaration also says what
-becomes of one when a job is withdrawn or a live run begins.
+A declaration gives the key's check, the warning for a key in the wrong place, its row in docs/formats.md and its
+place in the JSON Schemas. A key at the top of an execution document is a *section*. Every plan repeats the sections,
+and the declaration also says what becomes of one when a job is withdrawn or a live run begins.
 """
 
 from __future__ import annotations
@@ -18,12 +18,16 @@ from ofplang.schedule.documents.overruns import overrun
 from ofplang.schedule.documents.schema import (
     Check,
     Fault,
+    Key,
+    Keys,
+    accepts,
     anything,
     as_mapping,
     list_of,
     record,
 )
 from ofplang.schedule.documents.scope import Scope
+from ofplang.schedule.documents.spot_ranges import bay_count
 from ofplang.schedule.documents.values import (
     identifier,
     one_of,
@@ -78,7 +82,7 @@ class Extension(NamedTuple):
     where: str
     """The homes in words. It follows "it belongs" in a warning."""
     meaning: str
-    """In Markdown, for docs/formats.md."""
+    """In Markdown, for docs/formats.md. An editor shows its first sentence."""
     check: Callable[[Scope], Check]
     by_job: ByJob = ByJob.NOTHING
     in_new_run: InNewRun = InNewRun.KEPT
@@ -96,24 +100,27 @@ class Extension(NamedTuple):
         return section
 
 
-def extension_checks(home: Home, scope: Scope) -> dict[str, Check]:
-    """The optional fields that our keys add to a mapping."""
-    return {extension.key: extension.check(scope) for extension in EXTENSIONS if home in extension.homes}
+def extension_keys(home: Home, scope: Scope) -> Keys:
+    """The optional keys that we add to a mapping."""
+    return {one.key: Key(one.check(scope), one.meaning) for one in EXTENSIONS if home in one.homes}
 
 
 def _past_jobs(scope: Scope) -> Check:
     # Activities have `x-` keys of their own, so their schema imports this module.
     from ofplang.schedule.documents.activity_schema import activities
 
-    state = one_of("unknown_status", "finished", "withdrawn")
+    def job_among(roster: set[str]) -> Check:
+        required = {
+            "id": Key(identifier, "The id that the job had."),
+            "state": Key(one_of("unknown_status", "finished", "withdrawn"), "Why it is no longer planned."),
+            "activities": Key(activities(scope._replace(roster=roster)), "What was done for it."),
+        }
+        return record(required, {"x-barcodes": Key(data_schema.barcodes_by_port, "The barcodes of its Objects.")})
 
+    @accepts(job_among(set()).shape)
     def past_job(job: Any) -> Sequence[Fault]:
         name = as_mapping(job).get("id")
-        alone = scope._replace(roster={name} if type(name) is str else set())
-        return record(
-            {"id": identifier, "state": state, "activities": activities(alone)},
-            {"x-barcodes": data_schema.barcodes_by_port},
-        )(job)
+        return job_among({name} if type(name) is str else set())(job)
 
     return list_of(past_job)
 
@@ -132,22 +139,22 @@ EXTENSIONS = (
         homes={Home.DEVICE},
         where="on a device of an environment",
         meaning="The least time from the end of one step on the device to the start of the next, its "
-        "[recovery](workcell.md#recovery)",
+        "[recovery](workcell.md#let-a-device-recover)",
         check=checks.duration,
     ),
     Extension(
         "x-attended",
         homes={Home.PROCESS, Home.MODE},
         where="on a process or a mode of an environment",
-        meaning="The step [needs a person](workcell.md#people): one of the replenishers **`by`**, `for` so long "
-        "from its start. A mode's own wins",
+        meaning="The step [needs a person](workcell.md#assign-a-person): one of the replenishers **`by`**, `for` "
+        "so long from its start. A mode's own wins",
         check=checks.attended,
     ),
     Extension(
         "x-parking",
         homes={Home.DEVICE},
         where="on a device of an environment",
-        meaning="`true` if an Object may be [parked](workcell.md#parking) on its free spots between two steps",
+        meaning="`true` if an Object may be [parked](workcell.md#park-a-plate) on its free spots between two steps",
         check=checks.flag,
     ),
     Extension(
@@ -155,7 +162,7 @@ EXTENSIONS = (
         homes={Home.DEVICE},
         where="on a device of an environment",
         meaning="Rows of **`duration`**, `from` and `to`: how long it takes to [change its "
-        "state](workcell.md#changeovers)",
+        "state](workcell.md#allow-for-changeovers)",
         check=checks.changeovers,
     ),
     Extension(
@@ -169,7 +176,8 @@ EXTENSIONS = (
         "x-batch",
         homes={Home.PROCESS, Home.MODE},
         where="on a process or a mode of an environment",
-        meaning="How many steps may [share one run](workcell.md#batches) of the device. A mode's own wins",
+        meaning="How many steps may [share one run](workcell.md#run-plates-in-batches) of the device. "
+        "A mode's own wins",
         check=lambda _: whole(1),
     ),
     Extension(
@@ -183,7 +191,7 @@ EXTENSIONS = (
         "x-rail",
         homes={Home.TRANSPORTER},
         where="on a transporter of an environment",
-        meaning="Its routes and its [empty travel](workcell.md#an-arms-empty-travel), from a **`handling`** time and "
+        meaning="Its routes and its [empty travel](workcell.md#count-empty-travel), from a **`handling`** time and "
         "the **`positions`** of devices",
         check=checks.rail,
     ),
@@ -198,7 +206,7 @@ EXTENSIONS = (
         "x-hours",
         homes={Home.DEVICE, Home.TRANSPORTER, Home.REPLENISHER},
         where="on a device, a transporter or a replenisher of an environment",
-        meaning="Its [working hours](workcell.md#working-hours), such as `[Mon-Fri 08:00-17:00]`",
+        meaning="Its [working hours](workcell.md#set-working-hours), such as `[Mon-Fri 08:00-17:00]`",
         check=checks.hours,
     ),
     Extension(
@@ -220,7 +228,7 @@ EXTENSIONS = (
         homes={Home.DEVICE},
         where="on a device of an environment",
         meaning="A [short form](#short-forms) of `spots`: how many there are",
-        check=lambda _: anything,  # It has become `spots` by the time of the checks.
+        check=lambda _: bay_count,
     ),
     Extension(
         "x-command",
@@ -241,7 +249,7 @@ EXTENSIONS = (
         "x-timeout",
         homes={Home.MODE, Home.PROCESS, Home.TRANSPORTER, Home.DEVICE, Home.ENVIRONMENT},
         where="on a mode, a process, a transporter or a device of an environment, or at its top",
-        meaning="When work in a live run is [overdue](recovery.md#work-that-does-not-report)",
+        meaning="When work in a live run is [overdue](recovery.md#deal-with-overdue-work)",
         check=checks.positive_duration,
     ),
     Extension(
@@ -296,7 +304,7 @@ EXTENSIONS = (
         "x-skipped",
         homes={Home.DOCUMENT},
         where="at the top of an execution document",
-        meaning="The steps that are [left out](replanning.md#skipped-steps-and-removed-plates): **`node`**, `job`, "
+        meaning="The steps that are [left out](replanning.md#skip-a-step-or-remove-a-plate): **`node`**, `job`, "
         "`at`, `reason`, and the `outputs` that stand in for its readings",
         check=checks.skipped,
         by_job=ByJob.EVERY_ITEM,
@@ -380,7 +388,7 @@ EXTENSIONS = (
         "x-priority",
         homes={Home.JOB},
         where="on an entry of jobs",
-        meaning="Its [priority](workcell.md#priorities-and-due-times): an integer, 0 by default, and the higher goes "
+        meaning="Its [priority](workcell.md#put-urgent-jobs-first): an integer, 0 by default, and the higher goes "
         "first",
         check=checks.priority,
     ),

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from io import BytesIO
 from itertools import islice
-from typing import Any
+from typing import Any, BinaryIO
 
 from ofplang.schedule.diagnostics import Diagnostic, Severity, UsageError
 from ofplang.schedule.documents.extensions import EXTENSIONS
@@ -15,7 +17,9 @@ from ofplang.schedule.documents.places import Path, Places, Position
 from ofplang.schedule.documents.plain import Unreadable, make_plain
 from ofplang.schedule.documents.spelling import shown
 
-__all__ = ["Loadable", "Path", "Source", "dotted", "load"]
+__all__ = ["Loadable", "Path", "Source", "dotted", "load", "load_text"]
+
+_PIECE_BYTES = 2**16
 
 
 class Source:
@@ -56,13 +60,18 @@ def load(source: Loadable, name: str | None = None) -> Source:
         return source
     if not isinstance(source, str | os.PathLike | Mapping):
         raise UsageError(f"expected a path or a mapping, not {type(source).__name__}")
-    try:
-        if isinstance(source, Mapping):
+    if isinstance(source, Mapping):
+        with _explained("the mapping" if name is None else name):
             return Source(name, make_plain(source))
-        name = name or os.fspath(source)
-        return _load_file(os.fspath(source), name)
-    except Unreadable as fault:
-        raise UsageError(f"cannot read {'the mapping' if name is None else name or repr(name)}: {fault}") from None
+    file = os.fspath(source)
+    with _explained(name or file):
+        return _parsed(_read(file), name or file, file)
+
+
+def load_text(text: str, name: str) -> Source:
+    """As `load`, for the text of a file."""
+    with _explained(name):
+        return _parsed(text.encode(errors="replace"), name, None)
 
 
 def dotted(path: Path) -> str:
@@ -75,8 +84,15 @@ def _bare(key: object) -> str:
     return key if isinstance(key, str) and key.isprintable() and 0 < len(key) <= 60 else shown(key)
 
 
-def _load_file(file: str, name: str) -> Source:
-    content = _read(file)
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except Unreadable as fault:
+        raise UsageError(f"cannot read {name or repr(name)}: {fault}") from None
+
+
+def _parsed(content: bytes, name: str, file: str | None) -> Source:
     data, repeats_a_key = parse(content)
     places = Places(content)
     source = Source(name, data, file, places)
@@ -92,11 +108,20 @@ def _load_file(file: str, name: str) -> Source:
 def _read(file: str) -> bytes:
     try:
         with open(file, "rb") as stream:
-            content = stream.read(MAX_FILE_BYTES + 1)
+            return _read_within_limit(stream)
     except OSError as fault:
         raise Unreadable(fault.strerror) from None
     except ValueError:
         raise Unreadable("that is not a file name") from None
-    if len(content) > MAX_FILE_BYTES:
-        raise Unreadable(f"it is larger than {MAX_FILE_BYTES // 10**6} MB")
-    return content
+
+
+def _read_within_limit(stream: BinaryIO) -> bytes:
+    """A pipe states no size, so it is counted as it comes. One long read would reserve all its memory at once."""
+    size = os.fstat(stream.fileno()).st_size
+    content = BytesIO()
+    while size <= MAX_FILE_BYTES:
+        if not (piece := stream.read(_PIECE_BYTES)):
+            return content.getvalue()
+        content.write(piece)
+        size = content.tell()
+    raise Unreadable(f"it is larger than {MAX_FILE_BYTES // 10**6} MB")

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import os
 from argparse import ArgumentParser, Namespace
-from importlib.util import find_spec
 
 from ofplang.schedule.cli.run import commands, durations, lifecycle, queries, results
 from ofplang.schedule.cli.run.actions import ActionParsers
 from ofplang.schedule.diagnostics import UsageError
-
-_LIVE_EXTRA_MODULES = ("fastapi", "uvicorn")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,10 +19,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    if os.name != "posix":
-        raise UsageError("live runs need Linux or macOS")
-    if not all(map(find_spec, _LIVE_EXTRA_MODULES)):
-        raise UsageError("live runs need the `live` extra: in the project's folder, run `pip install '.[live]'`")
     try:
         return int(arguments.handler(arguments))
     except BrokenPipeError:

@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from functools import reduce
+from urllib.parse import quote
 
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.execution.gaps import SpreadWatch
@@ -20,8 +21,8 @@ from ofplang.schedule.live.state.run import State
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.snapshots import FORMAT, freeze, thaw
 
-SCHEMA_VERSION = 3
-"""Version 3 has the tables of version 2. Its events have readings, and its plans say which step takes them."""
+SCHEMA_VERSION = 4
+"""Versions 3 and 4 have the tables of version 2, and more kinds of event than an earlier release can read."""
 _WITH_SHORTCUTS = 2
 LAST = 2**63 - 1
 SNAPSHOTS_KEPT = 3
@@ -154,7 +155,8 @@ def unpack(packed: bytes) -> Plan:
 
 
 def _connect(folder: Folder, pragmas: str) -> sqlite3.Connection:
-    connection = sqlite3.connect(f"{folder.database.as_uri()}?mode=rw", uri=True)
+    # Not `as_uri`, which makes a host of the server in a Windows network path. SQLite refuses those.
+    connection = sqlite3.connect(f"file:{quote(bytes(folder.database), safe='')}?mode=rw", uri=True)
     (version,) = connection.execute("PRAGMA user_version").fetchone()
     if not 1 <= version <= SCHEMA_VERSION:
         connection.close()
