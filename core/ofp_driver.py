@@ -225,25 +225,29 @@ def _answer(url: str, status: int, content: bytes) -> Data:
     answer = None
     with suppress(ValueError):
         answer = json.loads(content)
-    if isinstance(answer, dict) and status == 200:
+    if status == 200:
+        if not isinstance(answer, dict):
+            raise NoAnswer(f"the answer from {url} is cut short, or is not from a run's service")
         return answer
-    if isinstance(answer, dict) and (words := answer.get("detail") or answer.get("message")):
-        raise Refusal(status, _printable(str(words)))
     if 300 <= status < 400:
         raise Refusal(status, f"{url} redirects to another address, which is never followed; give the service's own")
-    if status == 200:
-        raise NoAnswer(f"the answer from {url} is cut short, or is not from a run's service")
-    raise Refusal(status, f"{url} answered with status {status}")
+    said = (answer.get("detail") or answer.get("message")) if isinstance(answer, dict) else None
+    words = _printable(str(said or f"{url} answered with status {status}"))
+    if status == 503:
+        raise NotServed(words)
+    if status in (502, 504):  # from a gateway, which has had no answer itself
+        raise NoAnswer(words)
+    raise Refusal(status, words)
 
 
-def _insist(request: Callable[[], _T], final: tuple[int, ...] = ()) -> _T:
-    """Repeat a request until the service takes it, or refuses it with a status that is under 500 or `final`."""
+def _insist(request: Callable[[], _T], unless: type[DriverError] | None = None) -> _T:
+    """Repeat a request until the service takes it or refuses it for good, or until it raises `unless`."""
     pause, trouble = _FIRST_PAUSE_SECONDS, None
     while True:
         try:
             answer = request()
         except (NoAnswer, Refusal) as fault:
-            if isinstance(fault, Refusal) and (fault.status < 500 or fault.status in final):
+            if type(fault) is unless or (isinstance(fault, Refusal) and fault.status < 500):
                 raise
             if str(fault) != trouble:
                 _logger.warning("%s; trying again", trouble := str(fault))
@@ -300,6 +304,13 @@ class Work:
         self.out, self.err = out, err
         """Files whose lines go to the attempt's logs."""
 
+    @property
+    def port(self) -> str:
+        """The port of its only Object. That of a move depends on the step that the move leads to."""
+        if len(self.objects) != 1:
+            raise LookupError(f"{self.name} has no one port, as its Objects are on {list(self.objects)}")
+        return next(iter(self.objects))
+
 
 class Output(io.TextIOBase):
     """A text file that sends its lines from another thread, so that a slow service never holds the instrument up."""
@@ -332,7 +343,7 @@ class Output(io.TextIOBase):
         try:
             while lines := self._take_lines():
                 for piece in _pieces(lines):
-                    _insist(partial(self._send, piece), final=(500, 507))  # a full disk must not keep the report back
+                    _insist(partial(self._send, piece), unless=Refusal)  # full logs must not keep the report back
         except DriverError as fault:
             _logger.warning("the rest of this work's output is dropped: %s", fault)
 
@@ -500,15 +511,17 @@ class Driver:
             if journal.owed:
                 self._report(*journal.owed)
                 journal.begin_claim()
-            claimed = _insist(lambda: self._claim(journal.claim_id, until_service_stops))
-            if claimed is None:
+            may_end = until_service_stops and self._has_connected
+            try:
+                claimed = _insist(partial(self._claim, journal.claim_id), unless=NotServed if may_end else None)
+            except NotServed:
                 _logger.info("the service has stopped")
                 return
             if claimed:
                 self._perform(claimed, journal)
 
-    def _claim(self, claim_id: str, until_service_stops: bool) -> Data | None:
-        """Empty if no work has come, and None if the driver is to end."""
+    def _claim(self, claim_id: str) -> Data:
+        """Empty if no work has come. The first is answered at once, so that a person sees that it has connected."""
         wanted = {
             "claim_id": claim_id,
             "machines": self._machines,
@@ -516,12 +529,7 @@ class Driver:
             "processes": list(self._by_process),
             "wait": _CLAIM_SECONDS if self._has_connected else 0,
         }
-        try:
-            claimed = self._service.post("/api/work/claim", wanted, sender=self._name)
-        except NotServed:
-            if until_service_stops and self._has_connected:
-                return None
-            raise
+        claimed = self._service.post("/api/work/claim", wanted, sender=self._name)
         if claimed and "token" not in claimed:
             raise DriverError("the answer to a claim is not from a run's service; check the address")
         if not self._has_connected:
@@ -574,7 +582,13 @@ class Driver:
         if len(steps) > 1 and process not in self._batched:
             raise DriverError(f"this is a batch of {len(steps)} steps, so its function needs @driver.batch")
         returned = function(steps if process in self._batched else steps[0])
-        return self.loop.run_until_complete(returned) if inspect.isawaitable(returned) else returned
+        if not inspect.isawaitable(returned):
+            return returned
+        task = asyncio.ensure_future(returned, loop=self.loop)
+        try:
+            return self.loop.run_until_complete(task)
+        finally:
+            task.cancel()  # after Ctrl-C, the work would otherwise go on when the loop is next used
 
     def _findings(self, steps: list[Work], returned: object) -> Data:
         """The readings and barcodes of each step, as plain data."""

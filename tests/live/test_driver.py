@@ -46,7 +46,7 @@ for process in ("dispense", "wash", "stop", "read"):
 async def spin(steps):
     for step in steps:
         note(step)
-        step.barcodes["plate"] = "BC" + step.objects["plate"]["name"][-2]
+        step.barcodes[step.port] = "BC" + step.objects[step.port]["name"][-2]
 
 driver.run()
 """
