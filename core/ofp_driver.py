@@ -52,6 +52,8 @@ _WAKE_SECONDS = 0.2
 _MESSAGE_CHARACTERS = 2000
 _OUTPUT_CHARACTERS = 20_000
 """JSON may spend 12 bytes on a character, and a request may have 256 kB."""
+_REFUSED_CHARACTERS = 110_000
+"""Of a refused report, enough is logged for all the readings that a step may have."""
 _MOST_OUTPUT_CHARACTERS = 10_000_000
 """The service keeps no more of one stream."""
 _X509_PARTIAL_CHAIN = 0x80000
@@ -613,10 +615,11 @@ class Driver:
             is_open, is_over = refusal.status in (413, 422), refusal.status in (401, 409)  # 401: it is of another run
             if not (is_open or is_over):
                 raise
-            refused = f"this report was refused: {refusal}\n{json.dumps(report)}"
+            refused = f"this report was refused: {refusal}\n{json.dumps(report)}"[:_REFUSED_CHARACTERS]
             _logger.error("%s: %s", attempt.work, refused)
             with suppress(DriverError):
-                self._post(attempt, "output", {"text": refused[:_OUTPUT_CHARACTERS], "stream": "err"})
+                for piece in _pieces(refused):
+                    self._post(attempt, "output", {"text": piece, "stream": "err"})
             if is_open and report["status"] != "unknown":
                 self._report(attempt, _ending("unknown", f"its report was refused: {refusal}"))
         else:

@@ -28,7 +28,7 @@ def test_three_plates_are_filled_read_and_put_back(run):
     assert [plate.name for plate in plates] == list(VOLUMES)
     assert {plate.name: [well.tracker.get_used_volume() for well in plate["A1:H1"]] for plate in plates} == VOLUMES
     assert sum(spot.has_tip() for spot in deck.tips.get_all_items()) == 96 - 3 * 8
-    assert readings(run) == {name: [volume / 100 for volume in volumes] for name, volumes in VOLUMES.items()}
+    assert readings(run) == {name: [[volume / 100 for volume in volumes]] for name, volumes in VOLUMES.items()}
     assert "Reading absorbance at wavelength 450" in (run / "log/job/job1/Each.0.Read/1/out").read_text()
 
 

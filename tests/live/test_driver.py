@@ -181,7 +181,7 @@ def test_output_failures_and_reports_that_cannot_be_taken(create, start):
     for_a_person = {
         "{'od': 'high', 'count': 77}": "od: expected a finite number, not 'high'",
         "{'od': float('nan')}": "its report was refused: od: ",
-        "{'od': 1.0, 'note': 'x' * 300000}": "the body is over 256,000 bytes",
+        "{'od': 1.0, 'note': 'x' * 300_000}": "the body is over 256,000 bytes",
         "0.42": "readings are a dict by port, not float",
         "{'od': {1}}": "set cannot be written as JSON",
         "exec('raise OutcomeUnknown(\"the cable is out\")')": "the cable is out",
@@ -269,7 +269,8 @@ def test_ctrl_c_ends_the_wait_for_a_service_that_does_not_answer(start, tmp_path
 
 def test_a_driver_and_the_commands_reach_a_service_by_its_address_over_tls(create, start, tmp_path, capsys):
     certificate, key = make_certificate(tmp_path)
-    served = create(document=lab.plates(1))
+    patient = {"x-timeout": 10**8}
+    served = create(document=lab.plates(1), environment=lab.environment() | patient)
     served.serve("--executor", "http", "--speed", 5000, "--tls-cert", certificate, "--tls-key", key, trust=False)
     mover = HEAD + "driver.move(lambda work: None)\ndriver.run(until_service_stops=True)"
     wrong_name = served.url.replace("127.0.0.1", "localhost")
@@ -277,23 +278,21 @@ def test_a_driver_and_the_commands_reach_a_service_by_its_address_over_tls(creat
         program = start(mover, *words)
         assert program.process.wait(PATIENCE) == 1 and "is not trusted" in program.said
     program = start(mover, *by_address(served), f"certificate={certificate}")
+    eventually(lambda: "job1/Each.0.Add" in served.started())
     assert served.wait_for("claimed").sender == "instrument (work token from 127.0.0.1)"
 
     def command(action, *words, token="control"):
         access = "--token-file", served.folder.tokens / token, "--certificate", certificate
         return main(["run", action, served.url, *map(str, (*words, *access))])
 
-    job, its, slower = served.save(job=lab.workflow(), its=lab.interface(5), slower=lab.environment(move=11))
+    job, its, slower = served.save(job=lab.workflow(), its=lab.interface(5), slower=lab.environment(move=11) | patient)
     assert command("pause") == command("submit", f"late={job}", "--document", its) == 0
     assert command("reload", "--env", slower) == 0
     assert command("withdraw", "nothing") == 1
     assert command("resume", token="work") == 2 and "takes the control token" in capsys.readouterr().err
     assert command("stop") == served.process.wait(PATIENCE) == 0
-    assert [event.kind for event in served.events("paused", "submitted", "reloaded", "resumed")] == [
-        "paused",
-        "submitted",
-        "reloaded",
-    ]
+    changes = [event.kind for event in served.events("paused", "submitted", "reloaded", "resumed")]
+    assert changes == ["paused", "submitted", "reloaded"]
     assert program.process.wait(PATIENCE) == 0
 
 

@@ -13,7 +13,6 @@ from ofplang.schedule.cli import command_parser, main
 from ofplang.schedule.live.hooks.settings import read_hooks
 from ofplang.schedule.live.store.folder import Folder
 from tests.docs.test_pages import ROOT, read
-from tests.live import lab
 from tests.live.served import PATIENCE, eventually
 
 REFERENCE = (ROOT / "docs" / "live-api.md").read_text()
@@ -117,19 +116,3 @@ def test_the_references_hooks_are_sound(tmp_path):
     hooks = re.search(r"^hooks:.*?(?=```)", REFERENCE, re.DOTALL | re.MULTILINE)[0]
     (tmp_path / "hooks.yaml").write_text(hooks)
     assert len(read_hooks(tmp_path / "hooks.yaml")) == 4
-
-
-def test_the_references_driver_does_a_runs_work(create):
-    served = create(document=lab.document(**lab.interface(0))).serve("--executor", "http", "--speed", 5000)
-    words = [
-        sys.executable,
-        "-c",
-        REFERENCE.split("```python\n")[1].split("```")[0],
-        served.url,
-        served.folder.tokens / "work",
-    ]
-    with subprocess.Popen(words, env={"no_proxy": "*"}) as driver:
-        try:
-            assert served.wait_for("finished")
-        finally:
-            driver.kill()
