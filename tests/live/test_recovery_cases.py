@@ -115,7 +115,7 @@ def test_a_deadline_that_passes_while_the_run_is_paused_is_told_of():
 
 def test_nobody_is_asked_to_clear_a_spot_while_a_plate_of_a_job_is_on_it():
     document = lab.plates(1, occupied=[{"spot": "reader1.stage", "since": 2000}])
-    rehearsal = Rehearsal(document, ONE_READER).go_until_running(READ)
+    rehearsal = Rehearsal(document, ONE_READER).go_until_running(READ).claim()
     assert rehearsal.status()["to_do"] == []
     assert not rehearsal.command("clear", spot="reader1.stage").ok
     assert rehearsal.go().command("clear", spot="reader1.stage").ok
