@@ -1,3 +1,4 @@
+import gc
 import signal
 
 import pytest
@@ -7,6 +8,12 @@ from tests.profiles import load_profile
 
 load_profile()
 compile_kernels()  # or the first tests that search would do so without the beam
+
+
+def pytest_collection_finish():
+    """The collector would otherwise walk all the tests and their libraries, over and over."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture

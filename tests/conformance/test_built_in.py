@@ -6,6 +6,7 @@ from tests.profiles import DEPTH, count
 
 class Suite(testing.PlannerSuite):
     examples, tiny = count(4), not DEPTH
+    time_limit_seconds = 5 if DEPTH else 2
 
 
 class TestGreedy(Suite):

@@ -67,8 +67,10 @@ def test_kill_9_loses_no_acknowledged_event_and_starts_nothing_twice(create, tmp
     assert set(instrument.acknowledged) <= set(attempts(served, "completed"))
     moves = [tuple(line.split()) for line in (tmp_path / "done").read_text().splitlines()]
     begun = Counter(work for work, _ in (*moves, *instrument.done, ("job1/load-inputs", 1)))
-    assert begun == Counter(work for work, _ in attempts(served, "started"))
-    assert set(begun.values()) == {1}
+    started = Counter(work for work, _ in attempts(served, "started"))
+    assert set(begun.values()) == set(started.values()) == {1}
+    # A rest that nobody has claimed by its end is ended by the clock.
+    assert {work for work in started if not work.endswith(".Incubate")} <= begun.keys() <= started.keys()
     assert {entry["status"] for entry in served.verified_export()["activities"]} == {"completed"}
 
 

@@ -63,8 +63,8 @@ def test_it_passes_the_suite_but_for_the_features_that_it_lacks(python):
 
 
 def test_the_planner_that_translates_the_network_passes_the_suite_for_its_features(python_with_pairs):
-    fewer = "import pytest, test_pairs as t; t.TestPairs.examples = 4; raise SystemExit(pytest.main(['-q']))"
-    summary = python_with_pairs("-c", f"{SEEDED}; {fewer}").splitlines()[-1]
+    fewer = "import pytest, test_pairs as t; t.TestPairs.examples = 4; t.TestPairs.time_limit_seconds = 1"
+    summary = python_with_pairs("-c", f"{SEEDED}; {fewer}; raise SystemExit(pytest.main(['-q']))").splitlines()[-1]
     assert summary.startswith(f"17 passed, {len(Feature) - 13} skipped")
 
 

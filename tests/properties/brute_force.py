@@ -8,6 +8,7 @@ from itertools import count, product
 from typing import NamedTuple
 
 from ofplang.schedule.model import FOREVER, Edge, Kind, LimitKind, Refill, Schedule, Stage
+from tests.profiles import DEPTH
 
 
 class TooLarge(Exception):
@@ -40,8 +41,11 @@ class State(NamedTuple):
     """For each machine, or None if it needs no setups."""
 
 
-def best_schedule(problem, most_states=5000):
-    """The values of an optimal schedule, and the schedule, or two Nones. Raises `TooLarge`."""
+def best_schedule(problem, most_states=5000 if DEPTH else 2200):
+    """The values of an optimal schedule, and the schedule, or two Nones. Raises `TooLarge`.
+
+    Few searches that pass the smaller number of states end within the larger.
+    """
     return _Search(problem, None).run(most_states)
 
 

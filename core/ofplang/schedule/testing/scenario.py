@@ -22,6 +22,7 @@ class Scenario:
     environment: dict[str, Any]
     document: dict[str, Any]
     settings: Settings = field(default_factory=Settings)
+    time_limit_seconds: float = TIME_LIMIT_SECONDS
 
     @property
     def jobs(self) -> list[JobInput]:
@@ -35,7 +36,7 @@ class Scenario:
             document_path=self.document,
             planner=planner,
             planner_options=planner_options,
-            max_time_seconds=TIME_LIMIT_SECONDS,
+            max_time_seconds=self.time_limit_seconds,
             random_seed=0,
             workers=1,
             **self._keywords(),
@@ -49,6 +50,9 @@ class Scenario:
         for name, data in self._files().items():
             write_text(str(Path(folder, name)), dump(data))
         return self._arguments()
+
+    def __hash__(self) -> int:
+        return hash(repr(self))
 
     def __repr__(self) -> str:
         """Enough to repeat it from the command line."""

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from hypothesis import assume
 from hypothesis import strategies as st
 
+from ofplang.schedule.api import ScheduleReport
 from ofplang.schedule.contract import Feature, features_needed
 from ofplang.schedule.diagnostics import Refused
 from ofplang.schedule.testing.events import EVENTS, advance
@@ -40,7 +42,7 @@ def any_scenario(sampler: Sampler) -> Scenario:
     named = rounds > 0 and Feature.PROMISES in sampler.features and sampler.chance(50)
     scenario = first_plan(sampler, named=named)
     for _ in range(rounds):
-        report = scenario.plan("greedy")
+        report = _greedy_report(scenario)
         if report.plan is None or report.makespan is None:
             break
         now = scenario.document.get("now", 0)
@@ -51,3 +53,9 @@ def any_scenario(sampler: Sampler) -> Scenario:
             if sampler.chance(30):
                 scenario = event(sampler, scenario)
     return scenario
+
+
+@lru_cache(maxsize=1024)
+def _greedy_report(scenario: Scenario) -> ScheduleReport:
+    """Hypothesis varies what it has drawn before, so many scenarios have the same past."""
+    return scenario.plan("greedy")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import ClassVar
 
 import pytest
@@ -13,9 +14,12 @@ from ofplang.schedule.model import Schedule
 from ofplang.schedule.planning.calling import lacks
 from ofplang.schedule.planning.counted_misses import with_declared_stages
 from ofplang.schedule.planning.registry import installed_planners
-from ofplang.schedule.testing.scenario import Scenario
+from ofplang.schedule.testing.scenario import TIME_LIMIT_SECONDS, Scenario
 from ofplang.schedule.testing.strategies import scenarios
 from ofplang.schedule.testing.trial import Trial
+
+_SCHEDULES: dict[tuple[str, str], Schedule | None] = {}
+"""The starts and witnesses found so far, by planner and Problem. Tests and suites draw many of the same scenarios."""
 
 
 class PlannerSuite:
@@ -29,6 +33,8 @@ class PlannerSuite:
     """How many scenarios each test tries."""
     tiny: ClassVar[bool] = False
     """Whether to keep to scenarios of about four steps, for a slow planner."""
+    time_limit_seconds: ClassVar[float] = TIME_LIMIT_SECONDS
+    """For each call. An exact planner that runs out of time need not have proved anything."""
     referee: ClassVar[str] = "cpsat"
     """The exact planner whose schedules its claims are held against."""
 
@@ -91,7 +97,7 @@ class PlannerSuite:
     def _witness(self, trial: Trial) -> Schedule | None:
         """Where the referee lacks a feature, the usual one stands in for it."""
         declines = features_needed(trial.problem) - installed_planners().find(self.referee).features
-        return trial.solve(PlannerSuite.referee if declines else self.referee).schedule
+        return _schedule_by(PlannerSuite.referee if declines else self.referee, trial)
 
     def _needed_start(self, trial: Trial) -> Schedule | None:
         if self._announced().role is not Role.IMPROVER:
@@ -108,6 +114,7 @@ class PlannerSuite:
         @settings(max_examples=self.examples, deadline=None, suppress_health_check=list(HealthCheck))
         @given(scenarios(planner.features, focus=focus, tiny=self.tiny))
         def run(scenario: Scenario) -> None:
+            scenario = replace(scenario, time_limit_seconds=self.time_limit_seconds)
             trial = Trial(scenario)
             assume(not lacks(planner, trial.problem))
             trial.problem = with_declared_stages(planner, trial.problem)
@@ -117,5 +124,12 @@ class PlannerSuite:
 
 
 def _start(trial: Trial) -> Schedule | None:
-    schedule = trial.solve("greedy").schedule
+    schedule = _schedule_by("greedy", trial)
     return schedule if schedule and trial.keeps_promises(schedule) else None
+
+
+def _schedule_by(planner: str, trial: Trial) -> Schedule | None:
+    key = planner, repr(trial.problem)
+    if key not in _SCHEDULES:
+        _SCHEDULES[key] = trial.solve(planner).schedule
+    return _SCHEDULES[key]

@@ -13,7 +13,7 @@ from ofplang.schedule.contract import Options, Outcome, Planner, Result, Role
 from ofplang.schedule.model import Schedule
 from ofplang.schedule.planning.registry import installed_planners, settings_for
 from ofplang.schedule.planning.repeats import call_planner
-from ofplang.schedule.testing.scenario import TIME_LIMIT_SECONDS, Scenario
+from ofplang.schedule.testing.scenario import Scenario
 
 _EFFORT = 0.02
 """For a planner that is not exact, and would otherwise go on until the deadline."""
@@ -30,13 +30,14 @@ class Trial:
         """The rules that a schedule breaks. A broken promise is not among them."""
         self.ran_out_of_time = False
         """Whether some call took most of its time, and so may have been cut short. That is nobody's fault."""
+        self._time_limit = scenario.time_limit_seconds
 
     def solve(self, planner: Planner | str, settings: Mapping[str, str] | None = None, **options: Any) -> Result:
         """Fails unless every schedule that the planner shows or returns is valid. `options` are those of `Options`."""
         found = installed_planners().find(planner) if isinstance(planner, str) else planner
         shown: list[Schedule] = []
         defaults: dict[str, Any] = {
-            "deadline": time.monotonic() + TIME_LIMIT_SECONDS,
+            "deadline": time.monotonic() + self._time_limit,
             "seed": 0,
             "on_schedule": shown.append,
         }
@@ -44,7 +45,7 @@ class Trial:
             defaults["effort"] = _EFFORT
         given = Options(settings=settings_for(found, settings or {}), **defaults | options)
         result = call_planner(found, self.problem, given)
-        self.ran_out_of_time |= given.seconds_left() < TIME_LIMIT_SECONDS / 2
+        self.ran_out_of_time |= given.seconds_left() < self._time_limit / 2
         for schedule in filter(None, [*shown, result.schedule]):
             broken = self.violations(schedule)
             assert not broken, f"{found.name} gave a schedule that breaks a rule: {broken}"
