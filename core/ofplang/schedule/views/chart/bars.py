@@ -219,7 +219,7 @@ class Bars:
             self._tips[activity] = "\n".join(describe_activity(activity, self.timeline))
         if activity.assumed:
             look = "assumed_move" if look == "move" else "assumed"
-        elif look == "pending" and activity.start < (self.timeline.now or 0):
+        elif look in ("pending", "refill") and activity.start < (self.timeline.now or 0):
             look = "behind"
         elif look == "cancelled":
             look, labels = "blocked" if self.timeline.is_blocked(activity) else look, ()

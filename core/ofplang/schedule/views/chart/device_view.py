@@ -26,11 +26,11 @@ def device_view(bars: Bars) -> list[Section]:
         sections[lab.kind_of(machine) if role == "device" else role].append(lab.band(machine))
     return [
         _section("Instruments", sections["device"]),
+        Section("Down or closed, with no work", sections["unused"]),
         _section("Arms", sections["arm"]),
         _section("Replenishers", sections["replenisher"]),
         _section("Instruments with many bays", sections["large"]),
         _section("Parking", sections["parking"]),
-        Section("Not used", sections["unused"]),
         _section("Loading and delivery", _folded(sections["store"])),
         Section("On no device", [Band("steps", [lab.deviceless])] if lab.deviceless.groups else []),
         Section("Work with no time", _undone(bars), "steps"),

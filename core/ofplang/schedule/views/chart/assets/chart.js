@@ -2,7 +2,7 @@
 
 const SHORTEST_RANGE = 4;
 const NARROW = 600;
-const LEAST_MATCH_WIDTH = 1 / 20; // of the time in sight
+const MATCH_SHARE = { least: 0.02, most: 0.8 }; // of the time in sight
 
 class Chart {
   #element;
@@ -92,9 +92,10 @@ class Chart {
   showNextMatch(places = 1) {
     const bar = this.#highlight.nextMatch(this.#cursor?.bar, places);
     if (!bar) return;
-    const [from, to] = this.#shownRange;
-    const length = (bar.end - bar.start) / LEAST_MATCH_WIDTH;
-    if (length && length < to - from) this.zoom((to - from) / length, bar.start);
+    const [[from, to], length] = [this.#shownRange, bar.end - bar.start];
+    const shown = Math.min(Math.max(to - from, length / MATCH_SHARE.most), length / MATCH_SHARE.least || Infinity);
+    const middle = (bar.start + bar.end) / 2;
+    if (shown !== to - from || bar.start < from || bar.end > to) this.zoomTo(middle - shown / 2, middle + shown / 2);
     this.#moveCursor(cursorOn(bar));
   }
 

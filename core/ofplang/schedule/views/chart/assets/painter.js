@@ -31,18 +31,27 @@ class Painter {
   #axis() {
     const [pen, scene] = [this.#pen, this.#scene];
     const { data, view, from, to, width, height, axisTop, flagTop, head } = scene;
-    const longest = data.clock.periods.length ? "Wed 30 Mar" : durationText(data.clock, Math.ceil(to));
-    const room = Math.max(view.isNarrow ? 56 : 80, pen.width(longest, FLAG_FONT) + 12);
-    const step = data.clock.steps.find((ticks) => ticks * scene.scale >= room);
+    const step = data.clock.steps.find((ticks) => ticks * scene.scale >= this.#roomBetweenMarks(ticks));
     for (const { time, label, isDay } of axisMarks(data.clock, from, to, step)) {
       const [x, font] = [scene.x(time), isDay ? FLAG_FONT : FONT];
       const half = pen.width(label, font) / 2;
       pen.box(isDay ? "muted" : "rule", Math.round(x), head, 1, height, isDay ? data.style.day : 1);
       if (x >= half && x + half <= width) pen.text(label, x, axisTop + AXIS / 2, font, isDay ? "ink" : "muted", "center");
     }
-    const captionRoom = view.isNarrow ? width : Math.max(12, scene.left - room / 2);
+    const captionRoom = view.isNarrow ? width : Math.max(12, scene.left - this.#roomBetweenMarks(step) / 2);
     pen.text(axisCaption(data.clock, from), 0, (axisTop || AXIS) / 2, FONT, "muted", "left", captionRoom);
     pen.box("rule", 0, flagTop - 1, width, 1);
+  }
+
+  // In clock time, a date is the widest label, but its neighbours are times of day unless every mark is a date.
+  #roomBetweenMarks(step) {
+    const { data, view, to } = this.#scene;
+    const widthOf = (text) => this.#pen.width(text, FLAG_FONT);
+    const least = view.isNarrow ? 56 : 80;
+    if (!data.clock.periods.length) return Math.max(least, widthOf(durationText(data.clock, Math.ceil(to))) + 12);
+    const [date, stride] = ["Wed 30 Mar", step * data.clock.tick];
+    const neighbour = widthOf(stride < DAY ? timeOfDayText(stride) : date);
+    return Math.max(least, (Math.max(widthOf(date), neighbour) + neighbour) / 2 + 10);
   }
 
   // Each label goes on the first line that has room for it, beside its own time if it can.

@@ -14,7 +14,7 @@ class Scene {
     const { names, notes } = (view.margins ??= measureMargins(pen, view));
     const least = view.isNarrow ? 14 : data.clock.periods.length ? 100 : 60;
     this.left = Math.max(least, Math.min(names + (view.isNarrow ? 14 : 30), (view.isNarrow ? 0.25 : 0.3) * width));
-    this.right = Math.max(this.left + 1, width - Math.min(notes + 16, 0.18 * width));
+    this.right = Math.max(this.left + 1, width - Math.min(notes + 16, 0.22 * width));
     this.scale = (this.right - this.left) / (to - from);
     // With no margin to write it in, a narrow scene has its date on a line above the axis.
     this.axisTop = view.isNarrow && axisCaption(data.clock, from) ? FLAG_LINE : 0;
