@@ -45,8 +45,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         # The process is ours, and a collection at the end of the command would take longer than a small plan.
         gc.set_threshold(RELAXED_THRESHOLD)
         atexit.register(gc.freeze)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # the same bytes as `-o` writes
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")  # as `-o` writes, on any system
     try:
         status = _run(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
