@@ -100,5 +100,5 @@ def test_a_scheduler_that_cannot_be_reached(monkeypatch):
 
 def test_without_the_extra(cluster, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    with pytest.raises(UsageError, match=r'pip install "ofplang-schedule\[cluster\]"'):
+    with pytest.raises(UsageError, match=r"pip install '\.\[cluster\]'"):
         run_all(abs, [1], cluster=cluster)

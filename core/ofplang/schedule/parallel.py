@@ -247,7 +247,7 @@ def _connect(address: str) -> Client:
     try:
         from distributed import Client
     except ImportError:
-        raise UsageError(f'a cluster needs Dask: pip install "{_PACKAGE}[cluster]"') from None
+        raise UsageError("a cluster needs Dask: in the project's folder, run `pip install '.[cluster]'`") from None
     try:
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
