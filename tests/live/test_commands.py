@@ -1,5 +1,8 @@
 """Commands do what they say, and nothing more when they come twice or late."""
 
+import re
+from datetime import datetime, timedelta
+
 import pytest
 
 from tests.live import lab
@@ -16,9 +19,9 @@ def served(create):
 def test_a_job_whose_limits_cannot_be_kept_is_refused_with_the_reason(served, capsys):
     workflow, document = served.save(w=lab.workflow(), d=lab.interface(7) | {"x-deadline": 100, "activities": []})
     assert served.cli("submit", f"rush={workflow}", "--document", document) == 1
-    assert "job rush misses its deadline of 100" in capsys.readouterr().err
+    assert re.search(r"job rush misses its deadline of 20[-\d]+ [:\d]+ by \d+m", capsys.readouterr().err)
     tight = {"x-gaps": [{"from": "Each/*/Add", "to": "Each/*/Wash", "max": 100}]}
-    assert "misses its gap of 100" in served.submit("rush", lab.interface(7) | tight)["message"]
+    assert "misses its gap of 1m 40s" in served.submit("rush", lab.interface(7) | tight)["message"]
     assert [job["id"] for job in served.status()["jobs"]] == ["job1"]
     assert served.submit("rush", lab.interface(7) | {"x-deadline": 10_000})["ok"]
 
@@ -39,7 +42,8 @@ def test_down_for_a_while_gives_an_endless_outage_its_end(served):
 def test_down_for_a_while_does_not_cut_planned_maintenance_short(create):
     served = create(document=lab.document(**{"x-downtime": [{"machine": "reader1", "end": 9000}]}))
     answer = served.serve("--executor", "http").command("down", machine="reader1", duration=60)
-    assert "another outage lasts until 2h 30m" in answer["message"]
+    ends = datetime.fromisoformat(served.status()["start"]) + timedelta(seconds=9000)
+    assert f"another outage lasts until {ends:%Y-%m-%d %H:%M}" in answer["message"]
     assert [machine["until"] for machine in served.status()["machines"] if machine["state"] == "down"] == [9000]
 
 
