@@ -2,7 +2,7 @@
 
 const SHORTEST_RANGE = 4;
 const NARROW = 600;
-const MATCH_SHARE = { least: 0.02, most: 0.8 }; // of the time in sight
+const MATCH_SHARE = { least: 0.05, most: 0.8 }; // of the time in sight
 
 class Chart {
   #element;
@@ -317,4 +317,4 @@ function tipOf({ row, bar }) {
   return (bar ?? row).tip;
 }
 
-globalThis.OfpChart = { mount: (element, data, options) => new Chart(element, data, options) };
+globalThis.OfpChart = { mount: (element, data, options) => new Chart(element, data, options), matcher };
