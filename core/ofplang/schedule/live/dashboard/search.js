@@ -7,6 +7,6 @@ export function matching(rows) {
   const query = byId("search").value.trim();
   byId("details").classList.toggle("searching", query !== "");
   if (!query) return rows;
-  const matches = OfpChart.matcher(query);
+  const matches = OfpChart.matcher(query, rows.map(textOf));
   return rows.filter((row) => matches(textOf(row)));
 }
