@@ -257,7 +257,7 @@ def _insist(request: Callable[[], _T], unless: type[DriverError] | None = None) 
             pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
         else:
             if trouble:
-                _logger.info("the service answers again")
+                _logger.info("the service has answered")
             return answer
 
 
@@ -519,6 +519,9 @@ class Driver:
             except NotServed:
                 _logger.info("the service has stopped")
                 return
+            if not self._has_connected:
+                _logger.info("connected, and waiting for work")
+                self._has_connected = True
             if claimed:
                 self._perform(claimed, journal)
 
@@ -534,9 +537,6 @@ class Driver:
         claimed = self._service.post("/api/work/claim", wanted, sender=self._name)
         if claimed and "token" not in claimed:
             raise DriverError("the answer to a claim is not from a run's service; check the address")
-        if not self._has_connected:
-            _logger.info("connected, and waiting for work")
-            self._has_connected = True
         return claimed
 
     def _perform(self, claimed: Data, journal: _Journal) -> None:

@@ -3,6 +3,7 @@
 Set `OFP_DRIVER_PYTHON` to the command of another Python, to test the copy in that one.
 """
 
+import asyncio
 import json
 import os
 import shlex
@@ -135,11 +136,12 @@ def reasons_overdue(served, attempt):
 
 
 def test_every_kind_of_work_is_done_once_though_each_first_answer_is_lost(create, start):
-    document = workcell.plates(3, **{"x-barcodes": {"plates": ["BC0", "BC1", "BC2"]}})
+    half_empty = {"levels": {"washer": {"buffer": 100}}}
+    document = workcell.plates(2, inventories=half_empty, **{"x-barcodes": {"plates": ["BC0", "BC1"]}})
     environment = workcell.environment() | {"x-timeout": 10**8}
     environment["processes"]["spin"]["modes"][0]["duration"] = 3000  # so that a batch pays
     served = create("--drift", 10**6, document=document, environment=environment, workflow=workcell.workflow())
-    served.serve("--executor", "http", "--speed", 20000)
+    served.serve("--executor", "http", "--speed", 100000)
     lost = []
 
     def lose_each_first_answer(heard):
@@ -159,7 +161,7 @@ def test_every_kind_of_work_is_done_once_though_each_first_answer_is_lost(create
     assert Counter(name for _, name in done) == Counter(set(served.started()) - {"job1/load-inputs"})
     assert {kind for kind, _ in done} == {"processing", "transport", "travel", "changeover", "replenishment"}
     spins = [event.data for event in served.events("completed") if event.data["work"].endswith(".Spin")]
-    assert sorted(spin["barcodes"]["plate"] for spin in spins) == ["BC0", "BC1", "BC2"]
+    assert sorted(spin["barcodes"]["plate"] for spin in spins) == ["BC0", "BC1"]
     assert sum("batch" in spin for spin in spins) == 2
     assert len(lost) == 2 * (len(done) - 1) and proxy.heard == []
 
@@ -349,3 +351,47 @@ def test_a_copy_of_a_journal_makes_other_claims(here, caplog):
             shutil.copy("first", "copy")
     first, again, copied = (json.loads(heard.body)["claim_id"] for heard in server.heard)
     assert first == again != copied
+
+
+def report_on_a_batch(decorator, function):
+    """The driver is handed one batch of two steps, and is then turned away. Returns it and its report."""
+    steps = {name: {"inputs": {"rpm": rpm}, "objects": {}} for name, rpm in (("job/A", 1), ("job/B", 2))}
+    activity = {"kind": "processing", "process": "spin"}
+    claimed = {"work": "job/A", "attempt": 1, "text": "", "path": "/attempt", "token": "its", "activity": activity}
+    claims = iter([(200, json.dumps(claimed | {"steps": steps, "batch": dict.fromkeys(steps, activity)}).encode(), {})])
+
+    def answer(heard):
+        return next(claims, (403, b"", {})) if heard.path.endswith("claim") else (200, b"{}", {})
+
+    with listening(answer) as server:
+        driver = Driver(Service(server.url, token_file="token"))
+        decorator(driver, "spin")(function)
+        with pytest.raises(SystemExit):
+            driver.run()
+    (report,) = (json.loads(heard.body) for heard in server.heard if heard.path.endswith("report"))
+    return driver, report
+
+
+def test_each_step_of_a_batch_has_its_own_inputs_and_readings(here):
+    _, report = report_on_a_batch(Driver.batch, lambda steps: [{"g": step.inputs["rpm"]} for step in steps])
+    assert {name: found["outputs"] for name, found in report["batch"].items()} == {"job/A": {"g": 1}, "job/B": {"g": 2}}
+    assert report_on_a_batch(Driver.batch, lambda steps: [{"g": 1}])[1]["status"] == "unknown"
+
+
+def test_a_function_for_one_step_is_never_given_a_batch(here):
+    calls = []
+    _, report = report_on_a_batch(Driver.process, calls.append)
+    assert (report["status"], calls) == ("failed", []) and "needs @driver.batch" in report["message"]
+
+
+def test_an_asynchronous_function_does_not_go_on_after_ctrl_c(here):
+    went_on = []
+
+    async def spin(steps):
+        asyncio.get_running_loop().call_soon(signal.default_int_handler, signal.SIGINT, None)
+        await asyncio.sleep(0)
+        went_on.append(steps)
+
+    driver, report = report_on_a_batch(Driver.batch, spin)
+    driver.loop.run_until_complete(asyncio.sleep(0))
+    assert (report["status"], went_on) == ("unknown", [])
