@@ -49,7 +49,7 @@ function plateRow(one) {
     key: one.plate,
     text: one.title,
     badges: [one.state],
-    details: [joined(`on ${one.where}`, one.next && `next step ${one.next_step}`)],
+    details: [joined(`${!isAtRest && one.spots.length > 1 ? "going from" : "on"} ${one.where}`, one.next && `next step ${one.next_step}`)],
     actions: () => [
       showInChart("Show", one.title, [one.plate]),
       one.next && commands.skip({ work: one.next, title: one.next_title, wanted: one.wanted }, "quiet"),

@@ -219,7 +219,9 @@ def _plate(plate: PlateState, barcodes: dict[str, str], plan: Plan) -> Data:
 
 
 def _with_titles(plate: Data, wording: Wording) -> Data:
-    titles = {"title": wording.of(plate["plate"]), "where": wording.of(" or ".join(plate["spots"]))}
+    """A plate has two spots while it is moving, or after a move that has failed."""
+    spots = (" to " if plate.get("state") == "running" else " or ").join(plate["spots"])
+    titles = {"title": wording.of(plate["plate"]), "where": wording.of(spots)}
     if plate.get("next"):
         titles |= {"next_title": wording.of(plate["next"]), "next_step": wording.of(plate["next_step"])}
     return plate | titles

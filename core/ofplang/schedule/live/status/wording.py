@@ -163,7 +163,8 @@ class PlainWording(Wording):
         state = self._state
         roster = (*state.roster, *(asked["entry"] for asked in state.withdrawn.values()))
         jobs = {entry["id"]: _Job(barcodes_of(entry)) for entry in roster}
-        for move in _moves([*self._plan.document["activities"], *(one.entry for one in state.attempts.values())]):
+        since_the_plan = (one.entry for one in state.attempts.values() if one.start_seq > state.plan_basis or not one.counts)
+        for move in _moves([*self._plan.document["activities"], *since_the_plan]):
             if move["job"] in jobs:
                 jobs[move["job"]].add(move)
         return jobs
