@@ -8,6 +8,7 @@ import pytest
 from ofplang.schedule.live.replanning.planning import Search
 from ofplang.schedule.live.replanning.proposals import Situation, Submit
 from ofplang.schedule.live.replanning.worker_calls import preview_of
+from ofplang.schedule.live.service.reports import report_unknown
 from ofplang.schedule.live.state.events import EventKind
 from ofplang.schedule.live.status.history import worded_event
 from ofplang.schedule.views.clock import Clock
@@ -161,6 +162,12 @@ def test_work_is_late_once_it_has_outlasted_its_overrun():
     assert to_do(rehearsal) == []
     rehearsal.run.now += 2
     assert to_do(rehearsal) == [("late", WASH)]
+
+
+def test_a_driver_that_cannot_tell_how_work_has_ended_is_quoted():
+    rehearsal = rehearse(1).go_until_running(WASH).claim()
+    report_unknown(rehearsal.run, WASH, 1, "the power went off", "driver")
+    assert plain(rehearsal)["to_do"][0]["text"] == "Nobody knows how Wash for plates[0] has ended: the power went off"
 
 
 def test_the_plate_whose_limit_runs_out_comes_before_work_that_is_due_sooner():

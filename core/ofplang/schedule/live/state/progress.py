@@ -62,6 +62,9 @@ def report_refused(state: State, event: Event) -> State:
 
 
 def overdue(state: State, event: Event) -> State:
+    """Only a driver's word has a sender. Otherwise the clock has found it out."""
+    if event.sender:
+        state = _changed(state, event.data["work"], why_unknown=event.data["reasons"][0])
     return state._replace(overdue=state.overdue | {event.data["work"]})
 
 

@@ -100,6 +100,8 @@ class Attempt(NamedTuple):
     """Those that were read, by port."""
     can_be_accepted: bool = False
     """Whether it was reported as done, and has failed only for a barcode."""
+    why_unknown: str = ""
+    """What its driver has said, if that cannot tell how it has ended."""
 
     @property
     def steps_together(self) -> tuple[Key, ...]:

@@ -95,7 +95,8 @@ def _silences(state: State) -> Iterator[Data]:
     for key in sorted(key for key in state.overdue if state.attempts[key].leads):
         detail = "It counts as running, and no work that needs it is planned. Look at it, and say how it has ended."
         attempt = state.attempts[key]
-        text = _refusal_in_words(attempt) if attempt.message else f"{key} is overdue"
+        silence = f"Nobody knows how {key} has ended: {attempt.why_unknown}" if attempt.why_unknown else ""
+        text = _refusal_in_words(attempt) if attempt.message else silence or f"{key} is overdue"
         yield _about(attempt) | {"kind": "overdue", "text": text, **asking_for_readings(attempt, detail, state)}
 
 
