@@ -7,11 +7,11 @@ from ofp_greedy.beam.compiling import compile_kernels
 from tests.profiles import load_profile
 
 load_profile()
-compile_kernels()  # or the first tests that search would do so without the beam
 
 
 def pytest_collection_finish():
-    """The collector would otherwise walk all the tests and their libraries, over and over."""
+    compile_kernels()  # or the first tests that search would do so without the beam
+    # The collector would otherwise walk all the tests and their libraries, over and over.
     gc.freeze()
     gc.set_threshold(50_000)
 
