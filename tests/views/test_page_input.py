@@ -168,8 +168,10 @@ def test_a_host_can_do_without_the_headline_and_the_address(show):
     assert tab.locator(".ofp-summary").is_hidden() and tab.locator(".ofp-alert").is_hidden()
 
 
-def test_every_row_and_the_whole_time_are_printed_on_white(show):
-    tab = show(render_html(assay(60), view="lane", theme="dark"))
+@pytest.mark.parametrize("theme", ["dark", "auto"])
+def test_every_row_and_the_whole_time_are_printed_on_white(page, show, theme):
+    page.emulate_media(color_scheme="dark")
+    tab = show(render_html(assay(60), view="lane", theme=theme))
     tab.evaluate("ofpChart.zoomTo(0, 600)")
     tab.evaluate("""addEventListener("beforeprint", () => {
         window.ground = getComputedStyle(chart).getPropertyValue("--ofp-ground");
@@ -181,6 +183,7 @@ def test_every_row_and_the_whole_time_are_printed_on_white(show):
     assert [text for text in printed if text.startswith("plates[")] == [f"plates[{index}]" for index in range(60)]
     assert printed.count("10h") == len(re.findall(rb"/Type /Page\b", pdf)) == 3
     assert tab.evaluate("ground") == THEMES["light"]["ground"]
+    frame(tab)
     assert tab.evaluate("getComputedStyle(chart).getPropertyValue('--ofp-ground')") == THEMES["dark"]["ground"]
 
 

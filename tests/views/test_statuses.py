@@ -7,6 +7,7 @@ from ofplang.schedule.live.replanning.exporting import recent_record
 from ofplang.schedule.views import VIEWS, chart_data, render_report, render_svg, summarize
 from ofplang.schedule.views.downtime import falls_in
 from tests.live import lab
+from tests.live.culture import Culture
 from tests.live.rehearsal import Rehearsal
 from tests.views.plans import assay, move, one_plate, plan, step
 from tests.views.test_chart import bars, chart, rows
@@ -132,6 +133,19 @@ def test_downtime_that_repeats_is_met_just_when_its_spans_are():
 
 def test_work_that_is_late_to_start_is_drawn_so():
     assert (940, 990, "behind") in bars(status(DONE, DONE, {}, now=2000), "device", "reader")
+
+
+def test_overdue_work_is_drawn_up_to_now_and_not_to_a_guessed_end():
+    document = status(DONE, RUNNING | {"x-overdue": True, "end": 990}, BLOCKED, now=700)
+    assert (30, 700, "running") in bars(document, "device", "oven")
+
+
+def test_the_chart_of_a_live_run_has_the_decisions_that_are_still_to_come():
+    run = Culture(1)
+    ahead = [[one["node"] for one in summarize(on_the_dashboard(run))["decisions"]]]
+    run.go(lambda: "job1/Each.0.Days.0.Image" in run.completed())
+    ahead.append([one["node"] for one in summarize(on_the_dashboard(run))["decisions"]])
+    assert ahead == [["Each/0/Days", "Each/0/Passage"], ["Each/0/Passage"]]
 
 
 def test_a_device_is_not_idle_while_plates_rest_in_it():

@@ -66,7 +66,8 @@ def recent_record(state: State, plan: Plan, now: int, archive: Archive) -> Data:
     past = [*retired, *_unretired(state, plan, now).values()]
     document = _as_it_stands(state, plan, now)
     refills = history_of((refill for one in retired for refill in attempts_of(one["record"], "refills")), now)
-    document |= {"activities": [*refills, *document["activities"], *_parkings(document, plan)]}
+    ahead = [*_parkings(document, plan), *_decisions(document, state, plan)]
+    document |= {"activities": [*refills, *document["activities"], *ahead]}
     setups = setup_history((setup for one in retired for setup in attempts_of(one["record"], "setups")), now)
     document |= _filled({"x-setups": [*setups, *document.get("x-setups", ())]})
     return without_job_name(_with_past_jobs(document, past), state)
@@ -78,6 +79,12 @@ def _parkings(document: Data, plan: Plan) -> list[Entry]:
     moves = {key_of(entry): entry for entry in document["activities"] if parked and entry["kind"] == MOVE}
     found = ((relay, moves.get(key_of(relay | {"seq": relay["seq"] - 1}))) for relay in parked)
     return [relay | {"start": move["end"], "end": move["end"]} for relay, move in found if move]
+
+
+def _decisions(document: Data, state: State, plan: Plan) -> list[Entry]:
+    if all(decision.is_made for decision in plan.decisions):
+        return []
+    return [entry for entry in _with_gates(document, state)["activities"] if entry["kind"] == "decision"]
 
 
 def _unretired(state: State, plan: Plan, now: int) -> dict[str, Data]:

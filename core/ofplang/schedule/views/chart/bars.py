@@ -228,6 +228,8 @@ class Bars:
         labels = tuple(dict.fromkeys(filter(None, labels)))
         tip, colour = self._tips[activity], self.colour(activity.job, plates)
         end = activity.earliest_end if activity.status == "running" else activity.end
+        if activity.overdue and self.timeline.now is not None:
+            end = max(activity.start, self.timeline.now)
         return Bar(activity.start, end, look, tip, labels, colour, plates, isinstance(activity, PlanStep))
 
     def _tags(self, steps: list[PlanStep]) -> str:

@@ -186,7 +186,7 @@ class Chart {
     this.#resizing.observe(scroller);
     this.#darkScheme.addEventListener("change", () => this.#refresh(), { signal });
     addEventListener("beforeprint", () => this.#prepareToPrint(), { signal });
-    addEventListener("afterprint", () => this.#refresh(), { signal });
+    addEventListener("afterprint", () => this.#endPrinting(), { signal });
   }
 
   #keepInAddress(firstView) {
@@ -225,7 +225,6 @@ class Chart {
   #refresh() {
     this.#highlight = new Highlight(this.#data, this.#view, this.#followed, this.#query);
     this.#showControls(this.state.theme);
-    this.#controls.pages.replaceChildren();
     this.#controls.sheet.style.height = `${this.#scene.wholeHeight}px`;
     this.#showCursor();
     this.#address?.save();
@@ -244,6 +243,11 @@ class Chart {
     const view = unpackView(this.#data, this.#viewName, false);
     this.#showControls("light");
     this.#controls.pages.replaceChildren(...printedPages(this.#data, view, this.#flags, this.#whole));
+  }
+
+  #endPrinting() {
+    this.#controls.pages.replaceChildren();
+    this.#refresh();
   }
 
   #moveCursor(cursor) {
