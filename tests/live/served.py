@@ -2,6 +2,7 @@
 
 import json
 import os
+import ssl
 import subprocess
 import sys
 import threading
@@ -17,6 +18,8 @@ from tests.live import lab
 
 PATIENCE = 60
 """Only so that a broken test ends."""
+NO_AUTHORITY = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+"""Plain HTTP needs none, and loading the usual ones is slow."""
 
 
 def eventually(find):
@@ -56,7 +59,7 @@ class Served:
     def cli(self, action, *arguments):
         return main(["run", action, str(self.path), *map(str, arguments)])
 
-    def serve(self, *flags, port=0, trust=True, variables=None, **process):
+    def serve(self, *flags, port=0, trust=NO_AUTHORITY, variables=None, **process):
         self.folder.contact.unlink(missing_ok=True)
         words = [sys.executable, "-m", "ofplang.schedule", "run", "serve", self.path, "--port", port, *flags]
         with open(self.place / "serve.err", "a") as err:

@@ -28,6 +28,7 @@ GREEDY_AND_BOUND = {
     "elisa+breaks:24": (19524, 14870),
     "job shop": (1258031, 697020),
 }
+EFFORT = {"local": 0.2, "cpsat-windows": 0.5}
 
 
 def planner_named(name):
@@ -77,7 +78,8 @@ def test_the_thorough_bound_is_as_high_as_ever(case, bound):
 def test_an_improver_takes_its_share_off_the_greedy_plan(improver, case, gain):
     trial, planner = trial_of(case), planner_named(improver)
     start = trial.solve("greedy").schedule
-    found = [trial.solve(planner, start=start, effort=0.5, seed=seed, deadline=math.inf).schedule for seed in range(3)]
+    budget = {"effort": EFFORT[improver], "deadline": math.inf}
+    found = [trial.solve(planner, start=start, seed=seed, **budget).schedule for seed in range(3)]
     assert 1 - mean(trial.values(schedule)[0] for schedule in found) / trial.values(start)[0] >= gain
 
 
