@@ -26,13 +26,10 @@ def move(work: Work) -> None:
     print("from", work.activity["from_spot"], "to", work.activity["to_spot"], file=work.out)
 
 
-@driver.process("grow")
-def grow(work: Work) -> None:
-    days_grown[barcode(work)] += 1
-
-
 @driver.process("image")
 def image(work: Work) -> dict[str, bool]:
+    """Growing is a rest, which the service ends by its clock. One day of it comes before each image."""
+    days_grown[barcode(work)] += 1
     return {"thin": days_grown[barcode(work)] < DAYS_UNTIL_CONFLUENT.get(barcode(work), 1)}
 
 
