@@ -219,7 +219,7 @@ class Bars:
             self._tips[activity] = "\n".join(describe_activity(activity, self.timeline))
         if activity.assumed:
             look = "assumed_move" if look == "move" else "assumed"
-        elif look == "pending" and activity.start < (self.timeline.now or 0):
+        elif look in ("pending", "refill") and activity.start < (self.timeline.now or 0):
             look = "behind"
         elif look == "cancelled":
             look, labels = "blocked" if self.timeline.is_blocked(activity) else look, ()
@@ -228,6 +228,8 @@ class Bars:
         labels = tuple(dict.fromkeys(filter(None, labels)))
         tip, colour = self._tips[activity], self.colour(activity.job, plates)
         end = activity.earliest_end if activity.status == "running" else activity.end
+        if activity.overdue and self.timeline.now is not None:
+            end = max(activity.start, self.timeline.now)
         return Bar(activity.start, end, look, tip, labels, colour, plates, isinstance(activity, PlanStep))
 
     def _tags(self, steps: list[PlanStep]) -> str:

@@ -2,7 +2,7 @@
 
 const SHORTEST_RANGE = 4;
 const NARROW = 600;
-const LEAST_MATCH_WIDTH = 1 / 20; // of the time in sight
+const MATCH_SHARE = { least: 0.05, most: 0.8 }; // of the time in sight
 
 class Chart {
   #element;
@@ -92,9 +92,10 @@ class Chart {
   showNextMatch(places = 1) {
     const bar = this.#highlight.nextMatch(this.#cursor?.bar, places);
     if (!bar) return;
-    const [from, to] = this.#shownRange;
-    const length = (bar.end - bar.start) / LEAST_MATCH_WIDTH;
-    if (length && length < to - from) this.zoom((to - from) / length, bar.start);
+    const [[from, to], length] = [this.#shownRange, bar.end - bar.start];
+    const shown = Math.min(Math.max(to - from, length / MATCH_SHARE.most), length / MATCH_SHARE.least || Infinity);
+    const middle = (bar.start + bar.end) / 2;
+    if (shown !== to - from || bar.start < from || bar.end > to) this.zoomTo(middle - shown / 2, middle + shown / 2);
     this.#moveCursor(cursorOn(bar));
   }
 
@@ -185,7 +186,7 @@ class Chart {
     this.#resizing.observe(scroller);
     this.#darkScheme.addEventListener("change", () => this.#refresh(), { signal });
     addEventListener("beforeprint", () => this.#prepareToPrint(), { signal });
-    addEventListener("afterprint", () => this.#refresh(), { signal });
+    addEventListener("afterprint", () => this.#endPrinting(), { signal });
   }
 
   #keepInAddress(firstView) {
@@ -224,7 +225,6 @@ class Chart {
   #refresh() {
     this.#highlight = new Highlight(this.#data, this.#view, this.#followed, this.#query);
     this.#showControls(this.state.theme);
-    this.#controls.pages.replaceChildren();
     this.#controls.sheet.style.height = `${this.#scene.wholeHeight}px`;
     this.#showCursor();
     this.#address?.save();
@@ -243,6 +243,11 @@ class Chart {
     const view = unpackView(this.#data, this.#viewName, false);
     this.#showControls("light");
     this.#controls.pages.replaceChildren(...printedPages(this.#data, view, this.#flags, this.#whole));
+  }
+
+  #endPrinting() {
+    this.#controls.pages.replaceChildren();
+    this.#refresh();
   }
 
   #moveCursor(cursor) {
@@ -316,4 +321,4 @@ function tipOf({ row, bar }) {
   return (bar ?? row).tip;
 }
 
-globalThis.OfpChart = { mount: (element, data, options) => new Chart(element, data, options) };
+globalThis.OfpChart = { mount: (element, data, options) => new Chart(element, data, options), matcher };
