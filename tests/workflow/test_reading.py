@@ -37,6 +37,7 @@ def fold(**sections):
         (SOUND | {"entry": "mian"}, "no_entry_process"),
         (SOUND | {"entri": "wash"}, "unknown_key"),
         (SOUND | {"types": {}}, "unknown_type"),
+        (SOUND | {"types": {"Plate": {"domain": "Object"}}}, "wrong_type"),
         (with_wash(inputs=["p"]), "wrong_type"),
         (with_wash(body={}), "unknown_key"),
         (with_wash(output={}), "unknown_key"),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -110,7 +111,8 @@ def _read(file: str) -> bytes:
         with open(file, "rb") as stream:
             return _read_within_limit(stream)
     except OSError as fault:
-        raise Unreadable(fault.strerror) from None
+        # Windows says of a folder that permission is denied.
+        raise Unreadable(os.strerror(errno.EISDIR) if os.path.isdir(file) else fault.strerror) from None
     except ValueError:
         raise Unreadable("that is not a file name") from None
 

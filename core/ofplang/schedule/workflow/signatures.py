@@ -23,7 +23,7 @@ def read_types(workflow: dict[str, Any]) -> dict[str, Port]:
     types = {}
     for name, definition in named(workflow, "types", ()).items():
         if not isinstance(definition, dict) or definition.get("domain") not in ("object", "data"):
-            raise Unsound("a type needs a domain, object or data", ("types", name))
+            raise Unsound(f"the type {name!r} needs a domain, object or data", ("types", name, "domain"), "wrong_type")
         types[name] = Port(is_object=definition["domain"] == "object", type=name)
     return types | _BUILT_IN
 
