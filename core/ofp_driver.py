@@ -141,8 +141,6 @@ class Service:
     def _by_folder(self, role: str) -> _Contact:
         """It is read for each request, as a service may start again on another port or with new tokens."""
         folder = self._home / self._place
-        if sys.platform == "win32":
-            raise DriverError(f"no service runs on Windows, so give its address in place of the folder {folder}")
         if self._token_file is not None or self._certificate is not None:
             raise DriverError(f"a token file or a certificate goes with an address, and {self._place} is none")
         try:
@@ -168,7 +166,9 @@ def _is_address(text: str) -> bool:
 
 def _read_contact(folder: Path) -> Data:
     """A service holds the folder's lock. The port that a killed one has left may be another program's by now."""
-    import fcntl  # Windows has none
+    if sys.platform == "win32":
+        raise DriverError(f"no service runs on Windows, so give its address in place of the folder {folder}")
+    import fcntl
 
     with suppress(FileNotFoundError, ValueError), open(folder / "lock") as lock:  # a service may be starting
         try:
