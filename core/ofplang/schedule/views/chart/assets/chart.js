@@ -270,7 +270,7 @@ class Chart {
     this.#follow(found);
   }
 
-  // Follows the plate of a bar, or stops if it is followed already. A plate's own row has its colour, and stands for it.
+  // Follows a bar's plate, or stops if it is followed already. A plate's own row has its colour, and stands for it.
   #follow(place) {
     const plate = (place?.bar ?? (place?.row.colour ? place.row.bars[0] : null))?.plates[0];
     const isRepeat = this.#followed.length === 1 && this.#followed[0] === plate;

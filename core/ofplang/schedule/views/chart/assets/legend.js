@@ -16,7 +16,8 @@ class Legend {
     this.swatches.addEventListener("keydown", (event) => {
       const buttons = this.#entries.map(({ element }) => element);
       const place = buttons.indexOf(event.target);
-      const next = buttons[{ ArrowLeft: place - 1, ArrowRight: place + 1, Home: 0, End: buttons.length - 1 }[event.key]];
+      const places = { ArrowLeft: place - 1, ArrowRight: place + 1, Home: 0, End: buttons.length - 1 };
+      const next = buttons[places[event.key]];
       if (!next) return;
       next.focus();
       event.preventDefault();

@@ -36,7 +36,8 @@ class Painter {
       const [x, font] = [scene.x(time), isDay ? FLAG_FONT : FONT];
       const half = pen.width(label, font) / 2;
       pen.box(isDay ? "muted" : "rule", Math.round(x), head, 1, height, isDay ? data.style.day : 1);
-      if (x >= half && x + half <= width) pen.text(label, x, axisTop + AXIS / 2, font, isDay ? "ink" : "muted", "center");
+      if (x < half || x + half > width) continue;
+      pen.text(label, x, axisTop + AXIS / 2, font, isDay ? "ink" : "muted", "center");
     }
     const captionRoom = view.isNarrow ? width : Math.max(12, scene.left - this.#roomBetweenMarks(step) / 2);
     pen.text(axisCaption(data.clock, from), 0, (axisTop || AXIS) / 2, FONT, "muted", "left", captionRoom);
