@@ -260,7 +260,7 @@ class Rehearsal:
         return status_of(self.state, self.run.plan, self.run.now, is_served=True, wording=wording)
 
     def plain_wording(self):
-        return PlainWording(self.state, self.run.plan, self.archive)
+        return PlainWording(self.state, self.run.plan, self.run.now, self.archive)
 
     def export(self, job=None):
         return export(self.state, self.run.plan, int(self.run.now), self.archive, job)

@@ -96,15 +96,13 @@ def test_an_outage_is_answered_with_what_moved_and_why():
     old = rehearsal.run.plan
     on_reader1 = [f"plates[{one['node'][1]}]" for one in old.document["activities"] if one.get("mode") == "reader1"]
     before = rehearsal.status()["finish"]["time"]
-    rehearsal.command("down", machine="reader1", duration="2h")
+    rehearsal.command("down", machine="reader1", duration="26h")
     rehearsal.command("down", machine="reader2", duration="20m")
     assert rehearsal.propose(None)
     status = plain(rehearsal)
     (change,), later = status["changes"], status["finish"]["time"] - before
-    assert change["reason"] == "reader1 is down until 2027-01-04 10:00 and reader2 is down until 2027-01-04 08:20"
-    assert change["effect"][0].startswith(
-        f"the run finishes {Clock.of('second').text(later)} later, at 2027-01-04 08:2"
-    )
+    assert change["reason"] == "reader1 is down until Tue 5 Jan 10:00 and reader2 is down until 08:20"
+    assert change["effect"][0].startswith(f"the run finishes {Clock.of('second').text(later)} later, at 08:2")
     assert change["effect"][1].endswith("will use reader2 in place of reader1")
     assert sorted(re.findall(r"plates\[\d\]", change["effect"][1])) == on_reader1 != []
     assert sorted(change["plates"]) == [f"job1/plates[{number}]" for number in range(3)]
@@ -177,7 +175,7 @@ def test_the_plate_whose_limit_runs_out_comes_before_work_that_is_due_sooner():
     first, second, *_ = plain(rehearsal)["to_do"]
     assert (first["work"], first["due"] > second["due"]) == (READ, True)
     assert first["runs_out"] == rehearsal.state.attempts["job1/Each.0.Stop"].end + 200
-    assert first["limit"].startswith("its gap of 3m 20s at Read runs out at 2027-01-04 08:")
+    assert first["limit"].startswith("its gap of 3m 20s at Read runs out at 08:")
 
 
 def test_an_acknowledged_miss_makes_way_for_the_next():
@@ -254,7 +252,7 @@ def test_plain_words_name_plates_barcodes_and_instruments():
         "Incubate for plates[0] (BC7) on incubator s0",
     ]
     assert history(rehearsal)[-1]["text"] == "the move of plates[0] (BC7) to Add started"
-    untouched = "N/A in job1/x.csv on 2027/01/04: see http://pc/job1/Each.0.Add, or step 3"
+    untouched = "N/A in job1/x.csv on 2026-01-04 08:00: see http://pc/job1/Each.0.Add, or step 3"
     assert rehearsal.plain_wording().of(untouched) == untouched
 
 

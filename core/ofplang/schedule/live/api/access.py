@@ -14,9 +14,8 @@ from ofplang.schedule.live.replanning.worker import Worker, WorkerCrashed
 from ofplang.schedule.live.replanning.worker_calls import LogPosition
 from ofplang.schedule.live.service.loop import Loop
 from ofplang.schedule.live.service.replanner import PATIENCE_SECONDS, Replanner
-from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.retirement import Archive, latest_attempt, no_archive
-from ofplang.schedule.live.state.run import Attempt, State
+from ofplang.schedule.live.state.run import Attempt
 from ofplang.schedule.live.status.wording import EXACT, PlainWording, Wording
 from ofplang.schedule.live.store.folder import Folder
 from ofplang.schedule.live.store.tokens import TokenRole, Tokens
@@ -45,6 +44,11 @@ class Service(NamedTuple):
         except WorkerCrashed as crash:
             raise HTTPException(503, f"the reading process ended early: {crash}") from None
 
+    def wording(self, words: str, archive: Archive = no_archive) -> Wording:
+        """For the run as it is now. Only the event loop's own thread can read an archive."""
+        run = self.loop.run
+        return PlainWording(run.state, run.plan, self.loop.clock.now(), archive) if words == "plain" else EXACT
+
     def attempt(self, job: str, step: str, number: int) -> Attempt:
         """The latest at that work, which must have had an attempt of that number."""
         latest = latest_attempt(f"{job}/{step}", self.loop.run.state, self.loop.run.archive)
@@ -64,10 +68,6 @@ DOCUMENTED_TOKEN = Depends(HTTPBearer(auto_error=False))
 
 def as_json(content: Any, status: int = 200) -> Response:
     return Response(json.dumps(content), status, media_type="application/json")
-
-
-def wording_for(words: str, state: State, plan: Plan, archive: Archive = no_archive) -> Wording:
-    return PlainWording(state, plan, archive) if words == "plain" else EXACT
 
 
 def sender_of(request: Request, token: str) -> str:

@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ofplang.schedule.documents import MAX_TIME
 from ofplang.schedule.documents.limits import MAX_AMOUNT
-from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, ApiCaller, Controller, Words, as_json, wording_for
+from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, ApiCaller, Controller, Words, as_json
 from ofplang.schedule.live.replanning import proposals, revising
 from ofplang.schedule.live.replanning.worker_calls import preview_job
 from ofplang.schedule.live.service.commands import CommandResult, obey
@@ -141,8 +141,7 @@ async def submit(caller: Controller, body: SubmitRequest) -> Response:
 @router.post("/preview", responses={200: {"model": Previewed}, 409: {"model": Previewed}})
 async def preview(caller: Controller, body: NewJobRequest, words: Words = "exact") -> Response:
     """Say what `submit` would do to the other jobs, or why it would refuse. Nothing changes, and nothing is logged."""
-    run = caller.service.loop.run
-    state, wording = run.state, wording_for(words, run.state, run.plan)
+    state, wording = caller.service.loop.run.state, caller.service.wording(words)
     found = await caller.service.read(preview_job, search_for(state, is_in_a_hurry=True), body.as_proposal())
     lines = wording.of_each(found.lines)
     answer = Previewed(

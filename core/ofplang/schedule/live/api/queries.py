@@ -12,7 +12,7 @@ from fastapi import APIRouter, Header, HTTPException, Query, Response
 from fastapi.responses import StreamingResponse
 
 from ofplang.schedule.execution.work import is_hand_off, job_of
-from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, Reader, Service, Words, as_json, wording_for
+from ofplang.schedule.live.api.access import DOCUMENTED_TOKEN, Reader, Service, Words, as_json
 from ofplang.schedule.live.replanning.worker_calls import draw_chart, write_record, write_results
 from ofplang.schedule.live.service.loop import CannotWrite, Loop
 from ofplang.schedule.live.state.messages import as_data
@@ -38,7 +38,7 @@ PageSize = Annotated[int, Query(ge=1, le=PAGE)]
 async def status(caller: Reader, words: Words = "exact") -> Response:
     """What has changed, what is late and what a person must do, with the jobs, work, plates and machines."""
     service, run, now = caller.service, caller.service.loop.run, caller.service.loop.clock.now()
-    wording = wording_for(words, run.state, run.plan)
+    wording = service.wording(words)
     found = await asyncio.to_thread(status_of, run.state, run.plan, now, is_served=True, wording=wording)
     return as_json({"run": service.folder.path.name, "role": caller.role, **found})
 
@@ -54,7 +54,7 @@ async def events(
 ) -> Response:
     """The log, with every command's sender and outcome. `newest` lists it from its end."""
     run, found = caller.service.loop.run, caller.service.loop.log.events(after, upto, limit, newest=newest)
-    wording = wording_for(words, run.state, run.plan, run.archive)
+    wording = caller.service.wording(words, run.archive)
     return as_json([worded_event(event, run.state, wording) for event in list(found)])
 
 
@@ -96,7 +96,7 @@ async def spots(caller: Reader, plate: str = "", words: Words = "exact") -> Resp
     loop = caller.service.loop
     state, plan = loop.run.state, loop.run.plan
     own = [spot for one in plates_of(state, plan, job_of(plate)) if one.key == plate for spot in one.spots]
-    wording = wording_for(words, state, plan)
+    wording = caller.service.wording(words)
     return as_json({spot: wording.of(spot) for spot in free_spots(state, loop.clock.now(), own)})
 
 

@@ -7,7 +7,7 @@ import { drawList, toneOf } from "./rows.js";
 import { paced, run } from "./run.js";
 import { matching } from "./search.js";
 import * as service from "./service.js";
-import { joined, sentence, time, valuesByPort } from "./words.js";
+import { joined, sentence, time, today, valuesByPort } from "./words.js";
 
 const ROWS = 50;
 const PAGE = 1000;
@@ -27,13 +27,13 @@ let shown = { rows: [], basis: null };
 const hasOlder = () => events.at(-1)?.seq !== 1;
 const newest = (upto, after = 0) => service.query("events", { after, upto, newest: true, limit: PAGE });
 
-// The events are worded anew when a run's second job makes it worth naming the first.
+// The events are worded anew at midnight, and when a run's second job makes it worth naming the first.
 const refresh = paced(async () => {
-  const { seq, names_jobs, start } = run.status;
-  const isUsable = wording === `${names_jobs} ${start}` && seq >= events[0]?.seq && seq - events[0].seq <= PAGE;
+  const [seq, wanted] = [run.status.seq, `${run.status.names_jobs} ${today()}`];
+  const isUsable = wording === wanted && seq >= events[0]?.seq && seq - events[0].seq <= PAGE;
   if (!isUsable) events = await newest(seq);
   else if (seq > events[0].seq) events = [...(await newest(seq, events[0].seq)), ...events];
-  wording = `${names_jobs} ${start}`;
+  wording = wanted;
   draw();
   while (hasOlder() && shown.rows.length <= rowsWanted) {
     events = [...events, ...(await newest(events.at(-1).seq - 1))];
@@ -56,21 +56,20 @@ function draw() {
     const isWanted = isSearching && kind === "notable" ? KINDS.all : KINDS[kind];
     shown = { basis, rows: matching(events.filter(isWanted).map((event) => (event.row ??= row(event)))) };
   }
-  drawList("history", shown.rows.slice(0, rowsWanted).map((one) => ({ ...one, time: time(one.at) })), Infinity);
+  drawList("history", shown.rows.slice(0, rowsWanted), rowsWanted);
   byId("older").hidden = shown.rows.length <= rowsWanted;
 }
 
-function row({ seq, time: at, kind, text, title, where, sender, data }) {
+function row({ seq, time: at, kind, text, title, where, reason, effect = [], sender, data }) {
   const work = { work: data.work, attempt: data.attempt, title };
   const isAStep = kind === "completed" && !data.work.includes("-");
   return {
     seq,
-    at,
     key: String(seq),
     time: time(at),
-    text: sentence(text),
+    text: reason ? `A new plan, as ${reason}` : sentence(text),
     tone: toneOf(kind) === "bad" ? "bad" : "",
-    details: [joined(where, valuesByPort(data.outputs), sender)],
+    details: [joined(where, valuesByPort(data.outputs), sender), ...effect.map(sentence)],
     actions: () => [isAStep && commands.redo(work), data.attempt && logsButton(work)],
   };
 }

@@ -11,7 +11,7 @@ import { counted, duration, joined, sentence, time } from "./words.js";
 export function drawLists() {
   const { running, next, plates, machines, jobs } = run.status;
   const isDelivered = (plate) => plate.state === "delivered";
-  drawList("running", matching(running.map(runningRow)));
+  drawList("running", matching([...running].sort((one, other) => one.rest - other.rest).map(runningRow)));
   drawList("next", matching(next.map(nextRow)));
   drawList("plates", matching([...plates].sort((one, other) => isDelivered(one) - isDelivered(other)).map(plateRow)));
   drawList("machines", matching(machines.map(machineRow)));

@@ -6,6 +6,7 @@ import * as service from "./service.js";
 
 const REDRAW = { ms: 15_000, share: 0.01 }; // running bars and waits grow with no event
 const BEHIND_MS = 15_000;
+const AROUND_NOW_SECONDS = [-15 * 60, 2 * 3600];
 
 let chart, data, behindSince;
 let drawn = { seq: 0, at: 0 };
@@ -32,11 +33,18 @@ export function drawSchedule() {
   chart?.setNow(nowShown());
 }
 
+const scrollToChart = () => byId("chart-panel").scrollIntoView({ block: "nearest" });
+
 // `plates` are named as in commands.
 export function showInChart(text, subject, plates) {
   const show = () => {
     chart?.select(data.plates.filter((_, place) => plates.includes(data.plate_ids[place])));
-    byId("chart-panel").scrollIntoView({ block: "nearest" });
+    scrollToChart();
   };
   return plates.length > 0 && button(text, `${subject} in the chart`, show, "quiet");
 }
+
+byId("zoom-to-now").onclick = () => {
+  chart?.zoomTo(...AROUND_NOW_SECONDS.map((seconds) => run.status.now + seconds / run.status.tick_seconds));
+  scrollToChart();
+};

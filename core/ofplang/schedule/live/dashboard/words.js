@@ -24,11 +24,11 @@ export function duration(ticks) {
 export const dateAndTime = (ticks) =>
   run.status.start ? `${formatted(ticks, DATE)} ${formatted(ticks, TIME)}` : duration(ticks);
 
+export const today = () => run.status.start && formatted(run.status.now, DATE);
+
 // A clock time has its date too, unless it is today in the laboratory.
-export function time(ticks) {
-  const isToday = run.status.start && formatted(ticks, DATE) === formatted(run.status.now, DATE);
-  return isToday ? formatted(ticks, TIME) : dateAndTime(ticks);
-}
+export const time = (ticks) =>
+  run.status.start && formatted(ticks, DATE) === today() ? formatted(ticks, TIME) : dateAndTime(ticks);
 
 export const joined = (...parts) => parts.filter(Boolean).join(" · ");
 export const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;

@@ -29,7 +29,6 @@ Archive = Callable[[str | None], Iterable[Event]]
 
 
 def no_archive(job: str | None) -> Iterable[Event]:
-    """For a thread that cannot read the log."""
     return ()
 
 

@@ -1,4 +1,4 @@
-"""Two ways to name work, plates and spots: as commands take them, and as an operator speaks of them.
+"""Two ways to name work, plates, spots and days: as commands take them, and as an operator speaks of them.
 
 Each sentence of a run is written once, with the names that commands take. `PlainWording` puts others in their place,
 so it also serves the sentences that the log has stored, and those that come from planning.
@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
 
@@ -19,10 +21,13 @@ from ofplang.schedule.execution import work
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.retirement import Archive, attempts_of, past_jobs
 from ofplang.schedule.live.state.run import State
+from ofplang.schedule.live.state.times import shown_clock
 from ofplang.schedule.phrases import listed
+from ofplang.schedule.views.clock import day_text
 from ofplang.schedule.views.words import plate_title
 
 _NAME = re.compile(r"(?:\bstep (?=\S+ of job ))?(?P<name>[\w\[\]/.-]*[\w\]])(?: of job (?P<job>\w+))?")
+_DATE = re.compile(r"\b[0-9]{4}-[0-9]{2}-[0-9]{2} (?=[0-9]{2}:[0-9]{2})")
 _INDEX = re.compile(r"[\[/][0-9]+")
 
 
@@ -68,8 +73,10 @@ class _Job:
 class PlainWording(Wording):
     """As in `Wash for plates[2] (BC002) on washer`. Jobs are named, unless a run has only had its lone workflow."""
 
-    def __init__(self, state: State, plan: Plan, archive: Archive) -> None:
+    def __init__(self, state: State, plan: Plan, now: float, archive: Archive) -> None:
         self._state, self._plan, self._archive = state, plan, archive
+        clock = shown_clock(state)
+        self._today = clock.at(now).date() if clock else None
         self._past_jobs: dict[str, _Job | None] = {}
 
     def of_work(self, together: Sequence[Entry]) -> str:
@@ -85,7 +92,15 @@ class PlainWording(Wording):
         )
 
     def of(self, sentence: str) -> str:
-        return _NAME.sub(self._replacement, sentence)
+        return _NAME.sub(self._replacement, _DATE.sub(self._day, sentence))
+
+    def _day(self, found: re.Match[str]) -> str:
+        """The date of a clock time, as in `Mon 4 Jan`. Today's goes without saying."""
+        with suppress(ValueError):
+            day = datetime.fromisoformat(found[0].strip())
+            if self._today and day.year == self._today.year:
+                return "" if day.date() == self._today else f"{day_text(day)} "
+        return found[0]
 
     def _replacement(self, found: re.Match[str]) -> str:
         name, job = found["name"], found["job"]
@@ -163,7 +178,9 @@ class PlainWording(Wording):
         state = self._state
         roster = (*state.roster, *(asked["entry"] for asked in state.withdrawn.values()))
         jobs = {entry["id"]: _Job(barcodes_of(entry)) for entry in roster}
-        since_the_plan = (one.entry for one in state.attempts.values() if one.start_seq > state.plan_basis or not one.counts)
+        since_the_plan = (
+            one.entry for one in state.attempts.values() if one.start_seq > state.plan_basis or not one.counts
+        )
         for move in _moves([*self._plan.document["activities"], *since_the_plan]):
             if move["job"] in jobs:
                 jobs[move["job"]].add(move)
