@@ -278,5 +278,5 @@ def test_an_operator_accepts_a_plate_enters_readings_and_finds_them(create, page
     for words in ("bc0", "plate 0"):
         page.get_by_label("Search the lists").fill(words)
         expect(page.locator("#plates li")).to_have_text([re.compile(r"plates\[0\] \(BC0\)")])
-    page.get_by_label("Search the lists").fill("BC0 reader1 completed")
+    page.get_by_label("Search the lists").fill("BC0 reader1 0.25")
     expect(page.locator("#history li")).to_have_text([re.compile("Read for plates.* completed.*od: 0.25")])

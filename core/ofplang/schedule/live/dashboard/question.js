@@ -44,6 +44,7 @@ export function showAnswer(lines, confirmation) {
   const list = lines.length > 0 && make("ul", {}, ...lines.map((line) => make("li", {}, sentence(line))));
   byId("question-answer").replaceChildren(...[list].filter(Boolean));
   confirm.textContent = confirmation;
+  if (list) byId("question-answer").focus(); // so that a second Enter does not confirm what nobody has read
 }
 
 export function drawQuestion() {

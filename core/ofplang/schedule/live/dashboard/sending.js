@@ -53,11 +53,12 @@ function dropStrayClick(event) {
   if (!target || event.detail === 0) return; // the keyboard has no place
   const isSoon = lastClick && time - lastClick.time < SECOND_CLICK.ms;
   const isInPlace = isSoon && Math.hypot(x - lastClick.x, y - lastClick.y) < SECOND_CLICK.pixels;
-  if (isInPlace && target !== lastClick.target && !target.closest("#chart")) {
+  const isAnother = target !== lastClick?.target || target.textContent !== lastClick.text;
+  if (isInPlace && isAnother && !target.closest("#chart")) {
     event.preventDefault();
     event.stopPropagation();
     notify("Another button has moved under the pointer, so that click did nothing. Wait a moment if you meant it.");
-  } else lastClick = { x, y, time, target };
+  } else lastClick = { x, y, time, target, text: target.textContent };
 }
 
 document.addEventListener("click", dropStrayClick, { capture: true });

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from ofplang.schedule.api import Cancel, installed_planners
 from ofplang.schedule.diagnostics import Refused, UsageError
+from ofplang.schedule.documents import Data
+from ofplang.schedule.live.dispatch.expected import as_expected
 from ofplang.schedule.live.replanning.answers import MOST_REASONS, Answer, reasons_for
 from ofplang.schedule.live.replanning.effects import effect_of
 from ofplang.schedule.live.replanning.exporting import export, recent_record
@@ -95,20 +97,27 @@ def preview_job(cancel: Cancel, position: LogPosition, search: Search, proposal:
 
 
 def preview_of(situation: Situation, search: Search, proposal: Submit) -> Preview:
+    """Lateness that the run has already is no effect of the job."""
     state, answer = situation.state, answer_for(situation, search, proposal)
+    without_it = as_expected(situation.plan, state, situation.now)
     if answer.packed_plan is None:
         return Preview(None, list(answer.reasons))
     for change in answer.changes:
         state = after(state, change, situation.now)
-    effect, (_, submitted) = effect_of(unpack(answer.packed_plan), situation.plan, state), answer.changes[-1]
-    taken_over = [f"it takes over {data['object']} of job {data['job']}" for _, data in answer.changes[:-1]]
+    *removals, (_, submitted) = answer.changes
+    effect = effect_of(unpack(answer.packed_plan), without_it, state)
+    taken_over = [f"it takes over {data['object']} of job {data['job']}" for _, data in removals]
     return Preview(submitted["job"]["id"], [*effect_in_words(effect, state), *submitted["reasons"], *taken_over])
 
 
 def draw_chart(cancel: Cancel, position: LogPosition) -> str:
     with position.read() as situation:
-        record = recent_record(situation.state, situation.plan, int(situation.now), situation.archive)
-        return json.dumps(chart_data(record | times.shown_start(situation.state)))
+        return json.dumps(chart_data(record_to_draw(situation)))
+
+
+def record_to_draw(situation: Situation) -> Data:
+    state, plan, now, archive = situation
+    return recent_record(state, as_expected(plan, state, now), int(now), archive) | times.shown_start(state)
 
 
 def write_record(cancel: Cancel, position: LogPosition, job: str | None) -> str | None:

@@ -118,8 +118,9 @@ def risk_in_words(risk: Data, state: State) -> str:
     return f"{_whose(risk)} may miss its {_limit(risk, state)}{when}"
 
 
-def running_limit_in_words(limit: Data, state: State) -> str:
-    return f"its {_limit(limit, state)} runs out at {time_text(limit['runs_out'], state)}"
+def running_limit_in_words(limit: Data, state: State, now: float) -> str:
+    runs = "runs" if now <= limit["runs_out"] else "ran"
+    return f"its {_limit(limit, state)} {runs} out at {time_text(limit['runs_out'], state)}"
 
 
 def unprotected_in_words(limits: Sequence[Data], state: State) -> list[str]:

@@ -10,13 +10,13 @@ from operator import itemgetter
 from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.rounding import least_miss
 from ofplang.schedule.execution import work
+from ofplang.schedule.live.dispatch.expected import Expected
 from ofplang.schedule.live.dispatch.expiries import running_limits
 from ofplang.schedule.live.state.messages import running_limit_in_words
 from ofplang.schedule.live.state.plan import Plan, PlanTask
 from ofplang.schedule.live.state.readings import wanted_readings
 from ofplang.schedule.live.state.run import Attempt, State
 from ofplang.schedule.live.state.step_data import objects_of
-from ofplang.schedule.live.status.expected import Expected
 from ofplang.schedule.live.status.wording import Wording
 from ofplang.schedule.phrases import listed
 
@@ -77,7 +77,7 @@ class Chores:
         plates = {(one["job"], plate["name"]) for one in entries for plate in objects_of(one, self._state).values()}
         if limits := [limit for limit in self._limits if (limit["job"], limit.get("object")) in plates]:
             first = min(limits, key=itemgetter("runs_out"))
-            found |= {"runs_out": first["runs_out"], "limit": running_limit_in_words(first, self._state)}
+            found |= {"runs_out": first["runs_out"], "limit": running_limit_in_words(first, self._state, self._now)}
         return found | asking_for_readings(attempt, detail, self._state)
 
     def _chore(self, key: work.Key, together: list[Entry]) -> Data:

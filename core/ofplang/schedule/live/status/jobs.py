@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.execution import work
+from ofplang.schedule.live.dispatch.expected import Expected
 from ofplang.schedule.live.state.decisions import overturned_jobs
 from ofplang.schedule.live.state.plan import Plan, has_completed, is_to_do
 from ofplang.schedule.live.state.run import State
-from ofplang.schedule.live.status.expected import Expected
 
 _OF_A_JOB = ("id", "state", "steps", "done", "end", "priority", "due")
 

@@ -9,8 +9,9 @@ from ofplang.schedule.documents import Data, Entry
 from ofplang.schedule.documents.barcodes import barcodes_of
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.dispatch import gates
+from ofplang.schedule.live.dispatch.expected import Expected, expected_times
 from ofplang.schedule.live.dispatch.ready_queue import has_its_turn
-from ofplang.schedule.live.state import messages, times
+from ofplang.schedule.live.state import messages, terms, times
 from ofplang.schedule.live.state.decisions import decisions_before, is_read
 from ofplang.schedule.live.state.effect_words import effect_in_words
 from ofplang.schedule.live.state.misses import misses_of
@@ -20,7 +21,7 @@ from ofplang.schedule.live.state.readings import wanted_in_place_of, wanted_read
 from ofplang.schedule.live.state.record import expected_end
 from ofplang.schedule.live.state.run import Attempt, State, Status
 from ofplang.schedule.live.status.chores import Chores
-from ofplang.schedule.live.status.expected import Expected, expected_times, why_held_up, why_no_times
+from ofplang.schedule.live.status.finish import why_held_up, why_no_times
 from ofplang.schedule.live.status.jobs import jobs_of
 from ofplang.schedule.live.status.machines import machines_of
 from ofplang.schedule.live.status.to_do import to_do
@@ -44,6 +45,7 @@ def status_of(state: State, plan: Plan, now: float, *, is_served: bool, wording:
     for_people = [*chores.present(running), *chores.coming(coming, expected)]
     barcodes = {job["id"]: barcodes_of(job) for job in state.roster}
     plate_rows = [*_outputs(state), *(_plate(plate, barcodes[plate.job], plan) for plate in plates)]
+    misses, late = misses_of(state, plan), [_lateness(job, state) for job in jobs if job["late_by"]]
     unprotected = [one for one in plan.unprotected if one["job"] in going]
     return {
         "phase": phase,
@@ -61,7 +63,7 @@ def status_of(state: State, plan: Plan, now: float, *, is_served: bool, wording:
         "changes": [_change(change, state, wording) for change in reversed(state.plan_changes)],
         "jobs": jobs,
         "names_jobs": state.names_its_jobs,
-        "late": [_lateness(job, state) for job in jobs if job["late_by"]],
+        "late": wording.of_each([*late, *_past_deadlines(jobs, misses, state)]),
         "withdrawn": [*(one["id"] for one in state.retired if one["state"] == "withdrawn"), *sorted(state.withdrawn)],
         "plates": [_with_titles(plate, wording) for plate in plate_rows],
         "running": [_running(attempt, state, now, wording) for attempt in running],
@@ -70,7 +72,7 @@ def status_of(state: State, plan: Plan, now: float, *, is_served: bool, wording:
         "machines": [one | {"doing": one["work"] and wording.of(one["work"])} for one in machines_of(state, now)],
         "decided": wording.of_each(map(messages.decision_in_words, _latest_decisions(state, plan))),
         "assumed": sum(one.is_assumed and one.job in going and not is_read(one, state) for one in plan.decisions),
-        "limits_missed": wording.of_each(messages.miss_in_words(miss, state) for miss in misses_of(state, plan)),
+        "limits_missed": wording.of_each(messages.miss_in_words(miss, state) for miss in misses),
         "limits_unprotected": wording.of_each(messages.unprotected_in_words(unprotected, state)),
     }
 
@@ -145,6 +147,18 @@ def _change(change: Data, state: State, wording: Wording) -> Data:
 def _lateness(job: Data, state: State) -> str:
     ends = "ended" if job["state"] == "finished" else "will end at least" if job["end"] is None else "will end"
     return messages.late_in_words(job["id"], job["due"], job["late_by"], state, ends)
+
+
+def _past_deadlines(jobs: list[Data], misses: list[Data], state: State) -> Iterator[str]:
+    """Work may be late enough for that, and yet too little for a new plan, which would name the miss."""
+    deadlines, named = terms.deadlines(state), {miss["job"] for miss in misses if miss["kind"] == "deadline"}
+    for job in jobs:
+        if (
+            job["id"] in deadlines.keys() - named
+            and job["state"] != "finished"
+            and (job["end"] or 0) > deadlines[job["id"]]
+        ):
+            yield messages.risk_in_words({"kind": "deadline", "job": job["id"], "limit": deadlines[job["id"]]}, state)
 
 
 def _worded(item: Data, wording: Wording) -> Data:

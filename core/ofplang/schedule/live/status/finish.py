@@ -1,15 +1,12 @@
-"""When the rest of the plan in force can happen, counted from now, and whether the run has a finish time at all."""
+"""Why a run has no finish time, if it has none."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from ofplang.schedule.execution.work import Key, duration_of
 from ofplang.schedule.live.state.decisions import overturned_jobs
-from ofplang.schedule.live.state.plan import Plan, is_to_do
-from ofplang.schedule.live.state.record import expected_end
-from ofplang.schedule.live.state.run import State, Status
+from ofplang.schedule.live.state.plan import Plan
+from ofplang.schedule.live.state.run import State
 from ofplang.schedule.phrases import listed
 
 _STANDSTILLS = {
@@ -18,27 +15,6 @@ _STANDSTILLS = {
     "stopped": "the service has stopped",
     "interrupted": "nothing is serving the run",
 }
-
-
-class Expected(NamedTuple):
-    start: float
-    end: float
-
-
-def expected_times(state: State, plan: Plan, now: float) -> dict[Key, Expected]:
-    """Of the work that has begun, and of the work to come in the plan's order. It is never earlier than planned."""
-    times = {
-        key: Expected(one.start, expected_end(one, now) if one.status is Status.RUNNING else one.end)
-        for key, one in state.attempts.items()
-        if one.counts
-    }
-    for key, task in plan.tasks.items():
-        if is_to_do(key, state) and ("job" not in task.entry or state.goes_on(task.entry["job"])):
-            ends = (times[other].end + lag for other, lag in task.waits.items() if other in times)
-            starts = (times[other].start + lag for other, lag in task.waits_for_starts.items() if other in times)
-            start = max(now, task.entry["start"], *ends, *starts)
-            times[key] = Expected(start, start + duration_of(task.entry))
-    return times
 
 
 def why_no_times(state: State, plan: Plan, phase: str) -> str | None:
