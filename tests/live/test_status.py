@@ -7,7 +7,7 @@ import pytest
 
 from ofplang.schedule.live.replanning.planning import Search
 from ofplang.schedule.live.replanning.proposals import Situation, Submit
-from ofplang.schedule.live.replanning.worker_calls import preview_of
+from ofplang.schedule.live.replanning.worker_calls import preview_of, record_to_draw
 from ofplang.schedule.live.service.reports import report_unknown
 from ofplang.schedule.live.state.events import EventKind
 from ofplang.schedule.live.status.history import worded_event
@@ -36,9 +36,12 @@ def machine(rehearsal, name):
     return next(one for one in rehearsal.status()["machines"] if one["id"] == name)
 
 
+def situation(rehearsal):
+    return Situation(rehearsal.state, rehearsal.run.plan, rehearsal.run.now, rehearsal.archive)
+
+
 def preview(rehearsal, job):
-    situation = Situation(rehearsal.state, rehearsal.run.plan, rehearsal.run.now, rehearsal.archive)
-    return preview_of(situation, Search(5), job)
+    return preview_of(situation(rehearsal), Search(5), job)
 
 
 def test_a_run_that_keeps_to_its_plan_finishes_when_it_said_it_would():
@@ -75,6 +78,17 @@ def test_a_run_that_is_held_up_says_what_it_waits_for(trouble, reason):
     assert (status["finish"], status["jobs"][0]["end"]) == ({"time": None, "reason": reason}, None)
 
 
+def test_late_work_moves_the_finish_the_chart_and_a_previews_starting_point_before_any_new_plan():
+    rehearsal = rehearse(1, **{"x-deadline": 410}).go_until_running(WASH)
+    assert (rehearsal.status()["finish"]["time"], rehearsal.status()["late"]) == (400, [])
+    rehearsal.run.now += 60
+    finish = rehearsal.status()["finish"]["time"]
+    assert finish == max(entry["end"] for entry in record_to_draw(situation(rehearsal))["activities"]) >= 420
+    assert plain(rehearsal)["late"] == ["job job1 may miss its deadline of 08:06:50"]
+    _, lines = preview(rehearsal, Submit(None, lab.workflow(), lab.interface(5), "+1h"))
+    assert not [line for line in lines if "job1" in line] and lines[1].startswith("job job2 finishes at")
+
+
 def test_there_is_no_finish_time_between_a_change_and_its_plan():
     rehearsal = rehearse()
     rehearsal.command("down", machine="dispenser", duration=1000)
@@ -96,15 +110,13 @@ def test_an_outage_is_answered_with_what_moved_and_why():
     old = rehearsal.run.plan
     on_reader1 = [f"plates[{one['node'][1]}]" for one in old.document["activities"] if one.get("mode") == "reader1"]
     before = rehearsal.status()["finish"]["time"]
-    rehearsal.command("down", machine="reader1", duration="2h")
+    rehearsal.command("down", machine="reader1", duration="26h")
     rehearsal.command("down", machine="reader2", duration="20m")
     assert rehearsal.propose(None)
     status = plain(rehearsal)
     (change,), later = status["changes"], status["finish"]["time"] - before
-    assert change["reason"] == "reader1 is down until 2027-01-04 10:00 and reader2 is down until 2027-01-04 08:20"
-    assert change["effect"][0].startswith(
-        f"the run finishes {Clock.of('second').text(later)} later, at 2027-01-04 08:2"
-    )
+    assert change["reason"] == "reader1 is down until Tue 5 Jan 10:00 and reader2 is down until 08:20"
+    assert change["effect"][0].startswith(f"the run finishes {Clock.of('second').text(later)} later, at 08:2")
     assert change["effect"][1].endswith("will use reader2 in place of reader1")
     assert sorted(re.findall(r"plates\[\d\]", change["effect"][1])) == on_reader1 != []
     assert sorted(change["plates"]) == [f"job1/plates[{number}]" for number in range(3)]
@@ -177,7 +189,7 @@ def test_the_plate_whose_limit_runs_out_comes_before_work_that_is_due_sooner():
     first, second, *_ = plain(rehearsal)["to_do"]
     assert (first["work"], first["due"] > second["due"]) == (READ, True)
     assert first["runs_out"] == rehearsal.state.attempts["job1/Each.0.Stop"].end + 200
-    assert first["limit"].startswith("its gap of 3m 20s at Read runs out at 2027-01-04 08:")
+    assert first["limit"].startswith("its gap of 3m 20s at Read runs out at 08:")
 
 
 def test_an_acknowledged_miss_makes_way_for_the_next():
@@ -254,7 +266,7 @@ def test_plain_words_name_plates_barcodes_and_instruments():
         "Incubate for plates[0] (BC7) on incubator s0",
     ]
     assert history(rehearsal)[-1]["text"] == "the move of plates[0] (BC7) to Add started"
-    untouched = "N/A in job1/x.csv on 2027/01/04: see http://pc/job1/Each.0.Add, or step 3"
+    untouched = "N/A in job1/x.csv on 2026-01-04 08:00: see http://pc/job1/Each.0.Add, or step 3"
     assert rehearsal.plain_wording().of(untouched) == untouched
 
 
