@@ -58,6 +58,9 @@ def test_an_operator_handles_a_failure_whose_message_looks_like_markup(create, p
     expect(page.locator("#next")).to_contain_text("Add for plates[0] on dispenser")
     expect(page.locator("#finish")).to_contain_text("Finishes at")
     assert "token" not in page.url
+    page.get_by_label("Search the lists").fill("read plate 2")
+    expect(page.locator("#next li")).to_have_text([re.compile(r"Read for plates\[2\]")])
+    page.get_by_label("Search the lists").clear()
 
     claimed = served.claim()
     press(page, "Logs", "#running")
@@ -147,10 +150,10 @@ def test_a_repeated_click_or_key_acts_once_and_the_focus_survives_a_redraw(creat
     occupied = [{"spot": f"hotel.s{bay}", "since": 0} for bay in (5, 6, 7)]
     served = create(document=lab.document(occupied=occupied)).serve("--executor", "http")
     served.claim()
-    page.add_init_script("Object.defineProperty(Event.prototype, 'timeStamp', {value: 0})")  # every click is soon after
+    page.add_init_script("Date.now = () => 1e12")  # everything is soon after everything else
     sign_in(page, served)
     box = page.get_by_role("button", name="Cleared hotel s5").bounding_box()
-    page.mouse.click(box["x"] + 5, box["y"] + 5)
+    served.command("clear", spot="hotel.s5")
     expect(page.locator("#to-do")).not_to_contain_text("hotel s5")
     page.mouse.click(box["x"] + 5, box["y"] + 5)
     expect(page.locator("#notice")).to_contain_text("that click did nothing")
@@ -158,6 +161,9 @@ def test_a_repeated_click_or_key_acts_once_and_the_focus_survives_a_redraw(creat
     page.get_by_role("button", name="Pause").dblclick()
     expect(page.locator("#phase")).to_have_text("paused")
     page.keyboard.press("Enter")
+    press(page, "Remove plates[1]")
+    page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
     cleared = page.get_by_role("button", name="Cleared hotel s6")
     cleared.focus()
     served.command("down", machine="reader1")
@@ -169,7 +175,7 @@ def test_a_repeated_click_or_key_acts_once_and_the_focus_survives_a_redraw(creat
     page.keyboard.press("Enter")
     expect(page.locator("#history")).to_contain_text("hotel s6 was cleared", ignore_case=True)
     assert [event.data["spot"] for event in served.events("cleared")] == ["hotel.s5", "hotel.s6"]
-    assert served.events("resumed") == []
+    assert served.events("resumed", "removed") == []
 
 
 def test_an_outage_is_entered_by_touch_and_the_page_says_what_it_changed(create, browser):

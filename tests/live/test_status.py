@@ -122,6 +122,46 @@ def test_an_outage_is_answered_with_what_moved_and_why():
     assert sorted(change["plates"]) == [f"job1/plates[{number}]" for number in range(3)]
 
 
+def test_lateness_is_put_down_to_the_pause_and_not_to_an_outage_within_it():
+    def first_line():
+        assert rehearsal.propose(None)
+        return plain(rehearsal)["changes"][0]["effect"][0]
+
+    rehearsal = rehearse(1)
+    rehearsal.command("pause")
+    rehearsal.go().run.now += 3600
+    rehearsal.command("down", machine="reader2")
+    assert first_line() == "if resumed at once, the run still finishes at 09:06:40"
+    rehearsal.run.now += 600
+    rehearsal.command("resume")
+    assert first_line() == "the run finishes 10m later, at 09:16:40"
+
+
+def test_late_work_that_would_run_into_downtime_moves_the_finish_past_it():
+    document = lab.plates(1, **{"x-downtime": [{"machine": "reader1", "start": 402, "end": 50000}]})
+    rehearsal = Rehearsal(document, lab.environment(readers=["reader1"]), drift_seconds=1000)
+    rehearsal.stretch[ADD] = 2.2
+    said = rehearsal.go_until_running(INCUBATE, replanning=False).status()["finish"]["time"]
+    assert said == 50070 and rehearsal.go().status()["finish"]["time"] >= said
+
+
+def test_a_job_that_is_leaving_holds_up_no_finish():
+    rehearsal = Rehearsal(lab.two_jobs()).go_until_running("a/Each.0.Wash")
+    rehearsal.command("withdraw", job="a")
+    assert rehearsal.propose(None)
+    assert rehearsal.kinds("planned")[-1].data["effect"]["finish"]["after"] == rehearsal.status()["finish"]["time"] > 0
+
+
+def test_a_job_for_a_finished_run_is_not_compared_with_its_last_finish():
+    rehearsal = rehearse(1).go()
+    rehearsal.run.now = 3600
+    assert (
+        preview(rehearsal, Submit(None, lab.workflow(), lab.interface(5), None))
+        .lines[0]
+        .startswith("the run finishes at")
+    )
+
+
 def test_routine_plans_do_not_push_an_outage_out_of_view():
     rehearsal = rehearse()
     rehearsal.command("down", machine="reader1")
@@ -266,6 +306,7 @@ def test_plain_words_name_plates_barcodes_and_instruments():
         "Incubate for plates[0] (BC7) on incubator s0",
     ]
     assert history(rehearsal)[-1]["text"] == "the move of plates[0] (BC7) to Add started"
+    assert rehearsal.plain_wording().of("Each/3/Passage/Split.daughter of job job1") == "Split.daughter[3] (Passage)"
     untouched = "N/A in job1/x.csv on 2026-01-04 08:00: see http://pc/job1/Each.0.Add, or step 3"
     assert rehearsal.plain_wording().of(untouched) == untouched
 

@@ -140,7 +140,7 @@ def _to_do_lines(item: dict[str, Any], at: Callable[[int], str]) -> Iterator[str
         item["text"]
         + (f", at {at(item['at'])}" if "at" in item else "")
         + (f", until {at(item['until'])}" if "until" in item else "")
-        + (f", late since {at(item['due'])}" if item["kind"] == "late" else "")
+        + (f", late since {at(int(item['due']))}" if item["kind"] == "late" else "")
         + (f"; {item['limit']}" if "limit" in item else "")
         + (f" [{item['miss']}]" if "miss" in item else "")
     )

@@ -46,8 +46,12 @@ class Service(NamedTuple):
 
     def wording(self, words: str, archive: Archive = no_archive) -> Wording:
         """For the run as it is now. Only the event loop's own thread can read an archive."""
-        run = self.loop.run
-        return PlainWording(run.state, run.plan, self.loop.clock.now(), archive) if words == "plain" else EXACT
+        run, clock = self.loop.run, self.loop.clock
+        return (
+            PlainWording(run.state, run.plan, None if clock.is_early else clock.now(), archive)
+            if words == "plain"
+            else EXACT
+        )
 
     def attempt(self, job: str, step: str, number: int) -> Attempt:
         """The latest at that work, which must have had an attempt of that number."""

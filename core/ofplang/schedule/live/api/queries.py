@@ -20,7 +20,7 @@ from ofplang.schedule.live.state.plates import plates_of
 from ofplang.schedule.live.state.retirement import attempts_of, recent_jobs
 from ofplang.schedule.live.status.history import worded_event
 from ofplang.schedule.live.status.machines import free_spots
-from ofplang.schedule.live.status.summary import attempt_data, status_of
+from ofplang.schedule.live.status.summary import NEXT_SHOWN, attempt_data, status_of
 from ofplang.schedule.live.store.log import LAST
 from ofplang.schedule.live.store.output import STREAMS, tail_of_output
 
@@ -35,11 +35,13 @@ PageSize = Annotated[int, Query(ge=1, le=PAGE)]
 
 
 @router.get("/status")
-async def status(caller: Reader, words: Words = "exact") -> Response:
+async def status(caller: Reader, words: Words = "exact", most_next: PageSize = NEXT_SHOWN) -> Response:
     """What has changed, what is late and what a person must do, with the jobs, work, plates and machines."""
     service, run, now = caller.service, caller.service.loop.run, caller.service.loop.clock.now()
     wording = service.wording(words)
-    found = await asyncio.to_thread(status_of, run.state, run.plan, now, is_served=True, wording=wording)
+    found = await asyncio.to_thread(
+        status_of, run.state, run.plan, now, is_served=True, wording=wording, most_next=most_next
+    )
     return as_json({"run": service.folder.path.name, "role": caller.role, **found})
 
 

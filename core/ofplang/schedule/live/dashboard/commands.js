@@ -7,7 +7,11 @@ import * as service from "./service.js";
 
 const subjectOf = ({ title, attempt }) => (attempt > 1 ? `${title}, attempt ${attempt}` : title);
 const meant = ({ work, attempt }) => ({ work, attempt });
-const unreported = (item) => readingFields((item.wanted ?? []).filter((one) => !one.known), item.work);
+const unreported = (item) =>
+  readingFields(
+    (item.wanted ?? []).filter((one) => !one.known),
+    item.work,
+  );
 
 // The fields are made at the click, so that each dialog starts empty.
 const asking = (text, subject, name, body, question, className) =>
@@ -28,6 +32,7 @@ export function stop() {
     title: "Stop the service?",
     note: "No more work starts until the run is served again, which takes a terminal.",
     fields: [choiceField("when_idle", "When", choices, (choice) => choice === "idle")],
+    accepted: () => (run.isStopping = true),
   }));
 }
 
@@ -37,7 +42,9 @@ export function done(item) {
   if (!hasAHolder && item.wanted.every((one) => one.known)) {
     return control("Done", subjectOf(item), () => sendAndTell("done", meant(item)), { className: "primary" });
   }
-  const note = hasAHolder ? "Its instrument has not said so. Make sure that it has stopped, as other work will go on." : "";
+  const note = hasAHolder
+    ? "Its instrument has not said so. Make sure that it has stopped, as other work will go on."
+    : "";
   const question = () => ({ title: `Is ${item.title} done?`, note, fields: unreported(item) });
   return asking("Done", subjectOf(item), "done", meant(item), question, hasAHolder ? "" : "primary");
 }
@@ -72,37 +79,68 @@ export const accept = (item) =>
   }));
 
 export const skip = (step, className) =>
-  asking("Skip", subjectOf(step), "skip", meant(step), () => ({
-    title: `Skip ${step.title}?`,
-    note: "Its plates go on without it.",
-    fields: [...readingFields(step.wanted.filter((one) => one.needed), step.work), reasonField()],
-  }), className);
+  asking(
+    "Skip",
+    subjectOf(step),
+    "skip",
+    meant(step),
+    () => ({
+      title: `Skip ${step.title}?`,
+      note: "Its plates go on without it.",
+      fields: [
+        ...readingFields(
+          step.wanted.filter((one) => one.needed),
+          step.work,
+        ),
+        reasonField(),
+      ],
+    }),
+    className,
+  );
 
 export const redo = (step) =>
-  asking("Redo", subjectOf(step), "redo", meant(step), () => ({
-    title: `Do ${step.title} again?`,
-    note: "Its plates are fetched back for it.",
-    fields: [reasonField()],
-  }), "quiet");
+  asking(
+    "Redo",
+    subjectOf(step),
+    "redo",
+    meant(step),
+    () => ({
+      title: `Do ${step.title} again?`,
+      note: "Its plates are fetched back for it.",
+      fields: [reasonField()],
+    }),
+    "quiet",
+  );
 
 export function move({ plate, title, spots, where }, className) {
   const askWhere = (free) =>
-    askAndSend("move", { plate, origin: spots[0] }, {
-      title: `Where have you put ${title}?`,
-      note: `The run has it on ${where}. Move it by hand first, and then say where it is.`,
-      fields: [choiceField("spot", "Spot", { "": "", ...free }), reasonField()],
-      confirmation: "It is there",
-    });
+    askAndSend(
+      "move",
+      { plate, origin: spots[0] },
+      {
+        title: `Where have you put ${title}?`,
+        note: `The run has it on ${where}. Move it by hand first, and then say where it is.`,
+        fields: [choiceField("spot", "Spot", { "": "", ...free }), reasonField()],
+        confirmation: "It is there",
+      },
+    );
   const act = () => service.query("free-spots", { plate }).then(askWhere, (fault) => notify(fault.message));
   return control("Move", `${title} from ${where}`, act, { className });
 }
 
 export const remove = ({ plate, title, spots, where }, className) =>
-  asking("Remove", `${title} from ${where}`, "remove", { plate, origin: spots[0] }, () => ({
-    title: `Have you taken ${title} out for good?`,
-    note: "No more of its steps will run, and its spot counts as free.",
-    fields: [reasonField()],
-  }), className);
+  asking(
+    "Remove",
+    `${title} from ${where}`,
+    "remove",
+    { plate, origin: spots[0] },
+    () => ({
+      title: `Have you taken ${title} out for good?`,
+      note: "No more of its steps will run, and its spot counts as free.",
+      fields: [reasonField()],
+    }),
+    className,
+  );
 
 export const cleared = ({ spot, where, since }) =>
   control("Cleared", where, () => sendAndTell("clear", { spot, since }), { className: "primary" });
@@ -121,7 +159,7 @@ export const endOutage = (machine) =>
   asking("Set an end", `for the outage of ${machine}`, "down", { machine }, () => ({
     title: `When will ${machine} be back?`,
     note: "Work is planned on it from then on, and starts without a further word from you.",
-    fields: [timeField("until", "Back in service", "When I say so")],
+    fields: [timeField("until", "Back in service")],
   }));
 
 export const up = (machine) => control("Up", machine, () => sendAndTell("up", { machine }));

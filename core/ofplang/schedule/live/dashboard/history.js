@@ -49,14 +49,13 @@ export function drawHistory() {
 }
 
 function draw() {
-  const isSearching = byId("search").value.trim() !== "";
   const kind = byId("history-kind").value;
   const basis = [events[0]?.seq, events.length, wording, kind, byId("search").value].join(" ");
   if (basis !== shown.basis) {
-    const isWanted = isSearching && kind === "notable" ? KINDS.all : KINDS[kind];
+    const isWanted = run.isSearching && kind === "notable" ? KINDS.all : KINDS[kind];
     shown = { basis, rows: matching(events.filter(isWanted).map((event) => (event.row ??= row(event)))) };
   }
-  drawList("history", shown.rows.slice(0, rowsWanted), rowsWanted);
+  drawList("history", shown.rows.slice(0, rowsWanted), { most: rowsWanted });
   byId("older").hidden = shown.rows.length <= rowsWanted;
 }
 

@@ -9,10 +9,13 @@ import { matching } from "./search.js";
 import { counted, duration, joined, sentence, time } from "./words.js";
 
 export function drawLists() {
-  const { running, next, plates, machines, jobs } = run.status;
+  const { running, next, next_count, plates, machines, jobs } = run.status;
   const isDelivered = (plate) => plate.state === "delivered";
   drawList("running", matching([...running].sort((one, other) => one.rest - other.rest).map(runningRow)));
-  drawList("next", matching(next.map(nextRow)));
+  const later = next_count - next.length;
+  const note =
+    later > 0 && (run.isSearching ? `The ${later} latest pieces of work are not searched.` : `And ${later} more.`);
+  drawList("next", matching(next.map(nextRow)), { note });
   drawList("plates", matching([...plates].sort((one, other) => isDelivered(one) - isDelivered(other)).map(plateRow)));
   drawList("machines", matching(machines.map(machineRow)));
   drawList("jobs", matching(jobs.map(jobRow)));
@@ -21,7 +24,8 @@ export function drawLists() {
 function runningRow(one) {
   const holder = one.claimant ?? (one.rest ? "ends by itself" : !one.executor && "not claimed");
   const isByHand = !one.executor || one.overdue;
-  const endings = () => (one.rest ? [isByHand && commands.enterReadings(one), commands.endEarly(one)] : [isByHand && commands.done(one)]);
+  const endings = () =>
+    one.rest ? [isByHand && commands.enterReadings(one), commands.endEarly(one)] : [isByHand && commands.done(one)];
   return {
     key: `${one.work} ${one.attempt}`,
     time: time(one.start),
@@ -49,7 +53,12 @@ function plateRow(one) {
     key: one.plate,
     text: one.title,
     badges: [one.state],
-    details: [joined(`${!isAtRest && one.spots.length > 1 ? "going from" : "on"} ${one.where}`, one.next && `next step ${one.next_step}`)],
+    details: [
+      joined(
+        `${!isAtRest && one.spots.length > 1 ? "going from" : "on"} ${one.where}`,
+        one.next && `next step ${one.next_step}`,
+      ),
+    ],
     actions: () => [
       showInChart("Show", one.title, [one.plate]),
       one.next && commands.skip({ work: one.next, title: one.next_title, wanted: one.wanted }, "quiet"),
@@ -59,16 +68,17 @@ function plateRow(one) {
   };
 }
 
-function machineRow({ id, kind, state, until, outage, doing, resting, spots, spots_taken, set_up_for }) {
+function machineRow({ id, kind, state, until, outage, has_failed, doing, resting, spots, spots_taken, set_up_for }) {
   const [known, unknown] = kind === "device" ? ["in state", "state unknown"] : ["at", "place unknown"];
   const detail = joined(
     until && `until ${time(until)}`,
+    has_failed && "its setup has failed",
     doing,
     resting && `${counted(resting, "plate")} resting`,
     spots > 1 ? `${spots_taken} of ${spots} spots taken` : spots_taken > 0 && "its spot is taken",
     set_up_for === null ? unknown : set_up_for && `${known} ${set_up_for}`,
   );
-  const actions = () => [outage ? commands.up(id) : commands.down(id)];
+  const actions = () => (outage ? [commands.up(id), commands.endOutage(id)] : [commands.down(id)]);
   return { key: id, text: id, badges: [state], details: [detail], actions };
 }
 

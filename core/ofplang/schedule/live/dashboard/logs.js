@@ -27,7 +27,10 @@ const refresh = paced(async () => {
   if (asked !== shown) return;
   const choice = (attempt) =>
     button(`Attempt ${attempt}`, "", () => show({ ...asked, attempt }), attempt === asked.attempt ? "primary" : "");
-  fill(byId("logs-attempts"), Array.from({ length: logs.attempts }, (_, place) => choice(place + 1)));
+  fill(
+    byId("logs-attempts"),
+    Array.from({ length: logs.attempts }, (_, place) => choice(place + 1)),
+  );
   for (const [name, box] of Object.entries(streams)) {
     const isAtTheEnd = box.scrollHeight - box.scrollTop - box.clientHeight < AT_THE_END_PIXELS;
     setText(box, logs[name]);

@@ -16,7 +16,12 @@ function askForJob() {
   };
   const fields = [
     textField("job", "Name", { pattern: "[A-Za-z_]\\w*", hint: "Optional. Letters, digits and _" }),
-    textField("priority", "Priority", { type: "number", step: 1, read: Number, hint: "Optional. The higher goes first" }),
+    textField("priority", "Priority", {
+      type: "number",
+      step: 1,
+      read: Number,
+      hint: "Optional. The higher goes first",
+    }),
     timeField("release", "Its plates are in place", "Now"),
     timeField("due", "It is due", "At no set time"),
   ];
@@ -35,7 +40,13 @@ function askForJob() {
 
   async function preview() {
     const [body, before] = [fields.reduce((sent, field) => field.add(sent), {}), edits];
-    for (const [name, { files: [file] }] of Object.entries(files)) if (file) body[name] = await textOf(file);
+    for (const [
+      name,
+      {
+        files: [file],
+      },
+    ] of Object.entries(files))
+      if (file) body[name] = await textOf(file);
     const { ok, message, lines, job, revision } = await send("preview", body);
     if (!ok) return { ok, message };
     if (edits !== before) return null;

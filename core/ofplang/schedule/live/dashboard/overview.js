@@ -15,7 +15,7 @@ export function drawHeader(toDoCount) {
   setText(byId("name"), status.run);
   setText(byId("phase"), phase);
   byId("phase").className = `badge ${toneOf(phase)}`;
-  setText(byId("clock"), dateAndTime(status.now));
+  setText(byId("clock"), `${status.phase === "waiting" ? "Starts " : ""}${dateAndTime(status.now)}`);
   fill(byId("finish"), [span("", isLive ? finish(status) : ""), span("muted", rehearsal(status))]);
   fill(byId("controls"), [addJob(), commands.pause(), commands.resume(), commands.stop()]);
   byId("read-only").hidden = status.role === "control";
@@ -45,14 +45,17 @@ export function drawChanges() {
 
 export function drawLate() {
   const { late, running, to_do, now, limits_missed, limits_unprotected } = run.status;
-  const asked = new Set(to_do.filter((item) => item.kind !== "coming" && item.kind !== "attend").map((item) => item.work));
-  const lateWork = running.filter((one) => asked.has(one.work) && now >= one.due + 1);
+  const lateness = ({ title, due }) => (now > due ? `${title} is ${duration(now - due)} late` : `${title} is overdue`);
+  const lateWork = running.filter((one) => one.is_late);
   const atRisk = to_do.filter((item) => item.kind === "at_risk");
   const rows = (texts, tone) => texts.map((text) => ({ text: sentence(text), tone }));
   drawList("late", [
-    ...lateWork.map((one) => ({ key: one.work, text: sentence(`${one.title} is ${duration(now - one.due)} late`), tone: "heed" })),
+    ...lateWork.map((one) => ({ key: one.work, text: sentence(lateness(one)), tone: "heed" })),
     ...rows(late, "heed"),
-    ...rows(atRisk.map((item) => item.text), "bad"),
+    ...rows(
+      atRisk.map((item) => item.text),
+      "bad",
+    ),
     ...rows(limits_missed, "bad"),
     ...rows(limits_unprotected, "muted"),
   ]);

@@ -11,13 +11,16 @@ const OUT_OF_DATE = "The page is out of date, so nothing can be sent.";
 let current = { isBusy: false, fault: "" };
 
 // `submit` gives an answer of the service, or nothing if the dialog is to stay open.
-export function ask({ title, note = "", fields = [], confirmation, submit, edited = () => {} }) {
+export function ask({ title, note = "", fields = [], confirmation, submit, edited, accepted }) {
   const question = (current = { isBusy: false, fault: "" });
   byId("question-title").textContent = sentence(title);
   byId("question-note").textContent = note;
   byId("question-fields").replaceChildren(...fields.map((field) => field.element));
   showAnswer([], confirmation);
-  form.oninput = edited;
+  form.oninput = () => {
+    question.isEdited = true;
+    edited?.();
+  };
   form.onsubmit = async (event) => {
     event.preventDefault();
     if (question.isBusy || !run.isLive) return;
@@ -26,6 +29,7 @@ export function ask({ title, note = "", fields = [], confirmation, submit, edite
     const answer = await submit().catch((fault) => ({ ok: false, message: fault.message }));
     Object.assign(question, { isBusy: false, fault: answer?.ok === false ? sentence(answer.message) : "" });
     const isShown = question === current && dialog.open;
+    if (answer?.ok) accepted?.();
     if (answer?.ok && isShown) dialog.close();
     if (answer && (answer.ok || !isShown)) notify(answer.message, answer.ok);
     drawQuestion();
@@ -36,7 +40,11 @@ export function ask({ title, note = "", fields = [], confirmation, submit, edite
 
 // The usual question: each field adds its part to the body of one command.
 export function askAndSend(name, body, question) {
-  const submit = () => send(name, (question.fields ?? []).reduce((sent, field) => field.add(sent), body));
+  const submit = () =>
+    send(
+      name,
+      (question.fields ?? []).reduce((sent, field) => field.add(sent), body),
+    );
   ask({ ...question, submit });
 }
 
@@ -75,15 +83,17 @@ export function choiceField(name, label, choices, read = (value) => value) {
 }
 
 // A bare number would count in the environment's unit, which the operator need not know. So the unit is chosen.
+// With `unstated`, which says what that would mean, the time may be left out.
 export function timeField(name, label, unstated) {
-  const kinds = { "": unstated, m: "In so many minutes", h: "In so many hours" };
+  const kinds = { ...(unstated && { "": unstated }), m: "In so many minutes", h: "In so many hours" };
   const kind = select(run.status.start ? { ...kinds, at: `At a clock time (${run.status.zone})` } : kinds);
-  const input = make("input", { required: true, disabled: true, hidden: true });
+  const input = make("input", { required: true });
   input.setAttribute("aria-label", `${label}: when`);
   kind.onchange = () => {
     const [type, min] = kind.value === "at" ? ["datetime-local", ""] : ["number", "1"];
     Object.assign(input, { value: "", type, min, disabled: !kind.value, hidden: !kind.value });
   };
+  kind.onchange();
   const written = () => (kind.value === "at" ? input.value : `+${input.valueAsNumber}${kind.value}`);
   const element = make("div", { className: "beside" }, labelled(label, kind), input);
   return { element, add: (body) => (kind.value ? { ...body, [name]: written() } : body) };
@@ -93,15 +103,23 @@ export function timeField(name, label, unstated) {
 export function readingFields(wanted, ownWork) {
   return wanted.map(({ work, title, port, type, needed }) => {
     const properties = { required: needed, autocomplete: "off" };
-    const input = type === "Bool" ? select({ "": "", true: "Yes", false: "No" }, properties) : make("input", properties);
+    const input =
+      type === "Bool" ? select({ "": "", true: "Yes", false: "No" }, properties) : make("input", properties);
     const add = (body) => {
       if (!input.value.trim()) return body;
       const withIt = (step = {}) => ({ ...step, outputs: { ...step.outputs, [port]: input.value.trim() } });
-      return work === ownWork ? withIt(body) : { ...body, batch: { ...body.batch, [work]: withIt(body.batch?.[work]) } };
+      return work === ownWork
+        ? withIt(body)
+        : { ...body, batch: { ...body.batch, [work]: withIt(body.batch?.[work]) } };
     };
     const label = wanted.every((one) => one.work === ownWork) ? port : `${port} of ${title}`;
     return { element: labelled(label, input, needed ? `${type}, which later work needs` : `${type}, optional`), add };
   });
 }
 
+// The Enter that has opened the dialog may come twice, or be held, and must not confirm it as well.
+form.onkeydown = ({ key, repeat, target }) => {
+  const isInAField = target.localName !== "button" && target.type !== "file";
+  return !(key === "Enter" && (repeat || (isInAField && !current.isEdited)));
+};
 byId("question-cancel").onclick = () => dialog.close();

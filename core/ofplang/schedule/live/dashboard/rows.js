@@ -7,7 +7,18 @@ const MOST_ROWS = 100;
 const TONES = {
   good: ["finished", "completed", "running", "busy"],
   bad: [
-    ...["failed", "overdue", "at_risk", "refill_failed", "setup_failed", "stalled", "down", "out of date", "missed", "has a failure"],
+    ...[
+      "failed",
+      "overdue",
+      "at_risk",
+      "refill_failed",
+      "setup_failed",
+      "stalled",
+      "down",
+      "out of date",
+      "missed",
+      "has a failure",
+    ],
     ...["no_plan", "limit_missed", "worker_crashed", "refused", "report_refused"],
   ],
   heed: ["paused", "stopping", "leaving", "blocked", "confirm", "attend", "clear", "late", "limit_unprotected"],
@@ -19,10 +30,10 @@ export const toneOf = (word) => Object.keys(TONES).find((tone) => TONES[tone].in
 export const textOf = ({ time, text, badges = [], details = [] }) =>
   [time, text, ...badges, ...details].filter(Boolean).join(" | ");
 
-export function drawList(id, rows, most = MOST_ROWS) {
-  const left = rows.length - most;
-  const rest = left > 0 && make("li", { key: "rest", className: "muted" }, `And ${counted(left, "other")}.`);
-  fill(byId(id), [...rows.slice(0, most).map(element), rest]);
+// A `note` ends the list.
+export function drawList(id, rows, { most = MOST_ROWS, note } = {}) {
+  const last = [rows.length > most && `And ${counted(rows.length - most, "other")}.`, note].filter(Boolean).join(" ");
+  fill(byId(id), [...rows.slice(0, most).map(element), last && make("li", { key: "note", className: "muted" }, last)]);
 }
 
 function element({ key, time, text, badges = [], details = [], tone = "", progress, actions = () => [] }) {

@@ -4,8 +4,9 @@ import * as service from "./service.js";
 
 const PAUSE_MS = 700;
 const OUT_OF_DATE_MS = 4000;
+const NEXT_SEARCHED = 1000;
 
-export const run = { status: null, heardAt: 0, isLive: false };
+export const run = { status: null, heardAt: 0, isLive: false, isStopping: false, isSearching: false };
 
 let hasFailed = false;
 let answerMs = 0;
@@ -21,7 +22,8 @@ export async function follow(changed) {
     const began = performance.now();
     const woken = new Promise((resolve) => (wake = resolve));
     try {
-      run.status = await service.query("status");
+      run.status = await service.query("status", run.isSearching ? { most_next: NEXT_SEARCHED } : {});
+      run.isStopping = ["stopping", "stopped"].includes(run.status.phase);
       [run.heardAt, hasFailed] = [Date.now(), false];
       answerMs = run.isLive ? performance.now() - began : 0;
     } catch (fault) {

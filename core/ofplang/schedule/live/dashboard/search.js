@@ -2,11 +2,12 @@
 
 import { byId } from "./dom.js";
 import { textOf } from "./rows.js";
+import { run } from "./run.js";
 
 export function matching(rows) {
-  const query = byId("search").value.trim();
-  byId("details").classList.toggle("searching", query !== "");
-  if (!query) return rows;
-  const matches = OfpChart.matcher(query, rows.map(textOf));
-  return rows.filter((row) => matches(textOf(row)));
+  byId("details").classList.toggle("searching", run.isSearching);
+  if (!run.isSearching) return rows;
+  const texts = rows.map(textOf);
+  const matches = OfpChart.matcher(byId("search").value, texts);
+  return rows.filter((_, place) => matches(texts[place]));
 }

@@ -5,12 +5,11 @@ import { askNow, run } from "./run.js";
 import * as service from "./service.js";
 import { sentence } from "./words.js";
 
-const SECOND_CLICK = { ms: 3000, pixels: 12 };
 const NOTICE_MS = { ok: 4000, fault: 12_000 };
 const UNKNOWN_OUTCOME = "The service did not answer. See in the history whether it took the command.";
 
 const underWay = new Set();
-let noticeTimer, lastClick;
+let noticeTimer;
 
 // Null for the read token. An `isIdle` button has nothing to do just now, but keeps the focus if it has it.
 export function control(text, subject, act, { className, isIdle } = {}) {
@@ -45,20 +44,3 @@ export function notify(message, ok) {
   clearTimeout(noticeTimer);
   noticeTimer = setTimeout(() => (byId("notice").textContent = ""), ok ? NOTICE_MS.ok : NOTICE_MS.fault);
 }
-
-// A click redraws a list, or opens or closes a dialog, so a second one in the same place may land on another button.
-function dropStrayClick(event) {
-  const { clientX: x, clientY: y, timeStamp: time } = event;
-  const target = event.target.closest("button");
-  if (!target || event.detail === 0) return; // the keyboard has no place
-  const isSoon = lastClick && time - lastClick.time < SECOND_CLICK.ms;
-  const isInPlace = isSoon && Math.hypot(x - lastClick.x, y - lastClick.y) < SECOND_CLICK.pixels;
-  const isAnother = target !== lastClick?.target || target.textContent !== lastClick.text;
-  if (isInPlace && isAnother && !target.closest("#chart")) {
-    event.preventDefault();
-    event.stopPropagation();
-    notify("Another button has moved under the pointer, so that click did nothing. Wait a moment if you meant it.");
-  } else lastClick = { x, y, time, target, text: target.textContent };
-}
-
-document.addEventListener("click", dropStrayClick, { capture: true });

@@ -56,6 +56,6 @@ function when({ kind, at, until, due, attempt }) {
   if (kind === "coming") return has_times ? `Ahead, at ${time(at)}` : "Ahead";
   if (kind === "attend") return `Now, until ${time(until)}`;
   if (due === undefined) return "";
-  const timing = now < due + 1 ? `Now, to be done by ${time(due)}` : `Due at ${time(due)}, ${duration(now - due)} ago`;
+  const timing = now <= due ? `Now, to be done by ${time(due)}` : `Due at ${time(due)}, ${duration(now - due)} ago`;
   return joined(timing, attempt > 1 && `attempt ${attempt}`);
 }

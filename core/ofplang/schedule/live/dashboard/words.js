@@ -11,12 +11,12 @@ function formatted(ticks, parts) {
   if (formats.get(parts)?.zone !== zone) {
     formats.set(parts, { zone, format: new Intl.DateTimeFormat("en-GB", { ...parts, timeZone: zone }).format });
   }
-  return formats.get(parts).format(Date.parse(start) + Math.floor(ticks) * tick_seconds * 1000);
+  return formats.get(parts).format(Date.parse(start) + ticks * tick_seconds * 1000);
 }
 
 // As the chart and the service write it: `1h 5m`, or `2h 0m 30s`.
 export function duration(ticks) {
-  const seconds = Math.floor(Math.floor(ticks) * run.status.tick_seconds);
+  const seconds = Math.floor(ticks * run.status.tick_seconds);
   const parts = [`${Math.floor(seconds / 3600)}h`, `${Math.floor(seconds / 60) % 60}m`, `${seconds % 60}s`];
   return parts.join(" ").replace(/^(0[hm] )+|( 0[ms])+$/g, "");
 }
@@ -24,7 +24,8 @@ export function duration(ticks) {
 export const dateAndTime = (ticks) =>
   run.status.start ? `${formatted(ticks, DATE)} ${formatted(ticks, TIME)}` : duration(ticks);
 
-export const today = () => run.status.start && formatted(run.status.now, DATE);
+// The clock of a run that waits for its start stands at that start, which may be on another day.
+export const today = () => run.status.start && run.status.phase !== "waiting" && formatted(run.status.now, DATE);
 
 // A clock time has its date too, unless it is today in the laboratory.
 export const time = (ticks) =>

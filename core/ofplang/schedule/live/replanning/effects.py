@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from ofplang.schedule.documents import Data
 from ofplang.schedule.execution import work
 from ofplang.schedule.execution.work import Key
-from ofplang.schedule.live.state.plan import Plan
+from ofplang.schedule.live.state.plan import Plan, has_completed
 from ofplang.schedule.live.state.run import State
 
 MOST_NAMED = 20
@@ -28,20 +28,23 @@ class _PlateWork:
 
 
 def effect_of(new: Plan, old: Plan, state: State) -> Data:
-    """`before` and `after` are ends. One is None if work is held up, and a new job has no `before`.
+    """`before` and `after` are ends. One is None if work is held up, or if there was none before.
 
     A plan's only job ends with it, and is not listed.
     """
     plates_before, plates_after = _plates(old, state), _plates(new, state)
-    ends_before, ends_after = _job_ends(old, plates_before), _job_ends(new, plates_after)
+    ends_before = _job_ends(old, plates_before)
+    ends_after = {job: end for job, end in _job_ends(new, plates_after).items() if state.goes_on(job)}
     jobs = [
         {"job": job, **({"before": ends_before[job]} if job in ends_before else {}), "after": end}
         for job, end in ends_after.items()
-        if state.goes_on(job) and (job not in ends_before or ends_before[job] != end)
+        if job not in ends_before or ends_before[job] != end
     ]
     jobs.sort(key=lambda one: "before" in one)
+    had_work_left = not all(has_completed(key, state) for key in old.tasks)
     return {
-        "finish": {"before": _finish(ends_before, old), "after": _finish(ends_after, new)},
+        "finish": {"before": _finish(ends_before, old) if had_work_left else None, "after": _finish(ends_after, new)},
+        "is_paused": state.paused,
         "jobs": jobs[:MOST_NAMED] if len(ends_after) > 1 else [],
         "plates": list(_plate_changes(plates_before, plates_after)),
     }

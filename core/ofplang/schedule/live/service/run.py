@@ -12,6 +12,7 @@ from ofplang.schedule.documents.document import Edge
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.dispatch.alarms import Alarms, end_of_rest, overdue_at
 from ofplang.schedule.live.dispatch.dispatcher import Caution, Dispatcher
+from ofplang.schedule.live.dispatch.expected import as_expected
 from ofplang.schedule.live.dispatch.expiries import Expiries
 from ofplang.schedule.live.dispatch.overtaking import overtaken
 from ofplang.schedule.live.dispatch.spreads import Spreads
@@ -63,7 +64,7 @@ class Run:
         self._executor = executor
         self._forecaster = executor if isinstance(executor, Forecaster) else None
         self._considered = self._answered = state.plan_basis
-        self._was_overtaken = False
+        self._was_overtaken = self._was_resumed = False
         self._is_overturned = False
         """Whether a reading has gone otherwise than the plan in force assumes."""
         self._events: list[Event] = []
@@ -107,6 +108,7 @@ class Run:
         for timer in self._limit_timers if kind in _EDGES else ():
             timer.passed(data["work"], _EDGES[kind], self.state)
         self._heed_readings(self._assumed.get(data.get("work", ""), ()))
+        self._was_resumed |= kind is EventKind.RESUMED
         if self.state.revision == event.seq or kind is EventKind.RESUMED:
             self._want_plan_for(sentence(event, self.state))
         return event
@@ -212,7 +214,11 @@ class Run:
         causes = [*self._causes, *(sentence(one, self.state) for one in decided if one.data["as_assumed"] is False)]
         self.wish, self.quick_wish, self._wants_search, self._was_overtaken = None, None, False, False
         self._considered, self._answered, self._causes = basis, self.state.seq, []
-        change = {"effect": effect_of(plan, old, self.state), "is_routine": not causes}
+        # Lateness that the run had already is no effect of an outage or a new job, but it is that of a pause.
+        is_lateness_apart = causes and not self._was_resumed
+        before = as_expected(old, self.state, plan.document["now"], heeds_downtime=False) if is_lateness_apart else old
+        change = {"effect": effect_of(plan, before, self.state), "is_routine": not causes}
+        self._was_resumed = False
         planned = self.record(
             EventKind.PLANNED, announcement(plan, self.state, basis, listed(causes) or reason) | change
         )

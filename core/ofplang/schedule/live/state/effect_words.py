@@ -12,7 +12,7 @@ _PLATES_NAMED = 4
 
 def effect_in_words(effect: Data, state: State) -> list[str]:
     return [
-        _end_in_words("the run", effect["finish"], state),
+        _end_in_words("if resumed at once, the run" if effect["is_paused"] else "the run", effect["finish"], state),
         *(_end_in_words(f"job {one['job']}", one, state) for one in effect["jobs"]),
         *(_plates_in_words(change, state) for change in effect["plates"]),
     ]

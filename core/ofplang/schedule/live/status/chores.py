@@ -60,8 +60,7 @@ class Chores:
         return {"kind": "confirm", "inputs": attempt.inputs} | self._open_work(attempt, detail)
 
     def _late(self, attempt: Attempt) -> Data | None:
-        """It has outlasted its overrun, so the plan no longer allows for it."""
-        if not attempt.needs_a_report or self._now < attempt.due + attempt.overrun + least_miss(self._state.unit):
+        if not is_past_its_overrun(attempt, self._state, self._now):
             return None
         detail = "It is taking longer than planned. Look at it."
         return {"kind": "late", "executor": attempt.executor} | self._open_work(attempt, detail)
@@ -72,7 +71,7 @@ class Chores:
         return {"kind": "attend", "due": int(until), "until": int(until)} if attendant and self._now <= until else None
 
     def _open_work(self, attempt: Attempt, detail: str) -> Data:
-        found: Data = {"attempt": attempt.number, "due": int(attempt.due), "claimant": attempt.claimant}
+        found: Data = {"attempt": attempt.number, "due": round(attempt.due, 3), "claimant": attempt.claimant}
         entries = self._state.entries_together(attempt)
         plates = {(one["job"], plate["name"]) for one in entries for plate in objects_of(one, self._state).values()}
         if limits := [limit for limit in self._limits if (limit["job"], limit.get("object")) in plates]:
@@ -97,6 +96,11 @@ class Chores:
     @cached_property
     def _limits(self) -> list[Data]:
         return list(running_limits(self._plan, self._state))
+
+
+def is_past_its_overrun(attempt: Attempt, state: State, now: float) -> bool:
+    """The plan then no longer allows for it."""
+    return attempt.needs_a_report and now >= attempt.due + attempt.overrun + least_miss(state.unit)
 
 
 def asking_for_readings(attempt: Attempt, detail: str, state: State) -> Data:

@@ -44,6 +44,7 @@ def machines_of(state: State, now: float) -> Iterator[Data]:
                 "until": until if isinstance(until, int) else opens,
                 **({"set_up_for": setups.state_of(name, state)} if is_set_up else {}),
                 "outage": bool(until and terms.outages(state, name, now)),
+                "has_failed": name in state.failed_setups,
                 "work": working.get(name),
                 "resting": resting[name],
                 "spots": len(machine.get("spots", ())),

@@ -20,7 +20,7 @@ from ofplang.schedule.live.state.plates import PlateState, plates_of
 from ofplang.schedule.live.state.readings import wanted_in_place_of, wanted_readings
 from ofplang.schedule.live.state.record import expected_end
 from ofplang.schedule.live.state.run import Attempt, State, Status
-from ofplang.schedule.live.status.chores import Chores
+from ofplang.schedule.live.status.chores import Chores, is_past_its_overrun
 from ofplang.schedule.live.status.finish import why_held_up, why_no_times
 from ofplang.schedule.live.status.jobs import jobs_of
 from ofplang.schedule.live.status.machines import machines_of
@@ -32,7 +32,9 @@ NEXT_SHOWN = 12
 DECISIONS_SHOWN = 5
 
 
-def status_of(state: State, plan: Plan, now: float, *, is_served: bool, wording: Wording = EXACT) -> Data:
+def status_of(
+    state: State, plan: Plan, now: float, *, is_served: bool, wording: Wording = EXACT, most_next: int = NEXT_SHOWN
+) -> Data:
     going = set(filter(state.goes_on, state.workflows))
     phase, expected = phase_of(state, now, is_served=is_served), expected_times(state, plan, now)
     standstill = None if state.finished else why_no_times(state, plan, phase)
@@ -67,7 +69,8 @@ def status_of(state: State, plan: Plan, now: float, *, is_served: bool, wording:
         "withdrawn": [*(one["id"] for one in state.retired if one["state"] == "withdrawn"), *sorted(state.withdrawn)],
         "plates": [_with_titles(plate, wording) for plate in plate_rows],
         "running": [_running(attempt, state, now, wording) for attempt in running],
-        "next": [_next(task, expected[task.key], plan, state, now, wording) for task in coming[:NEXT_SHOWN]],
+        "next": [_next(task, expected[task.key], plan, state, now, wording) for task in coming[:most_next]],
+        "next_count": len(coming),
         "to_do": [_worded(item, wording) for item in to_do(state, plan, plates, running, for_people, now)],
         "machines": [one | {"doing": one["work"] and wording.of(one["work"])} for one in machines_of(state, now)],
         "decided": wording.of_each(map(messages.decision_in_words, _latest_decisions(state, plan))),
@@ -125,7 +128,8 @@ def _clock(state: State, now: float) -> Data:
 def _coming(state: State, plan: Plan, expected: dict[work.Key, Expected]) -> list[PlanTask]:
     """A batch counts once, and a hand-off is no work."""
     waiting = (task for key, task in plan.tasks.items() if key in expected and is_to_do(key, state))
-    return [task for task in waiting if not work.is_hand_off(task.entry) and task.key == (*task.batch, task.key)[0]]
+    shown = (task for task in waiting if not work.is_hand_off(task.entry) and task.key == (*task.batch, task.key)[0])
+    return sorted(shown, key=lambda task: expected[task.key].start)
 
 
 def _finish(jobs: list[Data], why_none: str | None, wording: Wording) -> Data:
@@ -184,7 +188,13 @@ def _named(key: work.Key, together: list[Entry], wording: Wording) -> Data:
 
 def _running(attempt: Attempt, state: State, now: float, wording: Wording) -> Data:
     named = _named(attempt.key, state.entries_together(attempt), wording)
-    more = {"batch": attempt.batch, "overdue": attempt.key in state.overdue, "wanted": wanted_readings(attempt, state)}
+    more: Data = {
+        "batch": attempt.batch,
+        "overdue": attempt.key in state.overdue,
+        "wanted": wanted_readings(attempt, state),
+    }
+    is_late = attempt.key in state.overdue or is_past_its_overrun(attempt, state, now)
+    more |= {"start": round(attempt.start, 3), "due": round(attempt.due, 3), "is_late": is_late}
     return attempt_data(attempt, now) | named | _worded(more, wording)
 
 

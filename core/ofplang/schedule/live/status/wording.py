@@ -52,6 +52,7 @@ class _Job:
     barcodes: dict[str, str] = field(default_factory=dict)
     names: set[str] = field(default_factory=set)
     """Of its plates."""
+    past_steps: set[work.Key] = field(default_factory=set)
     moves: dict[work.Key, Entry] = field(default_factory=dict)
     plates: dict[NodePath, dict[str, None]] = field(default_factory=dict)
     """Those of each step, and of each round or element of a region."""
@@ -73,10 +74,11 @@ class _Job:
 class PlainWording(Wording):
     """As in `Wash for plates[2] (BC002) on washer`. Jobs are named, unless a run has only had its lone workflow."""
 
-    def __init__(self, state: State, plan: Plan, now: float, archive: Archive) -> None:
+    def __init__(self, state: State, plan: Plan, now: float | None, archive: Archive) -> None:
+        """`now` is None while the run waits for its start, which may be on another day."""
         self._state, self._plan, self._archive = state, plan, archive
         clock = shown_clock(state)
-        self._today = clock.at(now).date() if clock else None
+        self._today = clock.at(now).date() if clock and now is not None else None
         self._past_jobs: dict[str, _Job | None] = {}
 
     def of_work(self, together: Sequence[Entry]) -> str:
@@ -129,7 +131,9 @@ class PlainWording(Wording):
         if name in known.names:
             return self._plate(job, name) + self._of_job(job)
         node = _node(name, ".")
-        is_a_step = key in self._state.attempts or key in self._plan.tasks or known.plates_at(node)
+        is_a_step = (
+            key in self._state.attempts or key in self._plan.tasks or key in known.past_steps or known.plates_at(node)
+        )
         return self._step(job, node) if is_a_step and _is_a_path(node) else None
 
     def _setup_or_refill(self, key: work.Key) -> str | None:
@@ -154,7 +158,7 @@ class PlainWording(Wording):
         )
 
     def _plate(self, job: str, name: str) -> str:
-        return plate_title(None, name, (self._job(job) or _Job()).barcodes.get(name))
+        return plate_title(None, _plate_name(name), (self._job(job) or _Job()).barcodes.get(name))
 
     def _of_job(self, job: str) -> str:
         return f" of job {job}" if self._state.names_its_jobs else ""
@@ -167,7 +171,9 @@ class PlainWording(Wording):
     def _past_job(self, name: str) -> _Job | None:
         if past := past_jobs(self._archive(name), self._state).get(name):
             record, job = past["record"], _Job(barcodes_of(past["record"]["entry"]))
-            for move in _moves([*(attempt.entry for attempt in attempts_of(record)), *record["undone"]]):
+            entries = [*(attempt.entry for attempt in attempts_of(record)), *record["undone"]]
+            job.past_steps.update(work.key_of(entry) for entry in entries if entry["kind"] == work.STEP)
+            for move in _moves(entries):
                 job.add(move)
             return job
         outputs = {one.object: one.barcode or "" for one in self._state.delivered.values() if one.job == name}
@@ -215,6 +221,13 @@ def _rounds_around(node: NodePath) -> list[NodePath]:
 
 def _indices_in(plate: str) -> int:
     return len(_INDEX.findall(plate))
+
+
+def _plate_name(name: str) -> str:
+    """`Each/3/Passage/Split.daughter`, which a step has made, is `Split.daughter[3] (Passage)`."""
+    *path, last = node = _node(name, "/")
+    indices = "".join(f"[{part}]" for part in path if isinstance(part, int))
+    return _step_name((*path, f"{last}{indices}"), len(node)) if path else name
 
 
 def _step_name(node: NodePath, indices_known: int) -> str:
