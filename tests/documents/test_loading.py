@@ -7,8 +7,9 @@ from types import MappingProxyType
 import pytest
 
 from ofplang.schedule.diagnostics import UsageError
-from ofplang.schedule.documents import load, parsing, plain
+from ofplang.schedule.documents import load, parsing, places, plain
 from ofplang.schedule.documents.limits import MAX_DEPTH, MAX_FILE_BYTES
+from ofplang.schedule.documents.places import Places
 from ofplang.schedule.model import Stage
 from tests.documents.samples import ENVIRONMENT, saved
 
@@ -95,6 +96,29 @@ def test_a_repeated_key_is_reported_once_at_its_last_entry(tmp_path, text, found
     faults = load(saved(tmp_path, text)).faults
     assert [(fault.path, fault.line, fault.col) for fault in faults] == found
     assert all(fault.code == "duplicate_key" for fault in faults)
+
+
+def paths_in(data):
+    """With some that lead nowhere."""
+    yield from [(), ("absent",), (99,)]
+    for step, inner in data.items() if isinstance(data, dict) else enumerate(data) if isinstance(data, list) else ():
+        yield from ((step, *path) for path in paths_in(inner))
+
+
+def test_a_position_is_the_same_however_little_of_the_file_is_looked_at():
+    content = (ENVIRONMENT + "x-a: &a {p: 1, q: [2]}\nx-b: {<<: *a, r: 3, p: 4}\nx-c: *a\n").encode()
+    whole, step_by_step = Places(content), Places(content)
+    assert not list(whole.repeated_keys(()))  # this looks at all of it
+    for path in paths_in(parsing.parse(content).data):
+        expected = whole.position(path, False)
+        assert Places(content).position(path, False) == step_by_step.position(path, False) == expected
+
+
+def test_an_early_fault_in_a_long_list_is_placed_without_reading_on(monkeypatch):
+    next_event = parsing.events(b"activities:\n" + b"- {kind: a}\n" * 1000)
+    monkeypatch.setattr(places, "events", lambda _: next_event)
+    assert Places(b"").position(("activities", 2, "kind"), False) == (4, 10)
+    assert next_event().start_mark.line == 4
 
 
 def alias_bomb(level):

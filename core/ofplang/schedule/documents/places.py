@@ -40,7 +40,7 @@ class Places:
 
     def position(self, path: Path, at_key: bool) -> Position | None:
         """Of the value at `path`, or of the last one on the way there."""
-        place = self._covering(path[:1])
+        place = self._covering(path)
         if place is None:
             return None
         key = None
@@ -55,19 +55,19 @@ class Places:
         self._root, self._reached = _scan(self._content, (), inf)
         return _repeated(self._root, (), ours, set()) if self._root else iter(())
 
-    def _covering(self, sections: Path) -> Place | None:
-        """Stopping after the section that is needed usually spares the long list of activities.
+    def _covering(self, path: Path) -> Place | None:
+        """Stopping after the entry that is needed usually spares most of a long file, and the memory for it.
 
         Each look goes at least twice as far as the last, so all of them together take linear time.
         """
-        covered = self._root is not None and all(name in (self._root.slots or ()) for name in sections)
+        covered = self._root is not None and _includes(self._root, path)
         if not covered and self._reached < inf:
-            self._root, self._reached = _scan(self._content, sections, 2 * self._reached)
+            self._root, self._reached = _scan(self._content, path, 2 * self._reached)
         return self._root
 
 
-def _scan(content: bytes, sections: Path, at_least: float) -> tuple[Place | None, float]:
-    """The top of the file, through `sections` and `at_least` characters, and how far that is."""
+def _scan(content: bytes, path: Path, at_least: float) -> tuple[Place | None, float]:
+    """The top of the file, through `path` and `at_least` characters, and how far that is."""
     documents: list[Place] = []
     opened: list[tuple[Any, Any]] = [(documents, None)]
     anchors: dict[Any, Place] = {}
@@ -79,15 +79,30 @@ def _scan(content: bytes, sections: Path, at_least: float) -> tuple[Place | None
             elif isinstance(event, yaml.NodeEvent):
                 parts, slots = opened[-1]
                 place = _place(event, anchors)
-                if slots is not None and len(parts) % 2 == 0:
-                    if len(opened) == 2 and all(name in slots for name in sections) and _index(event) >= at_least:
-                        reached = _index(event)
-                        break
+                is_key = slots is not None and len(parts) % 2 == 0
+                is_between_entries = 2 <= len(opened) <= 3 and (is_key or slots is None)
+                if is_between_entries and _index(event) >= at_least and _includes(documents[-1], path):
+                    reached = _index(event)
+                    break
+                if is_key:
                     slots[place.key] = len(parts)
                 parts.append(place)
                 if isinstance(event, yaml.CollectionStartEvent):
                     opened.append((place.parts, place.slots))
     return max(documents, key=lambda document: document.parts is not None, default=None), reached
+
+
+def _includes(top: Place, path: Path) -> bool:
+    """Whether `path` has been passed by a scan that stands between two sections, or between two entries of one."""
+    if not path:
+        return True
+    if not top.slots or not top.parts or path[0] not in top.slots:
+        return False
+    section_at = top.slots[path[0]] + 1
+    if len(path) == 1 or section_at < len(top.parts) - 1:
+        return True
+    section = top.parts[section_at]
+    return path[1] in (range(len(section.parts or ())) if section.slots is None else section.slots)
 
 
 def _index(event: Any) -> int:
