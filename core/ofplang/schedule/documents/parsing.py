@@ -18,7 +18,7 @@ from ofplang.schedule.documents.limits import MAX_DEPTH, MAX_DIGITS, MAX_VALUES
 from ofplang.schedule.documents.plain import COMPOUND_KEY, MERGE, TOO_DEEP, TOO_LONG, Unreadable, make_plain
 
 _Parser: Any = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
-"""PyYAML's own parser gives the same events, several times more slowly."""
+"""PyYAML's own parser gives the same events, about ten times more slowly."""
 
 _SEPARATORS = b",:-?[{"
 """Every item and every key comes with one, so their number bounds the memory that a file will take."""
