@@ -150,6 +150,9 @@ class Rehearsal:
         of_jobs = (event for event in self.events if event.kind in OF_A_PAST_JOB)
         return [event for event in of_jobs if job is None or event.data["job"].lower() == job.lower()]
 
+    def situation(self):
+        return Situation(self.state, self.run.plan, self.run.now, self.archive)
+
     def turn(self):
         self.run.advance()
         self._hear()
@@ -182,9 +185,8 @@ class Rehearsal:
         elif isinstance(proposal, Submit):
             self.run.retire_finished_jobs()
         self._hear()
-        situation = Situation(self.state, self.run.plan, self.run.now, self.archive)
         search = Search(5, keeps_order=proposal is None and self.run.keeps_order)
-        basis, answer = self.state.seq, answer_for(situation, search, proposal)
+        basis, answer = self.state.seq, answer_for(self.situation(), search, proposal)
         self.reasons = answer.reasons
         self.run.planning += 1
 
@@ -203,7 +205,7 @@ class Rehearsal:
     def ask_for_quick_plan(self):
         """Gives a call that offers the answer to the run."""
         reason, basis = self.run.take_quick_wish(), self.state.seq
-        answer = answer_for(Situation(self.state, self.run.plan, self.run.now, self.archive), QUICKLY, None)
+        answer = answer_for(self.situation(), QUICKLY, None)
         self.run.planning += 1
 
         def offer():

@@ -8,9 +8,9 @@ from random import Random
 import pytest
 
 from ofplang.schedule.contract import Feature
-from ofplang.schedule.live.replanning.exporting import recent_record
 from ofplang.schedule.live.replanning.proposals import Submit
 from ofplang.schedule.live.replanning.revising import Redo, Skip
+from ofplang.schedule.live.replanning.worker_calls import record_to_draw
 from ofplang.schedule.live.results.writing import results_of, results_text
 from ofplang.schedule.live.state.apply import apply
 from ofplang.schedule.live.state.run import State
@@ -132,6 +132,14 @@ class Mishaps:
                 assert rehearsal.command("clear", spot=item["spot"]).ok
 
 
+def look_at(rehearsal):
+    """As the dashboard does."""
+    chart_data(record_to_draw(rehearsal.situation()))
+    status = rehearsal.status(rehearsal.plain_wording())
+    has_work_left = any(job["state"] in ("waiting", "running") for job in status["jobs"])
+    assert not has_work_left or status["finish"]["reason"] or status["finish"]["time"] >= int(status["now"])
+
+
 @pytest.mark.parametrize("seed", range(RUNS))
 def test_a_run_full_of_mishaps(seed):
     environment = lab.environment(move=(10, 0, 1)[seed % 3], readers=["reader1", "reader2"][: 1 + seed % 4 // 2])
@@ -144,7 +152,7 @@ def test_a_run_full_of_mishaps(seed):
         mishaps.happen()
         if count % 20 == seed % 20:
             render_report(rehearsal.verified_export())
-            chart_data(recent_record(rehearsal.state, rehearsal.run.plan, int(rehearsal.run.now), rehearsal.archive))
+            look_at(rehearsal)
     mishaps.settle()
     rehearsal.go()
     assert rehearsal.state.no_plan == ()
@@ -180,7 +188,7 @@ def test_mishaps_in_a_workcell_find_every_machine_ready_and_keep_every_minimum(s
         if count % 40 == seed % 40:
             render_report(rehearsal.verified_export())
             rehearsal.verified_export("a")
-            chart_data(recent_record(rehearsal.state, rehearsal.run.plan, int(rehearsal.run.now), rehearsal.archive))
+            look_at(rehearsal)
     mishaps.settle()
     mishaps.mend_everything()
     assert rehearsal.go().state.finished, (rehearsal.reasons, rehearsal.status()["to_do"])

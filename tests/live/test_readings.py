@@ -144,7 +144,8 @@ def test_a_value_that_is_not_given_is_not_made_up():
 def test_a_person_types_readings():
     run = Driven(1).go_until_running(READ)
     (running,) = run.status()["running"]
-    assert {"work": READ, "port": "od", "type": "Float", "needed": True, "known": False} in running["wanted"]
+    od = {"work": READ, "title": READ, "port": "od", "type": "Float", "needed": True, "known": False}
+    assert od in running["wanted"]
     assert "od: expected a finite number, not '1,5'" in run.command("done", work=READ, outputs={"od": "1,5"}).message
     typed = {"od": "1e-1", "note": "007", "ok": "no", "wells": "[1, 2.5]", "image": "12", "count": "007"}
     for _ in range(2):

@@ -6,7 +6,7 @@ import re
 import pytest
 
 from ofplang.schedule.live.replanning.planning import Search
-from ofplang.schedule.live.replanning.proposals import Situation, Submit
+from ofplang.schedule.live.replanning.proposals import Submit
 from ofplang.schedule.live.replanning.worker_calls import preview_of, record_to_draw
 from ofplang.schedule.live.service.reports import report_unknown
 from ofplang.schedule.live.state.events import EventKind
@@ -36,12 +36,8 @@ def machine(rehearsal, name):
     return next(one for one in rehearsal.status()["machines"] if one["id"] == name)
 
 
-def situation(rehearsal):
-    return Situation(rehearsal.state, rehearsal.run.plan, rehearsal.run.now, rehearsal.archive)
-
-
 def preview(rehearsal, job):
-    return preview_of(situation(rehearsal), Search(5), job)
+    return preview_of(rehearsal.situation(), Search(5), job)
 
 
 def test_a_run_that_keeps_to_its_plan_finishes_when_it_said_it_would():
@@ -83,7 +79,7 @@ def test_late_work_moves_the_finish_the_chart_and_a_previews_starting_point_befo
     assert (rehearsal.status()["finish"]["time"], rehearsal.status()["late"]) == (400, [])
     rehearsal.run.now += 60
     finish = rehearsal.status()["finish"]["time"]
-    assert finish == max(entry["end"] for entry in record_to_draw(situation(rehearsal))["activities"]) >= 420
+    assert finish == max(entry["end"] for entry in record_to_draw(rehearsal.situation())["activities"]) >= 420
     assert plain(rehearsal)["late"] == ["job job1 may miss its deadline of 08:06:50"]
     _, lines = preview(rehearsal, Submit(None, lab.workflow(), lab.interface(5), "+1h"))
     assert not [line for line in lines if "job1" in line] and lines[1].startswith("job job2 finishes at")

@@ -120,6 +120,8 @@ def _finish_words(status: dict[str, Any], at: Callable[[int], str]) -> str:
     finish = status["finish"]
     if finish["time"] is None:
         return f"; it has no finish time, as {finish['reason']}" if finish["reason"] else ""
+    if status["phase"] == "finished":
+        return f"; its last work ended at {at(finish['time'])}"
     assumed = f", on the assumed outcomes of {counted(status['assumed'], 'decision')}" if status["assumed"] else ""
     return f"; the plan ends at {at(finish['time'])}{assumed}"
 
