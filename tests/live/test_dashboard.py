@@ -158,7 +158,7 @@ def test_a_repeated_click_or_key_acts_once_and_the_focus_survives_a_redraw(creat
     page.mouse.click(box["x"] + 5, box["y"] + 5)
     expect(page.locator("#notice")).to_contain_text("that click did nothing")
 
-    page.get_by_role("button", name="Pause").dblclick()
+    page.get_by_role("button", name="Pause", exact=True).dblclick()
     expect(page.locator("#phase")).to_have_text("paused")
     page.keyboard.press("Enter")
     press(page, "Remove plates[1]")
@@ -189,7 +189,7 @@ def test_an_outage_is_entered_by_touch_and_the_page_says_what_it_changed(create,
         page.get_by_label("Back in service: when").fill("20")
         page.locator("#question-confirm").tap()
         change = page.locator("#changes li").first
-        expect(change).to_contain_text(re.compile(r"reader1 is down until .*The run finishes 1\dm.* later, at"))
+        expect(change).to_contain_text(re.compile(r"reader1 is down until .*The finish moved 1\dm.* later, to"))
         expect(page.locator("#changes")).to_contain_text("will use reader1 in place of reader2")
         assert served.events("down")[1].data["until"] == int(served.events("down")[1].time) + 1200
 
@@ -223,11 +223,11 @@ def test_a_job_is_added_once_its_effect_has_been_seen(create, page):
     choose("Document file", json.dumps(lab.interface(4) | {"x-barcodes": {"plates": ["QX9"]}}), "utf-16")
     page.get_by_label("Priority").fill("1")
     press(page, "Show its effect")
-    expect(page.locator("#question-answer")).to_contain_text("Job job2 finishes at")
+    expect(page.locator("#question-answer")).to_contain_text("The end of job job2 would be planned for")
     assert served.events("submitted", "refused") == [] and is_accessible(page)
     page.get_by_label("Name").fill("rush")
     press(page, "Show its effect")
-    expect(page.locator("#question-answer")).to_contain_text("Job rush finishes at")
+    expect(page.locator("#question-answer")).to_contain_text("The end of job rush would be planned for")
     answer(page)
     assert [event.data["job"]["x-priority"] for event in served.events("submitted")] == [1]
 

@@ -82,7 +82,7 @@ def test_late_work_moves_the_finish_the_chart_and_a_previews_starting_point_befo
     assert finish == max(entry["end"] for entry in record_to_draw(rehearsal.situation())["activities"]) >= 420
     assert plain(rehearsal)["late"] == ["job job1 may miss its deadline of 08:06:50"]
     _, lines = preview(rehearsal, Submit(None, lab.workflow(), lab.interface(5), "+1h"))
-    assert not [line for line in lines if "job1" in line] and lines[1].startswith("job job2 finishes at")
+    assert not [line for line in lines if "job1" in line] and lines[1].startswith("the end of job job2 would")
 
 
 def test_there_is_no_finish_time_between_a_change_and_its_plan():
@@ -112,7 +112,7 @@ def test_an_outage_is_answered_with_what_moved_and_why():
     status = plain(rehearsal)
     (change,), later = status["changes"], status["finish"]["time"] - before
     assert change["reason"] == "reader1 is down until Tue 5 Jan 10:00 and reader2 is down until 08:20"
-    assert change["effect"][0].startswith(f"the run finishes {Clock.of('second').text(later)} later, at 08:2")
+    assert change["effect"][0].startswith(f"the finish moved {Clock.of('second').text(later)} later, to 08:2")
     assert change["effect"][1].endswith("will use reader2 in place of reader1")
     assert sorted(re.findall(r"plates\[\d\]", change["effect"][1])) == on_reader1 != []
     assert sorted(change["plates"]) == [f"job1/plates[{number}]" for number in range(3)]
@@ -127,10 +127,10 @@ def test_lateness_is_put_down_to_the_pause_and_not_to_an_outage_within_it():
     rehearsal.command("pause")
     rehearsal.go().run.now += 3600
     rehearsal.command("down", machine="reader2")
-    assert first_line() == "if resumed at once, the run still finishes at 09:06:40"
+    assert first_line() == "the finish, if resumed at once, stayed at 09:06:40"
     rehearsal.run.now += 600
     rehearsal.command("resume")
-    assert first_line() == "the run finishes 10m later, at 09:16:40"
+    assert first_line() == "the finish moved 10m later, to 09:16:40"
 
 
 def test_late_work_that_would_run_into_downtime_moves_the_finish_past_it():
@@ -154,7 +154,7 @@ def test_a_job_for_a_finished_run_is_not_compared_with_its_last_finish():
     assert (
         preview(rehearsal, Submit(None, lab.workflow(), lab.interface(5), None))
         .lines[0]
-        .startswith("the run finishes at")
+        .startswith("the finish would be planned for")
     )
 
 
@@ -173,7 +173,7 @@ def test_routine_plans_do_not_push_an_outage_out_of_view():
 def test_plates_that_are_held_up_and_freed_are_named():
     rehearsal = rehearse(1)
     rehearsal.failing.add(WASH)
-    held_up = ["the run has no finish time while its work is held up", "plates[0] cannot go on"]
+    held_up = ["the finish was unknown, with work held up", "plates[0] cannot go on"]
     assert plain(rehearsal.go())["changes"][0]["effect"] == held_up
     rehearsal.command("retry", work=WASH)
     assert rehearsal.propose(None)
@@ -228,6 +228,14 @@ def test_the_plate_whose_limit_runs_out_comes_before_work_that_is_due_sooner():
     assert first["limit"].startswith("its gap of 3m 20s at Read runs out at 08:")
 
 
+def test_a_paused_run_asks_to_be_resumed_before_a_limit_runs_out():
+    rehearsal = rehearse(1).go_until_running(INCUBATE)
+    rehearsal.command("pause")
+    item = plain(rehearsal.go(lambda: not rehearsal.state.running))["to_do"][0]
+    assert item["kind"] == "paused"
+    assert item["limit"] == "plates[0] may miss its longest wait of 1m 40s at Incubate, which runs out at 08:05:40"
+
+
 def test_an_acknowledged_miss_makes_way_for_the_next():
     def misses():
         return [item["miss"] for item in rehearsal.status()["to_do"] if item["kind"] == "missed"]
@@ -246,15 +254,27 @@ def test_an_acknowledged_miss_makes_way_for_the_next():
     assert (misses(), len(rehearsal.status()["limits_missed"])) == ([], 2)
 
 
+def test_a_foreseen_miss_is_still_a_miss_when_its_plate_gets_blocked():
+    rehearsal = rehearse(1).go_until_running(INCUBATE)
+    rehearsal.command("down", machine="washer", duration="1h")
+    assert rehearsal.propose(None) and len(rehearsal.kinds("limit_missed")) == 1
+    rehearsal.command("down", machine="washer")
+    assert rehearsal.propose(None) and to_do(rehearsal)[0][0] == "at_risk"
+    status = plain(rehearsal.go())
+    assert status["limits_missed"] == ["plates[0] has run past its longest wait of 1m 40s at Incubate"]
+    assert [item["kind"] for item in status["to_do"]] == ["missed", "down", "blocked"]
+
+
 def test_a_preview_says_what_submitting_then_does():
+    figures = re.compile(r"\d+|later|earlier").findall
     rehearsal = rehearse().go_until_running(ADD)
     seq, job = rehearsal.state.seq, Submit(None, lab.workflow(), lab.interface(5, 6), None, priority=1, due="+1m")
     name, lines = preview(rehearsal, job)
     assert (name, rehearsal.state.seq) == ("job2", seq)
-    assert any(re.fullmatch(r"job job1 finishes .* later, at .*", line) for line in lines)
+    assert any(re.fullmatch(r"the end of job job1 would move .* later, to .*", line) for line in lines)
     assert lines[-1].startswith("job job2 will end")
     assert rehearsal.propose(job._replace(revision=rehearsal.state.revision))
-    assert rehearsal.status()["changes"][0]["effect"] == lines[:-1]
+    assert list(map(figures, rehearsal.status()["changes"][0]["effect"])) == list(map(figures, lines[:-1]))
 
 
 def test_a_job_is_refused_if_the_run_has_changed_since_its_preview():

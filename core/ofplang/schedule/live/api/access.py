@@ -44,14 +44,13 @@ class Service(NamedTuple):
         except WorkerCrashed as crash:
             raise HTTPException(503, f"the reading process ended early: {crash}") from None
 
-    def wording(self, words: str, archive: Archive = no_archive) -> Wording:
+    def wording(self, words: str, archive: Archive = no_archive, *, names_jobs: bool = False) -> Wording:
         """For the run as it is now. Only the event loop's own thread can read an archive."""
+        if words != "plain":
+            return EXACT
         run, clock = self.loop.run, self.loop.clock
-        return (
-            PlainWording(run.state, run.plan, None if clock.is_early else clock.now(), archive)
-            if words == "plain"
-            else EXACT
-        )
+        state = run.state._replace(lone_job=None) if names_jobs else run.state
+        return PlainWording(state, run.plan, None if clock.is_early else clock.now(), archive)
 
     def attempt(self, job: str, step: str, number: int) -> Attempt:
         """The latest at that work, which must have had an attempt of that number."""

@@ -141,7 +141,7 @@ async def submit(caller: Controller, body: SubmitRequest) -> Response:
 @router.post("/preview", responses={200: {"model": Previewed}, 409: {"model": Previewed}})
 async def preview(caller: Controller, body: NewJobRequest, words: Words = "exact") -> Response:
     """Say what `submit` would do to the other jobs, or why it would refuse. Nothing changes, and nothing is logged."""
-    state, wording = caller.service.loop.run.state, caller.service.wording(words)
+    state, wording = caller.service.loop.run.state, caller.service.wording(words, names_jobs=True)
     found = await caller.service.read(preview_job, search_for(state, is_in_a_hurry=True), body.as_proposal())
     lines = wording.of_each(found.lines)
     answer = Previewed(

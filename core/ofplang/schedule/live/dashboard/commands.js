@@ -21,9 +21,12 @@ export function pause() {
   return control("Pause", "", () => sendAndTell("pause"), { isIdle: run.status.paused });
 }
 
-export function resume() {
+export function resume(subject = "") {
   const { paused } = run.status;
-  return control("Resume", "", () => sendAndTell("resume"), { isIdle: !paused, className: paused ? "primary" : "" });
+  return control("Resume", subject, () => sendAndTell("resume"), {
+    isIdle: !paused,
+    className: paused ? "primary" : "",
+  });
 }
 
 export function stop() {

@@ -6,6 +6,7 @@ import { notify, send } from "./sending.js";
 import { sentence } from "./words.js";
 
 const [dialog, form, confirm] = ["question", "question-form", "question-confirm"].map(byId);
+const TYPES = { Bool: "Yes or no", Int: "A whole number", Float: "A number", String: "Text" };
 const OUT_OF_DATE = "The page is out of date, so nothing can be sent.";
 
 let current = { isBusy: false, fault: "" };
@@ -113,7 +114,8 @@ export function readingFields(wanted, ownWork) {
         : { ...body, batch: { ...body.batch, [work]: withIt(body.batch?.[work]) } };
     };
     const label = wanted.every((one) => one.work === ownWork) ? port : `${port} of ${title}`;
-    return { element: labelled(label, input, needed ? `${type}, which later work needs` : `${type}, optional`), add };
+    const hint = `${TYPES[type] ?? type}. ${needed ? "Later work needs it" : "Optional"}`;
+    return { element: labelled(label, input, hint), add };
   });
 }
 

@@ -20,8 +20,8 @@ const refresh = paced(async () => {
   chart.setNow(nowShown());
 });
 
-// A finished run would otherwise shrink into a corner of its chart.
-const nowShown = () => (run.status.phase === "finished" ? null : run.status.now);
+// A waiting run's clock has not begun, and a finished run would shrink into a corner of its chart.
+const nowShown = () => (["waiting", "finished"].includes(run.status.phase) ? null : run.status.now);
 
 export function drawSchedule() {
   const isBehind = drawn.seq !== run.status.seq;

@@ -11,6 +11,7 @@ const ending = (item) => [commands.done(item), commands.failed(item)];
 const endingOrLogs = (item) => [...ending(item), logsButton(item)];
 
 const ACTIONS = {
+  paused: () => [commands.resume("the run")],
   confirm: ending,
   late: (item) => (item.executor ? [logsButton(item)] : endingOrLogs(item)),
   overdue: endingOrLogs,

@@ -107,7 +107,9 @@ def preview_of(situation: Situation, search: Search, proposal: Submit) -> Previe
     *removals, (_, submitted) = answer.changes
     effect = effect_of(unpack(answer.packed_plan), without_it, state)
     taken_over = [f"it takes over {data['object']} of job {data['job']}" for _, data in removals]
-    return Preview(submitted["job"]["id"], [*effect_in_words(effect, state), *submitted["reasons"], *taken_over])
+    return Preview(
+        submitted["job"]["id"], [*effect_in_words(effect, state, is_preview=True), *submitted["reasons"], *taken_over]
+    )
 
 
 def draw_chart(cancel: Cancel, position: LogPosition) -> str:

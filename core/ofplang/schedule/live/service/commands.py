@@ -138,7 +138,7 @@ def clear(run: Run, spot: str, since: int | None = None) -> list[Change]:
 
 def acknowledge(run: Run, misses: Collection[str] = ()) -> list[Change]:
     """`misses` are ids. With none, it is for every miss that stands now."""
-    standing = {id_of_miss(miss): miss for miss in misses_of(run.state, run.plan)}
+    standing = {id_of_miss(miss): miss for miss in misses_of(run.state, run.plan, run.now)}
     if unknown := [name for name in misses if name not in standing]:
         raise UsageError(f"the run has no missed limit {shown(unknown[0])}; see `run status`")
     if new := [standing[name] for name in dict.fromkeys(misses or standing) if name not in run.state.acknowledged]:

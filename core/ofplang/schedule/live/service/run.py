@@ -54,7 +54,7 @@ class Run:
         """Whether the last wish to be taken came only from lateness that the plan has a reserve for."""
         self._wants_search = False
         self._causes: list[str] = []
-        """What has happened since the plan in force, beyond mere drift, that the next one must answer."""
+        """What has happened since the plan in force, beyond drift and decisions, that the next one must answer."""
         self.planning = 0
         """The replans that are under way."""
         self.holds = 0
@@ -213,12 +213,12 @@ class Run:
         decided = self.record_all(notices.of_decisions(plan, old))
         causes = [*self._causes, *(sentence(one, self.state) for one in decided if one.data["as_assumed"] is False)]
         self.wish, self.quick_wish, self._wants_search, self._was_overtaken = None, None, False, False
-        self._considered, self._answered, self._causes = basis, self.state.seq, []
+        self._considered, self._answered = basis, self.state.seq
         # Lateness that the run had already is no effect of an outage or a new job, but it is that of a pause.
         is_lateness_apart = causes and not self._was_resumed
         before = as_expected(old, self.state, plan.document["now"], heeds_downtime=False) if is_lateness_apart else old
-        change = {"effect": effect_of(plan, before, self.state), "is_routine": not causes}
-        self._was_resumed = False
+        change = {"effect": effect_of(plan, before, self.state), "is_routine": not self._causes}
+        self._causes, self._was_resumed = [], False
         planned = self.record(
             EventKind.PLANNED, announcement(plan, self.state, basis, listed(causes) or reason) | change
         )

@@ -77,7 +77,7 @@ def _planned(state: State, event: Event) -> State:
 
 
 def _with_change(changes: tuple[Data, ...], planned: Event) -> tuple[Data, ...]:
-    """Routine plans come often, so only the last of them is kept, lest they push out the answer to an outage."""
+    """Plans for drift and decisions come often, so only the last is kept, lest they hide the answer to an outage."""
     data = planned.data
     if "effect" not in data or (data["is_routine"] and not data["effect"]["plates"]):
         return changes

@@ -32,10 +32,17 @@ def standing_misses(planned: Iterable[Data], state: State) -> list[Data]:
     return [*real, *(miss for miss in state.missed if miss.get("measured") and limit_of(miss) not in known)]
 
 
-def misses_of(state: State, plan: Plan) -> list[Data]:
-    """Those of the recent jobs that have finished, and those of the open ones."""
+def misses_of(state: State, plan: Plan, now: float) -> list[Data]:
+    """Those of the recent jobs that have finished, and those of the open ones.
+
+    A miss that an earlier plan foresaw gets no second event when its time runs out, so the clock tells of those.
+    """
     finished = (miss for summary in state.retired if summary["state"] == "finished" for miss in summary["missed"])
-    return [*finished, *(miss for miss in standing_misses(plan.misses, state) if miss["job"] in state.workflows)]
+    standing = standing_misses(plan.misses, state)
+    known, long_ago = set(map(limit_of, standing)), now - 1 - least_miss(state.unit)  # a plan's times are rounded down
+    run_out = (risk for risk in plan.risks if risk["runs_out"] <= long_ago and limit_of(risk) not in known)
+    of_open_jobs = (*standing, *(risk | {"is_open": True} for risk in run_out))
+    return [*finished, *(miss for miss in of_open_jobs if miss["job"] in state.workflows)]
 
 
 def id_of_miss(miss: Data) -> str:

@@ -47,7 +47,7 @@ def status_of(
     for_people = [*chores.present(running), *chores.coming(coming, expected)]
     barcodes = {job["id"]: barcodes_of(job) for job in state.roster}
     plate_rows = [*_outputs(state), *(_plate(plate, barcodes[plate.job], plan) for plate in plates)]
-    misses, late = misses_of(state, plan), [_lateness(job, state) for job in jobs if job["late_by"]]
+    misses, late = misses_of(state, plan, now), [_lateness(job, state) for job in jobs if job["late_by"]]
     unprotected = [one for one in plan.unprotected if one["job"] in going]
     return {
         "phase": phase,

@@ -9,6 +9,7 @@ from operator import itemgetter
 from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.meta import blocked_in_words, limit_of
 from ofplang.schedule.execution import work
+from ofplang.schedule.live.dispatch.expiries import running_limits
 from ofplang.schedule.live.state import setups, terms
 from ofplang.schedule.live.state.messages import miss_in_words, risk_in_words
 from ofplang.schedule.live.state.misses import id_of_miss, misses_of
@@ -21,7 +22,7 @@ from ofplang.schedule.phrases import listed
 
 _URGENCY = (
     ("no_plan", "failed", "overdue", "report_refused", "setup_failed", "refill_failed"),
-    ("at_risk", "confirm", "attend", "late"),
+    ("paused", "at_risk", "confirm", "attend", "late"),
     ("missed",),
     ("clear", "down"),
     ("blocked",),
@@ -37,6 +38,7 @@ _ON_A_WRONG_BARCODE = (
 def to_do(
     state: State, plan: Plan, plates: list[PlateState], running: list[Attempt], chores: list[Data], now: float
 ) -> list[Data]:
+    misses = misses_of(state, plan, now)
     items = [
         *({"kind": "no_plan", "text": f"No new plan: {reason}"} for reason in state.no_plan),
         *_failures(state, plates),
@@ -44,8 +46,9 @@ def to_do(
         *_refused_reports(state, running),
         *_failed_setups(state),
         *_failed_refills(state),
-        *_consequences(state, plan),
-        *_misses(state, plan),
+        *_pause(state, plan, now),
+        *_consequences(state, plan, misses),
+        *_unacknowledged(misses, state),
         *_spots_to_clear(state),
         *_outages_with_no_end(state, now),
         *chores,
@@ -142,8 +145,8 @@ def _failed_refills(state: State) -> Iterator[Data]:
         }
 
 
-def _consequences(state: State, plan: Plan) -> Iterator[Data]:
-    missed = {limit_of(miss) for miss in state.missed if miss.get("measured")}
+def _consequences(state: State, plan: Plan, misses: list[Data]) -> Iterator[Data]:
+    missed = set(map(limit_of, misses))
     for risk in sorted(plan.risks, key=itemgetter("runs_out")):
         if state.goes_on(risk["job"]) and limit_of(risk) not in missed:
             yield {"kind": "at_risk", "text": risk_in_words(risk, state), "runs_out": risk["runs_out"]}
@@ -159,8 +162,19 @@ def _spots_to_clear(state: State) -> Iterator[Data]:
             yield {"kind": "clear", "text": text, "detail": detail, "spot": held["spot"], "since": held["since"]}
 
 
-def _misses(state: State, plan: Plan) -> Iterator[Data]:
-    for miss in misses_of(state, plan):
+def _pause(state: State, plan: Plan, now: float) -> Iterator[Data]:
+    if not state.paused or state.finished:
+        return
+    item: Data = {"kind": "paused", "text": "The run is paused", "detail": "No work starts until it is resumed."}
+    running = [one for one in running_limits(plan, state) if one["runs_out"] >= now and state.goes_on(one["job"])]
+    if running:
+        first = min(running, key=itemgetter("runs_out"))
+        item |= {"runs_out": first["runs_out"], "limit": risk_in_words(first, state)}
+    yield item
+
+
+def _unacknowledged(misses: list[Data], state: State) -> Iterator[Data]:
+    for miss in misses:
         if (name := id_of_miss(miss)) not in state.acknowledged:
             yield {"kind": "missed", "text": miss_in_words(miss, state), "miss": name}
 
