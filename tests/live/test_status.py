@@ -298,11 +298,11 @@ def test_a_file_that_is_sent_as_text_is_read_as_text(text, fault):
 
 
 def test_real_work_with_no_start_is_shown_and_steered_in_clock_times():
-    rehearsal = Rehearsal(lab.plates(1))
-    rehearsal.run.now, rehearsal.run.wall = 100, 1_800_000_100
+    rehearsal = Rehearsal(lab.plates(1), lab.environment(unit="minute"))
+    rehearsal.run.now, rehearsal.run.wall = 2, 1_800_000_000 + 140  # so time 0 was at 08:00:20
     rehearsal.run.record(EventKind.SERVED, {"executor": "http", "simulated": False, "speed": 1})
     assert rehearsal.command("down", machine="washer", until="2027-01-15 09:00+00:00").ok
-    assert machine(rehearsal, "washer")["until"] == 3600
+    assert machine(rehearsal, "washer")["until"] == 60
     rehearsal.run.record(EventKind.SERVED, {"executor": "http", "simulated": False, "speed": 2})
     assert rehearsal.status()["start"] is None
 

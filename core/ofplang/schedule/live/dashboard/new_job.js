@@ -1,7 +1,7 @@
 // Adding a job. Its effect on the other jobs is shown first, and only that very job can then be confirmed.
 
 import { make } from "./dom.js";
-import { ask, labelled, showAnswer, textField, timeField } from "./question.js";
+import { ask, labelled, textField, timeField, withEntered } from "./question.js";
 import { control, send } from "./sending.js";
 
 const [LOOK, CONFIRM] = ["Show its effect", "Add the job"];
@@ -32,36 +32,32 @@ function askForJob() {
   let previewed = null;
   let edits = 0;
 
-  function forgetPreview() {
+  function forgetPreview(show) {
     previewed = null;
     edits += 1;
-    showAnswer([], LOOK);
+    show([], LOOK);
   }
 
-  async function preview() {
-    const [body, before] = [fields.reduce((sent, field) => field.add(sent), {}), edits];
-    for (const [
-      name,
-      {
-        files: [file],
-      },
-    ] of Object.entries(files))
-      if (file) body[name] = await textOf(file);
+  async function preview(show) {
+    const [body, before] = [withEntered({}, fields), edits];
+    for (const [name, input] of Object.entries(files)) {
+      if (input.files.length) body[name] = await textOf(input.files[0]);
+    }
     const { ok, message, lines, job, revision } = await send("preview", body);
     if (!ok) return { ok, message };
     if (edits !== before) return null;
     previewed = { ...body, job, revision };
-    showAnswer(lines, CONFIRM);
+    show(lines, CONFIRM);
     return null;
   }
 
-  async function confirm() {
+  async function confirm(show) {
     const answer = await send("submit", previewed);
-    if (!answer.ok) forgetPreview();
+    if (!answer.ok) forgetPreview(show);
     return answer;
   }
 
-  const submit = () => (previewed ? confirm() : preview());
+  const submit = (show) => (previewed ? confirm(show) : preview(show));
   ask({ title: "Add a job", fields: [...chosen, ...fields], confirmation: LOOK, submit, edited: forgetPreview });
 }
 

@@ -11,23 +11,25 @@ const OUT_OF_DATE = "The page is out of date, so nothing can be sent.";
 
 let current = { isBusy: false, fault: "" };
 
-// `submit` gives an answer of the service, or nothing if the dialog is to stay open.
+// `submit` gives an answer of the service, or nothing if the dialog is to stay open. It and `edited` are given a
+// function that shows some lines above the buttons, and renames the one that confirms.
 export function ask({ title, note = "", fields = [], confirmation, submit, edited, accepted }) {
   const question = (current = { isBusy: false, fault: "" });
   byId("question-title").textContent = sentence(title);
   byId("question-note").textContent = note;
   byId("question-fields").replaceChildren(...fields.map((field) => field.element));
-  showAnswer([], confirmation);
+  const show = (lines, text) => question === current && showAnswer(lines, text);
+  show([], confirmation);
   form.oninput = () => {
     question.isEdited = true;
-    edited?.();
+    edited?.(show);
   };
   form.onsubmit = async (event) => {
     event.preventDefault();
     if (question.isBusy || !run.isLive) return;
     Object.assign(question, { isBusy: true, fault: "" });
     drawQuestion();
-    const answer = await submit().catch((fault) => ({ ok: false, message: fault.message }));
+    const answer = await submit(show).catch((fault) => ({ ok: false, message: fault.message }));
     Object.assign(question, { isBusy: false, fault: answer?.ok === false ? sentence(answer.message) : "" });
     const isShown = question === current && dialog.open;
     if (answer?.ok) accepted?.();
@@ -41,15 +43,10 @@ export function ask({ title, note = "", fields = [], confirmation, submit, edite
 
 // The usual question: each field adds its part to the body of one command.
 export function askAndSend(name, body, question) {
-  const submit = () =>
-    send(
-      name,
-      (question.fields ?? []).reduce((sent, field) => field.add(sent), body),
-    );
-  ask({ ...question, submit });
+  ask({ ...question, submit: () => send(name, withEntered(body, question.fields ?? [])) });
 }
 
-export function showAnswer(lines, confirmation) {
+function showAnswer(lines, confirmation) {
   const list = lines.length > 0 && make("ul", {}, ...lines.map((line) => make("li", {}, sentence(line))));
   byId("question-answer").replaceChildren(...[list].filter(Boolean));
   confirm.textContent = confirmation;
@@ -65,6 +62,7 @@ export function drawQuestion() {
 
 // A field is `{element, add}`, where `add` gives a command's body with what has been entered.
 
+export const withEntered = (body, fields) => fields.reduce((sent, field) => field.add(sent), body);
 export const labelled = (label, input, hint) => make("label", {}, label, input, hint && span("muted", hint));
 
 export function textField(name, label, { hint, read = (text) => text, ...properties } = {}) {

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import math
+from contextlib import suppress
 from datetime import datetime, timezone
 from functools import lru_cache
 
 from ofplang.schedule.diagnostics import UsageError
 from ofplang.schedule.documents import MAX_TIME, Data
 from ofplang.schedule.documents import times as checks
-from ofplang.schedule.documents.clock import Clock, clock_of
-from ofplang.schedule.documents.schema import Check
+from ofplang.schedule.documents.clock import Clock, clock_of, read_clock_time
+from ofplang.schedule.documents.schema import BadValue, Check
 from ofplang.schedule.documents.shifts import WEEK
 from ofplang.schedule.live.state.run import Serving, State
 from ofplang.schedule.views import clock as durations
@@ -70,6 +72,9 @@ def read_time(name: str, written: WrittenTime, state: State, now: float) -> int:
     if isinstance(written, str) and written.startswith("+"):
         written = int(now) + read_duration(name, written[1:], state)
     clock = shown_clock(state)
+    if clock and "x-start" not in state.terms and isinstance(written, str):
+        with suppress(BadValue):  # nobody has chosen this start, so a clock time need not be a whole unit from it
+            written = math.ceil(clock.time_of(read_clock_time(written, clock.zone)))
     return _read(name, written, checks.moment(state.unit, clock, clock is not None, MAX_TIME))
 
 

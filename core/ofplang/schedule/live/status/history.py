@@ -17,7 +17,8 @@ def worded_event(event: Event, state: State, wording: Wording) -> Data:
     if key := event.data.get("work"):
         latest = state.attempts.get(key)
         entry = event.data.get("entry") or (latest and latest.number == event.data.get("attempt") and latest.entry)
-        shown |= {"title": wording.of(key), "where": wording.of(" to ".join(work.spots_of(entry))) if entry else ""}
+        spots = (" to " if entry["kind"] == work.MOVE else ", ").join(work.spots_of(entry)) if entry else ""
+        shown |= {"title": wording.of(key), "where": wording.of(spots)}
     if "effect" in event.data:
         effect = wording.of_each(effect_in_words(event.data["effect"], state))
         shown |= {"reason": wording.of(event.data["reason"]), "effect": effect}

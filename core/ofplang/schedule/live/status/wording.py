@@ -26,7 +26,7 @@ from ofplang.schedule.phrases import listed
 from ofplang.schedule.views.clock import day_text
 from ofplang.schedule.views.words import plate_title
 
-_NAME = re.compile(r"(?:\bstep (?=\S+ of job ))?(?P<name>[\w\[\]/.-]*[\w\]])(?: of job (?P<job>\w+))?")
+_NAME = re.compile(r"(?:\bstep (?=\S+ of job ))?(?P<name>\w(?:[\w\[\]/.-]*[\w\]])?)(?: of job (?P<job>\w+))?")
 _DATE = re.compile(r"\b[0-9]{4}-[0-9]{2}-[0-9]{2} (?=[0-9]{2}:[0-9]{2})")
 _INDEX = re.compile(r"[\[/][0-9]+")
 
@@ -89,8 +89,9 @@ class PlainWording(Wording):
             return self.of(("one batch of " if len(together) > 1 else "") + steps + (places and f" on {places}"))
         if entry["kind"] == work.MOVE:
             entry = entry | {"x-object": f"{entry['x-object']} of job {entry['job']}"}
-        return self.of(work.in_words(entry)) + (
-            f", for job {entry['job']}" if entry["kind"] == work.LOAD and self._state.names_its_jobs else ""
+        words = self.of(work.in_words(entry))
+        return (
+            f"{words}, for job {entry['job']}" if entry["kind"] == work.LOAD and self._state.names_its_jobs else words
         )
 
     def of(self, sentence: str) -> str:
@@ -131,10 +132,8 @@ class PlainWording(Wording):
         if name in known.names:
             return self._plate(job, name) + self._of_job(job)
         node = _node(name, ".")
-        is_a_step = (
-            key in self._state.attempts or key in self._plan.tasks or key in known.past_steps or known.plates_at(node)
-        )
-        return self._step(job, node) if is_a_step and _is_a_path(node) else None
+        is_listed = key in self._state.attempts or key in self._plan.tasks or key in known.past_steps
+        return self._step(job, node) if (is_listed or known.plates_at(node)) and _is_a_path(node) else None
 
     def _setup_or_refill(self, key: work.Key) -> str | None:
         kind, *parts = key.partition("/")[2].split("-")
@@ -153,9 +152,8 @@ class PlainWording(Wording):
     def _step(self, job: str, node: NodePath) -> str:
         plates = (self._job(job) or _Job()).plates_at(node)
         name = _step_name(node, max(map(_indices_in, plates), default=0))
-        return (
-            name + (f" for {listed(self._plate(job, plate) for plate in plates)}" if plates else "") + self._of_job(job)
-        )
+        titles = listed(self._plate(job, plate) for plate in plates)
+        return (f"{name} for {titles}" if plates else name) + self._of_job(job)
 
     def _plate(self, job: str, name: str) -> str:
         return plate_title(None, _plate_name(name), (self._job(job) or _Job()).barcodes.get(name))
