@@ -10,13 +10,13 @@ from typing import Any
 from ofplang.schedule.diagnostics import Diagnostic
 from ofplang.schedule.documents.document import Document, RosterEntry
 from ofplang.schedule.documents.places import Path
-from ofplang.schedule.documents.plain import elements
+from ofplang.schedule.documents.plain import element_name, elements
 from ofplang.schedule.documents.spelling import shown
 
 
 def barcodes_of(job: Mapping[str, Any]) -> dict[str, str]:
     """By the name of each Object, such as `plates[3]`. `job` is an item of `jobs`, or a lone workflow's document."""
-    return {str(port) + "".join(f"[{i}]" for i in index): code for (port, *index), code in placed_barcodes(job)}
+    return {element_name(port, index): code for (port, *index), code in placed_barcodes(job)}
 
 
 def barcode_of(job: Mapping[str, Any], name: str) -> str | None:

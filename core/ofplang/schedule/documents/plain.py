@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import datetime
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, SupportsIndex
 
 from ofplang.schedule.documents.limits import MAX_DEPTH, MAX_DIGITS, MAX_REPEATED_VALUES, MAX_VALUES
@@ -50,6 +50,11 @@ def elements(value: Any, index: ElementIndex = ()) -> Iterator[tuple[ElementInde
             yield from elements(element, (*index, position))
     else:
         yield index, value
+
+
+def element_name(port: object, index: Iterable[object]) -> str:
+    """As in `plates[3]`."""
+    return str(port) + "".join(f"[{place}]" for place in index)
 
 
 def make_plain(data: Any, deepest: int = MAX_DEPTH) -> Any:

@@ -8,6 +8,7 @@ from ofplang.schedule.documents import Data, Downtime
 from ofplang.schedule.documents.document import read_downtime
 from ofplang.schedule.documents.schema import BadValue, as_mapping
 from ofplang.schedule.documents.shifts import read_shift
+from ofplang.schedule.model import Repeat
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.clock import Clock
 
@@ -24,8 +25,8 @@ def falls_in(down: Downtime, start: int, end: int) -> bool:
         return True
     if not down.every:
         return False
-    repeats = (start - down.end) // down.every + 1
-    return down.start + repeats * down.every < end
+    next_start, _ = Repeat(down.start, down.end, down.every).first_ending_after(start)
+    return next_start < end
 
 
 def downtime_text(down: Downtime, clock: Clock) -> str:

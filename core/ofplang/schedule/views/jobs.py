@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ofplang.schedule.documents import Data, elements
 from ofplang.schedule.documents.meta import Miss
+from ofplang.schedule.documents.plain import element_name
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanStep, optional_text
 from ofplang.schedule.views.clock import Clock
@@ -120,11 +121,7 @@ def read_jobs(
 def _has_unlisted_inputs(job: str | None, entry: Data, work: list[PlanActivity], recovery: Recovery) -> bool:
     listed = {str(move.source) for move in work if isinstance(move, PlanMove)}
     bound = (entry.get("interface") or {}).get("inputs") or {}
-    names = (
-        printable(port) + "".join(f"[{place}]" for place in index)
-        for port, spots in bound.items()
-        for index, _ in elements(spots)
-    )
+    names = (element_name(printable(port), index) for port, spots in bound.items() for index, _ in elements(spots))
     return any(name not in listed and (job, name) not in recovery.removed for name in names)
 
 

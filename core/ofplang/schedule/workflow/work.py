@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from ofplang.schedule.documents.document import Endpoint, Expansion
 from ofplang.schedule.documents.document import NodePath as NodePath
+from ofplang.schedule.documents.plain import element_name
 from ofplang.schedule.workflow.regions import Decision, Passage, Reading, Regions
 
 StepId = int
@@ -79,7 +80,7 @@ class End(NamedTuple):
         """`Each/3/Wash.plate`, or `plates[3]`."""
         if self.node:
             return f"{path_text(self.node)}.{self.port}"
-        return self.port + "".join(f"[{i}]" for i in self.index)
+        return element_name(self.port, self.index)
 
 
 class Arc(NamedTuple):

@@ -12,6 +12,7 @@ from ofplang.schedule.live.state import setups, terms, times
 from ofplang.schedule.live.state.decisions import decisions_before, is_overturned, is_read
 from ofplang.schedule.live.state.plan import Plan, PlanTask
 from ofplang.schedule.live.state.run import State
+from ofplang.schedule.model import Repeat
 
 
 class Obstacle(NamedTuple):
@@ -57,9 +58,8 @@ def down_until(down: Data, start: int, end: int) -> float | None:
     if every := down.get("every"):
         if until - since == every:
             until = math.inf
-        elif start >= until:
-            shift = ((start - until) // every + 1) * every
-            since, until = since + shift, until + shift
+        else:
+            since, until = Repeat(since, until, every).first_ending_after(start)
     return until if since < end and start < until else None
 
 

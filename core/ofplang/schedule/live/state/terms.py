@@ -7,6 +7,7 @@ from typing import Any
 
 from ofplang.schedule.documents import Data
 from ofplang.schedule.documents.extensions import SECTIONS, ByJob
+from ofplang.schedule.documents.plain import element_name
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.state import setups, stocks
 from ofplang.schedule.live.state.events import Event
@@ -176,7 +177,7 @@ def spots_to_load(job: Data, state: State) -> list[str]:
     return [
         spot
         for (port, *indices), spot in work.bound_spots(job, "inputs").items()
-        if spot not in job.get("x-taken-over", ()) and f"{port}{''.join(f'[{i}]' for i in indices)}" not in removed
+        if spot not in job.get("x-taken-over", ()) and element_name(port, indices) not in removed
     ]
 
 

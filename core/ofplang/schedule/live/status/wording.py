@@ -17,6 +17,8 @@ from itertools import pairwise
 from ofplang.schedule.documents import Entry
 from ofplang.schedule.documents.barcodes import barcodes_of
 from ofplang.schedule.documents.document import NodePath
+from ofplang.schedule.documents.node_paths import pattern_steps
+from ofplang.schedule.documents.plain import element_name
 from ofplang.schedule.execution import work
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.retirement import Archive, attempts_of, past_jobs
@@ -111,8 +113,8 @@ class PlainWording(Wording):
             return self._spots.get(name) or ("/" in name and (self._key(name) or self._region(name))) or name
         if name in self._spots:
             return self._spots[name] + self._of_job(job)
-        if _node(name, "/") in (self._job(job) or _Job()).plates or found[0].startswith("step "):
-            return self._step(job, _node(name, "/"))
+        if pattern_steps(name) in (self._job(job) or _Job()).plates or found[0].startswith("step "):
+            return self._step(job, pattern_steps(name))
         return self._plate(job, name) + self._of_job(job)
 
     def _key(self, key: str) -> str | None:
@@ -131,7 +133,9 @@ class PlainWording(Wording):
             return f"the loading of the inputs{self._of_job(job)}"
         if name in known.names:
             return self._plate(job, name) + self._of_job(job)
-        node = _node(name, ".")
+        if "/" in name:
+            return None
+        node = pattern_steps(name.replace(".", "/"))
         is_listed = key in self._state.attempts or key in self._plan.tasks or key in known.past_steps
         return self._step(job, node) if (is_listed or known.plates_at(node)) and _is_a_path(node) else None
 
@@ -144,7 +148,7 @@ class PlainWording(Wording):
 
     def _region(self, path: str) -> str | None:
         """A node's path that comes with no job. Its sentence has named the plate already."""
-        node = _node(path, "/")
+        node = pattern_steps(path)
         jobs = (*self._open_jobs.values(), *filter(None, self._past_jobs.values()))
         is_known = any(place in job.plates for job in jobs for place in (node, *_rounds_around(node)))
         return _step_name(node, 1) if is_known and _is_a_path(node) else None
@@ -204,10 +208,6 @@ def _moves(entries: Iterable[Entry]) -> Iterable[Entry]:
     return (entry for entry in entries if entry["kind"] == work.MOVE)
 
 
-def _node(text: str, separator: str) -> NodePath:
-    return tuple(int(part) if part.isdecimal() and len(part) < 10 else part for part in text.split(separator))
-
-
 def _is_a_path(node: NodePath) -> bool:
     return all(isinstance(part, int) or part.isidentifier() for part in node) and isinstance(node[-1], str)
 
@@ -223,9 +223,9 @@ def _indices_in(plate: str) -> int:
 
 def _plate_name(name: str) -> str:
     """`Each/3/Passage/Split.daughter`, which a step has made, is `Split.daughter[3] (Passage)`."""
-    *path, last = node = _node(name, "/")
-    indices = "".join(f"[{part}]" for part in path if isinstance(part, int))
-    return _step_name((*path, f"{last}{indices}"), len(node)) if path else name
+    *path, last = node = pattern_steps(name)
+    indexed = element_name(last, (part for part in path if isinstance(part, int)))
+    return _step_name((*path, indexed), len(node)) if path else name
 
 
 def _step_name(node: NodePath, indices_known: int) -> str:
