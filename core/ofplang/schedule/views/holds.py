@@ -39,14 +39,14 @@ class StoredPlate(NamedTuple):
     is_delivered: bool
 
 
-class Resting(NamedTuple):
+class RestingPlates(NamedTuple):
     holds: list[HeldSpot]
     stored: list[StoredPlate]
 
 
 def find_resting(
     document: Data, activities: list[PlanActivity], plates: list[Plate], jobs: list[JobSummary], recovery: Recovery
-) -> Resting:
+) -> RestingPlates:
     uses = _SpotUses(activities)
     by_id = {job.id: job for job in jobs}
     occupied = [
@@ -80,7 +80,7 @@ class _SpotUses:
         return (uses[place] for place in range(bisect_left(uses, time, key=lambda use: use.start), len(uses)))
 
 
-def _left_by_past_jobs(occupied: list[HeldSpot], plates: list[Plate], uses: _SpotUses) -> Resting:
+def _left_by_past_jobs(occupied: list[HeldSpot], plates: list[Plate], uses: _SpotUses) -> RestingPlates:
     """`occupied` does not say whose plate it is. It is that of a past job, if its history ends on the spot."""
     left = {
         spot: (plate, since)
@@ -88,7 +88,7 @@ def _left_by_past_jobs(occupied: list[HeldSpot], plates: list[Plate], uses: _Spo
         for spot, since in (*_left_on(plate), *_delivered_to(plate))
         if all(use.job == plate.job for use in uses.after(spot, since))
     }
-    resting = Resting([], [])
+    resting = RestingPlates([], [])
     for hold in occupied:
         plate, since = left.get(hold.spot, (None, 0))
         if plate is None or since < hold.since:

@@ -11,7 +11,7 @@ from ofplang.schedule.documents.plain import element_name
 from ofplang.schedule.phrases import printable
 from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanStep, optional_text
 from ofplang.schedule.views.clock import Clock
-from ofplang.schedule.views.obstacles import Obstacles
+from ofplang.schedule.views.hold_ups import HoldUps
 from ofplang.schedule.views.plates import Plate
 from ofplang.schedule.views.recorded_misses import Rounding
 from ofplang.schedule.views.recovery import Recovery
@@ -94,7 +94,7 @@ def read_jobs(
     activities: list[PlanActivity],
     plates: list[Plate],
     recovery: Recovery,
-    obstacles: Obstacles,
+    hold_ups: HoldUps,
     rounding: Rounding,
 ) -> list[JobSummary]:
     """Past jobs, and then the roster in its order."""
@@ -113,7 +113,7 @@ def read_jobs(
         if recovery.keeps_going or job in recovery.past_jobs:
             own = [activity for activity in own if activity.status not in ("failed", "cancelled")]
         found = _as_listed(job, entry, own, is_partly_listed, recovery)
-        found = _as_things_stand(found, is_partly_listed, obstacles, recovery, document.get("now"))
+        found = _as_things_stand(found, is_partly_listed, hold_ups, recovery, document.get("now"))
         jobs.append(found if job in recovery.past_jobs else _with_deadline(found, document, rounding))
     return jobs
 
@@ -146,19 +146,19 @@ def _as_listed(
 
 
 def _as_things_stand(
-    job: JobSummary, is_partly_listed: bool, obstacles: Obstacles, recovery: Recovery, now: int | None
+    job: JobSummary, is_partly_listed: bool, hold_ups: HoldUps, recovery: Recovery, now: int | None
 ) -> JobSummary:
     if recovery.past_jobs.get(job.id) == "withdrawn":
         return job._replace(state="withdrawn", finish=None, earliest_finish=None)
     if job.state == "stopped":
-        return job._replace(finish=None, earliest_finish=None, held_up_by=obstacles.of_jobs.get(job.id))
+        return job._replace(finish=None, earliest_finish=None, held_up_by=hold_ups.of_jobs.get(job.id))
     earliest = None if now is None else max(now, job.finish or 0)
-    if cause := obstacles.of_jobs.get(job.id):
+    if cause := hold_ups.of_jobs.get(job.id):
         return job._replace(state="blocked", finish=None, earliest_finish=earliest, held_up_by=cause)
     if is_partly_listed:
         return job._replace(finish=None, earliest_finish=earliest, held_up_by=None if now is None else _PARTLY_LISTED)
-    if obstacles.of_the_plan and job.state != "done" and job.finish is not None:
-        return job._replace(finish=None, earliest_finish=earliest, held_up_by=obstacles.of_the_plan)
+    if hold_ups.of_the_plan and job.state != "done" and job.finish is not None:
+        return job._replace(finish=None, earliest_finish=earliest, held_up_by=hold_ups.of_the_plan)
     return job
 
 

@@ -25,10 +25,10 @@ from ofplang.schedule.views.decisions import PlanDecision, read_decisions, with_
 from ofplang.schedule.views.delays import set_delays
 from ofplang.schedule.views.downtime import printable_downtime, read_hours
 from ofplang.schedule.views.gaps import MeasuredGap, measure_gaps
+from ofplang.schedule.views.hold_ups import find_hold_ups
 from ofplang.schedule.views.holds import HeldSpot, StoredPlate, find_resting
 from ofplang.schedule.views.jobs import JobSummary, read_jobs
 from ofplang.schedule.views.limits import find_misses
-from ofplang.schedule.views.obstacles import find_obstacles
 from ofplang.schedule.views.plates import Plate, follow_plates
 from ofplang.schedule.views.recorded_misses import Rounding
 from ofplang.schedule.views.recovery import Recovery, read_recovery
@@ -150,10 +150,10 @@ def timeline_of(document: Data) -> PlanTimeline:
         set_delays(activities, plates_of, now)
     clock = Clock.of_document(document)
     rounding = Rounding.of(meta, clock.unit)
-    obstacles = find_obstacles(activities, plates_of, recovery, downtime, now)
+    hold_ups = find_hold_ups(activities, plates_of, recovery, downtime, now)
     decisions = read_decisions(entries)
     assumed = {one.job for one in decisions if one.is_assumed} | {one.job for one in activities if one.assumed}
-    jobs = read_jobs(document, activities, plates, recovery, obstacles, rounding)
+    jobs = read_jobs(document, activities, plates, recovery, hold_ups, rounding)
     jobs = [job._replace(is_assumed=job.id in assumed) for job in jobs]
     stays = _stays(plates, jobs, recovery, now, rounding)
     resting = find_resting(document, activities, plates, jobs, recovery)
@@ -164,7 +164,7 @@ def timeline_of(document: Data) -> PlanTimeline:
         clock=clock,
         now=now,
         makespan=max((activity.end for activity in work), default=0),
-        is_outdated=obstacles.of_the_plan is not None,
+        is_outdated=hold_ups.of_the_plan is not None,
         outcome=optional_text(document, "outcome"),
         planner=optional_text(meta, "planner"),
         objective=_objective(document.get("objective") or {}, meta.get("bound")),

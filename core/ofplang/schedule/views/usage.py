@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ofplang.schedule.documents.names import device_of
 from ofplang.schedule.views.activities import PlanActivity, PlanMove, PlanRefill, PlanSetup, PlanStep
-from ofplang.schedule.views.holds import Resting
+from ofplang.schedule.views.holds import RestingPlates
 from ofplang.schedule.views.stays import PlateStay
 
 Intervals = list[tuple[int, int]]
@@ -42,7 +42,7 @@ class MachineUse(NamedTuple):
 
 
 def measure_use(
-    activities: list[PlanActivity], stays: list[PlateStay], resting: Resting, until: int
+    activities: list[PlanActivity], stays: list[PlateStay], resting: RestingPlates, until: int
 ) -> dict[str, MachineUse]:
     """By machine, in order of first use, as shares of the time from the first start to the last end.
 
@@ -80,7 +80,7 @@ def measure_use(
 
 
 def _with_plates(
-    work: list[PlanActivity], stays: list[PlateStay], resting: Resting
+    work: list[PlanActivity], stays: list[PlateStay], resting: RestingPlates
 ) -> Iterator[tuple[str, int, int | None]]:
     """Each spot that has a plate, from when and until when."""
     for activity in work:

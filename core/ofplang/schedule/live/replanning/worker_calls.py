@@ -99,9 +99,9 @@ def preview_job(cancel: Cancel, position: LogPosition, search: Search, proposal:
 def preview_of(situation: Situation, search: Search, proposal: Submit) -> Preview:
     """Lateness that the run has already is no effect of the job."""
     state, answer = situation.state, answer_for(situation, search, proposal)
-    without_it = as_expected(situation.plan, state, situation.now)
     if answer.packed_plan is None:
         return Preview(None, list(answer.reasons))
+    without_it = as_expected(situation.plan, state, situation.now)
     for change in answer.changes:
         state = after(state, change, situation.now)
     *removals, (_, submitted) = answer.changes

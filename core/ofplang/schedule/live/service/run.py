@@ -211,17 +211,11 @@ class Run:
         old = self.plan
         asked = self.record_all(answer.changes, sender)[-1:]
         decided = self.record_all(notices.of_decisions(plan, old))
-        causes = [*self._causes, *(sentence(one, self.state) for one in decided if one.data["as_assumed"] is False)]
+        announced = self._announcement(plan, basis, reason, decided)
         self.wish, self.quick_wish, self._wants_search, self._was_overtaken = None, None, False, False
         self._considered, self._answered = basis, self.state.seq
-        # Lateness that the run had already is no effect of an outage or a new job, but it is that of a pause.
-        is_lateness_apart = causes and not self._was_resumed
-        before = as_expected(old, self.state, plan.document["now"], heeds_downtime=False) if is_lateness_apart else old
-        change = {"effect": effect_of(plan, before, self.state), "is_routine": not self._causes}
         self._causes, self._was_resumed = [], False
-        planned = self.record(
-            EventKind.PLANNED, announcement(plan, self.state, basis, listed(causes) or reason) | change
-        )
+        planned = self.record(EventKind.PLANNED, announced)
         self._plans[planned.seq] = answer.packed_plan
         self._follow(plan)
         for job in sorted(self.state.withdrawn):  # the old plan is the last to list what it leaves undone
@@ -240,6 +234,18 @@ class Run:
             return Caution.ONLY_WITHIN_LIMITS
         is_out_of_date = self._is_overturned or state.urgent_revision > state.plan_revision
         return Caution.NO_NEW_LIMITS if is_out_of_date else Caution.NONE
+
+    def _announcement(self, plan: Plan, basis: int, reason: str, decided: list[Event]) -> Data:
+        """Why a new plan comes, and what it changes.
+
+        Lateness that the run had already is no effect of an outage or a new job, but it is that of a pause.
+        """
+        state, before = self.state, self.plan
+        causes = [*self._causes, *(sentence(one, state) for one in decided if one.data["as_assumed"] is False)]
+        if causes and not self._was_resumed:
+            before = as_expected(before, state, plan.document["now"], heeds_downtime=False)
+        change = {"effect": effect_of(plan, before, state), "is_routine": not self._causes}
+        return announcement(plan, state, basis, listed(causes) or reason) | change
 
     def _want_plan_for(self, cause: str) -> None:
         self._causes.append(cause)

@@ -19,10 +19,13 @@ _STANDSTILLS = {
 
 def why_no_times(state: State, plan: Plan, phase: str) -> str | None:
     """Why nobody can say when any work will happen, if that is so."""
+    if phase in _STANDSTILLS:
+        return _STANDSTILLS[phase]
     if state.no_plan:
-        return _STANDSTILLS.get(phase, "no new plan has been found")
-    is_out_of_date = state.revision > state.plan_revision or overturned_jobs(plan, state)
-    return _STANDSTILLS.get(phase, "a new plan is being made" if is_out_of_date else None)
+        return "no new plan has been found"
+    if state.revision > state.plan_revision or overturned_jobs(plan, state):
+        return "a new plan is being made"
+    return None
 
 
 def why_held_up(state: State, plan: Plan) -> Iterator[str]:

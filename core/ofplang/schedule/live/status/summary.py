@@ -54,7 +54,6 @@ def status_of(
         "served": is_served,
         "paused": state.paused,
         "seq": state.seq,
-        "revision": state.revision,
         **_clock(state, now),
         "executor": state.serving.executor if state.serving else None,
         "is_simulated": bool(state.serving and state.serving.simulated),
@@ -71,7 +70,7 @@ def status_of(
         "running": [_running(attempt, state, now, wording) for attempt in running],
         "next": [_next(task, expected[task.key], plan, state, now, wording) for task in coming[:most_next]],
         "next_count": len(coming),
-        "to_do": [_worded(item, wording) for item in to_do(state, plan, plates, running, for_people, now)],
+        "to_do": [_worded(item, wording) for item in to_do(state, plan, plates, running, for_people, misses, now)],
         "machines": [one | {"doing": one["work"] and wording.of(one["work"])} for one in machines_of(state, now)],
         "decided": wording.of_each(map(messages.decision_in_words, _latest_decisions(state, plan))),
         "assumed": sum(one.is_assumed and one.job in going and not is_read(one, state) for one in plan.decisions),
@@ -128,7 +127,7 @@ def _clock(state: State, now: float) -> Data:
 def _coming(state: State, plan: Plan, expected: dict[work.Key, Expected]) -> list[PlanTask]:
     """A batch counts once, and a hand-off is no work."""
     waiting = (task for key, task in plan.tasks.items() if key in expected and is_to_do(key, state))
-    shown = (task for task in waiting if not work.is_hand_off(task.entry) and task.key == (*task.batch, task.key)[0])
+    shown = (task for task in waiting if not work.is_hand_off(task.entry) and plan.together_with(task)[0] is task)
     return sorted(shown, key=lambda task: expected[task.key].start)
 
 
@@ -155,14 +154,12 @@ def _lateness(job: Data, state: State) -> str:
 
 def _past_deadlines(jobs: list[Data], misses: list[Data], state: State) -> Iterator[str]:
     """Work may be late enough for that, and yet too little for a new plan, which would name the miss."""
-    deadlines, named = terms.deadlines(state), {miss["job"] for miss in misses if miss["kind"] == "deadline"}
+    named = {miss["job"] for miss in misses if miss["kind"] == "deadline"}
+    deadlines = {job: deadline for job, deadline in terms.deadlines(state).items() if job not in named}
     for job in jobs:
-        if (
-            job["id"] in deadlines.keys() - named
-            and job["state"] != "finished"
-            and (job["end"] or 0) > deadlines[job["id"]]
-        ):
-            yield messages.risk_in_words({"kind": "deadline", "job": job["id"], "limit": deadlines[job["id"]]}, state)
+        deadline = deadlines.get(job["id"])
+        if deadline is not None and job["state"] != "finished" and (job["end"] or 0) > deadline:
+            yield messages.risk_in_words({"kind": "deadline", "job": job["id"], "limit": deadline}, state)
 
 
 def _worded(item: Data, wording: Wording) -> Data:

@@ -12,7 +12,7 @@ from ofplang.schedule.execution import work
 from ofplang.schedule.live.dispatch.expiries import running_limits
 from ofplang.schedule.live.state import setups, terms
 from ofplang.schedule.live.state.messages import miss_in_words, risk_in_words
-from ofplang.schedule.live.state.misses import id_of_miss, misses_of
+from ofplang.schedule.live.state.misses import id_of_miss
 from ofplang.schedule.live.state.plan import Plan
 from ofplang.schedule.live.state.plates import PlateState
 from ofplang.schedule.live.state.readings import wanted_from
@@ -36,9 +36,14 @@ _ON_A_WRONG_BARCODE = (
 
 
 def to_do(
-    state: State, plan: Plan, plates: list[PlateState], running: list[Attempt], chores: list[Data], now: float
+    state: State,
+    plan: Plan,
+    plates: list[PlateState],
+    running: list[Attempt],
+    chores: list[Data],
+    misses: list[Data],
+    now: float,
 ) -> list[Data]:
-    misses = misses_of(state, plan, now)
     items = [
         *({"kind": "no_plan", "text": f"No new plan: {reason}"} for reason in state.no_plan),
         *_failures(state, plates),

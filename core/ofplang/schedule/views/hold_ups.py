@@ -13,7 +13,7 @@ from ofplang.schedule.views.plates import Plate
 from ofplang.schedule.views.recovery import Recovery
 
 
-class Obstacles(NamedTuple):
+class HoldUps(NamedTuple):
     """Each cause is a clause, such as `Wash of job a has failed`."""
 
     of_jobs: dict[str | None, str]
@@ -22,13 +22,13 @@ class Obstacles(NamedTuple):
     """Why none of the work that is still to end can be trusted to keep its times."""
 
 
-def find_obstacles(
+def find_hold_ups(
     activities: list[PlanActivity],
     plates_of: dict[PlanActivity, list[Plate]],
     recovery: Recovery,
     downtime: list[Downtime],
     now: int | None,
-) -> Obstacles:
+) -> HoldUps:
     work = [one for one in activities if one.kind != "relay" and one.job not in recovery.past_jobs]
     steps_and_moves = (one for one in work if one.kind in ("processing", "transport"))
     needed = [one for one in steps_and_moves if not _is_dropped(one, plates_of, recovery)]
@@ -36,7 +36,7 @@ def find_obstacles(
     for job, cause in _causes(needed, recovery):
         of_jobs.setdefault(job, cause)
     of_the_plan = None if now is None else next(_outdated(work, needed, plates_of, downtime), None)
-    return Obstacles(of_jobs, of_the_plan)
+    return HoldUps(of_jobs, of_the_plan)
 
 
 def _is_dropped(activity: PlanActivity, plates_of: dict[PlanActivity, list[Plate]], recovery: Recovery) -> bool:
